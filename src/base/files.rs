@@ -1,0 +1,178 @@
+//! File access that cannot hang, run out of memory or leave half a file.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use super::{Error, Result};
+
+/// The most that we read of a rule or of settings. Claude Code 2.1 stops at the same size.
+pub const MAX_FILE: u64 = 4 * 1024 * 1024;
+
+/// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused, not waited for.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = unblocking().read(true).open(path)?;
+    let about = file.metadata()?;
+    if !about.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    if about.len() > limit {
+        let cause = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    // One spare byte lets a single call both fill the buffer and show that the file has ended.
+    let mut bytes = vec![0; about.len() as usize + 1];
+    let got = (&file).read(&mut bytes)?;
+    bytes.truncate(got);
+    if got as u64 != about.len() {
+        file.take(limit).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+/// The decoded text of a file, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match read(path, MAX_FILE) {
+        Ok(bytes) => super::text::decode(bytes).map(Some).map_err(|error| error.in_file(path)),
+        Err(cause) if is_absent(&cause) => Ok(None),
+        Err(cause) => Err(Error::io("read the file", path, &cause)),
+    }
+}
+
+pub fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Options for a file that only this user may read, and whose opening never blocks.
+pub fn unblocking() -> OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).mode(0o600);
+    }
+    options
+}
+
+/// Creates a folder, and those above it, for this user only.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Replaces a file in one step, through a symlink to its target, keeping its owner and mode.
+pub fn write_atomically(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    replace(&resolve(path), bytes.as_ref(), 0o666).map_err(|cause| Error::io("write the file", path, &cause))
+}
+
+/// The same, for a file in a folder that only this user may read.
+pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    create_private_folder(path.parent().unwrap_or(path))
+        .and_then(|()| replace(path, bytes.as_ref(), 0o600))
+        .map_err(|cause| Error::io("write the file", path, &cause))
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    let mut draft = builder.prefix(".inforce-").suffix(".tmp").tempfile_in(folder)?;
+    if let Ok(old) = fs::metadata(path) {
+        draft.as_file().set_permissions(old.permissions())?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            // Only root may give a file away; for anyone else the owner is already right.
+            let _ = std::os::unix::fs::fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop::<File>).map_err(|failed| failed.error)
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// Where a write to `path` would land: symlinks are followed, also to a file that is not there yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    if let Ok(real) = dunce::canonicalize(path) {
+        return real;
+    }
+    fn walk(mut done: PathBuf, rest: &Path, hops: &mut u8) -> PathBuf {
+        for part in rest.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(done.pop()),
+                _ => done.push(part),
+            }
+            if *hops > 0
+                && let Ok(target) = fs::read_link(&done)
+            {
+                *hops -= 1;
+                done.pop();
+                done = walk(done, &target, hops);
+            }
+        }
+        done
+    }
+    walk(PathBuf::new(), path, &mut 40)
+}
+
+/// The entries of a folder, by name. A folder that cannot be listed has none.
+pub fn entries(folder: &Path) -> Vec<(String, fs::FileType)> {
+    let mut found: Vec<_> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?)))
+        .collect();
+    found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    found
+}
+
+/// Up to `most` files below a folder. Links to folders and `.git` are not entered.
+pub fn below(folder: &Path, most: usize) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let mut folders = vec![folder.to_owned()];
+    while let Some(folder) = folders.pop().filter(|_| found.len() < most) {
+        for (name, kind) in entries(&folder) {
+            if !kind.is_dir() {
+                found.push(folder.join(name));
+            } else if name != ".git" {
+                folders.push(folder.join(name));
+            }
+        }
+    }
+    found.truncate(most);
+    found
+}
+
+/// Makes `link` point at `target`, which is relative to the link's folder unless it is absolute.
+pub fn link(target: &Path, link: &Path) -> Result<()> {
+    let folder = link.parent().unwrap_or(link);
+    #[cfg(unix)]
+    let make = || std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    let make = || match folder.join(target).is_dir() {
+        true => std::os::windows::fs::symlink_dir(target, link),
+        false => std::os::windows::fs::symlink_file(target, link),
+    };
+    fs::create_dir_all(folder).and_then(|()| make()).map_err(|cause| Error::io("create the link", link, &cause))
+}

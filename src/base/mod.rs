@@ -1,0 +1,13 @@
+//! What every other folder stands on: errors, digests, safe file access and the user's environment.
+
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod parse;
+pub mod stored;
+pub mod text;
+pub mod user;
+
+pub use digest::Digest;
+pub use error::{Error, Result};
+pub use user::User;

@@ -1,0 +1,41 @@
+//! Our own small JSON files. Each carries the version of its format.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Result, files};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// The default, if there is no such file.
+pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let damaged = |cause: String| Error::new(format!("the file is damaged: {cause}")).in_file(path).help("delete it");
+    let bytes = match files::read(path, 1 << 28) {
+        Ok(bytes) => bytes,
+        Err(cause) if files::is_absent(&cause) => return Ok(T::default()),
+        Err(cause) => return Err(Error::io("read the file", path, &cause)),
+    };
+    let stored: Versioned<T> = serde_json::from_slice(&bytes).map_err(|cause| damaged(cause.to_string()))?;
+    if stored.version > VERSION {
+        return Err(too_new(path));
+    }
+    Ok(stored.content)
+}
+
+pub fn save<T: Serialize>(path: &Path, content: &T) -> Result<()> {
+    let json = serde_json::to_string_pretty(&Versioned { version: VERSION, content });
+    files::write_private(path, json.map_err(|cause| Error::new(cause.to_string()).in_file(path))? + "\n")
+}
+
+pub fn too_new(path: &Path) -> Error {
+    Error::new("a newer inforce wrote this file").in_file(path).help("upgrade inforce")
+}

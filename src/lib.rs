@@ -1,0 +1,3 @@
+pub mod base;
+pub mod rules;
+pub mod stack;

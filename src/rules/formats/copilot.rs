@@ -1,0 +1,21 @@
+//! `.github/instructions/`: `applyTo`, and without it never automatic.
+
+use super::{Format, Place, on_request, scope_by};
+use crate::rules::Mode;
+
+pub static INSTRUCTIONS: Format = Format {
+    place: Place::Tree { folder: ".github/instructions", endings: &[".instructions.md"], skip: &[] },
+    owner: Some("copilot"),
+    keys: &["applyTo", "paths", "description", "excludeAgent", "name"],
+    read: Some(|rule, faults| {
+        // Copilot CLI 1.0 also takes Claude Code's key here.
+        if !scope_by("applyTo", rule, faults)? && !scope_by("paths", rule, faults)? {
+            on_request(rule);
+        }
+        if rule.front.list("excludeAgent")?.iter().any(|agent| agent == "coding-agent") {
+            rule.mode = Mode::Manual;
+        }
+        Ok(())
+    }),
+    ..Format::PLAIN
+};

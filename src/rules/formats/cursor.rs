@@ -1,0 +1,19 @@
+//! `.cursor/rules/`: the first that fits of `alwaysApply`, `globs` and `description`, or else manual.
+
+use super::{Format, Place, on_request, scope_by};
+use crate::rules::{Fault, Rule};
+
+pub static RULES: Format = Format {
+    place: Place::Tree { folder: ".cursor/rules", endings: &[".mdc"], skip: &[] },
+    owner: Some("cursor"),
+    keys: &["globs", "description", "alwaysApply"],
+    read: Some(read),
+    ..Format::PLAIN
+};
+
+pub(super) fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
+    if rule.front.flag("alwaysApply")? != Some(true) && !scope_by("globs", rule, faults)? {
+        on_request(rule);
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! `.kiro/steering/`: `inclusion` decides, and its absence means always.
+
+use super::{Format, Place, require_globs};
+use crate::rules::{Mode, When};
+
+const INCLUSIONS: [(&str, When); 4] =
+    [("always", When::Always), ("fileMatch", When::Paths), ("auto", When::OnDemand), ("manual", When::Manual)];
+
+pub static STEERING: Format = Format {
+    place: Place::Tree { folder: ".kiro/steering", endings: &[".md"], skip: &[] },
+    owner: Some("kiro"),
+    keys: &["fileMatchPattern", "inclusion", "description", "name"],
+    read: Some(|rule, faults| {
+        match rule.front.choice("inclusion", &INCLUSIONS)? {
+            None | Some(When::Always) => {}
+            Some(When::Paths) => require_globs("fileMatchPattern", rule, faults)?,
+            Some(When::OnDemand) => rule.mode = Mode::OnDemand,
+            Some(When::Manual) => rule.mode = Mode::Manual,
+        }
+        Ok(())
+    }),
+    ..Format::PLAIN
+};

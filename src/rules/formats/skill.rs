@@ -1,0 +1,40 @@
+//! `SKILL.md`: on demand, unless any host's flag says that only a person may call it.
+
+use super::{Format, Place};
+use crate::rules::Mode;
+
+/// Of several skills with one name, the first found stands for all.
+pub const FOLDERS: [&str; 9] = [
+    ".agents/skills",
+    ".claude/skills",
+    ".codex/skills",
+    ".github/skills",
+    ".cursor/skills",
+    ".gemini/skills",
+    ".opencode/skills",
+    ".qwen/skills",
+    ".kimi-code/skills",
+];
+
+/// Where, beside a skill, Codex looks for its manual-only flag.
+pub const CODEX_POLICY: &str = "agents/openai.yaml";
+
+pub static SKILL: Format = Format {
+    place: Place::Skills(&FOLDERS),
+    keys: &["name", "description", "disable-model-invocation", "whenToUse", "when_to_use", "type"],
+    read: Some(|rule, _| {
+        let is_manual = rule.front.flag("disable-model-invocation")? == Some(true) || rule.front.text("type") == Some("flow");
+        rule.mode = if is_manual { Mode::Manual } else { Mode::OnDemand };
+        let parts: Vec<String> = rule.description.take().into_iter().chain(rule.front.prose("whenToUse")).collect();
+        rule.description = (!parts.is_empty()).then(|| parts.join(" "));
+        Ok(())
+    }),
+    ..Format::PLAIN
+};
+
+/// Whether the text of a [`CODEX_POLICY`] file makes its skill manual.
+pub fn policy_is_manual(yaml: &str) -> bool {
+    yaml.lines().filter_map(|line| line.split('#').next()?.split_once("allow_implicit_invocation:")).any(|(_, value)| {
+        value.trim_start().to_lowercase().starts_with("false")
+    })
+}

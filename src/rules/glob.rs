@@ -1,0 +1,263 @@
+//! Globs, as rule files spell them.
+//!
+//! A hook tests one path against every rule and then exits, so compiling a pattern would cost far
+//! more than it saves. These match straight from the text, in time bounded by pattern times path.
+//! A property test holds the matcher to the `globset` crate.
+
+/// Claude Code 2.1 has the same cap.
+pub const MAX_EXPANSIONS: usize = 1000;
+pub const MAX_LENGTH: usize = 4096;
+
+/// Whether this platform's usual disks ignore letter case.
+pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Glob {
+    pub written: String,
+    pub negated: bool,
+    /// Braces expanded, each anchored at the rule's folder.
+    patterns: Vec<String>,
+}
+
+impl Glob {
+    /// The error is the cause, for a message.
+    pub fn new(written: &str) -> Result<Self, &'static str> {
+        let body = written.strip_prefix('!').unwrap_or(written);
+        let mut patterns = Vec::new();
+        for pattern in expand(body)? {
+            if segments(&pattern).any(has_open_class) {
+                return Err("a `[` is never closed");
+            }
+            // `app/[locale]/**` nearly always means the folder of that name.
+            if pattern.contains('[') && !pattern.contains("\\[") {
+                patterns.push(anchor(&pattern).replace('[', "\\["));
+            }
+            patterns.push(anchor(&pattern));
+        }
+        Ok(Self { written: written.to_owned(), negated: body.len() < written.len(), patterns })
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.patterns.iter().any(|pattern| matches(pattern, path, FOLDS_CASE))
+    }
+
+    pub fn matches_everything(&self) -> bool {
+        !self.negated && self.patterns.iter().any(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "**/**"))
+    }
+
+    /// Whether `folder` lies in the part of the tree that this glob names outright.
+    ///
+    /// A search of `src/api` is about `src/api/**/*.ts`. A search of `src` is not, nor is any
+    /// search about `**/*.ts`: it would bring every rule at once.
+    pub fn is_about(&self, folder: &str) -> bool {
+        self.patterns.iter().any(|pattern| {
+            let Some((folders, last)) = pattern.rsplit_once('/') else { return false };
+            let named = segments(folders).any(|segment| !segment.starts_with('*'));
+            named && matches(if last == "**" { pattern } else { folders }, folder, FOLDS_CASE)
+                || named && folders.strip_suffix("/**").is_some_and(|top| matches(top, folder, FOLDS_CASE))
+        })
+    }
+
+    /// Paths that this glob matches, made up from its text.
+    pub fn examples(&self) -> impl Iterator<Item = String> {
+        self.patterns.iter().map(|pattern| example(pattern)).filter(|path| self.matches(path))
+    }
+}
+
+/// Settles the spellings on which hosts differ; `docs/rules.md` lists them.
+fn anchor(written: &str) -> String {
+    let windows = written.contains("\\*") && !written.contains('/');
+    let written = if windows { &written.replace('\\', "/") } else { written };
+    let rooted = written.starts_with('/') || written.starts_with("./");
+    let body = written.trim_start_matches("./").trim_matches('/');
+    let mut pattern = String::with_capacity(body.len() + 6);
+    if !rooted && !body.contains('/') && !body.starts_with("**") {
+        pattern.push_str("**/");
+    }
+    let mut last = "";
+    for segment in segments(body).filter(|segment| !segment.is_empty() && *segment != ".") {
+        if !last.is_empty() {
+            pattern.push('/');
+        }
+        if segment.starts_with("**") && segment.len() > 2 {
+            pattern.push_str("**/");
+        }
+        pattern.push_str(segment);
+        last = segment;
+    }
+    // A plain name may be a folder, and then means all that is below it.
+    if last.is_empty() {
+        pattern = "**".to_owned();
+    } else if last != "**" && (written.ends_with('/') || !last.contains(['*', '?'])) {
+        pattern.push_str("/**");
+    }
+    pattern
+}
+
+fn segments(text: &str) -> std::str::Split<'_, char> {
+    text.split('/')
+}
+
+/// Splits a list written as one string at the commas outside braces and classes.
+pub fn split_list(text: &str) -> Vec<String> {
+    let (mut depth, mut start, mut parts) = (0_usize, 0, Vec::new());
+    for (at, byte) in text.bytes().enumerate().chain([(text.len(), b',')]) {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 || at == text.len() => {
+                parts.push(text[start..at].trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).trim());
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.into_iter().filter(|part| !part.is_empty()).map(str::to_owned).collect()
+}
+
+/// Expands `{a,b}`, nested ones too.
+pub fn expand(pattern: &str) -> Result<Vec<String>, &'static str> {
+    if pattern.len() > MAX_LENGTH {
+        return Err("it is longer than the limit of 4,096 bytes");
+    }
+    let (mut done, mut todo) = (Vec::new(), vec![pattern.to_owned()]);
+    while let Some(pattern) = todo.pop() {
+        let cuts = first_braces(&pattern)?;
+        let (Some(&open), Some(&close)) = (cuts.first(), cuts.last()) else {
+            done.push(pattern);
+            continue;
+        };
+        for cut in cuts.windows(2).rev() {
+            todo.push([&pattern[..open], pattern[cut[0] + 1..cut[1]].trim(), &pattern[close + 1..]].concat());
+        }
+        if done.len() + todo.len() > MAX_EXPANSIONS {
+            return Err("its braces expand past the limit of 1,000 patterns");
+        }
+    }
+    Ok(done)
+}
+
+/// The offsets of the first `{`, its commas and its `}`.
+fn first_braces(pattern: &str) -> Result<Vec<usize>, &'static str> {
+    let (mut depth, mut cuts) = (0, Vec::new());
+    let mut bytes = pattern.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, depth) {
+            (b'\\', _) => drop(bytes.next()),
+            (b'{', 0) => (depth, cuts) = (1, vec![at]),
+            (b'{', 8) => return Err("its braces nest deeper than the limit of 8"),
+            (b'{', _) => depth += 1,
+            (b',', 1) => cuts.push(at),
+            (b'}', 1) => return Ok([cuts, vec![at]].concat()),
+            (b'}', 2..) => depth -= 1,
+            _ => {}
+        }
+    }
+    if depth == 0 { Ok(cuts) } else { Err("a `{` is never closed") }
+}
+
+/// Matches a pattern without braces. `**` stands for any number of folders, or for none.
+pub fn matches(pattern: &str, path: &str, fold: bool) -> bool {
+    let (mut pattern, mut path) = (segments(pattern), segments(path));
+    let mut retry = None;
+    loop {
+        let wanted = pattern.next();
+        if wanted == Some("**") {
+            retry = Some((pattern.clone(), path.clone()));
+            continue;
+        }
+        match (wanted, path.next()) {
+            (None, None) => return true,
+            (Some(wanted), Some(name)) if matches_name(wanted, name, fold) => continue,
+            _ => {}
+        }
+        let Some((after, skipped)) = &mut retry else { return false };
+        if skipped.next().is_none() {
+            return false;
+        }
+        (pattern, path) = (after.clone(), skipped.clone());
+    }
+}
+
+/// Matches one file or folder name.
+pub fn matches_name(pattern: &str, name: &str, fold: bool) -> bool {
+    let (mut pattern, mut name) = (pattern.chars(), name.chars());
+    let mut retry = None;
+    loop {
+        let wanted = pattern.next();
+        if wanted == Some('*') {
+            retry = Some((pattern.clone(), name.clone()));
+            continue;
+        }
+        let same = |a: char, b: char| a == b || fold && a.to_lowercase().eq(b.to_lowercase());
+        let fits = match (wanted, name.next()) {
+            (None, None) => return true,
+            (Some('?'), Some(_)) => true,
+            (Some('\\'), Some(c)) => same(pattern.next().unwrap_or('\\'), c),
+            (Some('['), Some(c)) => match class(pattern.as_str()) {
+                Some((members, rest)) => {
+                    pattern = rest.chars();
+                    in_class(members, c)
+                }
+                None => c == '[',
+            },
+            (Some(wanted), Some(c)) => same(wanted, c),
+            _ => false,
+        };
+        if !fits {
+            let Some((after, skipped)) = &mut retry else { return false };
+            if skipped.next().is_none() {
+                return false;
+            }
+            (pattern, name) = (after.clone(), skipped.clone());
+        }
+    }
+}
+
+/// Splits the text after a `[` into the class's members and what follows its `]`.
+fn class(text: &str) -> Option<(&str, &str)> {
+    let first = usize::from(text.starts_with(['!', '^']));
+    let (end, _) = text.char_indices().skip(first + 1).find(|(_, c)| *c == ']')?;
+    Some((&text[..end], &text[end + 1..]))
+}
+
+fn in_class(members: &str, c: char) -> bool {
+    let inverse = members.strip_prefix(['!', '^']);
+    let mut members = inverse.unwrap_or(members).chars();
+    while let Some(low) = members.next() {
+        let ranged = members.as_str().len() > 1 && members.as_str().starts_with('-');
+        let high = if ranged { members.nth(1).unwrap_or(low) } else { low };
+        if (low..=high).contains(&c) {
+            return inverse.is_none();
+        }
+    }
+    inverse.is_some()
+}
+
+fn has_open_class(segment: &str) -> bool {
+    segment.match_indices('[').any(|(at, _)| !segment[..at].ends_with('\\') && class(&segment[at + 1..]).is_none())
+}
+
+fn example(pattern: &str) -> String {
+    let named: Vec<&str> = segments(pattern).filter(|segment| *segment != "**").collect();
+    let mut path = String::new();
+    let joined = named.join("/");
+    let mut chars = joined.chars();
+    while let Some(c) = chars.next() {
+        match (c, class(chars.as_str())) {
+            ('*', _) => path.push_str("example"),
+            ('?', _) => path.push('x'),
+            ('\\', _) => path.extend(chars.next()),
+            ('[', Some((members, rest))) => {
+                path.extend(members.chars().chain(['x', '0']).find(|c| in_class(members, *c)));
+                chars = rest.chars();
+            }
+            _ => path.push(c),
+        }
+    }
+    let is_file = path.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'));
+    match pattern.ends_with("**") && !is_file {
+        true => [path.as_str(), "example.txt"].join("/").trim_start_matches('/').to_owned(),
+        false => path,
+    }
+}

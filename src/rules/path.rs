@@ -1,0 +1,95 @@
+//! A path inside the project.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// Relative to the project's root, with `/` between its parts and no `.` or `..`. The root is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RepoPath(String);
+
+impl RepoPath {
+    pub const ROOT: Self = Self(String::new());
+
+    /// `None` if the path is absolute or climbs above the root.
+    pub fn new(relative: impl AsRef<Path>) -> Option<Self> {
+        let mut parts = Vec::new();
+        for part in relative.as_ref().components() {
+            match part {
+                Component::Normal(name) => parts.push(name.to_string_lossy()),
+                Component::CurDir => {}
+                Component::ParentDir => drop(parts.pop()?),
+                Component::RootDir | Component::Prefix(_) => return None,
+            }
+        }
+        Some(Self(parts.join("/")))
+    }
+
+    pub fn within(root: &Path, absolute: &Path) -> Option<Self> {
+        Self::new(absolute.strip_prefix(root).ok()?)
+    }
+
+    /// `names` comes from a folder listing or from our own tables, so it needs no tidying.
+    pub fn join(&self, names: &str) -> Self {
+        match self.is_root() {
+            true => Self(names.to_owned()),
+            false => Self([&self.0, "/", names].concat()),
+        }
+    }
+
+    pub fn under(&self, root: &Path) -> PathBuf {
+        if self.is_root() { root.to_owned() } else { root.join(&self.0) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+    }
+
+    pub fn depth(&self) -> usize {
+        if self.is_root() { 0 } else { self.0.matches('/').count() + 1 }
+    }
+
+    /// The root, each folder on the way down, and this path itself.
+    pub fn chain(&self) -> impl Iterator<Item = Self> + '_ {
+        let ends = self.0.match_indices('/').map(|(at, _)| at).chain((!self.is_root()).then_some(self.0.len()));
+        std::iter::once(0).chain(ends).map(|end| Self(self.0[..end].to_owned()))
+    }
+
+    /// What is left of this path below `folder`; empty for the folder itself.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(&folder.0)?;
+        if folder.is_root() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    pub fn is_in(&self, folder: &Self) -> bool {
+        self.below(folder).is_some()
+    }
+}
+
+impl TryFrom<String> for RepoPath {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::new(text).ok_or("the path leaves the project")
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_root() { "." } else { &self.0 })
+    }
+}

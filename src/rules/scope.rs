@@ -1,0 +1,73 @@
+//! The paths that a rule governs.
+
+use super::RepoPath;
+use super::glob::Glob;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// The folder that holds the rule. A rule never reaches above it.
+    pub folder: RepoPath,
+    /// `None` governs the whole folder. An empty list, left by broken globs, governs nothing.
+    pub globs: Option<Vec<Glob>>,
+    /// Subfolders in which a rule of the same id takes over.
+    pub except: Vec<RepoPath>,
+}
+
+impl Scope {
+    pub fn new(folder: RepoPath, globs: Option<Vec<Glob>>) -> Self {
+        let everything =
+            |globs: &Vec<Glob>| globs.iter().any(Glob::matches_everything) && !globs.iter().any(|glob| glob.negated);
+        Self { folder, globs: globs.filter(|globs| !everything(globs)), except: Vec::new() }
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.folder.is_root() && self.globs.is_none()
+    }
+
+    /// Whether the rule is in force from the start of a session that starts in `start`.
+    pub fn holds_from(&self, start: &RepoPath) -> bool {
+        self.globs.is_none() && self.reaches(start).is_some()
+    }
+
+    pub fn governs(&self, path: &RepoPath, is_folder: bool) -> bool {
+        let Some(rest) = self.reaches(path) else { return false };
+        let Some(globs) = &self.globs else { return true };
+        // Cursor and Claude Code read a nested rule's globs from its folder, Copilot from the root.
+        let spellings = [rest, path.as_str()];
+        let spellings = &spellings[..if self.folder.is_root() { 1 } else { 2 }];
+        let hit = |glob: &Glob| {
+            spellings.iter().any(|path| if is_folder && !glob.negated { glob.is_about(path) } else { glob.matches(path) })
+        };
+        globs.iter().any(|glob| !glob.negated && hit(glob)) && !globs.iter().any(|glob| glob.negated && hit(glob))
+    }
+
+    fn reaches<'a>(&self, path: &'a RepoPath) -> Option<&'a str> {
+        path.below(&self.folder).filter(|_| !self.except.iter().any(|folder| path.is_in(folder)))
+    }
+
+    /// The scope as globs from the root; none if it is everywhere.
+    pub fn paths(&self) -> Vec<String> {
+        let from_root = |glob: &Glob| match (self.folder.is_root(), glob.written.strip_prefix('!')) {
+            (true, _) => glob.written.clone(),
+            (false, Some(body)) => format!("!{}", self.rebase(body)),
+            (false, None) => self.rebase(&glob.written),
+        };
+        match &self.globs {
+            Some(globs) => globs.iter().map(from_root).collect(),
+            None if self.folder.is_root() => Vec::new(),
+            None => vec![format!("{}/**", self.folder)],
+        }
+    }
+
+    fn rebase(&self, glob: &str) -> String {
+        let any_depth = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
+        format!("{}/{any_depth}{}", self.folder, glob.trim_start_matches("./").trim_start_matches('/'))
+    }
+
+    /// A made-up path that the rule governs.
+    pub fn example(&self) -> Option<RepoPath> {
+        let Some(globs) = &self.globs else { return Some(self.folder.join("example.txt")) };
+        let made = globs.iter().flat_map(Glob::examples).filter_map(RepoPath::new);
+        made.map(|path| self.folder.join(path.as_str())).find(|path| self.governs(path, false))
+    }
+}

@@ -1,0 +1,92 @@
+//! A clone's settings are not trusted: a library, or an `include` that reaches past the project's
+//! own files, does nothing until the user has allowed that very entry.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::exclude::Exclusions;
+use super::settings::{Listed, Settings};
+use super::{Project, include, library};
+use crate::base::{Digest, Result, User, files, stored, user};
+use crate::rules::Fault;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Stored {
+    entries: BTreeSet<Digest>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Library,
+    Include,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        ["library", "include"][self as usize]
+    }
+}
+
+pub struct Allowed<'a> {
+    pub project: &'a Project,
+    pub user: &'a User,
+    stored: OnceCell<Stored>,
+}
+
+impl<'a> Allowed<'a> {
+    pub fn new(project: &'a Project, user: &'a User) -> Self {
+        Self { project, user, stored: OnceCell::new() }
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        Some(self.user.state()?.join("allowed").join(format!("{}.json", self.project.digest())))
+    }
+
+    fn entries(&self) -> &BTreeSet<Digest> {
+        &self.stored.get_or_init(|| self.file().and_then(|file| stored::load(&file).ok()).unwrap_or_default()).entries
+    }
+
+    /// What an entry leads to. It is part of the hash, so a link that is later bent allows nothing.
+    pub fn target(&self, kind: Kind, entry: &Listed) -> String {
+        let path = match kind {
+            Kind::Library if library::is_url(&entry.source) => return entry.source.clone(),
+            Kind::Library => library::folder_of(entry, self.project, self.user),
+            Kind::Include => files::resolve(&self.user.expand(&entry.source, &self.project.root)),
+        };
+        path.strip_prefix(&self.project.root).unwrap_or(&path).display().to_string()
+    }
+
+    fn digest(&self, kind: Kind, entry: &Listed) -> Digest {
+        Digest::of(format!("{}\n{}\n{}", kind.name(), entry.source, self.target(kind, entry)))
+    }
+
+    pub fn has(&self, kind: Kind, entry: &Listed) -> bool {
+        entry.is_users || self.entries().contains(&self.digest(kind, entry))
+    }
+
+    /// The project's entries that need the user's word, whether or not they have it.
+    pub fn needing<'s>(&self, settings: &'s Settings) -> Vec<(Kind, &'s Listed)> {
+        let exclusions = Exclusions::new(&self.project.root, &self.project.start, self.user, &[]);
+        let libraries = settings.libraries.iter().map(|entry| (Kind::Library, entry));
+        let includes = settings.include.iter().filter(|entry| include::reaches_out(entry, &exclusions, self.user));
+        libraries.chain(includes.map(|entry| (Kind::Include, entry))).filter(|(_, entry)| !entry.is_users).collect()
+    }
+
+    pub fn grant(&self, entries: &[(Kind, &Listed)]) -> Result<()> {
+        let new = entries.iter().map(|(kind, entry)| self.digest(*kind, entry));
+        stored::save(&user::needed(self.file())?, &Stored { entries: self.entries().iter().copied().chain(new).collect() })
+    }
+
+    pub fn revoke(&self) -> Result<()> {
+        stored::save(&user::needed(self.file())?, &Stored::default())
+    }
+}
+
+pub fn not_allowed(kind: Kind, entry: &Listed) -> Fault {
+    let message = format!("the {} `{}` is not in force until you allow it", kind.name(), entry.source);
+    let command = if kind == Kind::Library && library::is_url(&entry.source) { "library fetch" } else { "allow" };
+    Fault::error("not-allowed", message, format!("if you trust it, run `inforce {command}`")).in_file(&entry.file).at_line(entry.line)
+}

@@ -1,0 +1,126 @@
+//! What is not a rule, and what a project's files may not pull in.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::Path;
+
+pub use super::gitignore::Gitignore;
+use super::{gitignore, project};
+use crate::base::{User, files};
+use crate::rules::formats::{self, Place};
+use crate::rules::glob::{FOLDS_CASE, Glob};
+use crate::rules::RepoPath;
+
+/// Folders of other people's code, of build output and of test data.
+pub const SKIPPED: [&str; 9] =
+    ["node_modules", ".git", "dist", "build", "vendor", "target", "fixtures", "__fixtures__", "testdata"];
+
+pub struct Exclusions<'a> {
+    pub root: &'a Path,
+    start: &'a RepoPath,
+    user: &'a User,
+    ignore: &'a [Glob],
+    gitignores: RefCell<HashMap<RepoPath, Gitignore>>,
+    /// The repository's `info/exclude`, then the user's own list.
+    personal: OnceCell<Vec<Gitignore>>,
+}
+
+impl<'a> Exclusions<'a> {
+    pub fn new(root: &'a Path, start: &'a RepoPath, user: &'a User, ignore: &'a [Glob]) -> Self {
+        Self { root, start, user, ignore, gitignores: RefCell::default(), personal: OnceCell::new() }
+    }
+
+    /// Whether to pass over a folder whose parent is not passed over.
+    pub fn skips_folder(&self, folder: &RepoPath) -> bool {
+        // Whoever starts a session in such a folder means to work there.
+        if self.start.is_in(folder) {
+            return false;
+        }
+        let on_disk = folder.under(self.root);
+        SKIPPED.contains(&folder.name())
+            || holds_rule_files(folder)
+            || folder.parent().name() == "skills" && on_disk.join("SKILL.md").exists()
+            || self.git_ignores_itself(folder, true)
+            || project::is_linked_worktree(&on_disk)
+    }
+
+    /// Whether the `ignore` setting lists a file.
+    pub fn lists(&self, path: &RepoPath) -> bool {
+        self.ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
+    }
+
+    pub fn git_ignores(&self, path: &RepoPath, is_folder: bool) -> bool {
+        let mut chain = path.chain().skip(1).filter(|part| !self.start.is_in(part));
+        chain.any(|part| part.name().eq_ignore_ascii_case(".git") || self.git_ignores_itself(&part, is_folder || part != *path))
+    }
+
+    fn git_ignores_itself(&self, path: &RepoPath, is_folder: bool) -> bool {
+        let mut cache = self.gitignores.borrow_mut();
+        let folders: Vec<RepoPath> = path.parent().chain().collect();
+        let nearest = folders.into_iter().rev().find_map(|folder| {
+            let rest = path.below(&folder)?;
+            let read = |folder: &RepoPath| Gitignore::read(&folder.join(".gitignore").under(self.root));
+            cache.entry(folder).or_insert_with_key(read).verdict(rest, is_folder, FOLDS_CASE)
+        });
+        let personal = || {
+            let lists = self.personal.get_or_init(|| {
+                let git = project::common_git_folder(self.root);
+                let files = [Some(git.join("info/exclude")), gitignore::global_file(self.user, &git)];
+                files.iter().flatten().map(|file| Gitignore::read(file)).collect()
+            });
+            lists.iter().find_map(|list| list.verdict(path.as_str(), is_folder, FOLDS_CASE))
+        };
+        nearest.or_else(personal).unwrap_or(false)
+    }
+
+    /// The place of a file that a link or an import leads to, or why it may not be read.
+    pub fn admit(&self, real: &Path) -> Result<RepoPath, Barred> {
+        let path = RepoPath::within(self.root, real).ok_or(Barred::Outside)?;
+        // A rule file that is itself ignored is read anyway, so a link to it gives nothing away.
+        let is_rule = || formats::classify(&path).is_some() && !self.git_ignores(&path.parent(), true);
+        if self.git_ignores(&path, real.is_dir()) && !is_rule() { Err(Barred::Ignored) } else { Ok(path) }
+    }
+
+    /// Every file of the project, outside git-ignored folders and linked worktrees.
+    pub fn files(&self) -> Vec<RepoPath> {
+        let (mut found, mut folders) = (Vec::new(), vec![RepoPath::ROOT]);
+        while let Some(folder) = folders.pop() {
+            for (name, kind) in files::entries(&folder.under(self.root)) {
+                let path = folder.join(&name);
+                if !kind.is_dir() {
+                    found.push(path);
+                } else if !matches!(name.as_str(), ".git" | "node_modules")
+                    && !self.git_ignores_itself(&path, true)
+                    && !project::is_linked_worktree(&path.under(self.root))
+                {
+                    folders.push(path);
+                }
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Barred {
+    Outside,
+    Ignored,
+}
+
+impl Barred {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Outside => "leaves the project",
+            Self::Ignored => "leads to a git-ignored file",
+        }
+    }
+}
+
+/// A folder of rules or of skills has no nested rules of its own.
+fn holds_rule_files(folder: &RepoPath) -> bool {
+    let trees = formats::ALL.iter().filter(|format| !matches!(format.place, Place::File(_)));
+    trees.flat_map(|format| format.locations()).any(|location| {
+        folder.as_str().strip_suffix(location).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    })
+}

@@ -1,0 +1,57 @@
+//! The lock file: the commit that each git library is pinned to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::settings::{self, Listed};
+use crate::base::{Error, Result, User, files, parse, stored, user};
+
+pub const PROJECT_FILE: &str = ".inforce/lock.toml";
+
+#[derive(Debug)]
+pub struct Lock {
+    file: PathBuf,
+    /// From a source to its commit.
+    pub pins: BTreeMap<String, String>,
+}
+
+impl Lock {
+    /// The lock beside the settings that list `entry`.
+    pub fn open(entry: &Listed, root: &Path, user: &User) -> Result<Self> {
+        let file = match entry.is_users {
+            true => user::needed(user.config())?.join("lock.toml"),
+            false => settings::project_file(root, PROJECT_FILE)?,
+        };
+        let pins = read(&file).map_err(|error| error.in_file(&file))?;
+        Ok(Self { file, pins })
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let mut text = format!("# Written by `inforce library`. Commit this file.\nversion = {}\n", stored::VERSION);
+        for (source, commit) in &self.pins {
+            text += &format!("\n[[library]]\nsource = {}\ncommit = \"{commit}\"\n", toml_edit::Value::from(source));
+        }
+        files::write_atomically(&self.file, text)
+    }
+}
+
+fn read(file: &Path) -> Result<BTreeMap<String, String>> {
+    let Some(source) = files::read_text(file)? else { return Ok(BTreeMap::new()) };
+    let document = parse::toml(&source)?;
+    if document.get("version").and_then(toml_edit::Item::as_integer).is_some_and(|version| version > stored::VERSION.into()) {
+        return Err(stored::too_new(file));
+    }
+    let pin = |table: &dyn toml_edit::TableLike| {
+        let commit = table.get("commit")?.as_str().filter(|commit| is_commit(commit))?;
+        Some((table.get("source")?.as_str()?.to_owned(), commit.to_owned()))
+    };
+    let pins = document.get("library").map_or(Some(Vec::new()), settings::tables).and_then(|tables| tables.into_iter().map(pin).collect());
+    pins.ok_or_else(|| {
+        Error::new("a library in the lock file lacks a `source` or a whole `commit`").help("restore the file, or delete it and run `inforce library update`")
+    })
+}
+
+/// A commit becomes a folder's name and an argument to git, so nothing else may pass for one.
+fn is_commit(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

@@ -1,0 +1,185 @@
+//! `.inforce/config.toml` and the user's `config.toml`. The project's values win, and lists add up.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use toml_edit::{Item, TableLike};
+
+use crate::base::{Error, Result, User, files, parse, text};
+use crate::rules::glob::Glob;
+use crate::rules::{Fault, HOST_NAMES};
+
+pub const PROJECT_FILE: &str = ".inforce/config.toml";
+pub const DEFAULT_BUDGET: usize = 40_000;
+pub const DEFAULT_KEEP_SESSIONS: usize = 200;
+
+const KEYS: [&str; 7] = ["project", "ignore", "include", "budget", "only", "library", "keep_sessions"];
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub project: Option<String>,
+    pub ignore: Vec<Glob>,
+    pub include: Vec<Listed>,
+    pub budget: usize,
+    /// From a rule's id, or a glob of ids, to the hosts that get it.
+    pub only: BTreeMap<String, Vec<String>>,
+    pub libraries: Vec<Listed>,
+    pub keep_sessions: usize,
+}
+
+/// An entry of `include`, or a library.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listed {
+    pub source: String,
+    /// A library's branch or tag.
+    pub git_ref: Option<String>,
+    /// The user wrote it, so it needs no `inforce allow`.
+    pub is_users: bool,
+    pub file: String,
+    pub line: usize,
+}
+
+pub fn user_file(user: &User) -> Option<PathBuf> {
+    Some(user.config()?.join("config.toml"))
+}
+
+/// One of our files in the project. A clone could make it a link to any file of the user's.
+pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
+    let file = root.join(name);
+    let is_link = |path: &Path| path.symlink_metadata().is_ok_and(|about| about.is_symlink());
+    if file.ancestors().take_while(|path| *path != root).any(is_link) && !files::resolve(&file).starts_with(root) {
+        return Err(Error::new("a link leads out of the project").in_file(name).help("replace the link with what it points to"));
+    }
+    Ok(file)
+}
+
+impl Settings {
+    /// What could be read, and the first error.
+    pub fn load(root: &Path, user: &User, faults: &mut Vec<Fault>) -> (Self, Option<Error>) {
+        let mut settings = Self {
+            project: None,
+            ignore: Vec::new(),
+            include: Vec::new(),
+            budget: DEFAULT_BUDGET,
+            only: BTreeMap::new(),
+            libraries: Vec::new(),
+            keep_sessions: DEFAULT_KEEP_SESSIONS,
+        };
+        let users = user_file(user).map_or(Ok(()), |file| settings.merge(&file, &user.abbreviate(&file), true, faults));
+        let projects = project_file(root, PROJECT_FILE).and_then(|file| settings.merge(&file, PROJECT_FILE, false, faults));
+        (settings, users.and(projects).err())
+    }
+
+    fn merge(&mut self, path: &Path, file: &str, is_users: bool, faults: &mut Vec<Fault>) -> Result<()> {
+        let named = |error: Error| Error { file: Some(file.to_owned()), ..error };
+        let Some(source) = files::read_text(path).map_err(named)? else { return Ok(()) };
+        let document = parse::toml(&source).map_err(named)?;
+        let reading = Reading { source: &source, file, is_users };
+        reading.warn_of_unknown(document.as_table(), &KEYS, faults);
+        let results: Vec<Result<()>> = document.iter().map(|(key, item)| self.set(key, item, &reading, faults)).collect();
+        results.into_iter().collect()
+    }
+
+    fn set(&mut self, key: &str, item: &Item, reading: &Reading<'_>, faults: &mut Vec<Fault>) -> Result<()> {
+        let number = || {
+            let number = item.as_integer().and_then(|number| usize::try_from(number).ok());
+            number.ok_or_else(|| reading.wrong(item, key, "a whole number, 0 or more", "40000"))
+        };
+        match key {
+            "project" => self.project = Some(reading.string(item, key)?),
+            "budget" => self.budget = number()?,
+            "keep_sessions" if reading.is_users => self.keep_sessions = number()?,
+            "keep_sessions" => {
+                let fault = Fault::warning("unknown-key", "a project cannot set `keep_sessions`", "move it to your own config.toml");
+                faults.push(fault.in_file(reading.file).at_line(reading.line(item)));
+            }
+            "ignore" => {
+                for pattern in reading.strings(item, key)? {
+                    let broken = |cause| reading.error(item, format!("the glob `{pattern}` is broken: {cause}")).help("correct it");
+                    self.ignore.push(Glob::new(&pattern).map_err(broken)?);
+                }
+            }
+            "include" => self.include.extend(reading.strings(item, key)?.into_iter().map(|source| reading.listed(source, item))),
+            "only" => {
+                let table = item.as_table_like().ok_or_else(|| reading.wrong(item, key, "a table", r#"{ "CLAUDE.md" = ["claude"] }"#))?;
+                for (id, hosts) in table.iter() {
+                    self.only.insert(id.to_owned(), reading.hosts(id, hosts)?);
+                }
+            }
+            "library" => {
+                for table in tables(item).ok_or_else(|| reading.wrong(item, key, "a list of tables", r#"[{ source = "../rules" }]"#))? {
+                    reading.warn_of_unknown(table, &["source", "ref"], faults);
+                    let missing = || reading.error(item, "a library has no `source`".to_owned()).help("add `source = \"FOLDER or URL\"`");
+                    let source = table.get("source").ok_or_else(missing)?;
+                    let git_ref = table.get("ref").map(|name| reading.string(name, "ref")).transpose()?;
+                    self.libraries.push(Listed { git_ref, ..reading.listed(reading.string(source, "source")?, source) });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The tables of `[[name]]`, or of a list of inline ones.
+pub fn tables(item: &Item) -> Option<Vec<&dyn TableLike>> {
+    match item.as_array_of_tables() {
+        Some(tables) => Some(tables.iter().map(|table| table as &dyn TableLike).collect()),
+        None => item.as_array()?.iter().map(|value| Some(value.as_inline_table()? as &dyn TableLike)).collect(),
+    }
+}
+
+/// The file being read, for messages.
+struct Reading<'a> {
+    source: &'a str,
+    file: &'a str,
+    is_users: bool,
+}
+
+impl Reading<'_> {
+    fn line(&self, item: &Item) -> usize {
+        text::line_at(self.source, item.span().map_or(0, |span| span.start))
+    }
+
+    fn error(&self, item: &Item, message: String) -> Error {
+        Error::new(message).in_file(self.file).at_line(self.line(item))
+    }
+
+    fn wrong(&self, item: &Item, key: &str, wanted: &str, example: &str) -> Error {
+        self.error(item, format!("`{key}` must be {wanted}")).help(format!("write it like `{key} = {example}`"))
+    }
+
+    fn string(&self, item: &Item, key: &str) -> Result<String> {
+        item.as_str().map(str::to_owned).ok_or_else(|| self.wrong(item, key, "a string", "\"name\""))
+    }
+
+    fn strings(&self, item: &Item, key: &str) -> Result<Vec<String>> {
+        let list = || item.as_array()?.iter().map(|value| value.as_str().map(str::to_owned)).collect();
+        let one = item.as_str().map(|one| vec![one.to_owned()]);
+        one.or_else(list).ok_or_else(|| self.wrong(item, key, "a list of strings", r#"["first", "second"]"#))
+    }
+
+    fn hosts(&self, id: &str, item: &Item) -> Result<Vec<String>> {
+        let hosts = self.strings(item, id).map_err(|error| error.help(r#"quote the id, as in `"CLAUDE.md" = ["claude"]`"#))?;
+        match hosts.iter().find(|host| !HOST_NAMES.contains(&host.as_str())) {
+            Some(host) => Err(self.error(item, format!("there is no host `{host}`")).help(format!("the hosts are {}", HOST_NAMES.join(", ")))),
+            None => Ok(hosts),
+        }
+    }
+
+    fn listed(&self, source: String, item: &Item) -> Listed {
+        Listed { source, git_ref: None, is_users: self.is_users, file: self.file.to_owned(), line: self.line(item) }
+    }
+
+    fn warn_of_unknown(&self, table: &dyn TableLike, known: &[&str], faults: &mut Vec<Fault>) {
+        for (key, item) in table.iter().filter(|(key, _)| !known.contains(key)) {
+            let near = known.iter().min_by_key(|candidate| strsim::osa_distance(key, candidate)).unwrap_or(&"");
+            let help = match KEYS.contains(&key) {
+                true => "move it above the first `[[library]]`".to_owned(),
+                false => format!("the nearest known key is `{near}`"),
+            };
+            let fault = Fault::warning("unknown-key", format!("there is no setting `{key}` here"), help);
+            faults.push(fault.in_file(self.file).at_line(self.line(item)));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! One skill for each name, and manual if any host's flag on any copy says so.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use crate::base::{files, parse};
+use crate::rules::formats::skill;
+use crate::rules::{Mode, RepoPath, Rule, Status, glob};
+
+pub fn settle(rules: &mut [Rule], root: &Path) {
+    let name_of = |rule: &Rule| Some((rule.origin.folder.clone(), rule.skill_name()?.to_owned()));
+    if !rules.iter().any(|rule| rule.origin.format.is_skill()) {
+        return;
+    }
+    let permissions = opencode_permissions(root);
+    let is_manual = |rule: &&Rule| {
+        let policy = files::read_text(&rule.origin.file.with_file_name(skill::CODEX_POLICY));
+        let permission = permissions.iter().rfind(|(pattern, _)| glob::matches_name(pattern, rule.skill_name().unwrap_or_default(), false));
+        rule.mode == Mode::Manual
+            || policy.is_ok_and(|text| text.is_some_and(|text| skill::policy_is_manual(&text)))
+            || permission.is_some_and(|(_, is_denied)| *is_denied)
+    };
+    let manual: HashSet<(RepoPath, String)> = rules.iter().filter(|rule| rule.origin.format.is_skill()).filter(is_manual).filter_map(name_of).collect();
+    let mut skills: Vec<&mut Rule> = rules.iter_mut().filter(|rule| rule.origin.format.is_skill()).collect();
+    skills.sort_by_key(|rule| rule.origin.is_link(root));
+    let mut first = HashMap::new();
+    for rule in skills {
+        let Some(name) = name_of(rule) else { continue };
+        if manual.contains(&name) {
+            rule.mode = Mode::Manual;
+        }
+        let kept: &String = first.entry(name).or_insert_with(|| rule.id.clone());
+        if *kept != rule.id {
+            rule.status = Status::Duplicate(kept.clone());
+        }
+    }
+}
+
+/// OpenCode's patterns of skill names, in order, each with whether it denies.
+fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
+    let configs = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"].map(|name| parse::settings(&root.join(name)));
+    let tables = configs.iter().filter_map(|config| config["permission"]["skill"].as_object());
+    tables.flatten().map(|(pattern, action)| (pattern.clone(), action == "deny")).collect()
+}
