@@ -1,3 +1,5 @@
 pub mod base;
 pub mod rules;
 pub mod stack;
+pub mod delivery;
+pub mod ledger;

@@ -10,6 +10,8 @@ pub struct Token {
     /// Without the `@`, a `#fragment` or the punctuation that ends its sentence.
     pub target: String,
     pub is_alone_on_line: bool,
+    /// Written so that every host with imports reads it as we do.
+    pub is_plain: bool,
 }
 
 /// Every token that starts a word, in code too. Cheap, so a hook can see that none names a file
@@ -29,7 +31,8 @@ pub fn tokens(text: &str) -> Vec<Token> {
         let opens_line = before.trim_end_matches([' ', '\t', '-', '*']).chars().next_back().is_none_or(|c| c == '\n');
         let ends_line = rest[end..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| c == '\n');
         if !target.is_empty() {
-            found.push(Token { offset, target, is_alone_on_line: opens_line && ends_line });
+            let is_plain = word == target;
+            found.push(Token { offset, target, is_alone_on_line: opens_line && ends_line, is_plain });
         }
     }
     found

@@ -46,6 +46,11 @@ impl Block<'_> {
         let text = self.text.trim();
         text.starts_with("<!--") && text.find("-->").is_some_and(|end| end + 3 == text.len())
     }
+
+    /// A comment, or nothing but imports, whose files arrive by themselves.
+    pub fn says_nothing(&self) -> bool {
+        self.is_comment() || self.text.split_whitespace().all(|word| word.starts_with('@') && word.contains('.'))
+    }
 }
 
 impl<'a> Outline<'a> {

@@ -43,8 +43,9 @@ impl Reader<'_> {
                     }
                     continue;
                 };
-                // Nobody allowed a link that a clone put where the user's entry, or a wildcard, looks.
-                let is_bent = file != path.under(root) && (entry.is_users || !allowed.target(Kind::Include, entry).ends_with(&*file.file_name().unwrap_or_default().to_string_lossy()));
+                // Only the link that an allowed entry names outright was shown to the user.
+                let was_shown = !entry.is_users && written == self.user.expand(&entry.source, root);
+                let is_bent = file != path.under(root) && !was_shown;
                 if is_bent && self.follow(&written, path.as_str(), Bounds::Project).is_none() {
                     continue;
                 }

@@ -1,0 +1,167 @@
+//! What a host tells us and what we answer, in words that no host owns.
+
+use std::path::PathBuf;
+
+use super::Cause;
+use crate::base::Digest;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    pub session: String,
+    pub cwd: PathBuf,
+    pub agent: Agent,
+    pub kind: Kind,
+    /// Carries text to the model and lets the work go on.
+    pub say: Option<Channel>,
+    /// Carries text to the model by stopping the tool call.
+    pub deny: Option<Channel>,
+    /// The host can have a person decide on this call.
+    pub can_ask: bool,
+    pub answer: Answer,
+    /// Names the summary that the conversation starts with, where no event tells of a compaction.
+    pub summary: Option<Digest>,
+    /// How often the person has rewound the conversation, where a host's log shows that.
+    pub rewinds: Option<usize>,
+}
+
+impl Event {
+    /// An event of the main agent that has no channel.
+    pub fn new(session: &str, cwd: impl Into<PathBuf>, kind: Kind) -> Self {
+        Self {
+            session: session.to_owned(),
+            cwd: cwd.into(),
+            agent: Agent::Main,
+            kind,
+            say: None,
+            deny: None,
+            can_ask: false,
+            answer: Answer::Unmarked,
+            summary: None,
+            rewinds: None,
+        }
+    }
+
+    pub fn saying(self, channel: Channel) -> Self {
+        Self { say: Some(channel), ..self }
+    }
+
+    pub fn denying(self, channel: Channel) -> Self {
+        Self { deny: Some(channel), ..self }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match &self.kind {
+            Kind::Before(call) | Kind::After(call) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Agent {
+    Main,
+    /// `kind` is the host's name for the type of agent.
+    Sub { id: String, kind: Option<String> },
+    /// The payload does not say. It is the newest subagent that has not stopped, or else the main agent.
+    Untold,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Kind {
+    /// The context begins, or begins again.
+    Start(Cause),
+    /// The context is about to be summarised.
+    Compacting,
+    SubagentStart { inherits: bool },
+    SubagentStop,
+    /// Holds what the person typed, and nothing that a tool or an agent wrote.
+    Prompt(String),
+    /// The calls of an answer are done, and the next request follows.
+    Answered,
+    /// A request is about to be sent, and its channel lasts for that request alone.
+    Request,
+    Before(Call),
+    After(Call),
+}
+
+/// A tool call. Paths are as the model wrote them.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Call {
+    Read(String),
+    Search(Vec<String>),
+    /// `change` tells one edit of a file from another.
+    Write { paths: Vec<String>, change: String },
+    Delete(String),
+    Patch(String),
+    Shell { command: String, folder: Option<String> },
+    /// Starts a subagent, with or without the parent's conversation.
+    Spawn { inherits: bool },
+    Other,
+}
+
+/// How we learn that the model has answered again, and so has seen what we sent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Answer {
+    /// By an event between two answers.
+    Signalled,
+    /// By a value that the calls of one answer share.
+    Stamped(String),
+    /// We cannot, so what is sent counts as seen.
+    Unmarked,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Channel {
+    /// The most that arrives whole.
+    pub cap: Size,
+    /// The host turns `<` and `>` into entities.
+    pub escapes: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Utf16(usize),
+    Bytes(usize),
+}
+
+impl Channel {
+    pub const UNCAPPED: Self = Self::new(Size::Bytes(usize::MAX));
+
+    pub const fn new(cap: Size) -> Self {
+        Self { cap, escapes: false }
+    }
+
+    pub const fn escaping(cap: Size) -> Self {
+        Self { cap, escapes: true }
+    }
+
+    pub fn room(self) -> usize {
+        let (Size::Utf16(room) | Size::Bytes(room)) = self.cap;
+        room
+    }
+
+    /// How much of the room a text takes.
+    pub fn measure(self, text: &str) -> usize {
+        let entities = if self.escapes { 3 * text.matches(['<', '>']).count() } else { 0 };
+        entities + if matches!(self.cap, Size::Utf16(_)) { text.encode_utf16().count() } else { text.len() }
+    }
+}
+
+/// No reply approves a call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Reply {
+    #[default]
+    Silent,
+    Say(String),
+    /// Stop the call. `rules` may be empty; with `reason` it fits the denial's channel.
+    Deny { reason: String, rules: String },
+    /// Have a person decide. `rules` is for the model, should the call go ahead.
+    Ask { reason: String, rules: String },
+}
+
+impl Reply {
+    /// A denial as one text, for a host with one field for it.
+    pub fn joined(reason: &str, rules: &str) -> String {
+        [reason, rules].join("\n\n").trim_end().to_owned()
+    }
+}

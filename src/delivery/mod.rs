@@ -1,0 +1,28 @@
+//! Decides what a context is still owed, and what to answer a host.
+//!
+//! Pure: the stack, the ledger's state and the event come in as values, and a reply and new records
+//! go out. Every host shares this logic, and each of its cases is tested without starting one.
+
+mod catalogue;
+mod context;
+mod event;
+mod guard;
+mod native;
+mod open;
+mod owed;
+pub mod patch;
+pub mod render;
+mod revise;
+mod session;
+pub mod shell;
+mod touch;
+mod turn;
+pub mod typed;
+
+pub use context::{Act, By, Cause, Context, Entry, Moment, Receipt, Record, Sent};
+pub use event::{Agent, Answer, Call, Channel, Event, Kind, Reply, Size};
+pub use guard::is_guard;
+pub use native::{Given, Habits, Loaded, Native, Reach, Repeats};
+pub use session::{Fact, MAIN, Session};
+pub use touch::{Footprint, Tool, Touch, Use};
+pub use turn::{Decision, Inputs, Switch, decide, refusal};

@@ -1,0 +1,94 @@
+//! What holds for a whole session, across its contexts. Part of the ledger's format.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, Call, Cause, Event, Kind, typed};
+
+/// The name of the main agent's context.
+pub const MAIN: &str = "main";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fact {
+    /// The host's process started, at `at` milliseconds of Unix time.
+    Started { host: String, session: String, folder: PathBuf, root: PathBuf, at: u64 },
+    Typed(String),
+    /// The conversation was emptied for good, and its typed rules with it.
+    Cleared,
+    /// The host has loaded this rule on a touch, and will not again.
+    Spent(String),
+    Spawning { inherits: bool },
+    SubagentStarted(String),
+    SubagentStopped,
+    /// The main agent is at work, whatever subagent has not reported its end.
+    SubagentsStopped,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Session {
+    pub folder: Option<PathBuf>,
+    pub started_at: u64,
+    pub typed: Vec<String>,
+    pub spent: BTreeSet<String>,
+    /// For each subagent that was asked for and has not started, whether it inherits.
+    pub spawning: Vec<bool>,
+    pub subagents: Vec<String>,
+    pub running: usize,
+}
+
+impl Session {
+    pub fn apply(&mut self, fact: Fact) {
+        match fact {
+            Fact::Started { folder, at, .. } => {
+                (self.folder, self.started_at, self.running) = (Some(folder), at, 0);
+                self.spent.clear();
+            }
+            Fact::Typed(text) => self.typed.push(text),
+            Fact::Cleared => self.typed.clear(),
+            Fact::Spent(key) => drop(self.spent.insert(key)),
+            Fact::Spawning { inherits } => self.spawning.push(inherits),
+            Fact::SubagentStarted(context) => {
+                // With a mix waiting, nothing says which one this is, so none counts as inheriting.
+                let all_inherit = self.next_inherits();
+                self.spawning.pop();
+                self.spawning.fill(all_inherit);
+                self.subagents.push(context);
+                self.running += 1;
+            }
+            Fact::SubagentStopped => self.running = self.running.saturating_sub(1),
+            Fact::SubagentsStopped => self.running = 0,
+        }
+    }
+
+    pub fn next_inherits(&self) -> bool {
+        !self.spawning.is_empty() && self.spawning.iter().all(|inherits| *inherits)
+    }
+
+    /// The name of the context that an event belongs to.
+    pub fn context_of(&self, event: &Event) -> String {
+        match (&event.agent, &event.kind) {
+            (Agent::Sub { id, .. }, _) if id != MAIN => id.clone(),
+            (Agent::Untold, Kind::SubagentStart { .. }) => format!("subagent-{}", self.subagents.len() + 1),
+            (Agent::Untold, _) if self.running > 0 => self.subagents.last().map_or(MAIN, String::as_str).to_owned(),
+            _ => MAIN.to_owned(),
+        }
+    }
+
+    /// What an event adds. `is_fresh` says that its context has only just started.
+    pub fn facts_of(&self, event: &Event, context: &str, is_fresh: bool) -> Vec<Fact> {
+        match &event.kind {
+            Kind::Start(Cause::New) if context == MAIN && !is_fresh && !self.typed.is_empty() => vec![Fact::Cleared],
+            Kind::SubagentStart { .. } if !self.subagents.iter().any(|known| known == context) => vec![Fact::SubagentStarted(context.to_owned())],
+            Kind::SubagentStop if self.running > 0 => vec![Fact::SubagentStopped],
+            Kind::Before(Call::Spawn { inherits }) => vec![Fact::Spawning { inherits: *inherits }],
+            Kind::Prompt(prompt) if event.agent == Agent::Main => {
+                typed::rules_in(prompt).into_iter().filter(|text| !self.typed.contains(text)).map(Fact::Typed).collect()
+            }
+            Kind::Request if event.agent == Agent::Main && self.running > 0 => vec![Fact::SubagentsStopped],
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The paths that a tool call is about.
+
+use std::path::PathBuf;
+
+use crate::rules::RepoPath;
+
+/// What a call's text says about an absolute path, before anyone has looked at the disk.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Use {
+    Read(PathBuf),
+    /// A word that counts only if it turns out to name something.
+    Named(PathBuf),
+    /// A file is created or changed.
+    Write(PathBuf),
+    /// A file, or a folder with all that is in it, goes away.
+    Remove(PathBuf),
+    /// `from` is copied or moved to `to`, or into it if that is a folder.
+    Put { from: PathBuf, to: PathBuf, is_folder: bool },
+}
+
+/// Hosts load rules for some tools and not for others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Read,
+    Search,
+    Write,
+    Shell,
+    /// A shell line that only prints one file.
+    ShellPrint,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Touch {
+    pub path: RepoPath,
+    pub tool: Tool,
+    pub writes: bool,
+    pub is_folder: bool,
+    pub exists: bool,
+}
+
+impl Touch {
+    /// The folder whose chain holds this path's rules.
+    pub fn folder(&self) -> RepoPath {
+        if self.is_folder { self.path.clone() } else { self.path.parent() }
+    }
+}
+
+/// All that a call is about, with links resolved.
+#[derive(Debug, Clone, Default)]
+pub struct Footprint {
+    pub touches: Vec<Touch>,
+    /// The project's files in the folders that it moves, copies or removes. Only guards look at these.
+    pub contents: Vec<RepoPath>,
+    /// Everything that it changes, outside the project too.
+    pub changed: Vec<PathBuf>,
+    /// The arguments of each run of inforce itself.
+    pub own_commands: Vec<Vec<String>>,
+}

@@ -1,0 +1,201 @@
+//! The changes to a set of files, worked out in full before any is made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Json, Step, Toml};
+use crate::base::{Error, Result, User, files, parse, stored};
+
+/// `~/.claude.json` grows with use.
+const MAX_SETTINGS: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Hooks,
+    Trust,
+    Mcp,
+    Settings,
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub file: PathBuf,
+    pub purpose: Purpose,
+    /// `None` is a file that is not there.
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// What was empty before we filled it. Uninstalling removes every empty thing but these.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Found {
+    /// The text of a file that held no value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blank: Option<String>,
+    /// JSON paths, with `/` between the keys.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub kept: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Stored {
+    files: BTreeMap<PathBuf, Found>,
+}
+
+pub struct Plan {
+    pub changes: Vec<Change>,
+    stored: Stored,
+    store: Option<PathBuf>,
+    /// Empty folders are removed up to, and never including, one of these.
+    floors: Vec<PathBuf>,
+}
+
+impl Found {
+    /// Notes the empty containers on the way to a place that we are about to fill.
+    pub fn note(&mut self, json: &Json, path: &[Step<'_>]) {
+        let found = (0..=path.len()).map(|depth| &path[..depth]).filter(|path| json.get(path).is_some_and(is_empty));
+        self.kept.extend(found.map(name));
+    }
+
+    /// Removes what has become empty on the way to a place that we have left.
+    pub fn tidy(&self, json: &mut Json, path: &[Step<'_>]) -> Result<()> {
+        for path in (1..=path.len()).rev().map(|depth| &path[..depth]) {
+            if json.get(path).is_some_and(is_empty) && !self.kept.contains(&name(path)) {
+                json.remove(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_object().is_some_and(serde_json::Map::is_empty) || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn name(path: &[Step<'_>]) -> String {
+    path.iter().filter_map(|step| if let Step::Key(key) = step { Some(*key) } else { None }).collect::<Vec<_>>().join("/")
+}
+
+impl Plan {
+    pub fn new(user: &User, root: &Path) -> Self {
+        let store = user.state().map(|state| state.join("installs.json"));
+        let stored = store.as_ref().and_then(|store| stored::load(store).ok()).unwrap_or_default();
+        let named = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"].into_iter().filter_map(|name| user.folder(name));
+        Self { changes: Vec::new(), stored, store, floors: user.home().into_iter().chain(named).chain([root.to_owned()]).collect() }
+    }
+
+    /// A file's text as the plan so far leaves it.
+    pub fn read(&self, file: &Path) -> Result<Option<String>> {
+        if let Some(change) = self.changes.iter().rfind(|change| change.file == file) {
+            return Ok(change.after.clone());
+        }
+        let bytes = match files::read(file, MAX_SETTINGS) {
+            Err(cause) if files::is_absent(&cause) => return Ok(None),
+            other => other.map_err(|cause| Error::io("read the file", file, &cause))?,
+        };
+        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        text.map(Some).ok_or_else(|| Error::new("the file is not UTF-8, which is all that its host reads").in_file(file).at_line(1).help("save it as UTF-8"))
+    }
+
+    /// Plans a file's whole text, or with `None` its removal.
+    pub fn write(&mut self, file: &Path, purpose: Purpose, after: Option<String>) -> Result<()> {
+        let before = self.read(file)?;
+        if before.is_none() && after.is_some() {
+            let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir());
+            let empty = nearest.filter(|folder| files::entries(folder).is_empty() && !self.floors.iter().any(|floor| floor == folder));
+            self.stored.files.entry(file.to_owned()).or_default().folder = empty.map(Path::to_owned);
+        }
+        match self.changes.iter_mut().find(|change| change.file == file) {
+            Some(change) => change.after = after,
+            None if before != after => self.changes.push(Change { file: file.to_owned(), purpose, before, after }),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn json(&mut self, file: &Path, purpose: Purpose, comments: bool, edit: impl FnOnce(&mut Json, &mut Found) -> Result<()>) -> Result<()> {
+        let before = self.read(file)?;
+        let bare = |text: &str| text.trim_start_matches('\u{feff}').trim().to_owned();
+        let has_value = |text: &&String| !bare(text).is_empty() && (!comments || parse::jsonc(&bare(text)) != Ok(Value::Null) || bare(text) == "null");
+        let filled = before.as_ref().filter(has_value);
+        let blank = before.as_deref().unwrap_or_default();
+        let start = filled.cloned().unwrap_or_else(|| format!("{blank}{}{{}}\n", if bare(blank).is_empty() { "" } else { "\n" }));
+        let mut found = self.stored.files.get(file).cloned().unwrap_or_default();
+        let mut json = Json::parse(start.clone(), comments).map_err(|error| error.in_file(file))?;
+        edit(&mut json, &mut found).map_err(|error| error.in_file(file))?;
+        if json.text == start {
+            return Ok(());
+        }
+        if filled.is_none() {
+            found = Found { blank: before.clone(), ..Found::default() };
+        }
+        let is_void = json.get(&[]).is_some_and(is_empty) && !found.kept.contains("") && (found.blank.is_some() || bare(&json.text) == "{}");
+        let after = if is_void { found.blank.clone() } else { Some(json.text) };
+        self.stored.files.insert(file.to_owned(), found);
+        self.write(file, purpose, after)
+    }
+
+    pub fn toml(&mut self, file: &Path, purpose: Purpose, edit: impl FnOnce(&mut Toml) -> Result<()>) -> Result<()> {
+        let before = self.read(file)?;
+        let start = before.clone().unwrap_or_default();
+        let mut toml = Toml::parse(start.clone()).map_err(|error| error.in_file(file))?;
+        edit(&mut toml).map_err(|error| error.in_file(file))?;
+        if toml.text == start {
+            return Ok(());
+        }
+        let found = self.stored.files.entry(file.to_owned()).or_default();
+        if start.is_empty() {
+            found.blank = before;
+        }
+        let after = if toml.text.is_empty() { found.blank.clone() } else { Some(toml.text) };
+        self.write(file, purpose, after)
+    }
+
+    /// Makes the changes. With `forget`, these files hold nothing of ours afterwards.
+    pub fn apply(mut self, forget: bool) -> Result<()> {
+        self.changes.retain(|change| change.before != change.after);
+        if !forget {
+            self.save()?;
+        }
+        for change in &self.changes {
+            match &change.after {
+                Some(text) => files::write_atomically(&change.file, text)?,
+                None => {
+                    let real = files::resolve(&change.file);
+                    fs::remove_file(&real).map_err(|cause| Error::io("remove the file", &change.file, &cause))?;
+                    self.remove_empty_folders(&change.file, self.stored.files.get(&change.file).and_then(|found| found.folder.as_deref()));
+                }
+            }
+        }
+        if forget {
+            self.stored.files.retain(|file, _| !self.changes.iter().any(|change| change.file == *file));
+            self.save()?;
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.stored.files.retain(|_, found| *found != Found::default());
+        let Some(store) = self.store.as_ref().filter(|_| !self.changes.is_empty()) else { return Ok(()) };
+        if !self.stored.files.is_empty() {
+            return stored::save(store, &self.stored);
+        }
+        if fs::remove_file(store).is_ok() {
+            self.remove_empty_folders(store, None);
+        }
+        Ok(())
+    }
+
+    fn remove_empty_folders(&self, file: &Path, kept: Option<&Path>) {
+        let may_go = |folder: &&Path| Some(*folder) != kept && self.floors.iter().any(|floor| folder.starts_with(floor)) && !self.floors.iter().any(|floor| floor == folder);
+        // The first folder that is not empty ends it.
+        let _ = file.ancestors().skip(1).take_while(may_go).try_for_each(fs::remove_dir);
+    }
+}

@@ -1,0 +1,120 @@
+//! Splices TOML. We only ever add whole tables, at the end, where they cannot take over a key.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use toml_edit::{Document, InlineTable, Item, Key, Table};
+
+use super::line_ending;
+use crate::base::{Error, Result, parse};
+
+#[derive(Debug)]
+pub struct Toml {
+    pub text: String,
+    document: Document<String>,
+}
+
+impl Toml {
+    pub fn parse(text: String) -> Result<Self> {
+        Ok(Self { document: parse::toml(&text)?, text })
+    }
+
+    pub fn get(&self, path: &[&str]) -> Option<&Item> {
+        path.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
+    }
+
+    /// Adds the table `path`, or with `is_listed` one more of `[[path]]`.
+    pub fn push(&mut self, path: &[&str], is_listed: bool, members: &Value) -> Result<()> {
+        let pairs = || members.as_object().into_iter().flatten().map(|(key, value)| (key, to_toml(value)));
+        // A list or a table that was written inline is closed to later headers.
+        let inline = (1..=path.len()).find_map(|depth| Some((depth, self.get(&path[..depth])?.as_value()?)));
+        let mut text = self.text.clone();
+        if let Some((depth, container)) = inline.filter(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted())) {
+            let is_empty = container.as_array().is_some_and(|list| list.is_empty()) || container.as_inline_table().is_some_and(InlineTable::is_empty);
+            let name = if is_listed { String::new() } else { format!("{} = ", dotted(&path[depth..])) };
+            let member = format!("{name}{}{}", pairs().collect::<InlineTable>(), if is_empty { "" } else { ", " });
+            text.insert_str(container.span().map_or(0, |span| span.start + 1), &member);
+        } else {
+            let ending = line_ending(&text);
+            let header = if is_listed { format!("[[{}]]", dotted(path)) } else { format!("[{}]", dotted(path)) };
+            let table = pairs().fold(header, |table, (key, value)| format!("{table}{ending}{key} = {value}"));
+            match text.is_empty() {
+                true => text = table + ending,
+                false => text.insert_str(text.strip_suffix(ending).unwrap_or(&text).len(), &format!("{ending}{ending}{table}")),
+            }
+        }
+        let closed = |error: Error| {
+            let message = format!("`{}` is written so that nothing can be added to it", path[0]);
+            Error { message, ..error }.help(format!("write it as a `[{}]` table", path[0]))
+        };
+        *self = Self::parse(text).map_err(closed)?;
+        Ok(())
+    }
+
+    /// Removes the table `path`, or the one at `index` of that list.
+    pub fn remove(&mut self, path: &[&str], index: Option<usize>) -> Result<()> {
+        let Some(found) = self.get(path) else { return Ok(()) };
+        let listed = index.and_then(|index| found.as_array_of_tables()?.get(index));
+        let cut = match listed.or(found.as_table()) {
+            Some(table) => self.table_range(table),
+            None => self.inline_range(path, index.map_or(found.span(), |index| found.as_array()?.get(index)?.span()), index.is_none()),
+        };
+        let Some(cut) = cut else { return Ok(()) };
+        *self = Self::parse([&self.text[..cut.start], &self.text[cut.end..]].concat())?;
+        Ok(())
+    }
+
+    /// Gives the key at `path` another name, and changes nothing else.
+    pub fn rename(&mut self, path: &[&str], name: &str) -> Result<()> {
+        let Some(span) = self.key_span(path) else { return Ok(()) };
+        *self = Self::parse([&self.text[..span.start], &dotted(&[name]), &self.text[span.end..]].concat())?;
+        Ok(())
+    }
+
+    fn key_span(&self, path: &[&str]) -> Option<Range<usize>> {
+        let (last, above) = path.split_last()?;
+        self.get(above)?.as_table_like()?.key(last)?.span()
+    }
+
+    fn table_range(&self, table: &Table) -> Option<Range<usize>> {
+        let header = table.span().filter(|_| !table.is_dotted())?;
+        let last = table.iter().filter_map(|(_, item)| item.as_value()?.span()).map(|span| span.end).max().unwrap_or(header.end);
+        let ending = line_ending(&self.text);
+        let before = &self.text[..header.start];
+        let after = &self.text[last..];
+        let end = last + after.find(['\r', '\n']).unwrap_or(after.len());
+        if before.is_empty() {
+            let rest = &self.text[end..];
+            let rest = (0..2).fold(rest, |rest, _| rest.strip_prefix(ending).unwrap_or(rest));
+            return Some(0..self.text.len() - rest.len());
+        }
+        Some((0..2).fold(before, |before, _| before.strip_suffix(ending).unwrap_or(before)).len()..end)
+    }
+
+    fn inline_range(&self, path: &[&str], value: Option<Range<usize>>, has_key: bool) -> Option<Range<usize>> {
+        let value = value?;
+        let before = self.text[..if has_key { self.key_span(path)?.start } else { value.start }].trim_end_matches(|c: char| has_key && (c.is_alphanumeric() || "._-".contains(c)));
+        let after = &self.text[value.end..];
+        match after.trim_start().strip_prefix(',') {
+            Some(rest) => Some(before.len()..self.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len()),
+            None => Some(before.trim_end().strip_suffix(',').unwrap_or(before).len()..value.end),
+        }
+    }
+}
+
+fn dotted(path: &[&str]) -> String {
+    path.iter().map(|key| Key::new(*key).to_string()).collect::<Vec<_>>().join(".")
+}
+
+/// The same value in TOML's inline syntax, on one line.
+pub fn to_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::Null => "".into(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into),
+        // JSON's escapes are TOML's too, and never span lines.
+        Value::String(text) => value.to_string().parse().unwrap_or_else(|_| text.into()),
+        Value::Array(items) => items.iter().map(to_toml).collect(),
+        Value::Object(members) => members.iter().map(|(key, value)| (key, to_toml(value))).collect(),
+    }
+}

@@ -1,0 +1,130 @@
+//! The pieces from which each host's model of its own loading is built.
+
+use std::path::{Path, PathBuf};
+
+use super::{About, Place};
+use crate::base::files;
+use crate::delivery::{Loaded, Touch};
+use crate::rules::frontmatter::{self, Frontmatter, Value};
+use crate::rules::{Layer, Rule, glob, imports};
+
+/// The files that a host has loaded so far, each once.
+#[derive(Default)]
+pub struct Loading {
+    pub files: Vec<Loaded>,
+}
+
+/// How a host follows `@file`.
+#[derive(Clone, Copy)]
+pub struct Imports<'a> {
+    pub hops: usize,
+    /// Nothing outside this folder is followed.
+    pub within: &'a Path,
+    /// The endings that are followed; empty for all but `.mdc`.
+    pub endings: &'a [&'a str],
+}
+
+/// Every host reads UTF-8, whatever the file holds.
+pub fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+}
+
+pub fn read(file: &Path) -> Option<Loaded> {
+    Some(Loaded { text: text_of(&files::read(file, files::MAX_FILE).ok()?), file: files::resolve(file) })
+}
+
+impl Loading {
+    /// Says whether the file is there.
+    pub fn add(&mut self, file: &Path, imports: Option<Imports<'_>>) -> bool {
+        let Some(loaded) = read(file) else { return false };
+        if !self.has(&loaded.file) {
+            self.files.push(loaded.clone());
+            imports.into_iter().for_each(|imports| self.add_imports(&loaded, imports));
+        }
+        true
+    }
+
+    pub fn add_imports(&mut self, importer: &Loaded, how: Imports<'_>) {
+        let Some(hops) = how.hops.checked_sub(1).filter(|_| self.files.len() < 1000) else { return };
+        let tokens = imports::tokens(&importer.text).into_iter().filter(|token| token.is_plain);
+        let named = tokens.map(|token| (importer.file.with_file_name(&token.target), token.offset)).filter(|(file, _)| file.is_file());
+        for (file, _) in imports::in_prose(&importer.text, named.collect(), |(_, offset)| *offset) {
+            let ending = file.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
+            let is_followed = if how.endings.is_empty() { ending != "mdc" } else { how.endings.contains(&ending) };
+            if is_followed && files::resolve(&file).starts_with(how.within) {
+                self.add(&file, Some(Imports { hops, ..how }));
+            }
+        }
+    }
+
+    pub fn has(&self, file: &Path) -> bool {
+        self.files.iter().any(|loaded| loaded.file == file)
+    }
+
+    /// Whether a rule's text came through whole.
+    pub fn brings(&self, rule: &Rule) -> bool {
+        self.files.iter().any(|loaded| loaded.file == rule.origin.file && loaded.text.contains(&rule.text))
+    }
+}
+
+/// The files of a rule folder with this ending, each with its frontmatter.
+pub fn rule_folder(folder: &Path, ending: &str) -> Vec<(PathBuf, Loaded, Frontmatter)> {
+    let names = files::below(folder, 50_000).into_iter().filter(|file| file.to_string_lossy().ends_with(ending));
+    let with_front = |file: PathBuf| {
+        let loaded = read(&file)?;
+        let front = frontmatter::split(loaded.text.trim_start_matches('\u{feff}')).ok()?.front;
+        Some((file, loaded, front))
+    };
+    let mut found: Vec<_> = names.filter_map(with_front).collect();
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    found
+}
+
+/// The patterns under a key as a host reads them: it splits no list item, and perhaps no string.
+pub fn patterns(front: &Frontmatter, key: &str, splits_string: bool) -> Vec<String> {
+    match front.field(key).map(|field| &field.value) {
+        Some(Value::List(items)) => items.clone(),
+        Some(Value::Text(text)) if splits_string => glob::split_list(text),
+        Some(Value::Text(text)) => vec![text.clone()],
+        Some(Value::Nested | Value::Broken(_)) => vec![String::new()],
+        None | Some(Value::Empty) => Vec::new(),
+    }
+}
+
+/// Plain glob matching from the root. With `bare_anywhere`, a pattern without a slash matches a name.
+pub fn any_matches(patterns: &[String], path: &str, bare_anywhere: bool) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    // Most glob libraries keep wildcards off names that start with a dot.
+    let is_dotted = path.split('/').any(|part| part.starts_with('.'));
+    patterns.iter().flat_map(|pattern| glob::expand(pattern).unwrap_or_default()).any(|pattern| {
+        let subject = if bare_anywhere && !pattern.contains('/') { name } else { path };
+        (!is_dotted || pattern.trim_start_matches("./").starts_with('.')) && glob::matches(pattern.trim_start_matches("./"), subject, false)
+    })
+}
+
+/// The folders between the start folder and a touched path, outermost first.
+pub fn folders_to(touch: &Touch, place: Place<'_>) -> Vec<PathBuf> {
+    let (start, folder) = (&place.project.start, touch.folder());
+    folder.chain().filter(|folder| folder != start && folder.is_in(start)).map(|folder| folder.under(&place.project.root)).collect()
+}
+
+/// Whether a host reads this rule's file as we do: UTF-8 with no mark, and frontmatter on line 1.
+pub fn reads_alike(rule: &Rule) -> bool {
+    read(&rule.origin.file).is_some_and(|loaded| loaded.text.contains(&rule.text) && (rule.front.fields.is_empty() || loaded.text.starts_with("---\n")))
+}
+
+/// For a host that reads its path rules once, when it starts.
+pub fn is_unchanged(rule: &Rule, place: Place<'_>) -> bool {
+    let changed = rule.origin.file.metadata().and_then(|about| about.modified());
+    changed.is_ok_and(|time| time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|since| since.as_millis() <= place.since.into()))
+}
+
+pub fn is_projects(rule: &Rule) -> bool {
+    matches!(rule.origin.layer, Layer::Repository | Layer::Nested)
+}
+
+/// Whether a skill is in one of the host's folders. `from` says which folders' skills it looks at.
+pub fn lists_skill(about: &About, rule: &Rule, from: impl Fn(&crate::rules::RepoPath) -> bool) -> bool {
+    let is_in = |folder: &&str| rule.origin.path.as_ref().is_some_and(|path| path.is_in(&rule.origin.folder.join(folder)));
+    rule.origin.format.is_skill() && about.skill_folders.iter().any(is_in) && from(&rule.origin.folder)
+}

@@ -1,0 +1,125 @@
+//! The hosts. Each is a folder that translates; none decides what is owed.
+//!
+//! A new host is a new folder and one line in [`ALL`]. Nothing outside this folder tests a host's name.
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+pub mod edit;
+mod gemini;
+mod kimi;
+pub mod launch;
+mod loads;
+mod opencode;
+mod payload;
+pub mod program;
+mod qwen;
+pub mod script;
+pub mod setup;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use self::launch::{Launch, Launched};
+pub use self::payload::Payload;
+use self::script::Script;
+use self::setup::Setup;
+use crate::base::{Error, Result, User, text};
+use crate::delivery::{Event, Habits, Native, Reach, Reply};
+use crate::stack::Project;
+
+pub static ALL: [&dyn Host; 8] =
+    [&claude::Claude, &codex::Codex, &opencode::OpenCode, &copilot::Copilot, &gemini::Gemini, &qwen::Qwen, &kimi::Kimi, &cursor::Cursor];
+
+pub trait Host: Sync {
+    fn about(&self) -> &'static About;
+
+    /// The host's folder in the user's home.
+    fn home(&self, user: &User) -> Option<PathBuf>;
+
+    /// What the host loads by itself at this place.
+    fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a>;
+
+    /// Whether a payload is this host's, whatever the hook's command line says.
+    fn recognises(&self, _payload: &Value) -> bool {
+        false
+    }
+
+    /// `None` for an event that is nothing to us.
+    fn event(&self, payload: &Payload<'_>) -> Option<Event>;
+
+    /// What to print. Never called with [`Reply::Silent`].
+    fn reply(&self, payload: &Payload<'_>, reply: &Reply) -> String;
+
+    /// Brings the host's settings in line with the setup: our entries in, or out.
+    fn register(&self, setup: &mut Setup<'_>) -> Result<()>;
+
+    /// The settings that keep hooks from running here.
+    fn obstacles(&self, _place: Place<'_>) -> Vec<Error> {
+        Vec::new()
+    }
+
+    /// Whom a text given at this launch would reach, if it can be given at all.
+    fn launch_reach(&self, _arguments: &[String]) -> Option<Reach> {
+        None
+    }
+
+    fn launch(&self, launch: &Launch<'_>) -> Result<Launched>;
+
+    /// `None` for a host that cannot run without an account.
+    fn script(&self) -> Option<&'static dyn Script>;
+
+    fn name(&self) -> &'static str {
+        self.about().name
+    }
+
+    fn program(&self, user: &User) -> Option<PathBuf> {
+        self.about().programs.iter().find_map(|name| user.program(name))
+    }
+
+    fn is_found(&self, user: &User) -> bool {
+        self.program(user).is_some() || self.home(user).is_some_and(|home| home.is_dir())
+    }
+}
+
+pub struct About {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub programs: &'static [&'static str],
+    /// The npm package, and the version on which every fact in the host's folder was seen.
+    pub measured: Option<(&'static str, &'static str)>,
+    pub habits: Habits,
+    /// The variable that tells a hook where the session started.
+    pub start_variable: Option<&'static str>,
+    /// The project folders whose skills it lists. `skills sync` links into the first.
+    pub skill_folders: &'static [&'static str],
+    /// Whether a skill's `disable-model-invocation: true` hides it.
+    pub heeds_manual_flag: bool,
+}
+
+/// Where a host runs.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub project: &'a Project,
+    pub user: &'a User,
+    /// When its process started, in milliseconds of Unix time. Some hosts read path rules only then.
+    pub since: u64,
+}
+
+impl<'a> Place<'a> {
+    /// For a session that would start now.
+    pub fn new(project: &'a Project, user: &'a User) -> Self {
+        Self { project, user, since: u64::MAX }
+    }
+}
+
+pub fn named(name: &str) -> Result<&'static dyn Host> {
+    let is_named = |host: &&dyn Host| host.name().eq_ignore_ascii_case(name) || host.about().title.replace(' ', "-").eq_ignore_ascii_case(name);
+    ALL.into_iter().find(is_named).ok_or_else(|| {
+        let names = ALL.map(Host::name);
+        let near = text::nearest(name, names).map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
+        Error::new(format!("there is no host `{name}`")).help(format!("{near}the hosts are {}", names.join(", ")))
+    })
+}

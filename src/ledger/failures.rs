@@ -1,0 +1,42 @@
+//! A hook never shows a failure to its host, so it leaves one here for `status`.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{User, files, stored, text};
+
+const FILE: &str = "failures.jsonl";
+/// Past this many bytes the log starts again.
+const MAX_LOG: u64 = 256 * 1024;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub v: u32,
+    pub at: u64,
+    pub host: String,
+    pub message: String,
+}
+
+pub fn log(user: &User, host: &str, message: &str) {
+    let failure = Failure { v: stored::VERSION, at: super::now(), host: text::shorten(host, 40), message: text::shorten(message, 1000) };
+    let append = |folder: &Path| {
+        files::create_private_folder(folder)?;
+        let mut file = files::unblocking().append(true).create(true).open(folder.join(FILE))?;
+        if file.metadata()?.len() > MAX_LOG {
+            file.set_len(0)?;
+        }
+        file.write_all((serde_json::to_string(&failure)? + "\n").as_bytes())
+    };
+    if user.state().is_none_or(|state| append(&state).is_err()) {
+        // With nowhere to write, there is nobody left to tell.
+        let _ = super::spare_folder(user, true).map(|spare| append(&spare));
+    }
+}
+
+pub fn last(user: &User, host: &str) -> Option<Failure> {
+    let logs = user.state().into_iter().chain(super::spare_folder(user, false)).filter_map(|folder| files::read_text(&folder.join(FILE)).ok()?);
+    let failures = logs.flat_map(|log| log.lines().filter_map(|line| serde_json::from_str::<Failure>(line).ok()).collect::<Vec<_>>());
+    failures.filter(|failure| failure.host == host).max_by_key(|failure| failure.at)
+}
