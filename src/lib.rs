@@ -1,5 +1,24 @@
-pub mod base;
-pub mod rules;
-pub mod stack;
-pub mod delivery;
+//! inforce makes a project's rules arrive in every coding agent's host, when they matter, once.
+//!
+//! The library exists for the binary and its tests, and is no stable interface. `ARCHITECTURE.md`
+//! is the map: each module here uses only those below it.
+
+pub mod cli;
+
+pub mod check;
+
+pub mod query;
+
+pub mod hook;
+
+pub mod hosts;
+
 pub mod ledger;
+
+pub mod delivery;
+
+pub mod stack;
+
+pub mod rules;
+
+pub mod base;

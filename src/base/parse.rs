@@ -25,7 +25,9 @@ pub fn json_options(comments: bool) -> ParseOptions {
 }
 
 pub fn json_error(error: &jsonc_parser::errors::ParseError) -> Error {
-    Error::new(format!("the file is not valid JSON: {}", error.kind())).at_line(error.line_display()).help("correct that line")
+    Error::new(format!("the file is not valid JSON: {}", error.kind()))
+        .at_line(error.line_display())
+        .help("correct that line")
 }
 
 pub fn jsonc(source: &str) -> Result<Value> {

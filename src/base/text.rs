@@ -31,7 +31,8 @@ fn bare_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
     if !start.contains(&0) || !bytes.len().is_multiple_of(2) {
         return None;
     }
-    let ascii = |at: usize| start.chunks_exact(2).filter(|unit| unit[1 - at] == 0 && (9..127).contains(&unit[at])).count();
+    let ascii =
+        |at: usize| start.chunks_exact(2).filter(|unit| unit[1 - at] == 0 && (9..127).contains(&unit[at])).count();
     [(UTF_16LE, ascii(0)), (UTF_16BE, ascii(1))]
         .into_iter()
         .find(|(_, count)| count * 4 > start.len())

@@ -15,12 +15,21 @@ impl Turn<'_> {
     /// For a context that has just opened.
     pub fn note_catalogue(&mut self) {
         let inputs = self.inputs;
-        if !inputs.is_on(Switch::All) || !inputs.is_on(if inputs.is_subagent() { Switch::Subagent } else { Switch::Start }) {
+        if !inputs.is_on(Switch::All)
+            || !inputs.is_on(if inputs.is_subagent() { Switch::Subagent } else { Switch::Start })
+        {
             return;
         }
         let is_near = |rule: &&Rule| inputs.stack.project.start.is_in(&rule.scope.folder);
-        let is_decision = |rule: &&Rule| rule.origin.format.has_ids && rule.when() == When::Paths && !self.is_always_on(rule);
-        let decisions = self.rules.iter().map(|(_, rule)| *rule).filter(is_decision).filter(is_near).filter(|rule| !self.is_refused(rule));
+        let is_decision =
+            |rule: &&Rule| rule.origin.format.has_ids && rule.when() == When::Paths && !self.is_always_on(rule);
+        let decisions = self
+            .rules
+            .iter()
+            .map(|(_, rule)| *rule)
+            .filter(is_decision)
+            .filter(is_near)
+            .filter(|rule| !self.is_refused(rule));
         let offers = inputs.stack.rules.iter().filter(|rule| self.is_offered(rule)).filter(is_near);
         let lines = [fit(decisions.collect(), render::decision), fit(offers.collect(), render::offer)].concat();
         self.note_once(lines);
@@ -30,9 +39,11 @@ impl Turn<'_> {
     pub fn note_nested_catalogue(&mut self) {
         let inputs = self.inputs;
         let is_touched = |rule: &&Rule| {
-            !inputs.stack.project.start.is_in(&rule.scope.folder) && inputs.footprint.touches.iter().any(|touch| touch.path.is_in(&rule.scope.folder))
+            !inputs.stack.project.start.is_in(&rule.scope.folder)
+                && inputs.footprint.touches.iter().any(|touch| touch.path.is_in(&rule.scope.folder))
         };
-        let offers = inputs.stack.rules.iter().filter(|rule| rule.mode == Mode::OnDemand && inputs.is_on(Switch::Touch));
+        let offers =
+            inputs.stack.rules.iter().filter(|rule| rule.mode == Mode::OnDemand && inputs.is_on(Switch::Touch));
         let lines = fit(offers.filter(is_touched).filter(|rule| self.is_offered(rule)).collect(), render::offer);
         self.note_once(lines);
     }
@@ -46,15 +57,24 @@ impl Turn<'_> {
             && rule.is_for_host(inputs.host)
             && rule.is_for_agent(inputs.is_subagent())
             && !inputs.native.lists(rule)
-            && !(rule.origin.format.is_skill() && inputs.stack.rules.iter().filter(is_copy).any(|copy| inputs.native.lists(copy)))
+            && !(rule.origin.format.is_skill()
+                && inputs.stack.rules.iter().filter(is_copy).any(|copy| inputs.native.lists(copy)))
             && !self.is_refused(rule)
     }
 
     /// The model can pass these on to the person, who may never look at a terminal.
     pub fn note_faults(&mut self) {
         let stack = self.inputs.stack;
-        let loses_rules = |code: &str| code.starts_with("frontmatter") || code.starts_with("library") || matches!(code, "not-allowed" | "file-unreadable" | "too-many-rules");
-        let faults = stack.faults.iter().filter(|fault| fault.is_error() && loses_rules(fault.code)).map(|fault| fault.to_error());
+        let loses_rules = |code: &str| {
+            code.starts_with("frontmatter")
+                || code.starts_with("library")
+                || matches!(code, "not-allowed" | "file-unreadable" | "too-many-rules")
+        };
+        let faults = stack
+            .faults
+            .iter()
+            .filter(|fault| fault.is_error() && loses_rules(fault.code))
+            .map(|fault| fault.to_error());
         let errors: Vec<_> = stack.failure.iter().cloned().chain(faults).take(MAX_FAULTS).collect();
         if !errors.is_empty() && !self.inputs.is_subagent() && !self.inputs.native.refuses_project() {
             self.note_once(errors.iter().map(render::fault).collect());

@@ -18,6 +18,17 @@ pub enum Cause {
     Rewind,
 }
 
+impl Cause {
+    /// From the `source` of a start event, which the hosts spell alike.
+    pub fn of_source(source: Option<&str>) -> Self {
+        match source {
+            Some("resume") => Self::Resume,
+            Some("compact") => Self::Compaction,
+            _ => Self::New,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Moment {
@@ -32,7 +43,8 @@ pub enum Moment {
 }
 
 impl Moment {
-    pub const ALL: [Self; 7] = [Self::Start, Self::Late, Self::Touch, Self::Write, Self::Edit, Self::Subagent, Self::Compaction];
+    pub const ALL: [Self; 7] =
+        [Self::Start, Self::Late, Self::Touch, Self::Write, Self::Edit, Self::Subagent, Self::Compaction];
 
     pub fn name(self) -> &'static str {
         ["start", "late", "touch", "write", "edit", "subagent", "compaction"][self as usize]
@@ -110,7 +122,8 @@ impl Entry {
     }
 
     pub fn has_scope_of(&self, rule: &Rule) -> bool {
-        self.folder == rule.scope.folder && self.globs.iter().eq(rule.scope.globs.iter().flatten().map(|glob| &glob.written))
+        self.folder == rule.scope.folder
+            && self.globs.iter().eq(rule.scope.globs.iter().flatten().map(|glob| &glob.written))
     }
 
     /// Whether this scope is the same as the other's, or wider.
@@ -195,7 +208,10 @@ pub enum Record {
     /// The entries as the request channel now has them.
     Standing(Vec<Entry>),
     /// These were sent in the middle of an answer.
-    Unseen { keys: Vec<String>, stamp: Option<String> },
+    Unseen {
+        keys: Vec<String>,
+        stamp: Option<String>,
+    },
     Answered,
 }
 
@@ -232,7 +248,19 @@ impl Context {
             Record::Opened { cause: _, moment, agent, start_files, kept, notes, summary, rewinds, is_fresh } => {
                 let entries = start_files.iter().cloned().chain(kept).map(by_key).collect();
                 let told = notes.len();
-                *self = Self { is_open: true, is_fresh, moment, agent, start_files, entries, notes, told, summary, rewinds, ..Self::default() };
+                *self = Self {
+                    is_open: true,
+                    is_fresh,
+                    moment,
+                    agent,
+                    start_files,
+                    entries,
+                    notes,
+                    told,
+                    summary,
+                    rewinds,
+                    ..Self::default()
+                };
             }
             Record::Worked => self.is_fresh = false,
             Record::Entered(entry) => drop(self.entries.insert(entry.key.clone(), entry)),

@@ -61,7 +61,10 @@ impl Event {
 pub enum Agent {
     Main,
     /// `kind` is the host's name for the type of agent.
-    Sub { id: String, kind: Option<String> },
+    Sub {
+        id: String,
+        kind: Option<String>,
+    },
     /// The payload does not say. It is the newest subagent that has not stopped, or else the main agent.
     Untold,
 }
@@ -72,7 +75,9 @@ pub enum Kind {
     Start(Cause),
     /// The context is about to be summarised.
     Compacting,
-    SubagentStart { inherits: bool },
+    SubagentStart {
+        inherits: bool,
+    },
     SubagentStop,
     /// Holds what the person typed, and nothing that a tool or an agent wrote.
     Prompt(String),
@@ -90,12 +95,20 @@ pub enum Call {
     Read(String),
     Search(Vec<String>),
     /// `change` tells one edit of a file from another.
-    Write { paths: Vec<String>, change: String },
+    Write {
+        paths: Vec<String>,
+        change: String,
+    },
     Delete(String),
     Patch(String),
-    Shell { command: String, folder: Option<String> },
+    Shell {
+        command: String,
+        folder: Option<String>,
+    },
     /// Starts a subagent, with or without the parent's conversation.
-    Spawn { inherits: bool },
+    Spawn {
+        inherits: bool,
+    },
     Other,
 }
 
@@ -154,9 +167,15 @@ pub enum Reply {
     Silent,
     Say(String),
     /// Stop the call. `rules` may be empty; with `reason` it fits the denial's channel.
-    Deny { reason: String, rules: String },
+    Deny {
+        reason: String,
+        rules: String,
+    },
     /// Have a person decide. `rules` is for the model, should the call go ahead.
-    Ask { reason: String, rules: String },
+    Ask {
+        reason: String,
+        rules: String,
+    },
 }
 
 impl Reply {

@@ -28,18 +28,36 @@ pub(super) fn judge<'a>(turn: &Turn<'a>) -> Option<Verdict<'a>> {
         return None;
     }
     let guards: Vec<&Rule> = inputs.stack.rules.iter().filter(|rule| is_guard(rule)).collect();
-    let written = || footprint.touches.iter().filter(|touch| touch.writes && !touch.is_folder).map(|touch| &touch.path).chain(&footprint.contents);
+    let written = || {
+        footprint
+            .touches
+            .iter()
+            .filter(|touch| touch.writes && !touch.is_folder)
+            .map(|touch| &touch.path)
+            .chain(&footprint.contents)
+    };
     let by_rule = |guard: Guard| {
-        let is_ours = |rule: &&Rule| rule.guard == Some(guard) && rule.is_for_host(inputs.host) && rule.is_for_agent(inputs.is_subagent());
+        let is_ours = |rule: &&Rule| {
+            rule.guard == Some(guard) && rule.is_for_host(inputs.host) && rule.is_for_agent(inputs.is_subagent())
+        };
         let hit = |rule: &'a Rule| written().find(|path| rule.scope.governs(path, false)).map(|path| (rule, path));
         let (rules, paths): (Vec<_>, Vec<_>) = guards.iter().copied().filter(is_ours).filter_map(hit).unzip();
         Some(Verdict { guard, subject: paths.first()?.to_string(), rules })
     };
-    let is_changed = |own: &&Path| footprint.changed.iter().any(|changed| own.starts_with(changed) || changed.starts_with(own));
+    let is_changed =
+        |own: &&Path| footprint.changed.iter().any(|changed| own.starts_with(changed) || changed.starts_with(own));
     let on_ourselves = || {
         let mut own = inputs.own_files.iter().chain(guards.iter().map(|rule| &rule.origin.file)).map(AsRef::as_ref);
-        let file = own.find(is_changed).map(|file| file.strip_prefix(&inputs.stack.project.root).unwrap_or(file).display().to_string());
-        let command = || footprint.own_commands.iter().find(|words| loosens(words, &guards)).map(|words| format!("`inforce {}`", words.join(" ")));
+        let file = own
+            .find(is_changed)
+            .map(|file| file.strip_prefix(&inputs.stack.project.root).unwrap_or(file).display().to_string());
+        let command = || {
+            footprint
+                .own_commands
+                .iter()
+                .find(|words| loosens(words, &guards))
+                .map(|words| format!("`inforce {}`", words.join(" ")))
+        };
         Some(Verdict { guard: Guard::Ask, subject: file.or_else(command)?, rules: Vec::new() })
     };
     by_rule(Guard::Deny).or_else(|| by_rule(Guard::Ask)).or_else(on_ourselves)
@@ -58,7 +76,9 @@ fn loosens(arguments: &[String], guards: &[&Rule]) -> bool {
         }
     }
     match words[..] {
-        ["switch", _, ..] | ["allow" | "uninstall", ..] | ["library", "add" | "remove" | "update" | "fetch", ..] => true,
+        ["switch", _, ..] | ["allow" | "uninstall", ..] | ["library", "add" | "remove" | "update" | "fetch", ..] => {
+            true
+        }
         ["rule", "supersede", old, ..] => guards.iter().any(|guard| guard.id == old),
         _ => false,
     }
@@ -74,8 +94,12 @@ impl Verdict<'_> {
         };
         let mut reason = match (act, self.guard) {
             (Act::Ask, _) => format!("inforce asks a person to decide on this call: {what}."),
-            (_, Guard::Ask) => format!("inforce refused this call: {what}, and a person must decide. Ask them to make the change; do not look for another way."),
-            (_, Guard::Deny) => format!("inforce refused this call: {what}. Nothing was changed. Do not try again, or look for another way."),
+            (_, Guard::Ask) => format!(
+                "inforce refused this call: {what}, and a person must decide. Ask them to make the change; do not look for another way."
+            ),
+            (_, Guard::Deny) => format!(
+                "inforce refused this call: {what}. Nothing was changed. Do not try again, or look for another way."
+            ),
         };
         let mut sent = Vec::new();
         for rule in self.rules.iter().take(5) {
@@ -84,7 +108,15 @@ impl Verdict<'_> {
             let body = text::shorten(body, MAX_REASON / self.rules.len().min(5));
             reason += &render::quoted(rule, &body);
             let (wording, chars) = (Digest::of(&rule.text), body.chars().count());
-            sent.push(Sent { key: rule.key(), id: rule.id.clone(), wording, moment: Moment::Write, path: None, blocks: 0, chars });
+            sent.push(Sent {
+                key: rule.key(),
+                id: rule.id.clone(),
+                wording,
+                moment: Moment::Write,
+                path: None,
+                blocks: 0,
+                chars,
+            });
         }
         (reason, sent)
     }

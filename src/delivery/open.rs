@@ -34,25 +34,33 @@ impl Turn<'_> {
         };
         let told = if let Agent::Sub { kind, .. } = &event.agent { kind.clone() } else { None };
         let agent = told.or_else(|| old.agent.clone());
-        let inherits = matches!(event.kind, Kind::SubagentStart { inherits } if inherits || inputs.session.next_inherits());
+        let inherits =
+            matches!(event.kind, Kind::SubagentStart { inherits } if inherits || inputs.session.next_inherits());
         let moment = match cause {
             Cause::Compaction => Moment::Compaction,
             _ if inputs.is_subagent() => Moment::Subagent,
             _ => Moment::Start,
         };
         let before = inputs.parent.filter(|parent| inherits && parent.is_open).unwrap_or(old).clone();
-        let mut start_files = if inherits { before.start_files.clone() } else { self.start_files(cause, moment, agent.as_deref()) };
+        let mut start_files =
+            if inherits { before.start_files.clone() } else { self.start_files(cause, moment, agent.as_deref()) };
         start_files.iter_mut().for_each(|entry| entry.moment = moment);
 
         let keeps_all = inherits || cause == Cause::Resume && inputs.habits.resume_keeps_start_text;
-        let is_reread = |entry: &Entry| start_files.iter().any(|file| file.key == entry.key && !before.start_files.iter().any(|old| old.key == file.key && old.wording == file.wording));
+        let is_reread = |entry: &Entry| {
+            start_files.iter().any(|file| {
+                file.key == entry.key
+                    && !before.start_files.iter().any(|old| old.key == file.key && old.wording == file.wording)
+            })
+        };
         let is_kept = |entry: &&Entry| match cause {
             _ if keeps_all => !is_reread(entry),
             Cause::Resume => !entry.at_start && entry.by != By::Host && !is_reread(entry),
             Cause::Rewind => entry.at_start && entry.moment != Moment::Edit,
             Cause::New | Cause::Compaction => false,
         };
-        let mut kept: Vec<Entry> = before.entries.values().filter(is_kept).filter(|entry| !start_files.contains(entry)).cloned().collect();
+        let mut kept: Vec<Entry> =
+            before.entries.values().filter(is_kept).filter(|entry| !start_files.contains(entry)).cloned().collect();
         let mut notes = if keeps_all { before.notes[..before.told].to_vec() } else { Vec::new() };
         let is_reached = |reach: Reach| match reach {
             Reach::StartFiles => self.gets_start_files(agent.as_deref()),
@@ -64,7 +72,17 @@ impl Turn<'_> {
             kept.splice(..0, given.entries.iter().filter(|_| given.reach != Reach::StartFiles).cloned());
         }
         let (summary, rewinds) = (event.summary.or(before.summary), event.rewinds.unwrap_or(before.rewinds));
-        self.record(Record::Opened { cause, moment, agent, start_files, kept, notes, summary, rewinds, is_fresh: is_start });
+        self.record(Record::Opened {
+            cause,
+            moment,
+            agent,
+            start_files,
+            kept,
+            notes,
+            summary,
+            rewinds,
+            is_fresh: is_start,
+        });
         self.note_catalogue();
     }
 
@@ -80,7 +98,8 @@ impl Turn<'_> {
         let stale = match cause {
             Cause::Compaction if old.is_open => {
                 // Until the host says that it has compacted, it has read nothing again.
-                let rereads = habits.rereads_after_compaction && !inputs.is_subagent() && inputs.event.kind != Kind::Compacting;
+                let rereads =
+                    habits.rereads_after_compaction && !inputs.is_subagent() && inputs.event.kind != Kind::Compacting;
                 Some(old).filter(|_| !rereads)
             }
             Cause::Resume if old.is_open => Some(old).filter(|_| !habits.rereads_on_resume),
@@ -94,12 +113,18 @@ impl Turn<'_> {
     }
 
     fn read_start_files(&mut self, moment: Moment) -> Vec<Entry> {
-        let given = self.inputs.given.filter(|given| given.reach == Reach::StartFiles).map(|given| given.entries.clone()).unwrap_or_default();
+        let given = self
+            .inputs
+            .given
+            .filter(|given| given.reach == Reach::StartFiles)
+            .map(|given| given.entries.clone())
+            .unwrap_or_default();
         let mut entries = Vec::new();
         for loaded in self.inputs.native.at_start() {
             // Under review the rule is the base's copy, and the host has loaded the file in its place.
             let place = RepoPath::within(&self.inputs.stack.project.root, &loaded.file);
-            let is_loaded = |rule: &&Rule| rule.origin.file == loaded.file || place.is_some() && rule.origin.path == place;
+            let is_loaded =
+                |rule: &&Rule| rule.origin.file == loaded.file || place.is_some() && rule.origin.path == place;
             let rules: Vec<&Rule> = self.rules.iter().map(|(_, rule)| *rule).filter(is_loaded).collect();
             if rules.is_empty() {
                 entries.push(self.foreign(&loaded, place, moment));
@@ -130,7 +155,10 @@ impl Turn<'_> {
     pub fn whole(&mut self, rule: &Rule, by: By, moment: Moment) -> Entry {
         self.out.texts.push(rule.text.clone());
         let outline = Outline::new(&rule.text);
-        Entry { sections: (0..outline.sections.len()).map(|at| outline.digest(at)).collect(), ..Entry::new(rule, by, moment) }
+        Entry {
+            sections: (0..outline.sections.len()).map(|at| outline.digest(at)).collect(),
+            ..Entry::new(rule, by, moment)
+        }
     }
 
     /// If the host cut or garbled the file, its wording is the part that came through. The rest is
@@ -139,7 +167,12 @@ impl Turn<'_> {
         let mut entry = self.whole(rule, By::Host, moment);
         if !loaded.text.contains(&rule.text) {
             let outline = Outline::new(&rule.text);
-            let there: String = outline.blocks.iter().filter(|block| loaded.text.contains(block.text.trim())).map(|block| block.text).collect();
+            let there: String = outline
+                .blocks
+                .iter()
+                .filter(|block| loaded.text.contains(block.text.trim()))
+                .map(|block| block.text)
+                .collect();
             let partial = Outline::new(&there);
             entry.sections = (0..partial.sections.len()).map(|at| partial.digest(at)).collect();
             (entry.wording, entry.is_cut) = (Digest::of(&there), true);

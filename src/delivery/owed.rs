@@ -44,7 +44,8 @@ impl<'a> Turn<'a> {
             claims = self.revise();
             self.note_faults();
         }
-        let wants_always_on = is_in_turn && inputs.is_on(if inputs.is_subagent() { Switch::Subagent } else { Switch::Start });
+        let wants_always_on =
+            is_in_turn && inputs.is_on(if inputs.is_subagent() { Switch::Subagent } else { Switch::Start });
         let mut by_host = Vec::new();
         for (key, rule) in &self.rules {
             let is_known = self.out.context.entries.contains_key(key) || self.out.context.standing.contains_key(key);
@@ -52,12 +53,15 @@ impl<'a> Turn<'a> {
                 claims.extend((wants_always_on && !is_known).then_some(Claim { rule, touch: None }));
                 continue;
             }
-            let touches = || inputs.footprint.touches.iter().filter(|touch| rule.scope.governs(&touch.path, touch.is_folder));
+            let touches =
+                || inputs.footprint.touches.iter().filter(|touch| rule.scope.governs(&touch.path, touch.is_folder));
             let Some(touch) = touches().max_by_key(|touch| touch.writes) else { continue };
             let load = self.host_load(key, rule, is_known, touches());
             if !is_known && (touch.writes || load.is_none() && inputs.is_on(Switch::Touch)) {
                 // With holds off, a write that the host loads the rule for needs nothing from us.
-                claims.extend((load.is_none() || inputs.is_on(Switch::Hold)).then_some(Claim { rule, touch: Some(touch) }));
+                claims.extend(
+                    (load.is_none() || inputs.is_on(Switch::Hold)).then_some(Claim { rule, touch: Some(touch) }),
+                );
             }
             by_host.extend(load);
         }
@@ -66,7 +70,13 @@ impl<'a> Turn<'a> {
         by_host
     }
 
-    fn host_load(&self, key: &str, rule: &'a Rule, is_known: bool, mut touches: impl Iterator<Item = &'a Touch>) -> Option<HostLoad<'a>> {
+    fn host_load(
+        &self,
+        key: &str,
+        rule: &'a Rule,
+        is_known: bool,
+        mut touches: impl Iterator<Item = &'a Touch>,
+    ) -> Option<HostLoad<'a>> {
         let spends = match self.inputs.habits.loads_on_touch {
             Repeats::PerContext if is_known => return None,
             Repeats::PerContext => None,
@@ -127,7 +137,8 @@ impl<'a> Turn<'a> {
             Some(_) => Moment::Touch,
             None => self.out.context.moment,
         };
-        let mut entry = Entry { path: claim.touch.map(|touch| touch.path.clone()), ..Entry::new(rule, By::Inforce, moment) };
+        let mut entry =
+            Entry { path: claim.touch.map(|touch| touch.path.clone()), ..Entry::new(rule, By::Inforce, moment) };
         let mut missing: Vec<usize> = (0..outline.blocks.len()).collect();
         let is_always_on = self.is_always_on(rule);
         if let Some(old) = self.out.context.entries.get(&entry.key).cloned() {
@@ -138,7 +149,8 @@ impl<'a> Turn<'a> {
         let left = if is_always_on { &mut budgets.always_on } else { &mut budgets.touch };
         let mut is_over = false;
         for (at, section) in outline.sections.iter().enumerate() {
-            let range = missing.partition_point(|block| *block < section.blocks.start)..missing.partition_point(|block| *block < section.blocks.end);
+            let range = missing.partition_point(|block| *block < section.blocks.start)
+                ..missing.partition_point(|block| *block < section.blocks.end);
             let (blocks, digest) = (&missing[range], outline.digest(at));
             if !blocks.is_empty() && twins.has(digest, &entry) {
                 continue;

@@ -5,6 +5,7 @@
 
 use super::{Channel, Entry, Moment, Sent};
 use crate::base::{Error, text};
+use crate::rules::formats::plain;
 use crate::rules::sections::Outline;
 use crate::rules::{Guard, Layer, Rule};
 
@@ -48,7 +49,13 @@ impl Page {
 }
 
 /// As much as fits beside `lead`, in order. `earlier` counts the parts that went before.
-pub fn draft<'a>(owed: impl Iterator<Item = (&'a Rule, &'a Entry)>, notes: &[String], channel: Channel, lead: &str, earlier: usize) -> Draft {
+pub fn draft<'a>(
+    owed: impl Iterator<Item = (&'a Rule, &'a Entry)>,
+    notes: &[String],
+    channel: Channel,
+    lead: &str,
+    earlier: usize,
+) -> Draft {
     let part = format!(" This is part {}; a higher part counts as later.", earlier + 1);
     let frame = [lead, "\n\n", OPENING, ESCAPED, &part, " ===", CLOSING].concat();
     let mut page = Page { text: String::new(), channel, room: channel.room().saturating_sub(channel.measure(&frame)) };
@@ -114,7 +121,9 @@ fn write_rule(page: &mut Page, rule: &Rule, entry: &Entry) -> Sent {
         }
     }
     let next = sent.blocks.checked_sub(1).and_then(|last| outline.blocks.get(entry.owed[last] + 1));
-    let fence = next.and_then(|block| block.open_fence).map(|fence| fence.trim().chars().take_while(|c| matches!(c, '`' | '~')));
+    let fence = next
+        .and_then(|block| block.open_fence)
+        .map(|fence| fence.trim().chars().take_while(|c| matches!(c, '`' | '~')));
     page.push(body.trim_end());
     page.push(&fence.map(|marks| format!("\n{}", marks.collect::<String>())).unwrap_or_default());
     sent.chars = entry.owed[..sent.blocks].iter().map(|at| outline.blocks[*at].text.chars().count()).sum();
@@ -127,7 +136,8 @@ fn headings_above(outline: &Outline<'_>, block: usize, shown: &mut Vec<usize>) -
     for section in outline.lineage(outline.blocks[block].section) {
         let about = &outline.sections[section];
         if about.level > 0 && about.blocks.start != block && !shown.contains(&section) {
-            headings += &format!("{} {}\n\n", "#".repeat(about.level), defused(&text::shorten(outline.title(section), 100)));
+            headings +=
+                &format!("{} {}\n\n", "#".repeat(about.level), defused(&text::shorten(outline.title(section), 100)));
             shown.push(section);
         }
     }
@@ -136,6 +146,10 @@ fn headings_above(outline: &Outline<'_>, block: usize, shown: &mut Vec<usize>) -
 
 fn label(rule: &Rule, extent: Option<&str>) -> String {
     let origin = &rule.origin;
+    if origin.format.is(&plain::BRIEF) {
+        let extent = extent.map(|extent| format!("; {extent}")).unwrap_or_default();
+        return format!("{MARK} review {} ({}{extent}) ===", rule.id, brief(&origin.source, 300));
+    }
     let is_named = origin.source != rule.id;
     let details = [
         Some(origin.layer.name().to_owned()),
@@ -143,11 +157,16 @@ fn label(rule: &Rule, extent: Option<&str>) -> String {
         Some(scope(rule)),
         rule.importers.last().map(|importer| format!("imported by {}", brief(&importer.source, 100))),
         origin.format.owner.map(|owner| format!("written for {owner}")),
-        (origin.format.has_ids && origin.layer == Layer::Nested).then(|| "replaces any broader rule of this id there".to_owned()),
+        (origin.format.has_ids && origin.layer == Layer::Nested)
+            .then(|| "replaces any broader rule of this id there".to_owned()),
         rule.is_final.then(|| "final: no later rule overrides it".to_owned()),
         extent.map(str::to_owned),
     ];
-    format!("{MARK} rule: {} ({}) ===", brief(&rule.id, 200), details.into_iter().flatten().collect::<Vec<_>>().join("; "))
+    format!(
+        "{MARK} rule: {} ({}) ===",
+        brief(&rule.id, 200),
+        details.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    )
 }
 
 fn scope(rule: &Rule) -> String {
@@ -165,7 +184,9 @@ pub fn defused(text: &str) -> String {
     if !text.contains("==") && !text.contains("</") {
         return text.to_owned();
     }
-    let opens = |rest: &str, word: &str| rest.trim_start_matches([' ', '\t']).get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    let opens = |rest: &str, word: &str| {
+        rest.trim_start_matches([' ', '\t']).get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
     let mut safe = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         safe.push(c);
@@ -186,7 +207,11 @@ fn show(rule: &Rule) -> String {
 }
 
 pub fn over_budget(rule: &Rule, is_partly_there: bool) -> String {
-    format!("- In force but over the budget, so {} sent: {}", if is_partly_there { "not all" } else { "not" }, show(rule))
+    format!(
+        "- In force but over the budget, so {} sent: {}",
+        if is_partly_there { "not all" } else { "not" },
+        show(rule)
+    )
 }
 
 pub fn withdrawn(id: &str, paragraph: Option<&str>) -> String {
@@ -215,9 +240,14 @@ pub fn decision(rule: &Rule, in_full: bool) -> String {
 }
 
 pub fn offer(rule: &Rule, in_full: bool) -> String {
-    let how = rule.origin.path.as_ref().map_or_else(|| format!("run {}", show(rule)), |path| format!("read {}", brief(path.as_str(), 500)));
+    let how = rule
+        .origin
+        .path
+        .as_ref()
+        .map_or_else(|| format!("run {}", show(rule)), |path| format!("read {}", brief(path.as_str(), 500)));
     let what = rule.skill_name().map_or_else(|| "On demand".to_owned(), |name| format!("Skill {}", brief(name, 100)));
-    let summary = rule.description.as_ref().filter(|_| in_full).map(|description| format!(": {}", brief(description, 300)));
+    let summary =
+        rule.description.as_ref().filter(|_| in_full).map(|description| format!(": {}", brief(description, 300)));
     format!("- {what} (when it is relevant, {how}){}", summary.unwrap_or_default())
 }
 

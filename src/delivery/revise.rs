@@ -28,7 +28,10 @@ impl<'a> Turn<'a> {
         let (mut claims, mut moved, mut gone) = (Vec::new(), Vec::new(), Vec::new());
         for entry in self.out.context.entries.values().filter(|entry| entry.layer.is_some()) {
             match current.get(entry.key.as_str()) {
-                Some(rule) if entry.wording != Digest::of(&rule.text) && (follows_edits || entry.is_cut || !entry.owed.is_empty()) => {
+                Some(rule)
+                    if entry.wording != Digest::of(&rule.text)
+                        && (follows_edits || entry.is_cut || !entry.owed.is_empty()) =>
+                {
                     claims.push(Claim { rule, touch: None });
                     moved.extend((!entry.has_scope_of(rule)).then(|| (entry.clone(), *rule)));
                 }
@@ -52,9 +55,11 @@ impl<'a> Turn<'a> {
     /// A rule that cannot be read just now, perhaps halfway through a save, has not been taken back.
     fn is_in_doubt(&self, entry: &Entry) -> bool {
         let stack = self.inputs.stack;
-        let names = |file: &str| entry.key.split(" < ").any(|name| file == name || file.ends_with(&format!("/{name}.md")));
+        let names =
+            |file: &str| entry.key.split(" < ").any(|name| file == name || file.ends_with(&format!("/{name}.md")));
         let mut errors = stack.faults.iter().filter(|fault| fault.is_error() && !fault.code.starts_with("import"));
-        stack.failure.is_some() || errors.any(|fault| names(&fault.file) || matches!(fault.code, "library-missing" | "too-many-rules"))
+        stack.failure.is_some()
+            || errors.any(|fault| names(&fault.file) || matches!(fault.code, "library-missing" | "too-many-rules"))
     }
 
     /// Moves what `old` had of the rule to `entry`, and returns the blocks that are new.
@@ -65,15 +70,20 @@ impl<'a> Turn<'a> {
             (entry.by, entry.moment) = (old.by, old.moment);
             return Vec::new();
         }
-        let old_text = (self.inputs.wordings)(old.wording).or_else(|| self.out.texts.iter().find(|text| Digest::of(text) == old.wording).cloned());
+        let old_text = (self.inputs.wordings)(old.wording)
+            .or_else(|| self.out.texts.iter().find(|text| Digest::of(text) == old.wording).cloned());
         let old_text = old_text.unwrap_or_default();
         let old_outline = Outline::new(&old_text);
         // A paragraph under another heading may mean something else, so it counts as new.
         let name = |outline: &Outline<'_>, at: usize| {
             let block = &outline.blocks[at];
-            (Digest::of_words(block.text), if old.is_cut { String::new() } else { outline.title(block.section).to_owned() })
+            (
+                Digest::of_words(block.text),
+                if old.is_cut { String::new() } else { outline.title(block.section).to_owned() },
+            )
         };
-        let before: HashMap<_, _> = (0..old_outline.blocks.len()).map(|at| (name(&old_outline, at), standing(old, at))).collect();
+        let before: HashMap<_, _> =
+            (0..old_outline.blocks.len()).map(|at| (name(&old_outline, at), standing(old, at))).collect();
         let mut new = Vec::new();
         for at in 0..outline.blocks.len() {
             match before.get(&name(outline, at)) {
@@ -99,16 +109,26 @@ impl<'a> Turn<'a> {
             return 0;
         };
         let outline = Outline::new(&stored);
-        let covers = |(key, rule): &&(String, &Rule)| *key == old.key || Entry::new(rule, old.by, old.moment).covers(old);
+        let covers =
+            |(key, rule): &&(String, &Rule)| *key == old.key || Entry::new(rule, old.by, old.moment).covers(old);
         let blocks_of = |(_, rule): &(String, &Rule)| -> Vec<Digest> {
             Outline::new(&rule.text).blocks.iter().map(|block| Digest::of_words(block.text)).collect()
         };
         let in_force: HashSet<Digest> = self.rules.iter().filter(covers).flat_map(blocks_of).collect();
-        let there = outline.blocks.iter().enumerate().filter(|(at, block)| standing(old, *at) == Standing::There && !block.says_nothing());
-        let (gone, stays): (Vec<_>, Vec<_>) = there.map(|(_, block)| block).partition(|block| !in_force.contains(&Digest::of_words(block.text)));
+        let there = outline
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(|(at, block)| standing(old, *at) == Standing::There && !block.says_nothing());
+        let (gone, stays): (Vec<_>, Vec<_>) =
+            there.map(|(_, block)| block).partition(|block| !in_force.contains(&Digest::of_words(block.text)));
         let lines: Vec<String> = match text.is_none() && stays.is_empty() && !gone.is_empty() {
             true => vec![render::withdrawn(&old.id, None)],
-            false => gone.iter().filter(|block| !block.is_heading).map(|block| render::withdrawn(&old.id, Some(block.text))).collect(),
+            false => gone
+                .iter()
+                .filter(|block| !block.is_heading)
+                .map(|block| render::withdrawn(&old.id, Some(block.text)))
+                .collect(),
         };
         if !lines.is_empty() {
             self.record(Record::Noted(lines));

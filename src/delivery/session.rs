@@ -14,13 +14,21 @@ pub const MAIN: &str = "main";
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
     /// The host's process started, at `at` milliseconds of Unix time.
-    Started { host: String, session: String, folder: PathBuf, root: PathBuf, at: u64 },
+    Started {
+        host: String,
+        session: String,
+        folder: PathBuf,
+        root: PathBuf,
+        at: u64,
+    },
     Typed(String),
     /// The conversation was emptied for good, and its typed rules with it.
     Cleared,
     /// The host has loaded this rule on a touch, and will not again.
     Spent(String),
-    Spawning { inherits: bool },
+    Spawning {
+        inherits: bool,
+    },
     SubagentStarted(String),
     SubagentStopped,
     /// The main agent is at work, whatever subagent has not reported its end.
@@ -81,7 +89,9 @@ impl Session {
     pub fn facts_of(&self, event: &Event, context: &str, is_fresh: bool) -> Vec<Fact> {
         match &event.kind {
             Kind::Start(Cause::New) if context == MAIN && !is_fresh && !self.typed.is_empty() => vec![Fact::Cleared],
-            Kind::SubagentStart { .. } if !self.subagents.iter().any(|known| known == context) => vec![Fact::SubagentStarted(context.to_owned())],
+            Kind::SubagentStart { .. } if !self.subagents.iter().any(|known| known == context) => {
+                vec![Fact::SubagentStarted(context.to_owned())]
+            }
             Kind::SubagentStop if self.running > 0 => vec![Fact::SubagentStopped],
             Kind::Before(Call::Spawn { inherits }) => vec![Fact::Spawning { inherits: *inherits }],
             Kind::Prompt(prompt) if event.agent == Agent::Main => {

@@ -15,7 +15,11 @@ pub enum Use {
     /// A file, or a folder with all that is in it, goes away.
     Remove(PathBuf),
     /// `from` is copied or moved to `to`, or into it if that is a folder.
-    Put { from: PathBuf, to: PathBuf, is_folder: bool },
+    Put {
+        from: PathBuf,
+        to: PathBuf,
+        is_folder: bool,
+    },
 }
 
 /// Hosts load rules for some tools and not for others.

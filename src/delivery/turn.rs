@@ -5,7 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use super::render::{self, Draft};
-use super::{Act, Answer, By, Channel, Context, Event, Fact, Footprint, Given, Habits, Kind, MAIN, Native, Receipt, Record, Reply, Session, guard};
+use super::{
+    Act, Answer, By, Channel, Context, Event, Fact, Footprint, Given, Habits, Kind, MAIN, Native, Receipt, Record,
+    Reply, Session, guard,
+};
 use crate::base::Digest;
 use crate::rules::{Guard, RepoPath, Rule};
 use crate::stack::Stack;
@@ -27,7 +30,8 @@ pub enum Switch {
 }
 
 impl Switch {
-    pub const ALL: [Self; 7] = [Self::All, Self::Start, Self::Subagent, Self::Touch, Self::Hold, Self::Edit, Self::Guards];
+    pub const ALL: [Self; 7] =
+        [Self::All, Self::Start, Self::Subagent, Self::Touch, Self::Hold, Self::Edit, Self::Guards];
 
     pub fn name(self) -> &'static str {
         ["all", "start", "subagent", "touch", "hold", "edit", "guards"][self as usize]
@@ -93,7 +97,8 @@ pub(super) struct Turn<'a> {
 pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
     let out = Decision { context, ..Decision::default() };
     let mut turn = Turn { inputs, rules: Vec::new(), out };
-    let is_ours = |rule: &&Rule| rule.is_automatic() && rule.is_for_host(inputs.host) && rule.is_for_agent(inputs.is_subagent());
+    let is_ours =
+        |rule: &&Rule| rule.is_automatic() && rule.is_for_host(inputs.host) && rule.is_for_agent(inputs.is_subagent());
     turn.rules = inputs.stack.rules.iter().filter(is_ours).map(|rule| (rule.key(), rule)).collect();
     if inputs.event.kind != Kind::SubagentStop {
         turn.open();
@@ -171,10 +176,13 @@ impl<'a> Turn<'a> {
         }
         let writes: Vec<_> = inputs.footprint.touches.iter().filter(|touch| touch.writes).collect();
         let governs = |rule: &Rule| writes.iter().any(|touch| rule.scope.governs(&touch.path, touch.is_folder));
-        let is_asking = |rule: &Rule| asking.is_some_and(|verdict| verdict.rules.iter().any(|guard| std::ptr::eq(*guard, rule)));
-        let needs_denial = |rule: &Rule| inputs.habits.only_denial_speaks || inputs.habits.escapes_results && rule.text.contains('<');
+        let is_asking =
+            |rule: &Rule| asking.is_some_and(|verdict| verdict.rules.iter().any(|guard| std::ptr::eq(*guard, rule)));
+        let needs_denial =
+            |rule: &Rule| inputs.habits.only_denial_speaks || inputs.habits.escapes_results && rule.text.contains('<');
         let rules = || self.rules.iter().filter(|(key, rule)| context.entries.contains_key(key) && !is_asking(rule));
-        let withdraws = inputs.habits.only_denial_speaks && context.notes[context.told..].iter().any(|note| render::is_withdrawal(note));
+        let withdraws = inputs.habits.only_denial_speaks
+            && context.notes[context.told..].iter().any(|note| render::is_withdrawal(note));
         if withdraws || rules().any(|(key, rule)| context.owes(key) && (governs(rule) || needs_denial(rule))) {
             return self.is_patient() || inputs.event.deny.is_some_and(|channel| channel.room() > 0);
         }
@@ -204,7 +212,8 @@ impl<'a> Turn<'a> {
     /// Sends what is owed, as far as it fits beside `lead`.
     fn send(&mut self, act: Act, channel: Channel, lead: &str) -> String {
         let (event, context) = (self.inputs.event, &self.out.context);
-        let owed = self.rules.iter().filter(|(key, _)| context.owes(key)).map(|(key, rule)| (*rule, &context.entries[key]));
+        let owed =
+            self.rules.iter().filter(|(key, _)| context.owes(key)).map(|(key, rule)| (*rule, &context.entries[key]));
         let waiting = if self.inputs.habits.has_request_channel { &[] } else { &context.notes[context.told..] };
         let Draft { text, rules, notes } = render::draft(owed, waiting, channel, lead, context.parts);
         if text.is_empty() && act != Act::Hold {
@@ -213,7 +222,13 @@ impl<'a> Turn<'a> {
         let keys: Vec<String> = rules.iter().map(|sent| sent.key.clone()).collect();
         let receipt = self.receipt(act, if lead.is_empty() { text.clone() } else { Reply::joined(lead, &text) });
         let call = (act == Act::Hold).then(|| self.call_digest());
-        self.record(Record::Replied(Receipt { rules, notes, call, at_start: matches!(event.kind, Kind::Start(_)), ..receipt }));
+        self.record(Record::Replied(Receipt {
+            rules,
+            notes,
+            call,
+            at_start: matches!(event.kind, Kind::Start(_)),
+            ..receipt
+        }));
         self.mark_unseen(keys);
         text
     }
@@ -230,7 +245,8 @@ impl<'a> Turn<'a> {
 
     fn receipt(&mut self, act: Act, text: String) -> Receipt {
         let stopped = self.inputs.footprint.touches.iter().filter(|_| !matches!(act, Act::Delivery | Act::Standing));
-        let paths = stopped.filter(|touch| touch.writes || act == Act::Hold).map(|touch| touch.path.clone()).take(20).collect();
+        let paths =
+            stopped.filter(|touch| touch.writes || act == Act::Hold).map(|touch| touch.path.clone()).take(20).collect();
         let (digest, chars) = (Digest::of(&text), text.chars().count());
         self.out.texts.push(text);
         Receipt { act, text: digest, chars, rules: Vec::new(), notes: 0, paths, call: None, at_start: false }
@@ -249,16 +265,19 @@ impl<'a> Turn<'a> {
     /// It is the same text until a rule changes, and only then does the ledger grow.
     fn stand(&mut self) -> Reply {
         let context = Context { standing: BTreeMap::new(), ..self.out.context.clone() };
-        let mut trial = Turn { inputs: self.inputs, rules: self.rules.clone(), out: Decision { context, ..Decision::default() } };
+        let mut trial =
+            Turn { inputs: self.inputs, rules: self.rules.clone(), out: Decision { context, ..Decision::default() } };
         if self.inputs.habits.rereads_for_each_request {
             trial.reread_start_files();
         }
         trial.owe();
         let context = &trial.out.context;
-        let owed = trial.rules.iter().filter(|(key, _)| context.owes(key)).map(|(key, rule)| (*rule, &context.entries[key]));
+        let owed =
+            trial.rules.iter().filter(|(key, _)| context.owes(key)).map(|(key, rule)| (*rule, &context.entries[key]));
         let channel = self.inputs.event.say.unwrap_or(Channel::UNCAPPED);
         let Draft { text, rules, .. } = render::draft(owed, &context.notes[context.told..], channel, "", 0);
-        let differs = |entry: &&super::Entry| !entry.owed.is_empty() || self.out.context.entries.get(&entry.key) != Some(entry);
+        let differs =
+            |entry: &&super::Entry| !entry.owed.is_empty() || self.out.context.entries.get(&entry.key) != Some(entry);
         let standing: Vec<_> = context.entries.values().filter(differs).cloned().collect();
         if !standing.iter().eq(self.out.context.standing.values()) {
             self.out.texts.append(&mut trial.out.texts);

@@ -14,7 +14,9 @@ pub fn rules_in(prompt: &str) -> Vec<String> {
         let marks = [run('`'), run('~')].into_iter().find(|(_, length)| *length >= 3);
         match (fence, marks) {
             (None, Some((_, length))) if !bare[length..].contains('`') => fence = marks,
-            (Some(open), Some((mark, length))) if mark == open.0 && length >= open.1 && length == bare.len() => fence = None,
+            (Some(open), Some((mark, length))) if mark == open.0 && length >= open.1 && length == bare.len() => {
+                fence = None
+            }
             (Some(_), _) => {}
             (None, _) => {
                 let text = line.strip_prefix("rule:").map(str::trim).filter(|text| !text.is_empty());
@@ -29,6 +31,13 @@ pub fn rules_in(prompt: &str) -> Vec<String> {
 pub fn as_rules(texts: &[String]) -> Vec<Rule> {
     let rule = |(text, number): (&String, usize)| in_session(format!("typed-{number}"), "typed in this session", text);
     texts.iter().zip(1..).map(rule).collect()
+}
+
+/// An input of a review.
+pub fn brief(name: &str, source: &str, text: &str) -> Rule {
+    let mut rule = in_session(name.to_owned(), source, text);
+    rule.origin.format = &plain::BRIEF;
+    rule
 }
 
 /// A rule of the session layer, which no file holds.

@@ -44,7 +44,10 @@ impl Launch<'_> {
 
 /// Whether one of these options or words is among the arguments.
 pub fn has_any(arguments: &[String], names: &[&str]) -> bool {
-    arguments.iter().take_while(|word| *word != "--").any(|word| names.contains(&word.split('=').next().unwrap_or(word)))
+    arguments
+        .iter()
+        .take_while(|word| *word != "--")
+        .any(|word| names.contains(&word.split('=').next().unwrap_or(word)))
 }
 
 /// A folder that stands in for one of the host's, with a link to each entry but the few that we add.
@@ -59,10 +62,15 @@ impl StandIn {
     /// `shared` names folders that the host may be about to make. They are made in the real one, so
     /// that nothing depends on [`Self::settle`] being reached.
     pub fn new(real: &Path, folder: &Path, ours: &[&'static str], shared: &[&str]) -> Result<Self> {
-        let create = |folder: &Path| files::create_private_folder(folder).map_err(|cause| Error::io("create the folder", folder, &cause));
+        let create = |folder: &Path| {
+            files::create_private_folder(folder).map_err(|cause| Error::io("create the folder", folder, &cause))
+        };
         create(folder)?;
         shared.iter().try_for_each(|name| create(&real.join(name)))?;
-        for (name, _) in files::entries(real).into_iter().filter(|(name, _)| !ours.contains(&name.as_str()) && !name.ends_with(".lock")) {
+        for (name, _) in files::entries(real)
+            .into_iter()
+            .filter(|(name, _)| !ours.contains(&name.as_str()) && !name.ends_with(".lock"))
+        {
             files::link(&real.join(&name), &folder.join(&name))?;
         }
         Ok(Self { real: real.to_owned(), folder: folder.to_owned(), ours: ours.to_vec() })
@@ -70,7 +78,9 @@ impl StandIn {
 
     /// Moves to the real folder whatever the host made here, or put in place of a link.
     pub fn settle(&self) -> Result<()> {
-        let made = files::entries(&self.folder).into_iter().filter(|(name, kind)| !kind.is_symlink() && !self.ours.contains(&name.as_str()));
+        let made = files::entries(&self.folder)
+            .into_iter()
+            .filter(|(name, kind)| !kind.is_symlink() && !self.ours.contains(&name.as_str()));
         made.into_iter().try_for_each(|(name, _)| bring(&self.folder.join(&name), &self.real.join(&name)))
     }
 }
@@ -83,7 +93,11 @@ fn bring(from: &Path, to: &Path) -> Result<()> {
         return files::entries(from).into_iter().try_for_each(|(name, _)| bring(&from.join(&name), &to.join(&name)));
     }
     if about.is_symlink() {
-        return if to.symlink_metadata().is_ok() { Ok(()) } else { files::link(&fs::read_link(from).map_err(failed)?, to) };
+        return if to.symlink_metadata().is_ok() {
+            Ok(())
+        } else {
+            files::link(&fs::read_link(from).map_err(failed)?, to)
+        };
     }
     if !about.is_file() {
         return Ok(());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{About, Place};
-use crate::base::files;
+use crate::base::{files, parse};
 use crate::delivery::{Loaded, Touch};
 use crate::rules::frontmatter::{self, Frontmatter, Value};
 use crate::rules::{Layer, Rule, glob, imports};
@@ -47,7 +47,9 @@ impl Loading {
     pub fn add_imports(&mut self, importer: &Loaded, how: Imports<'_>) {
         let Some(hops) = how.hops.checked_sub(1).filter(|_| self.files.len() < 1000) else { return };
         let tokens = imports::tokens(&importer.text).into_iter().filter(|token| token.is_plain);
-        let named = tokens.map(|token| (importer.file.with_file_name(&token.target), token.offset)).filter(|(file, _)| file.is_file());
+        let named = tokens
+            .map(|token| (importer.file.with_file_name(&token.target), token.offset))
+            .filter(|(file, _)| file.is_file());
         for (file, _) in imports::in_prose(&importer.text, named.collect(), |(_, offset)| *offset) {
             let ending = file.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
             let is_followed = if how.endings.is_empty() { ending != "mdc" } else { how.endings.contains(&ending) };
@@ -98,25 +100,34 @@ pub fn any_matches(patterns: &[String], path: &str, bare_anywhere: bool) -> bool
     let is_dotted = path.split('/').any(|part| part.starts_with('.'));
     patterns.iter().flat_map(|pattern| glob::expand(pattern).unwrap_or_default()).any(|pattern| {
         let subject = if bare_anywhere && !pattern.contains('/') { name } else { path };
-        (!is_dotted || pattern.trim_start_matches("./").starts_with('.')) && glob::matches(pattern.trim_start_matches("./"), subject, false)
+        (!is_dotted || pattern.trim_start_matches("./").starts_with('.'))
+            && glob::matches(pattern.trim_start_matches("./"), subject, false)
     })
 }
 
 /// The folders between the start folder and a touched path, outermost first.
 pub fn folders_to(touch: &Touch, place: Place<'_>) -> Vec<PathBuf> {
     let (start, folder) = (&place.project.start, touch.folder());
-    folder.chain().filter(|folder| folder != start && folder.is_in(start)).map(|folder| folder.under(&place.project.root)).collect()
+    folder
+        .chain()
+        .filter(|folder| folder != start && folder.is_in(start))
+        .map(|folder| folder.under(&place.project.root))
+        .collect()
 }
 
 /// Whether a host reads this rule's file as we do: UTF-8 with no mark, and frontmatter on line 1.
 pub fn reads_alike(rule: &Rule) -> bool {
-    read(&rule.origin.file).is_some_and(|loaded| loaded.text.contains(&rule.text) && (rule.front.fields.is_empty() || loaded.text.starts_with("---\n")))
+    read(&rule.origin.file).is_some_and(|loaded| {
+        loaded.text.contains(&rule.text) && (rule.front.fields.is_empty() || loaded.text.starts_with("---\n"))
+    })
 }
 
 /// For a host that reads its path rules once, when it starts.
 pub fn is_unchanged(rule: &Rule, place: Place<'_>) -> bool {
     let changed = rule.origin.file.metadata().and_then(|about| about.modified());
-    changed.is_ok_and(|time| time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|since| since.as_millis() <= place.since.into()))
+    changed.is_ok_and(|time| {
+        time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|since| since.as_millis() <= place.since.into())
+    })
 }
 
 pub fn is_projects(rule: &Rule) -> bool {
@@ -125,6 +136,33 @@ pub fn is_projects(rule: &Rule) -> bool {
 
 /// Whether a skill is in one of the host's folders. `from` says which folders' skills it looks at.
 pub fn lists_skill(about: &About, rule: &Rule, from: impl Fn(&crate::rules::RepoPath) -> bool) -> bool {
-    let is_in = |folder: &&str| rule.origin.path.as_ref().is_some_and(|path| path.is_in(&rule.origin.folder.join(folder)));
+    let is_in =
+        |folder: &&str| rule.origin.path.as_ref().is_some_and(|path| path.is_in(&rule.origin.folder.join(folder)));
     rule.origin.format.is_skill() && about.skill_folders.iter().any(is_in) && from(&rule.origin.folder)
+}
+
+/// The user's `settings.json` and that of the start folder, as Gemini CLI and Qwen Code read them.
+pub fn two_settings(home: Option<PathBuf>, folder: &str, place: Place<'_>) -> Vec<(PathBuf, serde_json::Value)> {
+    let files =
+        home.into_iter().chain([place.project.start_folder().join(folder)]).map(|folder| folder.join("settings.json"));
+    files.map(|file| (file.clone(), parse::settings(&file))).collect()
+}
+
+/// The file names that the last of these settings to name any does.
+pub fn context_names(settings: &[(PathBuf, serde_json::Value)]) -> Vec<String> {
+    let named = settings
+        .iter()
+        .rev()
+        .flat_map(|(_, settings)| [&settings["context"]["fileName"], &settings["contextFileName"]]);
+    named.map(parse::strings).find(|names| !names.is_empty()).unwrap_or_default()
+}
+
+/// What a `trustedFolders.json` says of the start folder. The longest entry counts.
+pub fn folder_trust(home: Option<PathBuf>, place: Place<'_>) -> Option<bool> {
+    let (entries, start) = (parse::settings(&home?.join("trustedFolders.json")), place.project.start_folder());
+    let covering = entries.as_object()?.iter().filter(|(path, level)| {
+        let folder = files::resolve(path.as_ref());
+        start.starts_with(folder.parent().filter(|_| *level == "TRUST_PARENT").unwrap_or(&folder))
+    });
+    covering.max_by_key(|(path, _)| path.len()).map(|(_, level)| level != "DO_NOT_TRUST")
 }

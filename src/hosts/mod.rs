@@ -30,8 +30,16 @@ use crate::base::{Error, Result, User, text};
 use crate::delivery::{Event, Habits, Native, Reach, Reply};
 use crate::stack::Project;
 
-pub static ALL: [&dyn Host; 8] =
-    [&claude::Claude, &codex::Codex, &opencode::OpenCode, &copilot::Copilot, &gemini::Gemini, &qwen::Qwen, &kimi::Kimi, &cursor::Cursor];
+pub static ALL: [&dyn Host; 8] = [
+    &claude::Claude,
+    &codex::Codex,
+    &opencode::OpenCode,
+    &copilot::Copilot,
+    &gemini::Gemini,
+    &qwen::Qwen,
+    &kimi::Kimi,
+    &cursor::Cursor,
+];
 
 pub trait Host: Sync {
     fn about(&self) -> &'static About;
@@ -42,7 +50,7 @@ pub trait Host: Sync {
     /// What the host loads by itself at this place.
     fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a>;
 
-    /// Whether a payload is this host's, whatever the hook's command line says.
+    /// Whether a payload that came to a hook of Claude Code's is in truth this host's.
     fn recognises(&self, _payload: &Value) -> bool {
         false
     }
@@ -55,6 +63,10 @@ pub trait Host: Sync {
 
     /// Brings the host's settings in line with the setup: our entries in, or out.
     fn register(&self, setup: &mut Setup<'_>) -> Result<()>;
+
+    fn has_project_hooks(&self) -> bool {
+        true
+    }
 
     /// The settings that keep hooks from running here.
     fn obstacles(&self, _place: Place<'_>) -> Vec<Error> {
@@ -115,8 +127,16 @@ impl<'a> Place<'a> {
     }
 }
 
+/// The host that sent a payload to a hook that was installed for `named`. Two hosts run Claude Code's.
+pub fn caller(named: &'static dyn Host, payload: &Value) -> &'static dyn Host {
+    let borrowers = ALL.into_iter().rev().filter(|_| named.name() == claude::Claude.name());
+    borrowers.into_iter().find(|host| host.recognises(payload)).unwrap_or(named)
+}
+
 pub fn named(name: &str) -> Result<&'static dyn Host> {
-    let is_named = |host: &&dyn Host| host.name().eq_ignore_ascii_case(name) || host.about().title.replace(' ', "-").eq_ignore_ascii_case(name);
+    let is_named = |host: &&dyn Host| {
+        host.name().eq_ignore_ascii_case(name) || host.about().title.replace(' ', "-").eq_ignore_ascii_case(name)
+    };
     ALL.into_iter().find(is_named).ok_or_else(|| {
         let names = ALL.map(Host::name);
         let near = text::nearest(name, names).map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();

@@ -34,14 +34,18 @@ pub struct Program(pub String);
 
 impl Program {
     pub fn current() -> Result<PathBuf> {
-        std::env::current_exe().map_err(|cause| Error::new(format!("cannot find the inforce binary: {cause}")).help("run it by its full path"))
+        std::env::current_exe().map_err(|cause| {
+            Error::new(format!("cannot find the inforce binary: {cause}")).help("run it by its full path")
+        })
     }
 
     /// The absolute path. A package manager's link on `PATH` is preferred, as it outlives an upgrade.
     pub fn absolute(user: &User) -> Result<Self> {
         let current = Self::current()?;
-        let path = user.program("inforce").filter(|link| files::resolve(link) == files::resolve(&current)).unwrap_or(current);
-        let unusable = || Error::new("the binary's path is not Unicode").in_file(&path).help("move it to another folder");
+        let path =
+            user.program("inforce").filter(|link| files::resolve(link) == files::resolve(&current)).unwrap_or(current);
+        let unusable =
+            || Error::new("the binary's path is not Unicode").in_file(&path).help("move it to another folder");
         let path = dunce::simplified(&path).to_str().ok_or_else(unusable)?;
         Ok(Self(if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }))
     }
@@ -69,14 +73,16 @@ impl Program {
     /// wrote by hand is theirs, even if it runs inforce.
     pub fn of_hook(command: &str, host: &str) -> Option<Self> {
         let (program, rest) = command.rsplit_once(&format!(" hook {host} "))?;
-        let shell = [Shell::Posix, Shell::PowerShell, Shell::Cmd].into_iter().find(|shell| rest.ends_with(shell.ending()))?;
+        let shell =
+            [Shell::Posix, Shell::PowerShell, Shell::Cmd].into_iter().find(|shell| rest.ends_with(shell.ending()))?;
         let program = match shell {
             Shell::Posix => <[String; 1]>::try_from(shlex::split(program)?).ok()?[0].clone(),
             Shell::PowerShell => program.strip_prefix("try { & '")?.strip_suffix('\'')?.replace("''", "'"),
             Shell::Cmd => program.trim_matches('"').to_owned(),
         };
         let name = Path::new(&program).file_name()?;
-        let is_ours = name.to_string_lossy().contains("inforce") || Self::current().is_ok_and(|current| current.file_name() == Some(name));
+        let is_ours = name.to_string_lossy().contains("inforce")
+            || Self::current().is_ok_and(|current| current.file_name() == Some(name));
         is_ours.then_some(Self(program))
     }
 }

@@ -35,10 +35,12 @@ pub enum Action {
     Create(PathBuf, String),
     /// Replaces the first text with the second.
     Edit(PathBuf, String, String),
-    Patch(String),
     Shell(String),
     /// Starts a subagent of this type, or of the usual one, and waits for it.
-    Delegate { kind: Option<String>, prompt: String },
+    Delegate {
+        kind: Option<String>,
+        prompt: String,
+    },
     /// One of the host's own tools, by its name.
     Tool(String, Value),
 }
@@ -83,7 +85,10 @@ impl Invocation {
     /// `line` holds the arguments that have no spaces; `{}` in it stands for the prompt.
     pub fn new(line: &str, prompt: &str, variables: &[(&'static str, &str)]) -> Self {
         Self {
-            arguments: line.split_whitespace().map(|word| if word == "{}" { prompt } else { word }.to_owned()).collect(),
+            arguments: line
+                .split_whitespace()
+                .map(|word| if word == "{}" { prompt } else { word }.to_owned())
+                .collect(),
             variables: variables.iter().map(|(name, value)| (*name, (*value).to_owned())).collect(),
         }
     }
@@ -153,8 +158,15 @@ impl Stage<'_> {
     }
 
     /// Writes `base` to a settings file of the scratch home, with some keys of the real user's.
-    pub fn carry_home(&self, name: &str, base: Value, real: impl Fn(&User) -> Option<PathBuf>, keys: &[&str]) -> Result<()> {
-        let theirs = self.real.and_then(|place| real(place.user)).map(|file| parse::settings(&file)).unwrap_or_default();
+    pub fn carry_home(
+        &self,
+        name: &str,
+        base: Value,
+        real: impl Fn(&User) -> Option<PathBuf>,
+        keys: &[&str],
+    ) -> Result<()> {
+        let theirs =
+            self.real.and_then(|place| real(place.user)).map(|file| parse::settings(&file)).unwrap_or_default();
         self.write(&self.home.join(name), &merged(base, &pick(&theirs, keys)))
     }
 
@@ -201,4 +213,17 @@ pub fn last_message(request: &Value) -> String {
 
 pub fn has_tools(request: &Value) -> bool {
     request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
+}
+
+/// A creation or an edit as the text of an `apply_patch` call.
+pub fn patch(action: &Action) -> String {
+    let signed = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
+    let body = match action {
+        Action::Create(file, text) => format!("*** Add File: {}\n{}", file.display(), signed('+', text)),
+        Action::Edit(file, old, new) => {
+            format!("*** Update File: {}\n@@\n{}{}", file.display(), signed('-', old), signed('+', new))
+        }
+        _ => String::new(),
+    };
+    format!("*** Begin Patch\n{body}*** End Patch\n")
 }

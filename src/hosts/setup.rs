@@ -52,12 +52,15 @@ impl Hook {
 
     pub fn commands(&self, program: &Program, shell: Shell, host: &str) -> Vec<String> {
         let part = |number: usize| if number > 1 { format!(" --part {number}") } else { String::new() };
-        (1..=self.entries).map(|number| program.hook(shell, &format!("{host} {}{}", self.event, part(number)))).collect()
+        (1..=self.entries)
+            .map(|number| program.hook(shell, &format!("{host} {}{}", self.event, part(number))))
+            .collect()
     }
 
     /// A group in Claude Code's shape. `extra` holds further keys for each handler.
     pub fn group(&self, program: &Program, shell: Shell, host: &str, extra: &Value) -> Value {
-        let handler = |command: String| merged(json!({ "type": "command", "command": command, "timeout": TIMEOUT }), extra);
+        let handler =
+            |command: String| merged(json!({ "type": "command", "command": command, "timeout": TIMEOUT }), extra);
         let handlers: Vec<Value> = self.commands(program, shell, host).into_iter().map(handler).collect();
         merged(self.matcher.map_or(json!({}), |matcher| json!({ "matcher": matcher })), &json!({ "hooks": handlers }))
     }
@@ -87,7 +90,13 @@ pub fn merged(base: Value, over: &Value) -> Value {
 }
 
 impl<'a> Setup<'a> {
-    pub fn plan(host: &'static dyn Host, place: Place<'a>, scope: Scope, program: Option<Program>, mcp: bool) -> Result<Self> {
+    pub fn plan(
+        host: &'static dyn Host,
+        place: Place<'a>,
+        scope: Scope,
+        program: Option<Program>,
+        mcp: bool,
+    ) -> Result<Self> {
         let plan = Plan::new(place.user, &place.project.root);
         let mut setup = Self { host, place, scope, program, mcp, plan, notes: Vec::new(), installed: None };
         host.register(&mut setup)?;
@@ -112,7 +121,13 @@ impl<'a> Setup<'a> {
     }
 
     /// Brings the lists under `hooks` in line. A `seed` member goes into a file that has none.
-    pub fn hook_lists(&mut self, file: &Path, comments: bool, seed: Option<(&str, Value)>, items: impl Fn(&Program) -> Items) -> Result<()> {
+    pub fn hook_lists(
+        &mut self,
+        file: &Path,
+        comments: bool,
+        seed: Option<(&str, Value)>,
+        items: impl Fn(&Program) -> Items,
+    ) -> Result<()> {
         let (host, wanted) = (self.host.name(), self.program.as_ref().map(items).unwrap_or_default());
         let mut installed = None;
         self.plan.json(file, Purpose::Hooks, comments, |json, found| {
@@ -125,12 +140,23 @@ impl<'a> Setup<'a> {
                     _ => {}
                 }
             }
-            let known = json.get(&[Key("hooks")]).and_then(Value::as_object).into_iter().flatten().map(|(event, _)| event.clone());
+            let known = json
+                .get(&[Key("hooks")])
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten()
+                .map(|(event, _)| event.clone());
             let others: Vec<String> = known.filter(|event| !wanted.iter().any(|(wanted, _)| wanted == event)).collect();
-            for (event, item) in wanted.iter().map(|(event, item)| (*event, Some(item))).chain(others.iter().map(|event| (event.as_str(), None))) {
+            for (event, item) in wanted
+                .iter()
+                .map(|(event, item)| (*event, Some(item)))
+                .chain(others.iter().map(|event| (event.as_str(), None)))
+            {
                 installed = set_item(json, found, host, event, item)?.or(installed.take());
             }
-            match seed.filter(|(key, _)| wanted.is_empty() && installed.is_some() && members(json) == 1 && !found.kept.contains(*key)) {
+            match seed.filter(|(key, _)| {
+                wanted.is_empty() && installed.is_some() && members(json) == 1 && !found.kept.contains(*key)
+            }) {
                 Some((key, _)) => json.remove(&[Key(key)]),
                 None => Ok(()),
             }
@@ -140,11 +166,18 @@ impl<'a> Setup<'a> {
     }
 
     /// A file that is ours alone. `program_of` reads one back, and so tells it from a stranger's.
-    pub fn own_file(&mut self, file: &Path, text: impl Fn(&Program) -> String, program_of: impl Fn(&str) -> Option<Program>) -> Result<()> {
+    pub fn own_file(
+        &mut self,
+        file: &Path,
+        text: impl Fn(&Program) -> String,
+        program_of: impl Fn(&str) -> Option<Program>,
+    ) -> Result<()> {
         let before = self.plan.read(file)?;
         self.installed = before.as_deref().and_then(program_of);
         match (&self.program, before.is_some() && self.installed.is_none()) {
-            (Some(_), true) => Err(Error::new("inforce did not write this file").in_file(file).at_line(1).help("rename or remove it")),
+            (Some(_), true) => {
+                Err(Error::new("inforce did not write this file").in_file(file).at_line(1).help("rename or remove it"))
+            }
             (None, true) => Ok(()),
             (program, false) => {
                 let after = program.as_ref().map(text);
@@ -160,7 +193,13 @@ impl<'a> Setup<'a> {
         self.mcp_member(file, comments, "mcpServers", |program| json!({ "command": program.0, "args": ["mcp"] }))
     }
 
-    pub fn mcp_member(&mut self, file: &Path, comments: bool, table: &str, server: impl Fn(&Program) -> Value) -> Result<()> {
+    pub fn mcp_member(
+        &mut self,
+        file: &Path,
+        comments: bool,
+        table: &str,
+        server: impl Fn(&Program) -> Value,
+    ) -> Result<()> {
         if !self.concerns_mcp(file) {
             return Ok(());
         }
@@ -168,7 +207,9 @@ impl<'a> Setup<'a> {
         self.plan.json(file, Purpose::Mcp, comments, |json, found| {
             let path = [Key(table), Key("inforce")];
             match (wanted, json.get(&path).is_some()) {
-                (Some(server), true) => json.replace(&path, &merged(json.get(&path).cloned().unwrap_or_default(), &server)),
+                (Some(server), true) => {
+                    json.replace(&path, &merged(json.get(&path).cloned().unwrap_or_default(), &server))
+                }
                 (Some(server), false) => {
                     found.note(json, &path[..1]);
                     json.push(&path[..1], Some("inforce"), server)
@@ -192,7 +233,9 @@ pub fn inside(root: &Path, name: &str) -> Result<PathBuf> {
     let file = root.join(name);
     match files::resolve(&file).starts_with(root) {
         true => Ok(file),
-        false => Err(Error::new("a link leads out of the project").in_file(&file).help("replace the link, or use `--scope user`")),
+        false => Err(Error::new("a link leads out of the project")
+            .in_file(&file)
+            .help("replace the link, or use `--scope user`")),
     }
 }
 
@@ -203,18 +246,27 @@ pub fn program_of(handler: &Value, host: &str) -> Option<Program> {
 
 /// Leaves `wanted` as our only item in an event's list. An item of ours keeps its place, and a new
 /// one goes last, because Codex trusts hooks by their position.
-fn set_item(json: &mut Json, found: &mut Found, host: &str, event: &str, mut wanted: Option<&Value>) -> Result<Option<Program>> {
+fn set_item(
+    json: &mut Json,
+    found: &mut Found,
+    host: &str,
+    event: &str,
+    mut wanted: Option<&Value>,
+) -> Result<Option<Program>> {
     let list: [Step<'_>; 2] = [Key("hooks"), Key(event)];
     let items = json.get(&list).and_then(Value::as_array).cloned().unwrap_or_default();
     let mut installed = None;
     for (index, item) in items.iter().enumerate().rev() {
         let handlers = item["hooks"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice);
-        let ours: Vec<(usize, Program)> = handlers.iter().enumerate().filter_map(|(at, handler)| Some((at, program_of(handler, host)?))).collect();
+        let ours: Vec<(usize, Program)> =
+            handlers.iter().enumerate().filter_map(|(at, handler)| Some((at, program_of(handler, host)?))).collect();
         let Some((_, program)) = ours.first() else { continue };
         installed = Some(program.clone());
         let path = [list[0], list[1], Index(index)];
         if ours.len() < handlers.len() {
-            ours.iter().rev().try_for_each(|(at, _)| json.remove(&[&path[..], &[Key("hooks"), Index(*at)]].concat()))?;
+            ours.iter()
+                .rev()
+                .try_for_each(|(at, _)| json.remove(&[&path[..], &[Key("hooks"), Index(*at)]].concat()))?;
         } else if let Some(wanted) = wanted.take() {
             json.replace(&path, wanted)?;
         } else {
@@ -228,4 +280,18 @@ fn set_item(json: &mut Json, found: &mut Found, host: &str, event: &str, mut wan
         found.tidy(json, &list)?;
     }
     Ok(installed)
+}
+
+/// The obstacle, if the last of these files to set a dotted key sets it to `off`.
+pub fn disabled_by(settings: &[(PathBuf, Value)], key: &str, off: bool) -> Vec<Error> {
+    let set = |(file, settings): &(PathBuf, Value)| {
+        Some((file.clone(), key.split('.').fold(settings, |value, name| &value[name]).as_bool()?))
+    };
+    let last = settings.iter().rev().find_map(set).filter(|(_, value)| *value == off);
+    let obstacle = |(file, _): (PathBuf, bool)| {
+        Error::new(format!("`{key}` is {off}, so no hook runs"))
+            .in_file(file)
+            .help(format!("remove `{key}` from that file"))
+    };
+    last.map(obstacle).into_iter().collect()
 }

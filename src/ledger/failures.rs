@@ -20,7 +20,12 @@ pub struct Failure {
 }
 
 pub fn log(user: &User, host: &str, message: &str) {
-    let failure = Failure { v: stored::VERSION, at: super::now(), host: text::shorten(host, 40), message: text::shorten(message, 1000) };
+    let failure = Failure {
+        v: stored::VERSION,
+        at: super::now(),
+        host: text::shorten(host, 40),
+        message: text::shorten(message, 1000),
+    };
     let append = |folder: &Path| {
         files::create_private_folder(folder)?;
         let mut file = files::unblocking().append(true).create(true).open(folder.join(FILE))?;
@@ -36,7 +41,12 @@ pub fn log(user: &User, host: &str, message: &str) {
 }
 
 pub fn last(user: &User, host: &str) -> Option<Failure> {
-    let logs = user.state().into_iter().chain(super::spare_folder(user, false)).filter_map(|folder| files::read_text(&folder.join(FILE)).ok()?);
-    let failures = logs.flat_map(|log| log.lines().filter_map(|line| serde_json::from_str::<Failure>(line).ok()).collect::<Vec<_>>());
+    let logs = user
+        .state()
+        .into_iter()
+        .chain(super::spare_folder(user, false))
+        .filter_map(|folder| files::read_text(&folder.join(FILE)).ok()?);
+    let failures = logs
+        .flat_map(|log| log.lines().filter_map(|line| serde_json::from_str::<Failure>(line).ok()).collect::<Vec<_>>());
     failures.filter(|failure| failure.host == host).max_by_key(|failure| failure.at)
 }

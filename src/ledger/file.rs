@@ -42,7 +42,8 @@ impl Ledger {
 
     /// A session's id comes from outside, so only a tame one becomes a file's name.
     pub fn path(state: &Path, host: &str, session: &str) -> PathBuf {
-        let is_tame = session.len() <= 100 && session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let is_tame =
+            session.len() <= 100 && session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let name = if is_tame { session.to_owned() } else { Digest::of(session).to_string() };
         Self::folder(state).join(format!("{host}-{name}.jsonl"))
     }
@@ -50,7 +51,8 @@ impl Ledger {
     /// Opens and locks a ledger, creating it if need be.
     pub fn open(path: PathBuf) -> io::Result<Self> {
         let open = || files::unblocking().read(true).append(true).create(true).open(&path);
-        let mut file = open().or_else(|_| files::create_private_folder(path.parent().unwrap_or(&path)).and_then(|()| open()))?;
+        let mut file =
+            open().or_else(|_| files::create_private_folder(path.parent().unwrap_or(&path)).and_then(|()| open()))?;
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -63,13 +65,17 @@ impl Ledger {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        let text = String::from_utf8(bytes).unwrap_or_else(|garbled| String::from_utf8_lossy(garbled.as_bytes()).into_owned());
+        let text =
+            String::from_utf8(bytes).unwrap_or_else(|garbled| String::from_utf8_lossy(garbled.as_bytes()).into_owned());
         Ok(Self { file, text, path })
     }
 
     fn lines_of(&self, context: &str) -> impl DoubleEndedIterator<Item = Line> {
         let start = format!("{{\"v\":{},\"context\":{},", stored::VERSION, serde_json::Value::from(context));
-        self.text.lines().filter(move |line| line.starts_with(&start)).filter_map(|line| serde_json::from_str(line).ok())
+        self.text
+            .lines()
+            .filter(move |line| line.starts_with(&start))
+            .filter_map(|line| serde_json::from_str(line).ok())
     }
 
     pub fn session(&self) -> Session {
@@ -97,7 +103,13 @@ impl Ledger {
     pub fn prepare(&mut self, facts: &[Fact], context: &str, records: &[Record]) -> io::Result<()> {
         let line = |context: &str, records: &[Record], facts: &[Fact]| {
             let (records, facts) = (records.to_vec(), facts.to_vec());
-            serde_json::to_string(&Line { v: stored::VERSION, context: context.to_owned(), records, facts, at: super::now() })
+            serde_json::to_string(&Line {
+                v: stored::VERSION,
+                context: context.to_owned(),
+                records,
+                facts,
+                at: super::now(),
+            })
         };
         let mut text = if self.text.is_empty() || self.text.ends_with('\n') { String::new() } else { "\n".to_owned() };
         if !facts.is_empty() {

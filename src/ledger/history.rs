@@ -41,7 +41,11 @@ impl Past {
 
 /// The whole lines of a ledger.
 pub fn lines(file: &Path) -> impl Iterator<Item = Line> + use<> {
-    let file = files::unblocking().read(true).open(file).ok().filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
+    let file = files::unblocking()
+        .read(true)
+        .open(file)
+        .ok()
+        .filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
     let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')).map_while(std::io::Result::ok);
     lines.filter_map(|line| serde_json::from_slice(&line).ok())
 }
@@ -68,7 +72,9 @@ pub fn choose<'a>(sessions: &'a [Past], name: &str) -> Result<Option<&'a Past>> 
     }
     let alike: Vec<&Past> = sessions.iter().filter(|past| past.session.starts_with(name)).collect();
     match alike.iter().find(|past| past.session == name) {
-        None if alike.len() > 1 => Err(Error::new(format!("several sessions start with `{name}`")).help("give more of the id")),
+        None if alike.len() > 1 => {
+            Err(Error::new(format!("several sessions start with `{name}`")).help("give more of the id"))
+        }
         exact => Ok(exact.or(alike.first()).copied()),
     }
 }

@@ -31,8 +31,12 @@ pub fn prune(state: &Path, keep: usize) {
     if removed == 0 || !is_due || files::write_private(&stamp, "").is_err() {
         return;
     }
-    let ledgers: Vec<String> = kept.iter().filter_map(|(file, _)| Some(String::from_utf8_lossy(&files::read(file, 1 << 30).ok()?).into_owned())).collect();
-    let named: HashSet<&str> = ledgers.iter().flat_map(|ledger| ledger.split('"')).filter(|word| word.len() == 32).collect();
+    let ledgers: Vec<String> = kept
+        .iter()
+        .filter_map(|(file, _)| Some(String::from_utf8_lossy(&files::read(file, 1 << 30).ok()?).into_owned()))
+        .collect();
+    let named: HashSet<&str> =
+        ledgers.iter().flat_map(|ledger| ledger.split('"')).filter(|word| word.len() == 32).collect();
     for (text, age) in by_age(&Texts::new(state).folder) {
         if age > GRACE && !text.file_name().and_then(|name| name.to_str()).is_some_and(|name| named.contains(name)) {
             let _ = fs::remove_file(text);

@@ -26,6 +26,7 @@ pub struct Field {
     pub key: String,
     pub line: usize,
     pub value: Value,
+    is_lenient: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,7 +92,8 @@ fn with_body(front: Frontmatter, text: &str, from: usize) -> Split<'_> {
 }
 
 pub fn unreadable(line: usize, message: impl Into<String>, help: &str) -> Fault {
-    Fault::error("frontmatter-unreadable", message, format!("{help}; until then this rule is not delivered")).at_line(line)
+    Fault::error("frontmatter-unreadable", message, format!("{help}; until then this rule is not delivered"))
+        .at_line(line)
 }
 
 /// The key of a `key: value` line and the rest of it.
@@ -119,12 +121,24 @@ pub fn read(block: &str, first_line: usize) -> Frontmatter {
         };
         // A scoping key indented by mistake must not vanish into the text above it.
         let is_plain = !rest.trim().is_empty() && !rest.trim().starts_with(['|', '>', '#']);
-        let is_slip = |line: &str| is_plain && key_of(line.trim_start()).is_some_and(|(key, _)| SCOPING_KEYS.contains(&key));
+        let is_slip =
+            |line: &str| is_plain && key_of(line.trim_start()).is_some_and(|(key, _)| SCOPING_KEYS.contains(&key));
         let belongs = |line: &str| {
             says_nothing(line) || indent(line) > margin && !is_slip(line) || line.trim_start().starts_with(['-', ']'])
         };
-        let more: Vec<&str> = std::iter::from_fn(|| lines.next_if(|(line, _)| belongs(line))).map(|(line, _)| line).collect();
-        front.fields.push(Field { key: key.to_owned(), line: number, value: value(rest.trim(), &more) });
+        let more: Vec<&str> =
+            std::iter::from_fn(|| lines.next_if(|(line, _)| belongs(line))).map(|(line, _)| line).collect();
+        let value = value(rest.trim(), &more);
+        let is_lenient = match &value {
+            Value::Text(text) if text.starts_with(['"', '\'']) && rest.trim() == text => true,
+            Value::Text(text) => {
+                is_plain
+                    && !rest.trim().starts_with(['"', '\''])
+                    && (text.contains(": ") || text.starts_with(['`', '@']))
+            }
+            value => matches!(value, Value::Broken(_)),
+        };
+        front.fields.push(Field { key: key.to_owned(), line: number, value, is_lenient });
     }
     front
 }
@@ -164,7 +178,8 @@ fn list(items: impl Iterator<Item = Value>) -> Value {
 /// A value on one line.
 fn scalar(line: &str) -> Value {
     let bare = line.split_once(" #").map_or(line, |(before, _)| before).trim_end();
-    let quoted = |quote: char| line.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains([quote, '\\']));
+    let quoted =
+        |quote: char| line.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains([quote, '\\']));
     if let Some(inner) = quoted('"').or_else(|| quoted('\'')) {
         return Value::Text(inner.to_owned());
     }
@@ -183,7 +198,9 @@ fn scalar(line: &str) -> Value {
                 // `[**/*.ts, docs/**]`
                 Some(inner) if even(inner) && !inner.starts_with("[[") => Value::List(glob::split_list(inner)),
                 // `"a", "b"`, `"a\[b\]"` and `[ab]/**`
-                None if first == '[' && bare.contains("]/") || first != '[' && even(bare) => Value::Text(bare.to_owned()),
+                None if first == '[' && bare.contains("]/") || first != '[' && even(bare) => {
+                    Value::Text(bare.to_owned())
+                }
                 _ => Value::Broken(cause),
             }
         }),
@@ -221,6 +238,11 @@ impl Frontmatter {
     /// Of a repeated key, the last counts.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|field| field.key == key)
+    }
+
+    /// False if we forgave something that a YAML parser would not, other than a leading `*`.
+    pub fn is_strict_yaml(&self) -> bool {
+        self.stray_line.is_none() && self.fields.iter().all(|field| !field.is_lenient)
     }
 
     pub fn line(&self, key: &str) -> usize {

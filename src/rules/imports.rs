@@ -27,7 +27,8 @@ pub fn tokens(text: &str) -> Vec<Token> {
         let is_end = |(at, c): &(usize, char)| c.is_whitespace() && !(*c == ' ' && rest[..*at].ends_with('\\'));
         let Some((end, _)) = rest.char_indices().chain([(rest.len(), '\n')]).take(1024).find(is_end) else { continue };
         let word = rest[..end].split('#').next().unwrap_or_default();
-        let target = word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '*']).replace("\\ ", " ").replace('\\', "/");
+        let target =
+            word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '*']).replace("\\ ", " ").replace('\\', "/");
         let opens_line = before.trim_end_matches([' ', '\t', '-', '*']).chars().next_back().is_none_or(|c| c == '\n');
         let ends_line = rest[end..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| c == '\n');
         if !target.is_empty() {

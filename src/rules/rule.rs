@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::formats::Format;
 use super::frontmatter::Frontmatter;
+use super::sections::{Block, Outline};
 use super::{RepoPath, Scope};
 use crate::base::text;
 
@@ -129,7 +130,8 @@ impl Origin {
     pub fn is_link(&self, root: &Path) -> bool {
         let (file, root) = (self.file.as_os_str().as_encoded_bytes(), root.as_os_str().as_encoded_bytes());
         self.path.as_ref().is_some_and(|path| {
-            let is_plain = file.len() == root.len() + 1 + path.as_str().len() && file.ends_with(path.as_str().as_bytes());
+            let is_plain =
+                file.len() == root.len() + 1 + path.as_str().len() && file.ends_with(path.as_str().as_bytes());
             !is_plain && !(cfg!(windows) && self.file.ends_with(path.as_str()))
         })
     }
@@ -197,6 +199,11 @@ impl Rule {
     /// In force, and delivered without anyone asking for it.
     pub fn is_automatic(&self) -> bool {
         self.is_active() && self.mode == Mode::Automatic && !self.text.is_empty()
+    }
+
+    /// False for a file of nothing but imports and comments.
+    pub fn says_something(&self) -> bool {
+        !Outline::new(&self.text).blocks.iter().all(Block::says_nothing)
     }
 
     pub fn is_for_host(&self, host: &str) -> bool {

@@ -36,7 +36,9 @@ impl Scope {
         let spellings = [rest, path.as_str()];
         let spellings = &spellings[..if self.folder.is_root() { 1 } else { 2 }];
         let hit = |glob: &Glob| {
-            spellings.iter().any(|path| if is_folder && !glob.negated { glob.is_about(path) } else { glob.matches(path) })
+            spellings
+                .iter()
+                .any(|path| if is_folder && !glob.negated { glob.is_about(path) } else { glob.matches(path) })
         };
         globs.iter().any(|glob| !glob.negated && hit(glob)) && !globs.iter().any(|glob| glob.negated && hit(glob))
     }

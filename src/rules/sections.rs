@@ -69,7 +69,9 @@ impl<'a> Outline<'a> {
 
     fn open_section(&mut self, level: usize) {
         let mut parent = self.sections.len().checked_sub(1);
-        while let Some(above) = parent.map(|at| &self.sections[at]).filter(|above| above.level == 0 || above.level >= level) {
+        while let Some(above) =
+            parent.map(|at| &self.sections[at]).filter(|above| above.level == 0 || above.level >= level)
+        {
             parent = above.parent;
         }
         self.sections.push(Section { blocks: self.blocks.len()..self.blocks.len(), level, parent });
@@ -84,7 +86,13 @@ impl<'a> Outline<'a> {
             let is_first = rest.len() == whole.len();
             let (text, after) = rest.split_at(if whole.len() > LONG_BLOCK { piece(rest) } else { rest.len() });
             let is_heading = start.level > 0 && is_first;
-            self.blocks.push(Block { text, offset: end - rest.len(), section, is_heading, open_fence: fence.filter(|_| !is_first) });
+            self.blocks.push(Block {
+                text,
+                offset: end - rest.len(),
+                section,
+                is_heading,
+                open_fence: fence.filter(|_| !is_first),
+            });
             rest = after;
         }
         self.sections[section].blocks.end = self.blocks.len();

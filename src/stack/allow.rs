@@ -77,7 +77,10 @@ impl<'a> Allowed<'a> {
 
     pub fn grant(&self, entries: &[(Kind, &Listed)]) -> Result<()> {
         let new = entries.iter().map(|(kind, entry)| self.digest(*kind, entry));
-        stored::save(&user::needed(self.file())?, &Stored { entries: self.entries().iter().copied().chain(new).collect() })
+        stored::save(
+            &user::needed(self.file())?,
+            &Stored { entries: self.entries().iter().copied().chain(new).collect() },
+        )
     }
 
     pub fn revoke(&self) -> Result<()> {
@@ -88,5 +91,7 @@ impl<'a> Allowed<'a> {
 pub fn not_allowed(kind: Kind, entry: &Listed) -> Fault {
     let message = format!("the {} `{}` is not in force until you allow it", kind.name(), entry.source);
     let command = if kind == Kind::Library && library::is_url(&entry.source) { "library fetch" } else { "allow" };
-    Fault::error("not-allowed", message, format!("if you trust it, run `inforce {command}`")).in_file(&entry.file).at_line(entry.line)
+    Fault::error("not-allowed", message, format!("if you trust it, run `inforce {command}`"))
+        .in_file(&entry.file)
+        .at_line(entry.line)
 }

@@ -21,7 +21,11 @@ impl Reader<'_> {
     pub fn operator(&mut self) {
         if let Some(file) = self.user.home().map(|home| home.join(".agents/AGENTS.md")).filter(|file| file.exists()) {
             let source = self.user.abbreviate(&file);
-            self.add(source.clone(), outside(Layer::Operator, source, files::resolve(&file), &plain::AGENTS), Bounds::None);
+            self.add(
+                source.clone(),
+                outside(Layer::Operator, source, files::resolve(&file), &plain::AGENTS),
+                Bounds::None,
+            );
         }
         if let Some(folder) = self.user.config().map(|config| config.join("rules")) {
             self.own_rules(&folder, &self.user.abbreviate(&folder), Layer::Operator, Bounds::None);
@@ -44,7 +48,8 @@ impl Reader<'_> {
         let exclusions = self.exclusions;
         let mut is_open = |folder: &RepoPath| {
             *open.entry(folder.clone()).or_insert_with(|| {
-                folder.under(root).symlink_metadata().is_ok_and(|about| about.is_dir()) && !exclusions.skips_folder(folder)
+                folder.under(root).symlink_metadata().is_ok_and(|about| about.is_dir())
+                    && !exclusions.skips_folder(folder)
             })
         };
         let mut folders = BTreeSet::new();
@@ -65,7 +70,8 @@ impl Reader<'_> {
     }
 
     fn walk(&mut self, skills: bool) {
-        let first_names: BTreeSet<&str> = formats::ALL.iter().flat_map(|format| format.locations()).map(|location| first_name(location)).collect();
+        let first_names: BTreeSet<&str> =
+            formats::ALL.iter().flat_map(|format| format.locations()).map(|location| first_name(location)).collect();
         let mut folders = vec![RepoPath::ROOT];
         while let Some(folder) = folders.pop() {
             let entries = files::entries(&folder.under(self.exclusions.root));
@@ -84,13 +90,21 @@ impl Reader<'_> {
         for format in formats::ALL.into_iter().filter(|format| skills || !format.is_skill()) {
             for location in format.locations() {
                 let first = first_name(location);
-                let kind = *kinds.entry(first).or_insert_with(|| on_disk.join(first).symlink_metadata().ok().map(|about| about.file_type()));
+                let kind = *kinds
+                    .entry(first)
+                    .or_insert_with(|| on_disk.join(first).symlink_metadata().ok().map(|about| about.file_type()));
                 let Some(kind) = kind else { continue };
                 let path = folder.join(location);
                 let is_tree = !matches!(format.place, Place::File(_));
                 // Our own folder always counts, or an edit of .gitignore could lift a guard.
-                let is_ignored = || !format.has_ids && self.exclusions.git_ignores(&if is_tree { path.clone() } else { path.parent() }, true);
-                if path.under(self.exclusions.root).symlink_metadata().is_err() || is_ignored() || self.exclusions.lists(&path) {
+                let is_ignored = || {
+                    !format.has_ids
+                        && self.exclusions.git_ignores(&if is_tree { path.clone() } else { path.parent() }, true)
+                };
+                if path.under(self.exclusions.root).symlink_metadata().is_err()
+                    || is_ignored()
+                    || self.exclusions.lists(&path)
+                {
                     continue;
                 }
                 if let Some(real) = self.existing(folder.clone(), location, kind.is_symlink()) {
@@ -117,7 +131,9 @@ impl Reader<'_> {
     fn location(&mut self, path: RepoPath, real: PathBuf, folder: &RepoPath, format: &'static Format) {
         let below = match &format.place {
             // Cline also takes a single file in place of its folder.
-            Place::Tree { folder: name, .. } if !name.contains('/') && real.is_file() => return self.found(path, real, folder, format),
+            Place::Tree { folder: name, .. } if !name.contains('/') && real.is_file() => {
+                return self.found(path, real, folder, format);
+            }
             Place::Tree { endings, .. } => self.tree(&real, path.as_str(), endings, Bounds::Project),
             Place::Skills(_) => self.skills(&real, &path),
             // `.claude/CLAUDE.md` is the folder above's, and no nested CLAUDE.md.
@@ -128,7 +144,9 @@ impl Reader<'_> {
         for (name, file) in below {
             let top = name.split_once('/').map(|(top, _)| top);
             let file_path = path.join(&name);
-            if !top.is_some_and(|top| skip.contains(&top) || !format.has_ids && self.exclusions.git_ignores(&file_path.parent(), true)) {
+            if !top.is_some_and(|top| {
+                skip.contains(&top) || !format.has_ids && self.exclusions.git_ignores(&file_path.parent(), true)
+            }) {
                 self.found(file_path, file, folder, format);
             }
         }

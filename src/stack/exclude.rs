@@ -7,9 +7,9 @@ use std::path::Path;
 pub use super::gitignore::Gitignore;
 use super::{gitignore, project};
 use crate::base::{User, files};
+use crate::rules::RepoPath;
 use crate::rules::formats::{self, Place};
 use crate::rules::glob::{FOLDS_CASE, Glob};
-use crate::rules::RepoPath;
 
 /// Folders of other people's code, of build output and of test data.
 pub const SKIPPED: [&str; 9] =
@@ -51,7 +51,9 @@ impl<'a> Exclusions<'a> {
 
     pub fn git_ignores(&self, path: &RepoPath, is_folder: bool) -> bool {
         let mut chain = path.chain().skip(1).filter(|part| !self.start.is_in(part));
-        chain.any(|part| part.name().eq_ignore_ascii_case(".git") || self.git_ignores_itself(&part, is_folder || part != *path))
+        chain.any(|part| {
+            part.name().eq_ignore_ascii_case(".git") || self.git_ignores_itself(&part, is_folder || part != *path)
+        })
     }
 
     fn git_ignores_itself(&self, path: &RepoPath, is_folder: bool) -> bool {

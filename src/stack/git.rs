@@ -49,7 +49,10 @@ impl<'a> Git<'a> {
     }
 
     pub fn commit(&self, revision: &str) -> Result<String> {
-        Ok(self.run(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])?.trim().to_owned())
+        Ok(self
+            .run(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])?
+            .trim()
+            .to_owned())
     }
 
     /// Writes some files of a commit into `folder`. Unlike a checkout, this runs no filter and no hook.
@@ -57,7 +60,12 @@ impl<'a> Git<'a> {
         let failed = |cause: std::io::Error| Error::io("write the files", folder, &cause);
         std::fs::create_dir_all(folder).map_err(failed)?;
         let listing = self.run(&["ls-tree", "-r", "-z", "-l", "--full-tree", commit])?;
-        let mut child = self.command(&["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(no_git)?;
+        let mut child = self
+            .command(&["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(no_git)?;
         let (Some(mut requests), Some(answers)) = (child.stdin.take(), child.stdout.take()) else { return Ok(()) };
         let mut answers = BufReader::new(answers);
         let mut links = Vec::new();

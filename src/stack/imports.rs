@@ -31,7 +31,8 @@ impl Reader<'_> {
     fn imports_of(&mut self, at: usize, bounds: Bounds<'_>, met: &mut HashSet<PathBuf>) {
         let rule = &self.rules[at];
         let folder = rule.origin.file.parent().unwrap_or(Path::new(""));
-        let named = imports::tokens(&rule.text).into_iter().map(|token| (self.user.expand(&token.target, folder), token));
+        let named =
+            imports::tokens(&rule.text).into_iter().map(|token| (self.user.expand(&token.target, folder), token));
         let named: Vec<(PathBuf, Token)> = named.filter(|(file, _)| file.is_file()).take(MAX_IMPORTS * 20).collect();
         for (file, token) in imports::in_prose(&rule.text, named, |(_, token)| token.offset) {
             if let Err(fault) = self.import(at, &files::resolve(&file), &token, bounds, met) {
@@ -46,18 +47,31 @@ impl Reader<'_> {
         }
     }
 
-    fn import(&mut self, at: usize, file: &Path, token: &Token, bounds: Bounds<'_>, met: &mut HashSet<PathBuf>) -> Result<(), Fault> {
+    fn import(
+        &mut self,
+        at: usize,
+        file: &Path,
+        token: &Token,
+        bounds: Bounds<'_>,
+        met: &mut HashSet<PathBuf>,
+    ) -> Result<(), Fault> {
         let importer = &self.rules[at];
         let importers = [&importer.importers[..], std::slice::from_ref(&importer.origin)].concat();
         let about = |what: &str| format!("the import `@{}` {what}", token.target);
         if importers.iter().any(|above| above.file == file) {
-            return Err(Fault::warning("import-cycle", about("leads back to a file that imports this one"), "remove it; each file arrives once"));
+            return Err(Fault::warning(
+                "import-cycle",
+                about("leads back to a file that imports this one"),
+                "remove it; each file arrives once",
+            ));
         }
         if met.contains(file) {
             return Ok(());
         }
         if importers.len() > MAX_DEPTH || met.len() > MAX_IMPORTS {
-            let what = format!("passes the limit of {MAX_DEPTH} levels or {MAX_IMPORTS} files, so it and those after it are not read");
+            let what = format!(
+                "passes the limit of {MAX_DEPTH} levels or {MAX_IMPORTS} files, so it and those after it are not read"
+            );
             return Err(Fault::error("import-limit", about(&what), "import fewer files"));
         }
         let (source, path) = self.admit(file, bounds).map_err(|barred| {
@@ -72,7 +86,13 @@ impl Reader<'_> {
         }
         let Some(text) = self.text_of(file, &source) else { return Ok(()) };
         let importer = &self.rules[at];
-        let origin = Origin { source: source.clone(), file: file.to_owned(), path, format: &plain::OTHER, ..importer.origin.clone() };
+        let origin = Origin {
+            source: source.clone(),
+            file: file.to_owned(),
+            path,
+            format: &plain::OTHER,
+            ..importer.origin.clone()
+        };
         let Some(read) = formats::read(source, origin, &text, &mut self.faults) else { return Ok(()) };
         self.rules.push(Rule {
             mode: importer.mode,

@@ -18,7 +18,8 @@ impl Reader<'_> {
         if entries.is_empty() {
             return;
         }
-        let mut read: HashSet<String> = self.rules.iter().filter(|rule| rule.importers.is_empty()).map(|rule| rule.origin.source.clone()).collect();
+        let mut read: HashSet<String> =
+            self.rules.iter().filter(|rule| rule.importers.is_empty()).map(|rule| rule.origin.source.clone()).collect();
         let root = self.exclusions.root;
         for entry in entries {
             if reaches_out(entry, self.exclusions, self.user) && !allowed.has(Kind::Include, entry) {
@@ -27,7 +28,11 @@ impl Reader<'_> {
             }
             let named = named_by(entry, self.exclusions, self.user);
             if named.is_empty() && !entry.is_users {
-                let fault = Fault::warning("include-missing", format!("`{}` names no file", entry.source), "correct or remove the entry");
+                let fault = Fault::warning(
+                    "include-missing",
+                    format!("`{}` names no file", entry.source),
+                    "correct or remove the entry",
+                );
                 self.faults.push(fault.in_file(&entry.file).at_line(entry.line));
             }
             for written in named {
@@ -52,7 +57,11 @@ impl Reader<'_> {
                 let (folder, format) = formats::classify(&path).unwrap_or((RepoPath::ROOT, &claude::INCLUDED));
                 if read.insert(path.to_string()) {
                     self.faults.retain(|fault| fault.code != "link-outside" || fault.file != path.as_str());
-                    self.add(id_of(&path, &folder, format), Self::in_project(path, file, &folder, format), Bounds::Project);
+                    self.add(
+                        id_of(&path, &folder, format),
+                        Self::in_project(path, file, &folder, format),
+                        Bounds::Project,
+                    );
                 }
             }
         }
@@ -68,14 +77,16 @@ pub fn reaches_out(entry: &Listed, exclusions: &Exclusions<'_>, user: &User) -> 
 /// A folder stands for the rule files in it, or for its Markdown files if it has none.
 fn named_by(entry: &Listed, exclusions: &Exclusions<'_>, user: &User) -> Vec<PathBuf> {
     let pattern = user.expand(entry.source.trim_end_matches("/**"), exclusions.root);
-    let is_rule = |file: &PathBuf| RepoPath::within(exclusions.root, file).is_some_and(|path| formats::classify(&path).is_some());
+    let is_rule =
+        |file: &PathBuf| RepoPath::within(exclusions.root, file).is_some_and(|path| formats::classify(&path).is_some());
     let mut named = Vec::new();
     for path in wildcard::expand(&pattern, true) {
         if !path.is_dir() {
             named.push(path);
             continue;
         }
-        let (rules, mut others): (Vec<_>, Vec<_>) = files::below(&path, wildcard::MAX_PATHS).into_iter().partition(is_rule);
+        let (rules, mut others): (Vec<_>, Vec<_>) =
+            files::below(&path, wildcard::MAX_PATHS).into_iter().partition(is_rule);
         others.retain(|file| file.extension().is_some_and(|ending| ending == "md"));
         named.extend(if rules.is_empty() { others } else { rules });
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::Project;
 use super::allow::{self, Allowed, Kind};
 use super::git::Git;
 use super::lock::Lock;
 use super::settings::{Listed, Settings};
-use super::Project;
 use crate::base::{Digest, Error, Result, User, files, text, user};
 use crate::rules::Fault;
 
@@ -31,7 +31,9 @@ impl Library {
         let Some(folder) = &self.folder else { return Ok(None) };
         let file = files::resolve(&folder.join(name));
         if !file.starts_with(folder) {
-            return Err(Error::new("the link leaves the library").in_file(folder.join(name)).help("replace it with the file"));
+            return Err(Error::new("the link leaves the library")
+                .in_file(folder.join(name))
+                .help("replace it with the file"));
         }
         Ok(files::read_text(&file)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
     }
@@ -51,7 +53,8 @@ pub fn check_url(entry: &Listed) -> Result<()> {
         && !source.contains("::")
         && !source.contains(char::is_control)
         && !address.split(['@', ':']).any(|part| part.starts_with('-'));
-    if !is_safe || entry.git_ref.as_ref().is_some_and(|name| name.starts_with(['-', '+']) || name.contains([':', '*'])) {
+    if !is_safe || entry.git_ref.as_ref().is_some_and(|name| name.starts_with(['-', '+']) || name.contains([':', '*']))
+    {
         let help = "use a folder, or an https, ssh, git or file URL with a plain branch or tag";
         return Err(Error::new(format!("`{source}` is not a library source that is safe to give to git")).help(help));
     }
@@ -63,7 +66,9 @@ pub fn folder_of(entry: &Listed, project: &Project, user: &User) -> PathBuf {
     let from = |base: &Path| files::resolve(&user.expand(&entry.source, base));
     match user.config().filter(|_| entry.is_users) {
         Some(config) => from(&config),
-        None => Some(from(&project.root)).filter(|folder| folder.is_dir()).unwrap_or_else(|| from(&project.main_checkout())),
+        None => {
+            Some(from(&project.root)).filter(|folder| folder.is_dir()).unwrap_or_else(|| from(&project.main_checkout()))
+        }
     }
 }
 
@@ -78,7 +83,9 @@ pub fn open_all(settings: &Settings, tree: &Path, allowed: &Allowed<'_>, faults:
         let mut library = Library { entry: entry.clone(), folder: None, commit: None };
         faults.extend(open(&mut library, tree, allowed).err());
         // Listed by the user and by the project, it is still one library, at the project's pin.
-        let is_same = |other: &Library| other.folder == library.folder || other.commit.is_some() && other.entry.source == entry.source;
+        let is_same = |other: &Library| {
+            other.folder == library.folder || other.commit.is_some() && other.entry.source == entry.source
+        };
         if library.folder.is_some() {
             libraries.retain(|other| !is_same(other));
         }
@@ -91,11 +98,16 @@ fn open(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std::resul
     let entry = &library.entry;
     let here = |fault: Fault| fault.in_file(&entry.file).at_line(entry.line);
     let missing = |what: &str, help: &str| {
-        here(Fault::error("library-missing", format!("the library `{}` {what}, so its rules are not in force", entry.source), help))
+        here(Fault::error(
+            "library-missing",
+            format!("the library `{}` {what}, so its rules are not in force", entry.source),
+            help,
+        ))
     };
     if is_url(&entry.source) {
         check_url(entry).map_err(|error| here(Fault::from_error("library-source", error)))?;
-        let mut lock = Lock::open(entry, tree, allowed.user).map_err(|error| Fault::from_error("library-missing", error))?;
+        let mut lock =
+            Lock::open(entry, tree, allowed.user).map_err(|error| Fault::from_error("library-missing", error))?;
         library.commit = lock.pins.remove(&entry.source);
     }
     if !allowed.has(Kind::Library, entry) {
@@ -103,14 +115,22 @@ fn open(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std::resul
     }
     let folder = if is_url(&entry.source) {
         let copy = library.commit.as_ref().and_then(|commit| cached(&entry.source, commit, allowed.user).ok());
-        let copy = copy.filter(|copy| copy.is_dir()).ok_or_else(|| missing("is not fetched", "run `inforce library fetch`"))?;
+        let copy = copy
+            .filter(|copy| copy.is_dir())
+            .ok_or_else(|| missing("is not fetched", "run `inforce library fetch`"))?;
         files::resolve(&copy)
     } else {
         let folder = Some(folder_of(entry, allowed.project, allowed.user)).filter(|folder| folder.is_dir());
-        folder.ok_or_else(|| missing("is not a folder on this machine", "put it there, or run `inforce library remove`"))?
+        folder.ok_or_else(|| {
+            missing("is not a folder on this machine", "put it there, or run `inforce library remove`")
+        })?
     };
     // A library kept in the project is part of what a change could loosen.
-    let in_tree = folder.strip_prefix(&allowed.project.root).ok().filter(|_| library.commit.is_none()).map(|rest| tree.join(rest));
+    let in_tree = folder
+        .strip_prefix(&allowed.project.root)
+        .ok()
+        .filter(|_| library.commit.is_none())
+        .map(|rest| tree.join(rest));
     library.folder = Some(in_tree.unwrap_or(folder));
     Ok(())
 }
@@ -119,8 +139,11 @@ fn open(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std::resul
 pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Option<String>> {
     let Some(name) = name else { return Ok(None) };
     let folders = libraries.iter().filter_map(|library| Some(library.folder.as_ref()?.join("projects")));
-    let known: BTreeSet<String> =
-        folders.flat_map(|folder| files::entries(&folder)).filter(|(_, kind)| !kind.is_file()).map(|(name, _)| name).collect();
+    let known: BTreeSet<String> = folders
+        .flat_map(|folder| files::entries(&folder))
+        .filter(|(_, kind)| !kind.is_file())
+        .map(|(name, _)| name)
+        .collect();
     if known.contains(name) {
         return Ok(Some(format!("projects/{name}")));
     }
@@ -128,7 +151,9 @@ pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Optio
         return Ok(None);
     }
     let help = match known.is_empty() {
-        true => "no library has a `projects/` folder; add one with `inforce library add`, or unset `project`".to_owned(),
+        true => {
+            "no library has a `projects/` folder; add one with `inforce library add`, or unset `project`".to_owned()
+        }
         false => format!("the known projects are {}", known.into_iter().collect::<Vec<_>>().join(", ")),
     };
     Err(Error::new(format!("there is no project `{}`", text::one_line(name))).help(help))
@@ -148,9 +173,12 @@ pub fn fetch(entry: &Listed, commit: Option<&str>, base: &Path, user: &User) -> 
     let git = Git::isolated(scratch.path(), &SCHEMES);
     git.run(&["init", "--quiet", "--bare", "--template=", "."])?;
     let wanted = commit.or(entry.git_ref.as_deref()).unwrap_or("HEAD");
-    let fetch = |options: &[&str], what: &str| git.run(&[&["fetch", "--quiet", "--no-recurse-submodules"], options, &["--", &source, what]].concat());
+    let fetch = |options: &[&str], what: &str| {
+        git.run(&[&["fetch", "--quiet", "--no-recurse-submodules"], options, &["--", &source, what]].concat())
+    };
     // Not every server hands out a commit by its name, or a history cut short.
-    let fetched = fetch(&["--depth=1"], wanted).or_else(|_| fetch(&[], if commit.is_some() { "+refs/*:refs/all/*" } else { wanted }));
+    let fetched = fetch(&["--depth=1"], wanted)
+        .or_else(|_| fetch(&[], if commit.is_some() { "+refs/*:refs/all/*" } else { wanted }));
     let commit = fetched.and_then(|_| git.commit(commit.unwrap_or("FETCH_HEAD"))).map_err(|error| {
         Error::new(format!("cannot fetch `{}`: {}", entry.source, error.message))
             .help("check the source, and that `git` can reach it; the last good copy stays in force")

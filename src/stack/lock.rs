@@ -27,6 +27,9 @@ impl Lock {
     }
 
     pub fn save(&self) -> Result<()> {
+        if self.pins.is_empty() {
+            return std::fs::remove_file(&self.file).map_err(|cause| Error::io("remove the file", &self.file, &cause));
+        }
         let mut text = format!("# Written by `inforce library`. Commit this file.\nversion = {}\n", stored::VERSION);
         for (source, commit) in &self.pins {
             text += &format!("\n[[library]]\nsource = {}\ncommit = \"{commit}\"\n", toml_edit::Value::from(source));
@@ -38,16 +41,24 @@ impl Lock {
 fn read(file: &Path) -> Result<BTreeMap<String, String>> {
     let Some(source) = files::read_text(file)? else { return Ok(BTreeMap::new()) };
     let document = parse::toml(&source)?;
-    if document.get("version").and_then(toml_edit::Item::as_integer).is_some_and(|version| version > stored::VERSION.into()) {
+    if document
+        .get("version")
+        .and_then(toml_edit::Item::as_integer)
+        .is_some_and(|version| version > stored::VERSION.into())
+    {
         return Err(stored::too_new(file));
     }
     let pin = |table: &dyn toml_edit::TableLike| {
         let commit = table.get("commit")?.as_str().filter(|commit| is_commit(commit))?;
         Some((table.get("source")?.as_str()?.to_owned(), commit.to_owned()))
     };
-    let pins = document.get("library").map_or(Some(Vec::new()), settings::tables).and_then(|tables| tables.into_iter().map(pin).collect());
+    let pins = document
+        .get("library")
+        .map_or(Some(Vec::new()), settings::tables)
+        .and_then(|tables| tables.into_iter().map(pin).collect());
     pins.ok_or_else(|| {
-        Error::new("a library in the lock file lacks a `source` or a whole `commit`").help("restore the file, or delete it and run `inforce library update`")
+        Error::new("a library in the lock file lacks a `source` or a whole `commit`")
+            .help("restore the file, or delete it and run `inforce library update`")
     })
 }
 

@@ -15,6 +15,7 @@ pub mod lock;
 mod precedence;
 mod project;
 mod reader;
+pub mod record;
 pub mod search;
 pub mod settings;
 mod skills;

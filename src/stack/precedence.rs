@@ -36,7 +36,9 @@ fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
                 faults.push(cannot("replace", rule, broader));
                 continue;
             }
-            Some(broader) if broader.origin.folder == rule.origin.folder => broader.status = Status::Replaced(rule.origin.source.clone()),
+            Some(broader) if broader.origin.folder == rule.origin.folder => {
+                broader.status = Status::Replaced(rule.origin.source.clone())
+            }
             Some(broader) => broader.scope.except.push(rule.origin.folder.clone()),
             None => {}
         }
@@ -45,9 +47,12 @@ fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
 }
 
 fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
-    let newer: Vec<Rule> = rules.iter().filter(|rule| rule.is_active() && !rule.supersedes.is_empty()).cloned().collect();
+    let newer: Vec<Rule> =
+        rules.iter().filter(|rule| rule.is_active() && !rule.supersedes.is_empty()).cloned().collect();
     for new in &newer {
-        let is_named = |old: &&mut Rule| old.id != new.id && new.supersedes.contains(&old.id) && old.origin.folder.is_in(&new.origin.folder);
+        let is_named = |old: &&mut Rule| {
+            old.id != new.id && new.supersedes.contains(&old.id) && old.origin.folder.is_in(&new.origin.folder)
+        };
         for old in rules.iter_mut().filter(is_named) {
             match old.status {
                 // Only its own file can retire a final rule, and a guard protects that file.
@@ -61,7 +66,8 @@ fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
 
 fn cannot(verb: &str, rule: &Rule, fixed: &Rule) -> Fault {
     let message = format!("this rule cannot {verb} {}, which is final", fixed.origin.source);
-    Fault::warning("final-rule", message, "change that rule itself, or make this one stand beside it").in_file(&rule.origin.source)
+    Fault::warning("final-rule", message, "change that rule itself, or make this one stand beside it")
+        .in_file(&rule.origin.source)
 }
 
 /// The `only` setting. A project cannot take a final rule of a broader layer away from a host.
@@ -69,9 +75,13 @@ fn restrict(rules: &mut [Rule], settings: &Settings) {
     for (pattern, hosts) in &settings.only {
         let glob = Glob::new(pattern).ok().filter(|_| pattern.contains(['*', '{']));
         let is_named = |rule: &&mut Rule| {
-            [&rule.id, &rule.origin.source].into_iter().any(|name| name == pattern || glob.as_ref().is_some_and(|glob| glob.matches(name)))
+            [&rule.id, &rule.origin.source]
+                .into_iter()
+                .any(|name| name == pattern || glob.as_ref().is_some_and(|glob| glob.matches(name)))
         };
-        for rule in rules.iter_mut().filter(is_named).filter(|rule| !rule.is_final || rule.origin.layer >= Layer::Repository) {
+        for rule in
+            rules.iter_mut().filter(is_named).filter(|rule| !rule.is_final || rule.origin.layer >= Layer::Repository)
+        {
             rule.hosts = Some(hosts.iter().filter(|host| rule.is_for_host(host)).cloned().collect());
         }
     }
@@ -96,7 +106,8 @@ fn follow_importers(rules: &mut [Rule]) {
 
 /// One file, reached by a link or an import as well, is one rule.
 fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
-    let is_second_way = |rule: &Rule| !rule.origin.format.is_skill() && (!rule.importers.is_empty() || rule.origin.is_link(root));
+    let is_second_way =
+        |rule: &Rule| !rule.origin.format.is_skill() && (!rule.importers.is_empty() || rule.origin.is_link(root));
     if !rules.iter().any(is_second_way) {
         return;
     }
@@ -108,12 +119,19 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
         let covers = |other: &&Rule| {
             (other.is_active() || off.contains(&other.id))
                 && (other.scope == rule.scope && other.mode == rule.mode
-                    || other.mode == Mode::Automatic && other.scope.globs.is_none() && rule.scope.folder.is_in(&other.scope.folder))
+                    || other.mode == Mode::Automatic
+                        && other.scope.globs.is_none()
+                        && rule.scope.folder.is_in(&other.scope.folder))
                 && (other.hosts.is_none() || other.hosts == rule.hosts)
                 && other.agents == rule.agents
         };
         let twins = kept.entry(rule.origin.file.clone()).or_default();
-        match twins.iter().map(|other| &rules[*other]).find(covers).filter(|_| is_second_way(rule) && rule.guard.is_none()) {
+        match twins
+            .iter()
+            .map(|other| &rules[*other])
+            .find(covers)
+            .filter(|_| is_second_way(rule) && rule.guard.is_none())
+        {
             Some(twin) => rules[at].status = Status::Duplicate(twin.id.clone()),
             None => twins.push(at),
         }

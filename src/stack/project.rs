@@ -47,6 +47,14 @@ impl Project {
         linked.and_then(|folder| Some(folder.ancestors().nth(3)?.to_owned())).unwrap_or_else(|| self.root.clone())
     }
 
+    /// The linked worktree that holds `folder`, if that is another checkout of this repository.
+    pub fn worktree_at(&self, folder: &Path) -> Option<Self> {
+        let other = Self::find(folder);
+        let is_sibling =
+            other.root != self.root && is_linked_worktree(&other.root) && other.main_checkout() == self.main_checkout();
+        is_sibling.then_some(Self { start: RepoPath::ROOT, ..other })
+    }
+
     /// Names the project in the user's state folder. Its worktrees share the name.
     pub fn digest(&self) -> Digest {
         Digest::of(self.main_checkout().as_os_str().as_encoded_bytes())
@@ -71,7 +79,8 @@ pub fn is_linked_worktree(folder: &Path) -> bool {
 
 /// `.git/worktrees/NAME` of the main checkout. A submodule's pointer leads to `modules` instead.
 fn worktree_git_folder(checkout: &Path) -> Option<PathBuf> {
-    pointer(&checkout.join(".git"), "gitdir:").filter(|folder| folder.parent().is_some_and(|above| above.ends_with("worktrees")))
+    pointer(&checkout.join(".git"), "gitdir:")
+        .filter(|folder| folder.parent().is_some_and(|above| above.ends_with("worktrees")))
 }
 
 /// The folder whose `info/exclude` holds for a checkout.

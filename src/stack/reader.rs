@@ -79,13 +79,15 @@ impl<'a> Reader<'a> {
     pub fn text_of(&mut self, file: &Path, source: &str) -> Option<String> {
         if self.rules.len() >= MAX_RULES || self.bytes > MAX_TOTAL_BYTES {
             if !std::mem::replace(&mut self.is_full, true) {
-                let message = "the rules pass the limit of 50,000 files or 128 MiB, so this file and later ones are not read";
+                let message =
+                    "the rules pass the limit of 50,000 files or 128 MiB, so this file and later ones are not read";
                 self.faults.push(Fault::error("too-many-rules", message, "list some under `ignore`").in_file(source));
             }
             return None;
         }
         let unreadable = |cause: std::io::Error| {
-            Error::new(format!("the file cannot be read: {cause}")).help("make it a readable text file, or list it under `ignore`")
+            Error::new(format!("the file cannot be read: {cause}"))
+                .help("make it a readable text file, or list it under `ignore`")
         };
         match files::read(file, files::MAX_FILE).map_err(unreadable).and_then(text::decode) {
             Ok(text) => {
@@ -114,7 +116,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The files below `folder` with one of these endings: each name from there, and the resolved file.
-    pub fn tree(&mut self, folder: &Path, source: &str, endings: &[&str], bounds: Bounds<'_>) -> Vec<(String, PathBuf)> {
+    pub fn tree(
+        &mut self,
+        folder: &Path,
+        source: &str,
+        endings: &[&str],
+        bounds: Bounds<'_>,
+    ) -> Vec<(String, PathBuf)> {
         let mut found = Vec::new();
         let mut entered = HashSet::new();
         let mut todo = vec![(String::new(), folder.to_owned())];
@@ -124,7 +132,8 @@ impl<'a> Reader<'a> {
             }
             for (name, kind) in files::entries(&folder) {
                 // Editors and macOS leave such files beside the real ones.
-                if name.starts_with("._") || name.starts_with(".#") || matches!(name.as_str(), ".git" | "node_modules") {
+                if name.starts_with("._") || name.starts_with(".#") || matches!(name.as_str(), ".git" | "node_modules")
+                {
                     continue;
                 }
                 let is_rule = endings.iter().any(|ending| name.ends_with(ending));
@@ -150,6 +159,7 @@ impl<'a> Reader<'a> {
 /// Where git has symlinks off, a link is a file that holds its target's name and nothing else.
 fn pointed_at(file: &Path, text: &str) -> Option<PathBuf> {
     let name = text.trim_end();
-    let is_name = name.len() < 256 && (name.ends_with(".md") || name.ends_with(".mdc")) && !name.contains(char::is_whitespace);
+    let is_name =
+        name.len() < 256 && (name.ends_with(".md") || name.ends_with(".mdc")) && !name.contains(char::is_whitespace);
     is_name.then(|| file.with_file_name(name)).filter(|target| target != file && target.is_file())
 }

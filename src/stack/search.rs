@@ -20,8 +20,8 @@ const HEADING_WEIGHT: f64 = 3.0;
 const CONTEXT_WEIGHT: f64 = 0.5;
 
 const FILLER: [&str; 26] = [
-    "a", "an", "and", "are", "be", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of", "on", "or", "our",
-    "should", "the", "to", "we", "what", "when", "with",
+    "a", "an", "and", "are", "be", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of", "on", "or",
+    "our", "should", "the", "to", "we", "what", "when", "with",
 ];
 
 #[derive(Debug, Serialize)]
@@ -75,7 +75,8 @@ pub fn search<'a>(rules: impl Iterator<Item = &'a Rule>, query: &str, most: usiz
         // A section with all of the words beats one that repeats a few.
         sum * counts.iter().filter(|count| **count > 0.0).count() as f64
     };
-    let mut hits: Vec<(f64, Hit)> = found.into_iter().map(|(counts, length, hit)| (score(&counts, length), hit)).collect();
+    let mut hits: Vec<(f64, Hit)> =
+        found.into_iter().map(|(counts, length, hit)| (score(&counts, length), hit)).collect();
     hits.sort_by(|a, b| b.0.total_cmp(&a.0));
     hits.into_iter().take(most).map(|(_, hit)| hit).collect()
 }
@@ -101,7 +102,10 @@ impl Query {
         let mut length = 0.0;
         for word in words(text) {
             if !self.known.contains_key(word) {
-                let held = terms(word, false).iter().filter_map(|term| self.terms.iter().position(|wanted| is_same(wanted, term))).collect();
+                let held = terms(word, false)
+                    .iter()
+                    .filter_map(|term| self.terms.iter().position(|wanted| is_same(wanted, term)))
+                    .collect();
                 self.known.insert(word.to_owned(), held);
             }
             self.known[word].iter().for_each(|term| counts[*term] += weight);
@@ -149,8 +153,10 @@ fn terms(word: &str, is_query: bool) -> Vec<String> {
             terms.extend(part.windows(2).map(String::from_iter));
             terms.extend(part.iter().filter(|_| !is_query || part.len() == 1).map(char::to_string));
         } else {
-            let plain: String = String::from_iter(part).to_lowercase().nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
-            let language = if plain.starts_with(|c| ('а'..='я').contains(&c)) { Algorithm::Russian } else { Algorithm::English };
+            let plain: String =
+                String::from_iter(part).to_lowercase().nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
+            let language =
+                if plain.starts_with(|c| ('а'..='я').contains(&c)) { Algorithm::Russian } else { Algorithm::English };
             terms.push(Stemmer::create(language).stem(&plain.replace('ß', "ss")).into_owned());
         }
     }

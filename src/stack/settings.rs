@@ -48,7 +48,9 @@ pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
     let file = root.join(name);
     let is_link = |path: &Path| path.symlink_metadata().is_ok_and(|about| about.is_symlink());
     if file.ancestors().take_while(|path| *path != root).any(is_link) && !files::resolve(&file).starts_with(root) {
-        return Err(Error::new("a link leads out of the project").in_file(name).help("replace the link with what it points to"));
+        return Err(Error::new("a link leads out of the project")
+            .in_file(name)
+            .help("replace the link with what it points to"));
     }
     Ok(file)
 }
@@ -66,8 +68,15 @@ impl Settings {
             keep_sessions: DEFAULT_KEEP_SESSIONS,
         };
         let users = user_file(user).map_or(Ok(()), |file| settings.merge(&file, &user.abbreviate(&file), true, faults));
-        let projects = project_file(root, PROJECT_FILE).and_then(|file| settings.merge(&file, PROJECT_FILE, false, faults));
+        let projects =
+            project_file(root, PROJECT_FILE).and_then(|file| settings.merge(&file, PROJECT_FILE, false, faults));
         (settings, users.and(projects).err())
+    }
+
+    /// For a command that works on the settings themselves.
+    pub fn checked(root: &Path, user: &User) -> Result<Self> {
+        let (settings, error) = Self::load(root, user, &mut Vec::new());
+        error.map_or(Ok(settings), Err)
     }
 
     fn merge(&mut self, path: &Path, file: &str, is_users: bool, faults: &mut Vec<Fault>) -> Result<()> {
@@ -76,7 +85,8 @@ impl Settings {
         let document = parse::toml(&source).map_err(named)?;
         let reading = Reading { source: &source, file, is_users };
         reading.warn_of_unknown(document.as_table(), &KEYS, faults);
-        let results: Vec<Result<()>> = document.iter().map(|(key, item)| self.set(key, item, &reading, faults)).collect();
+        let results: Vec<Result<()>> =
+            document.iter().map(|(key, item)| self.set(key, item, &reading, faults)).collect();
         results.into_iter().collect()
     }
 
@@ -90,29 +100,46 @@ impl Settings {
             "budget" => self.budget = number()?,
             "keep_sessions" if reading.is_users => self.keep_sessions = number()?,
             "keep_sessions" => {
-                let fault = Fault::warning("unknown-key", "a project cannot set `keep_sessions`", "move it to your own config.toml");
+                let fault = Fault::warning(
+                    "unknown-key",
+                    "a project cannot set `keep_sessions`",
+                    "move it to your own config.toml",
+                );
                 faults.push(fault.in_file(reading.file).at_line(reading.line(item)));
             }
             "ignore" => {
                 for pattern in reading.strings(item, key)? {
-                    let broken = |cause| reading.error(item, format!("the glob `{pattern}` is broken: {cause}")).help("correct it");
+                    let broken = |cause| {
+                        reading.error(item, format!("the glob `{pattern}` is broken: {cause}")).help("correct it")
+                    };
                     self.ignore.push(Glob::new(&pattern).map_err(broken)?);
                 }
             }
-            "include" => self.include.extend(reading.strings(item, key)?.into_iter().map(|source| reading.listed(source, item))),
+            "include" => {
+                self.include.extend(reading.strings(item, key)?.into_iter().map(|source| reading.listed(source, item)))
+            }
             "only" => {
-                let table = item.as_table_like().ok_or_else(|| reading.wrong(item, key, "a table", r#"{ "CLAUDE.md" = ["claude"] }"#))?;
+                let table = item
+                    .as_table_like()
+                    .ok_or_else(|| reading.wrong(item, key, "a table", r#"{ "CLAUDE.md" = ["claude"] }"#))?;
                 for (id, hosts) in table.iter() {
                     self.only.insert(id.to_owned(), reading.hosts(id, hosts)?);
                 }
             }
             "library" => {
-                for table in tables(item).ok_or_else(|| reading.wrong(item, key, "a list of tables", r#"[{ source = "../rules" }]"#))? {
+                for table in tables(item)
+                    .ok_or_else(|| reading.wrong(item, key, "a list of tables", r#"[{ source = "../rules" }]"#))?
+                {
                     reading.warn_of_unknown(table, &["source", "ref"], faults);
-                    let missing = || reading.error(item, "a library has no `source`".to_owned()).help("add `source = \"FOLDER or URL\"`");
+                    let missing = || {
+                        reading
+                            .error(item, "a library has no `source`".to_owned())
+                            .help("add `source = \"FOLDER or URL\"`")
+                    };
                     let source = table.get("source").ok_or_else(missing)?;
                     let git_ref = table.get("ref").map(|name| reading.string(name, "ref")).transpose()?;
-                    self.libraries.push(Listed { git_ref, ..reading.listed(reading.string(source, "source")?, source) });
+                    self.libraries
+                        .push(Listed { git_ref, ..reading.listed(reading.string(source, "source")?, source) });
                 }
             }
             _ => {}
@@ -160,9 +187,12 @@ impl Reading<'_> {
     }
 
     fn hosts(&self, id: &str, item: &Item) -> Result<Vec<String>> {
-        let hosts = self.strings(item, id).map_err(|error| error.help(r#"quote the id, as in `"CLAUDE.md" = ["claude"]`"#))?;
+        let hosts =
+            self.strings(item, id).map_err(|error| error.help(r#"quote the id, as in `"CLAUDE.md" = ["claude"]`"#))?;
         match hosts.iter().find(|host| !HOST_NAMES.contains(&host.as_str())) {
-            Some(host) => Err(self.error(item, format!("there is no host `{host}`")).help(format!("the hosts are {}", HOST_NAMES.join(", ")))),
+            Some(host) => Err(self
+                .error(item, format!("there is no host `{host}`"))
+                .help(format!("the hosts are {}", HOST_NAMES.join(", ")))),
             None => Ok(hosts),
         }
     }

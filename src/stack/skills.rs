@@ -15,12 +15,15 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
     let permissions = opencode_permissions(root);
     let is_manual = |rule: &&Rule| {
         let policy = files::read_text(&rule.origin.file.with_file_name(skill::CODEX_POLICY));
-        let permission = permissions.iter().rfind(|(pattern, _)| glob::matches_name(pattern, rule.skill_name().unwrap_or_default(), false));
+        let permission = permissions
+            .iter()
+            .rfind(|(pattern, _)| glob::matches_name(pattern, rule.skill_name().unwrap_or_default(), false));
         rule.mode == Mode::Manual
             || policy.is_ok_and(|text| text.is_some_and(|text| skill::policy_is_manual(&text)))
             || permission.is_some_and(|(_, is_denied)| *is_denied)
     };
-    let manual: HashSet<(RepoPath, String)> = rules.iter().filter(|rule| rule.origin.format.is_skill()).filter(is_manual).filter_map(name_of).collect();
+    let manual: HashSet<(RepoPath, String)> =
+        rules.iter().filter(|rule| rule.origin.format.is_skill()).filter(is_manual).filter_map(name_of).collect();
     let mut skills: Vec<&mut Rule> = rules.iter_mut().filter(|rule| rule.origin.format.is_skill()).collect();
     skills.sort_by_key(|rule| rule.origin.is_link(root));
     let mut first = HashMap::new();
@@ -38,7 +41,8 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
 
 /// OpenCode's patterns of skill names, in order, each with whether it denies.
 fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
-    let configs = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"].map(|name| parse::settings(&root.join(name)));
+    let configs =
+        ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"].map(|name| parse::settings(&root.join(name)));
     let tables = configs.iter().filter_map(|config| config["permission"]["skill"].as_object());
     tables.flatten().map(|(pattern, action)| (pattern.clone(), action == "deny")).collect()
 }

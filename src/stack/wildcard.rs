@@ -39,12 +39,15 @@ fn step(above: &Path, part: Component<'_>, is_last: bool, dots: bool) -> Vec<Pat
     if name == "**" {
         let mut below = files::below(above, MAX_PATHS);
         if !is_last {
-            let folders = below.iter().flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(above)));
+            let folders =
+                below.iter().flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(above)));
             below = folders.map(Path::to_owned).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         }
         return below;
     }
-    let fits = |entry: &String| (dots || name.starts_with('.') || !entry.starts_with('.')) && glob::matches_name(&name, entry, FOLDS_CASE);
+    let fits = |entry: &String| {
+        (dots || name.starts_with('.') || !entry.starts_with('.')) && glob::matches_name(&name, entry, FOLDS_CASE)
+    };
     let entries = if has_wildcard(&name) { files::entries(above) } else { Vec::new() };
     entries.into_iter().map(|(entry, _)| entry).filter(fits).map(|entry| above.join(entry)).collect()
 }

@@ -3,17 +3,18 @@
 use brush_parser::{ParserOptions, Token, ast};
 
 pub const MAX_NESTING: usize = 8;
+pub const NOT_POSIX: &str = "it is not a POSIX shell line";
 const MAX_TOKENS: usize = 50_000;
 const MAX_WORD: usize = 256 * 1024;
 
 pub fn parse(line: &str, depth: usize) -> Result<ast::Program, &'static str> {
     const DEEP: &str = "it nests deeper than the limit of 8";
-    const INVALID: &str = "it is not a POSIX shell line";
+
     if depth > MAX_NESTING || substitution_depth(line) > 200 {
         return Err(DEEP);
     }
     let options = ParserOptions::default();
-    let tokens = brush_parser::uncached_tokenize_str(line, &options.tokenizer_options()).map_err(|_| INVALID)?;
+    let tokens = brush_parser::uncached_tokenize_str(line, &options.tokenizer_options()).map_err(|_| NOT_POSIX)?;
     if tokens.len() > MAX_TOKENS {
         return Err("it has more than 50,000 words");
     }
@@ -29,12 +30,17 @@ pub fn parse(line: &str, depth: usize) -> Result<ast::Program, &'static str> {
             "]]" => nesting = nesting.saturating_sub(1),
             _ => {}
         }
-        opens_command = is_operator || opens_command && matches!(token.to_str(), "{" | "if" | "then" | "else" | "elif" | "do" | "while" | "until" | "!" | "coproc" | "time");
+        opens_command = is_operator
+            || opens_command
+                && matches!(
+                    token.to_str(),
+                    "{" | "if" | "then" | "else" | "elif" | "do" | "while" | "until" | "!" | "coproc" | "time"
+                );
         if nesting > MAX_NESTING {
             return Err(DEEP);
         }
     }
-    brush_parser::parse_tokens(&tokens, &options).map_err(|_| INVALID)
+    brush_parser::parse_tokens(&tokens, &options).map_err(|_| NOT_POSIX)
 }
 
 /// Whether a word is fit for the word parser.

@@ -14,7 +14,7 @@ use brush_parser::ast::{
 };
 use brush_parser::word::{self, Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource};
 
-pub use limits::MAX_NESTING;
+pub use limits::{MAX_NESTING, NOT_POSIX};
 
 use super::Use;
 
@@ -36,7 +36,14 @@ pub struct Effects {
 
 pub fn effects(line: &str, folder: &Path, home: Option<&Path>) -> Effects {
     let variables = home.map(|home| ("HOME".to_owned(), home.display().to_string())).into_iter().collect();
-    let mut shell = Shell { folder: Some(folder.to_owned()), earlier: Vec::new(), variables, depth: 0, commands: 0, found: Effects::default() };
+    let mut shell = Shell {
+        folder: Some(folder.to_owned()),
+        earlier: Vec::new(),
+        variables,
+        depth: 0,
+        commands: 0,
+        found: Effects::default(),
+    };
     shell.line(line);
     let words: Vec<&str> = line.split_whitespace().take(5).collect();
     let is_print = matches!(words[..], ["cat", file] | ["sed", "-n", _, file] if !file.starts_with('-'));
@@ -67,11 +74,23 @@ impl Shell {
     /// Splits at the operators and at white space, for a line that the parser cannot or may not take.
     fn skim(&mut self, line: &str, cause: &'static str) {
         self.found.skimmed = Some(cause);
-        for part in line.split(['\n', ';', '|', '&', '(', ')', '`', '{', '}']).filter(|part| !part.trim().is_empty()).take(MAX_COMMANDS) {
-            let words = |text: &str| text.split_whitespace().take(100).map(|word| word.trim_matches(['"', '\'']).to_owned()).collect::<Vec<_>>();
+        for part in line
+            .split(['\n', ';', '|', '&', '(', ')', '`', '{', '}'])
+            .filter(|part| !part.trim().is_empty())
+            .take(MAX_COMMANDS)
+        {
+            let words = |text: &str| {
+                text.split_whitespace()
+                    .take(100)
+                    .map(|word| word.trim_matches(['"', '\'']).to_owned())
+                    .collect::<Vec<_>>()
+            };
             let mut sides = part.split('>');
             let command = words(sides.next().unwrap_or_default());
-            sides.filter_map(|target| words(target).into_iter().next()).take(100).for_each(|target| self.add(Use::Write, &target));
+            sides
+                .filter_map(|target| words(target).into_iter().next())
+                .take(100)
+                .for_each(|target| self.add(Use::Write, &target));
             if self.depth <= MAX_NESTING {
                 self.run(&command, "");
             }
@@ -79,7 +98,13 @@ impl Shell {
     }
 
     fn path(&self, word: &str) -> Option<PathBuf> {
-        if word.is_empty() || word == "-" || word.len() > 4096 || word.contains('\n') || word.starts_with("/dev/") || word.starts_with(UNKNOWN) {
+        if word.is_empty()
+            || word == "-"
+            || word.len() > 4096
+            || word.contains('\n')
+            || word.starts_with("/dev/")
+            || word.starts_with(UNKNOWN)
+        {
             return None;
         }
         // `db/$name.sql` is somewhere in `db`, and that is enough for a rule.
@@ -145,9 +170,12 @@ impl Shell {
                 }
             }
             CompoundCommand::ArithmeticForClause(clause) => self.list(&clause.body.list),
-            CompoundCommand::CaseClause(clause) => clause.cases.iter().filter_map(|case| case.cmd.as_ref()).for_each(|list| self.list(list)),
+            CompoundCommand::CaseClause(clause) => {
+                clause.cases.iter().filter_map(|case| case.cmd.as_ref()).for_each(|list| self.list(list))
+            }
             CompoundCommand::IfClause(clause) => {
-                let others = clause.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
+                let others =
+                    clause.elses.iter().flatten().flat_map(|other| other.condition.iter().chain([&other.body]));
                 [&clause.condition, &clause.then].into_iter().chain(others).for_each(|list| self.list(list));
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
@@ -162,7 +190,9 @@ impl Shell {
     fn simple(&mut self, simple: &SimpleCommand, input: &mut String) {
         let mut words: Vec<String> = simple.word_or_name.iter().map(|name| self.word(name)).collect();
         let before = simple.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, false));
-        for (item, is_argument) in before.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, true))) {
+        for (item, is_argument) in
+            before.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, true)))
+        {
             match item {
                 Item::IoRedirect(redirect) => self.redirect(redirect, input),
                 Item::ProcessSubstitution(_, subshell) => self.apart(|shell| shell.list(&subshell.list)),
@@ -170,8 +200,11 @@ impl Shell {
                 Item::AssignmentWord(assignment, word) => {
                     let text = self.word(word);
                     let sets = words.is_empty() || matches!(words[0].as_str(), "export" | "local" | "declare");
-                    if let (true, AssignmentName::VariableName(name), AssignmentValue::Scalar(_)) = (sets, &assignment.name, &assignment.value) {
-                        self.variables.insert(name.clone(), text.split_once('=').map_or("", |(_, value)| value).to_owned());
+                    if let (true, AssignmentName::VariableName(name), AssignmentValue::Scalar(_)) =
+                        (sets, &assignment.name, &assignment.value)
+                    {
+                        self.variables
+                            .insert(name.clone(), text.split_once('=').map_or("", |(_, value)| value).to_owned());
                     }
                     words.extend(is_argument.then_some(text));
                 }
@@ -184,11 +217,18 @@ impl Shell {
         let (how, word): (fn(PathBuf) -> Use, _) = match redirect {
             IoRedirect::HereDocument(_, document) => return input.clone_from(&document.doc.value),
             IoRedirect::HereString(_, word) => return *input = self.word(word),
-            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => return self.apart(|shell| shell.list(&subshell.list)),
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
+                return self.apart(|shell| shell.list(&subshell.list));
+            }
             IoRedirect::File(_, IoFileRedirectKind::Read, IoFileRedirectTarget::Filename(word)) => (Use::Read, word),
-            IoRedirect::File(_, _, IoFileRedirectTarget::Filename(word)) | IoRedirect::OutputAndError(word, _) => (Use::Write, word),
+            IoRedirect::File(_, _, IoFileRedirectTarget::Filename(word)) | IoRedirect::OutputAndError(word, _) => {
+                (Use::Write, word)
+            }
             IoRedirect::File(_, IoFileRedirectKind::DuplicateOutput, IoFileRedirectTarget::Duplicate(word))
-                if !word.value.starts_with(|c: char| c.is_ascii_digit() || c == '-') => (Use::Write, word),
+                if !word.value.starts_with(|c: char| c.is_ascii_digit() || c == '-') =>
+            {
+                (Use::Write, word)
+            }
             IoRedirect::File(..) => return,
         };
         let target = self.word(word);
@@ -201,7 +241,9 @@ impl Shell {
         if !written.contains(['"', '\'', '\\', '$', '`', '~']) {
             return written.to_owned();
         }
-        let pieces = Some(written).filter(|written| limits::is_modest(written)).and_then(|written| word::parse(written, &ParserOptions::default()).ok());
+        let pieces = Some(written)
+            .filter(|written| limits::is_modest(written))
+            .and_then(|written| word::parse(written, &ParserOptions::default()).ok());
         pieces.map_or_else(|| UNKNOWN.to_string(), |pieces| self.pieces(&pieces))
     }
 
@@ -209,11 +251,17 @@ impl Shell {
         let mut text = String::new();
         for piece in pieces {
             let known = match &piece.piece {
-                WordPiece::Text(plain) | WordPiece::SingleQuotedText(plain) | WordPiece::AnsiCQuotedText(plain) => Some(plain.clone()),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => Some(self.pieces(inner)),
+                WordPiece::Text(plain) | WordPiece::SingleQuotedText(plain) | WordPiece::AnsiCQuotedText(plain) => {
+                    Some(plain.clone())
+                }
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    Some(self.pieces(inner))
+                }
                 WordPiece::EscapeSequence(escape) => escape.strip_prefix('\\').map(str::to_owned),
                 WordPiece::TildeExpansion(TildeExpr::Home) => self.variable("HOME"),
-                WordPiece::ParameterExpansion(ParameterExpr::Parameter { parameter: Parameter::Named(name), .. }) => self.variable(name),
+                WordPiece::ParameterExpansion(ParameterExpr::Parameter {
+                    parameter: Parameter::Named(name), ..
+                }) => self.variable(name),
                 WordPiece::CommandSubstitution(line) | WordPiece::BackquotedCommandSubstitution(line) => {
                     self.apart(|shell| shell.line(line));
                     self.variable("PWD").filter(|_| line.trim() == "pwd")

@@ -22,13 +22,17 @@ impl<'a> Arguments<'a> {
             if word == "--" {
                 sorted.operands.extend(words.by_ref());
             } else if word.starts_with("--") {
-                let (name, value) = word.split_once('=').unwrap_or_else(|| (word, if takes_value(word) { words.next().unwrap_or_default() } else { "" }));
+                let (name, value) = word
+                    .split_once('=')
+                    .unwrap_or_else(|| (word, if takes_value(word) { words.next().unwrap_or_default() } else { "" }));
                 sorted.options.push((name.to_owned(), value));
             } else if word.starts_with('-') && word.len() > 1 {
                 for (at, letter) in word.char_indices().skip(1) {
                     let (name, rest) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
                     let is_last = takes_value(&name);
-                    sorted.options.push((name, if is_last && rest.is_empty() { words.next().unwrap_or_default() } else { rest }));
+                    sorted
+                        .options
+                        .push((name, if is_last && rest.is_empty() { words.next().unwrap_or_default() } else { rest }));
                     if is_last {
                         break;
                     }
@@ -47,7 +51,11 @@ impl<'a> Arguments<'a> {
 
     /// The operands, less the script or pattern that comes first unless one of `options` gave it.
     fn after_script(&self, options: &str) -> impl Iterator<Item = &'a str> {
-        self.operands.iter().copied().filter(|operand| !operand.is_empty()).skip(usize::from(self.get(options).is_none()))
+        self.operands
+            .iter()
+            .copied()
+            .filter(|operand| !operand.is_empty())
+            .skip(usize::from(self.get(options).is_none()))
     }
 }
 
@@ -76,7 +84,9 @@ impl Shell {
                 self.add_all(Use::Read, Arguments::new(rest, valued).after_script("-e -f --regexp --file --files"));
             }
             "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" => self.filter(name, rest),
-            "tee" | "touch" | "sponge" | "ed" | "dos2unix" => self.add_all(Use::Write, Arguments::new(rest, "-d -r -t").operands),
+            "tee" | "touch" | "sponge" | "ed" | "dos2unix" => {
+                self.add_all(Use::Write, Arguments::new(rest, "-d -r -t").operands)
+            }
             "truncate" => self.add_all(Use::Write, Arguments::new(rest, "-s -r --size").operands),
             "rm" | "unlink" | "shred" | "trash" => self.add_all(Use::Remove, plain.operands),
             "cp" | "mv" | "ln" | "install" | "rsync" => self.put(name, rest),
@@ -128,7 +138,10 @@ impl Shell {
     }
 
     fn put(&mut self, name: &str, rest: &[String]) {
-        let arguments = Arguments::new(rest, if name == "install" { "-t -m -o -g --target-directory" } else { "-S --exclude --target-directory -t" });
+        let arguments = Arguments::new(
+            rest,
+            if name == "install" { "-t -m -o -g --target-directory" } else { "-S --exclude --target-directory -t" },
+        );
         let folder = arguments.get("-t --target-directory").filter(|_| name != "rsync");
         let mut sources = arguments.operands.clone();
         let Some(target) = folder.or_else(|| sources.pop()) else { return };
@@ -137,7 +150,9 @@ impl Shell {
             self.add(if name == "mv" { Use::Remove } else { Use::Named }, source);
             // `src/.`, and to rsync `src/`, is what the folder holds.
             let contents = source.ends_with("/.") || name == "rsync" && source.ends_with('/');
-            let from = self.path(source).map_or_else(|| PathBuf::from("unknown"), |from| if contents { from.join("*") } else { from });
+            let from = self
+                .path(source)
+                .map_or_else(|| PathBuf::from("unknown"), |from| if contents { from.join("*") } else { from });
             self.found.uses.extend(self.path(target).map(|to| Use::Put { from, to, is_folder: is_folder || contents }));
         }
     }
@@ -159,17 +174,23 @@ impl Shell {
             "mv" => self.put("mv", rest),
             "apply" if arguments.get("--check --stat").is_none() => self.patch(patch::unified_uses, input),
             "restore" if arguments.get("--staged -S").is_none() => self.add_all(Use::Write, arguments.operands),
-            "checkout" if rest.iter().any(|word| word == "--") => self.add_all(Use::Write, rest.iter().skip_while(|word| *word != "--").skip(1).map(String::as_str)),
+            "checkout" if rest.iter().any(|word| word == "--") => {
+                self.add_all(Use::Write, rest.iter().skip_while(|word| *word != "--").skip(1).map(String::as_str))
+            }
             _ => self.add_all(Use::Named, arguments.operands),
         }
     }
 
     fn find(&mut self, words: &[String]) {
-        let after = |names: &'static [&str]| words.iter().skip_while(move |word| !names.contains(&word.as_str())).skip(1);
-        let starts: Vec<&str> = words.iter().map(String::as_str).take_while(|word| !word.starts_with(['-', '(', '!'])).collect();
+        let after =
+            |names: &'static [&str]| words.iter().skip_while(move |word| !names.contains(&word.as_str())).skip(1);
+        let starts: Vec<&str> =
+            words.iter().map(String::as_str).take_while(|word| !word.starts_with(['-', '(', '!'])).collect();
         let name = after(&["-name", "-iname"]).next().map_or("*", String::as_str);
         // With a filter that we do not follow, we would accuse files that `find` leaves alone.
-        let is_plain = !words.iter().any(|word| matches!(word.as_str(), "-not" | "!" | "-prune" | "-path" | "-regex" | "-maxdepth" | "-empty" | "-mtime"));
+        let is_plain = !words.iter().any(|word| {
+            matches!(word.as_str(), "-not" | "!" | "-prune" | "-path" | "-regex" | "-maxdepth" | "-empty" | "-mtime")
+        });
         for start in &starts {
             self.add(Use::Named, start);
             let found = format!("{start}/**/{name}");
@@ -178,7 +199,10 @@ impl Shell {
             }
             let command = after(&["-exec", "-execdir"]).take_while(|word| !matches!(word.as_str(), ";" | "+"));
             let command: Vec<String> = command.map(|word| word.replace("{}", &found)).collect();
-            if is_plain && self.depth < MAX_NESTING && command.first().is_some_and(|program| matches!(program.as_str(), "rm" | "sed" | "perl")) {
+            if is_plain
+                && self.depth < MAX_NESTING
+                && command.first().is_some_and(|program| matches!(program.as_str(), "rm" | "sed" | "perl"))
+            {
                 self.run(&command, "");
             }
         }
@@ -205,10 +229,14 @@ impl Shell {
 
 /// Drops `sudo`, `env A=1`, `timeout 5` and the like from the front of a command.
 fn unwrapped(mut words: &[String]) -> &[String] {
-    const WRAPPERS: [&str; 12] = ["sudo", "doas", "env", "command", "builtin", "exec", "nohup", "nice", "time", "timeout", "stdbuf", "xargs"];
+    const WRAPPERS: [&str; 12] =
+        ["sudo", "doas", "env", "command", "builtin", "exec", "nohup", "nice", "time", "timeout", "stdbuf", "xargs"];
     while words.first().is_some_and(|program| WRAPPERS.contains(&program.rsplit('/').next().unwrap_or(program))) {
         words = &words[1..];
-        while let Some(word) = words.first().filter(|word| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('=')) {
+        while let Some(word) = words
+            .first()
+            .filter(|word| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('='))
+        {
             words = &words[if matches!(word.as_str(), "-u" | "-g" | "-I") { 2.min(words.len()) } else { 1 }..];
         }
     }

@@ -36,7 +36,8 @@ struct Container {
 impl Json {
     pub fn parse(text: String, comments: bool) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
-        let value: Value = jsonc_parser::parse_to_serde_value(body, &parse::json_options(comments)).map_err(|error| parse::json_error(&error))?;
+        let value: Value = jsonc_parser::parse_to_serde_value(body, &parse::json_options(comments))
+            .map_err(|error| parse::json_error(&error))?;
         if !value.is_object() {
             return Err(Error::new("the file does not hold a JSON object").at_line(1).help("make it `{ ... }`"));
         }
@@ -55,7 +56,8 @@ impl Json {
     pub fn push(&mut self, path: &[Step<'_>], key: Option<&str>, value: Value) -> Result<()> {
         let found = self.get(path);
         if let (None, [above @ .., Step::Key(name)]) = (found, path) {
-            let made = key.map_or_else(|| Value::Array(vec![value.clone()]), |key| Value::from_iter([(key, value.clone())]));
+            let made =
+                key.map_or_else(|| Value::Array(vec![value.clone()]), |key| Value::from_iter([(key, value.clone())]));
             return self.push(above, Some(name), made);
         }
         if !found.is_some_and(if key.is_some() { Value::is_object } else { Value::is_array }) {
@@ -96,30 +98,20 @@ impl Json {
         let Some((_, above)) = path.split_last().filter(|_| self.get(path).is_some()) else { return Ok(()) };
         let (at, value) = (self.container(above)?, self.container(path)?.range);
         let Some(index) = at.members.iter().position(|member| member.end == value.end) else { return Ok(()) };
-        let mut text = self.text.clone();
+        let text = self.text.clone();
         let mut cut = text[..at.members[index].start].trim_end().len()..value.end;
         let closing = format!("{}{}", line_ending(&text), self.indent_at(at.range.start));
         if at.members.len() == 1 && at.commas.is_empty() && text[cut.end..].starts_with(&closing) {
             cut.end += closing.len();
         }
-        match (at.commas.get(index), at.commas.last()) {
-            (Some(after), _) => {
-                text.remove(*after);
-                text.replace_range(cut, "");
-            }
-            (None, before) => {
-                text.replace_range(cut, "");
-                before.into_iter().for_each(|before| drop(text.remove(*before)));
-            }
-        }
+        let comma = at.commas.get(index).or(at.commas.last()).map(|comma| *comma..comma + 1);
+        let without = |cut: Range<usize>| {
+            let mut cuts: Vec<Range<usize>> = comma.iter().cloned().chain([cut]).collect();
+            cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
+            cuts.into_iter().fold(text.clone(), |text, cut| [&text[..cut.start], &text[cut.end..]].concat())
+        };
         // What followed may now stand behind a line comment. Then only the member itself goes.
-        self.set(text).or_else(|_| {
-            let mut text = self.text.clone();
-            at.commas.get(index).into_iter().for_each(|after| drop(text.remove(*after)));
-            text.replace_range(at.members[index].clone(), "");
-            at.commas.last().filter(|_| at.commas.len() <= index).into_iter().for_each(|before| drop(text.remove(*before)));
-            self.set(text)
-        })
+        self.set(without(cut)).or_else(|_| self.set(without(at.members[index].clone())))
     }
 
     /// Puts `value` where the one at `path` is.
@@ -129,7 +121,8 @@ impl Json {
         }
         let range = self.container(path)?.range;
         let new = match self.text[range.clone()].contains('\n') {
-            true => pretty(value, self.unit()).replace('\n', &format!("{}{}", line_ending(&self.text), self.indent_at(range.start))),
+            true => pretty(value, self.unit())
+                .replace('\n', &format!("{}{}", line_ending(&self.text), self.indent_at(range.start))),
             false => value.to_string(),
         };
         self.set([&self.text[..range.start], &new, &self.text[range.end..]].concat())
@@ -142,13 +135,18 @@ impl Json {
 
     fn container(&self, path: &[Step<'_>]) -> Result<Container> {
         let body = self.text.trim_start_matches('\u{feff}');
-        let shift = |range: jsonc_parser::common::Range| range.start + self.text.len() - body.len()..range.end + self.text.len() - body.len();
+        let shift = |range: jsonc_parser::common::Range| {
+            range.start + self.text.len() - body.len()..range.end + self.text.len() - body.len()
+        };
         let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
-        let parsed = jsonc_parser::parse_to_ast(body, &collect, &parse::json_options(self.comments)).map_err(|error| parse::json_error(&error))?;
+        let parsed = jsonc_parser::parse_to_ast(body, &collect, &parse::json_options(self.comments))
+            .map_err(|error| parse::json_error(&error))?;
         let node = parsed.value.as_ref().and_then(|root| {
             path.iter().try_fold(root, |node, step| match (node, step) {
                 // Of a repeated key, the last counts.
-                (Node::Object(object), Step::Key(key)) => object.properties.iter().rfind(|member| member.name.as_str() == *key).map(|member| &member.value),
+                (Node::Object(object), Step::Key(key)) => {
+                    object.properties.iter().rfind(|member| member.name.as_str() == *key).map(|member| &member.value)
+                }
                 (Node::Array(array), Step::Index(index)) => array.elements.get(*index),
                 _ => None,
             })
@@ -175,7 +173,9 @@ impl Json {
 
     /// One level of the file's indentation.
     fn unit(&self) -> &str {
-        let mut indents = self.text.lines().filter_map(|line| Some(&line[..line.find(|c| c != ' ' && c != '\t').filter(|at| line[*at..].starts_with('"'))?]));
+        let mut indents = self.text.lines().filter_map(|line| {
+            Some(&line[..line.find(|c| c != ' ' && c != '\t').filter(|at| line[*at..].starts_with('"'))?])
+        });
         indents.find(|indent| !indent.is_empty()).unwrap_or("  ")
     }
 }

@@ -80,7 +80,10 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn name(path: &[Step<'_>]) -> String {
-    path.iter().filter_map(|step| if let Step::Key(key) = step { Some(*key) } else { None }).collect::<Vec<_>>().join("/")
+    path.iter()
+        .filter_map(|step| if let Step::Key(key) = step { Some(*key) } else { None })
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 impl Plan {
@@ -88,7 +91,12 @@ impl Plan {
         let store = user.state().map(|state| state.join("installs.json"));
         let stored = store.as_ref().and_then(|store| stored::load(store).ok()).unwrap_or_default();
         let named = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"].into_iter().filter_map(|name| user.folder(name));
-        Self { changes: Vec::new(), stored, store, floors: user.home().into_iter().chain(named).chain([root.to_owned()]).collect() }
+        Self {
+            changes: Vec::new(),
+            stored,
+            store,
+            floors: user.home().into_iter().chain(named).chain([root.to_owned()]).collect(),
+        }
     }
 
     /// A file's text as the plan so far leaves it.
@@ -101,7 +109,12 @@ impl Plan {
             other => other.map_err(|cause| Error::io("read the file", file, &cause))?,
         };
         let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        text.map(Some).ok_or_else(|| Error::new("the file is not UTF-8, which is all that its host reads").in_file(file).at_line(1).help("save it as UTF-8"))
+        text.map(Some).ok_or_else(|| {
+            Error::new("the file is not UTF-8, which is all that its host reads")
+                .in_file(file)
+                .at_line(1)
+                .help("save it as UTF-8")
+        })
     }
 
     /// Plans a file's whole text, or with `None` its removal.
@@ -109,7 +122,8 @@ impl Plan {
         let before = self.read(file)?;
         if before.is_none() && after.is_some() {
             let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir());
-            let empty = nearest.filter(|folder| files::entries(folder).is_empty() && !self.floors.iter().any(|floor| floor == folder));
+            let empty = nearest
+                .filter(|folder| files::entries(folder).is_empty() && !self.floors.iter().any(|floor| floor == folder));
             self.stored.files.entry(file.to_owned()).or_default().folder = empty.map(Path::to_owned);
         }
         match self.changes.iter_mut().find(|change| change.file == file) {
@@ -120,13 +134,24 @@ impl Plan {
         Ok(())
     }
 
-    pub fn json(&mut self, file: &Path, purpose: Purpose, comments: bool, edit: impl FnOnce(&mut Json, &mut Found) -> Result<()>) -> Result<()> {
+    pub fn json(
+        &mut self,
+        file: &Path,
+        purpose: Purpose,
+        comments: bool,
+        edit: impl FnOnce(&mut Json, &mut Found) -> Result<()>,
+    ) -> Result<()> {
         let before = self.read(file)?;
         let bare = |text: &str| text.trim_start_matches('\u{feff}').trim().to_owned();
-        let has_value = |text: &&String| !bare(text).is_empty() && (!comments || parse::jsonc(&bare(text)) != Ok(Value::Null) || bare(text) == "null");
+        let has_value = |text: &&String| {
+            !bare(text).is_empty()
+                && (!comments || parse::jsonc(&bare(text)) != Ok(Value::Null) || bare(text) == "null")
+        };
         let filled = before.as_ref().filter(has_value);
         let blank = before.as_deref().unwrap_or_default();
-        let start = filled.cloned().unwrap_or_else(|| format!("{blank}{}{{}}\n", if bare(blank).is_empty() { "" } else { "\n" }));
+        let start = filled
+            .cloned()
+            .unwrap_or_else(|| format!("{blank}{}{{}}\n", if bare(blank).is_empty() { "" } else { "\n" }));
         let mut found = self.stored.files.get(file).cloned().unwrap_or_default();
         let mut json = Json::parse(start.clone(), comments).map_err(|error| error.in_file(file))?;
         edit(&mut json, &mut found).map_err(|error| error.in_file(file))?;
@@ -136,7 +161,9 @@ impl Plan {
         if filled.is_none() {
             found = Found { blank: before.clone(), ..Found::default() };
         }
-        let is_void = json.get(&[]).is_some_and(is_empty) && !found.kept.contains("") && (found.blank.is_some() || bare(&json.text) == "{}");
+        let is_void = json.get(&[]).is_some_and(is_empty)
+            && !found.kept.contains("")
+            && (found.blank.is_some() || bare(&json.text) == "{}");
         let after = if is_void { found.blank.clone() } else { Some(json.text) };
         self.stored.files.insert(file.to_owned(), found);
         self.write(file, purpose, after)
@@ -170,7 +197,10 @@ impl Plan {
                 None => {
                     let real = files::resolve(&change.file);
                     fs::remove_file(&real).map_err(|cause| Error::io("remove the file", &change.file, &cause))?;
-                    self.remove_empty_folders(&change.file, self.stored.files.get(&change.file).and_then(|found| found.folder.as_deref()));
+                    self.remove_empty_folders(
+                        &change.file,
+                        self.stored.files.get(&change.file).and_then(|found| found.folder.as_deref()),
+                    );
                 }
             }
         }
@@ -194,7 +224,11 @@ impl Plan {
     }
 
     fn remove_empty_folders(&self, file: &Path, kept: Option<&Path>) {
-        let may_go = |folder: &&Path| Some(*folder) != kept && self.floors.iter().any(|floor| folder.starts_with(floor)) && !self.floors.iter().any(|floor| floor == folder);
+        let may_go = |folder: &&Path| {
+            Some(*folder) != kept
+                && self.floors.iter().any(|floor| folder.starts_with(floor))
+                && !self.floors.iter().any(|floor| floor == folder)
+        };
         // The first folder that is not empty ends it.
         let _ = file.ancestors().skip(1).take_while(may_go).try_for_each(fs::remove_dir);
     }

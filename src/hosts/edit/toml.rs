@@ -29,8 +29,11 @@ impl Toml {
         // A list or a table that was written inline is closed to later headers.
         let inline = (1..=path.len()).find_map(|depth| Some((depth, self.get(&path[..depth])?.as_value()?)));
         let mut text = self.text.clone();
-        if let Some((depth, container)) = inline.filter(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted())) {
-            let is_empty = container.as_array().is_some_and(|list| list.is_empty()) || container.as_inline_table().is_some_and(InlineTable::is_empty);
+        if let Some((depth, container)) =
+            inline.filter(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted()))
+        {
+            let is_empty = container.as_array().is_some_and(|list| list.is_empty())
+                || container.as_inline_table().is_some_and(InlineTable::is_empty);
             let name = if is_listed { String::new() } else { format!("{} = ", dotted(&path[depth..])) };
             let member = format!("{name}{}{}", pairs().collect::<InlineTable>(), if is_empty { "" } else { ", " });
             text.insert_str(container.span().map_or(0, |span| span.start + 1), &member);
@@ -40,7 +43,8 @@ impl Toml {
             let table = pairs().fold(header, |table, (key, value)| format!("{table}{ending}{key} = {value}"));
             match text.is_empty() {
                 true => text = table + ending,
-                false => text.insert_str(text.strip_suffix(ending).unwrap_or(&text).len(), &format!("{ending}{ending}{table}")),
+                false => text
+                    .insert_str(text.strip_suffix(ending).unwrap_or(&text).len(), &format!("{ending}{ending}{table}")),
             }
         }
         let closed = |error: Error| {
@@ -57,7 +61,11 @@ impl Toml {
         let listed = index.and_then(|index| found.as_array_of_tables()?.get(index));
         let cut = match listed.or(found.as_table()) {
             Some(table) => self.table_range(table),
-            None => self.inline_range(path, index.map_or(found.span(), |index| found.as_array()?.get(index)?.span()), index.is_none()),
+            None => self.inline_range(
+                path,
+                index.map_or(found.span(), |index| found.as_array()?.get(index)?.span()),
+                index.is_none(),
+            ),
         };
         let Some(cut) = cut else { return Ok(()) };
         *self = Self::parse([&self.text[..cut.start], &self.text[cut.end..]].concat())?;
@@ -78,7 +86,12 @@ impl Toml {
 
     fn table_range(&self, table: &Table) -> Option<Range<usize>> {
         let header = table.span().filter(|_| !table.is_dotted())?;
-        let last = table.iter().filter_map(|(_, item)| item.as_value()?.span()).map(|span| span.end).max().unwrap_or(header.end);
+        let last = table
+            .iter()
+            .filter_map(|(_, item)| item.as_value()?.span())
+            .map(|span| span.end)
+            .max()
+            .unwrap_or(header.end);
         let ending = line_ending(&self.text);
         let before = &self.text[..header.start];
         let after = &self.text[last..];
@@ -93,7 +106,8 @@ impl Toml {
 
     fn inline_range(&self, path: &[&str], value: Option<Range<usize>>, has_key: bool) -> Option<Range<usize>> {
         let value = value?;
-        let before = self.text[..if has_key { self.key_span(path)?.start } else { value.start }].trim_end_matches(|c: char| has_key && (c.is_alphanumeric() || "._-".contains(c)));
+        let before = self.text[..if has_key { self.key_span(path)?.start } else { value.start }]
+            .trim_end_matches(|c: char| has_key && (c.is_alphanumeric() || "._-".contains(c)));
         let after = &self.text[value.end..];
         match after.trim_start().strip_prefix(',') {
             Some(rest) => Some(before.len()..self.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len()),

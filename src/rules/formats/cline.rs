@@ -9,7 +9,9 @@ pub static RULES: Format = Format {
     owner: Some("cline"),
     keys: &["paths", "description"],
     read: Some(|rule, faults| {
-        if !scope_by("paths", rule, faults)? && rule.front.field("paths").is_some_and(|field| matches!(field.value, Value::List(_))) {
+        if !scope_by("paths", rule, faults)?
+            && rule.front.field("paths").is_some_and(|field| matches!(field.value, Value::List(_)))
+        {
             rule.mode = Mode::Manual;
         }
         Ok(())

@@ -62,7 +62,11 @@ type Reader = fn(&mut Rule, &mut Vec<Fault>) -> Result<(), Fault>;
 #[derive(Debug)]
 pub enum Place {
     File(&'static str),
-    Tree { folder: &'static str, endings: &'static [&'static str], skip: &'static [&'static str] },
+    Tree {
+        folder: &'static str,
+        endings: &'static [&'static str],
+        skip: &'static [&'static str],
+    },
     /// `NAME/SKILL.md` in any of these folders.
     Skills(&'static [&'static str]),
     /// Reached through an import or a setting.
@@ -70,7 +74,8 @@ pub enum Place {
 }
 
 impl Format {
-    const PLAIN: Self = Self { place: Place::Elsewhere, owner: None, personal: false, has_ids: false, keys: &[], read: None };
+    const PLAIN: Self =
+        Self { place: Place::Elsewhere, owner: None, personal: false, has_ids: false, keys: &[], read: None };
 
     pub fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -139,9 +144,13 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
     }
     read(&mut rule, faults)?;
     if let Some(line) = rule.front.stray_line {
-        let (message, help) = ("this line of the frontmatter is not `key: value`", "correct it, or indent it under its key");
+        let (message, help) =
+            ("this line of the frontmatter is not `key: value`", "correct it, or indent it under its key");
         // The line may be the one that was meant to narrow the rule.
-        if rule.mode == Mode::Automatic && rule.scope.globs.is_none() && rule.front.flag("alwaysApply") != Ok(Some(true)) {
+        if rule.mode == Mode::Automatic
+            && rule.scope.globs.is_none()
+            && rule.front.flag("alwaysApply") != Ok(Some(true))
+        {
             return Err(frontmatter::unreadable(line, message, help));
         }
         faults.push(Fault::warning("frontmatter-unreadable", message, help).at_line(line));
@@ -151,7 +160,8 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
 
 /// Other tools keep keys of their own in these files, so only a near miss is worth a word.
 fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
-    let borrowed = || format.keys.first().copied().filter(|first| SCOPING_KEYS.contains(&key) && SCOPING_KEYS.contains(first));
+    let borrowed =
+        || format.keys.first().copied().filter(|first| SCOPING_KEYS.contains(&key) && SCOPING_KEYS.contains(first));
     let help = match text::nearest(key, format.keys.iter().copied()).or_else(borrowed) {
         Some(known) => format!("did you mean `{known}`?"),
         None if format.has_ids => format!("the keys are {}", format.keys.join(", ")),
@@ -191,7 +201,10 @@ fn require_globs(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<
     if !scope_by(key, rule, faults)? {
         rule.mode = Mode::Manual;
         let help = format!("list them under `{key}`; until then the rule is manual");
-        faults.push(Fault::warning("glob-missing", "the rule is for some paths, but names none", help).at_line(rule.front.line(key)));
+        faults.push(
+            Fault::warning("glob-missing", "the rule is for some paths, but names none", help)
+                .at_line(rule.front.line(key)),
+        );
     }
     Ok(())
 }

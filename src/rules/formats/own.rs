@@ -29,7 +29,9 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
         let hosts: Vec<String> = front.list("hosts")?.iter().map(|host| host.to_lowercase()).collect();
         for host in hosts.iter().filter(|host| !HOST_NAMES.contains(&host.as_str())) {
             let help = format!("the hosts are {}", HOST_NAMES.join(", "));
-            faults.push(Fault::error("unknown-host", format!("there is no host `{host}`"), help).at_line(front.line("hosts")));
+            faults.push(
+                Fault::error("unknown-host", format!("there is no host `{host}`"), help).at_line(front.line("hosts")),
+            );
         }
         rule.hosts = Some(hosts);
     }

@@ -25,3 +25,6 @@ pub static WINDSURF: Format = file(".windsurfrules", "windsurf");
 
 /// An imported file, or a typed rule.
 pub static OTHER: Format = Format::PLAIN;
+
+/// A review's rubric or role: delivered as a rule is, and labelled as none.
+pub static BRIEF: Format = Format::PLAIN;

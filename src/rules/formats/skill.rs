@@ -23,7 +23,8 @@ pub static SKILL: Format = Format {
     place: Place::Skills(&FOLDERS),
     keys: &["name", "description", "disable-model-invocation", "whenToUse", "when_to_use", "type"],
     read: Some(|rule, _| {
-        let is_manual = rule.front.flag("disable-model-invocation")? == Some(true) || rule.front.text("type") == Some("flow");
+        let is_manual =
+            rule.front.flag("disable-model-invocation")? == Some(true) || rule.front.text("type") == Some("flow");
         rule.mode = if is_manual { Mode::Manual } else { Mode::OnDemand };
         let parts: Vec<String> = rule.description.take().into_iter().chain(rule.front.prose("whenToUse")).collect();
         rule.description = (!parts.is_empty()).then(|| parts.join(" "));
@@ -34,7 +35,7 @@ pub static SKILL: Format = Format {
 
 /// Whether the text of a [`CODEX_POLICY`] file makes its skill manual.
 pub fn policy_is_manual(yaml: &str) -> bool {
-    yaml.lines().filter_map(|line| line.split('#').next()?.split_once("allow_implicit_invocation:")).any(|(_, value)| {
-        value.trim_start().to_lowercase().starts_with("false")
-    })
+    yaml.lines()
+        .filter_map(|line| line.split('#').next()?.split_once("allow_implicit_invocation:"))
+        .any(|(_, value)| value.trim_start().to_lowercase().starts_with("false"))
 }

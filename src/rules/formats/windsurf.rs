@@ -18,7 +18,11 @@ pub static RULES: Format = Format {
             Some(When::Manual) => rule.mode = Mode::Manual,
             None => {
                 let help = "add `trigger: always_on`, `glob`, `model_decision` or `manual`";
-                faults.push(Fault::warning("trigger-missing", "there is no `trigger`, so this is read as a Cursor rule", help));
+                faults.push(Fault::warning(
+                    "trigger-missing",
+                    "there is no `trigger`, so this is read as a Cursor rule",
+                    help,
+                ));
                 cursor::read(rule, faults)?;
             }
         }

@@ -1,0 +1,1 @@
+//! Faults in the rule files.

@@ -1,0 +1,23 @@
+//! `inforce completions`.
+
+use clap::CommandFactory;
+
+use super::out::Out;
+use super::{Cli, Exit};
+use crate::base::Result;
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  inforce completions fish > ~/.config/fish/completions/inforce.fish")]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self, out: &mut Out) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "inforce", &mut script);
+        out.line(String::from_utf8_lossy(&script));
+        Ok(Exit::Fine)
+    }
+}

@@ -1,0 +1,63 @@
+//! `inforce hook`. It exits 0 whatever happens, and leaves any failure for `status`.
+
+use std::io::{IsTerminal, Read};
+
+use super::Exit;
+use crate::base::{Error, Result, User};
+use crate::hook::{self, Call, MAX_PAYLOAD};
+use crate::hosts;
+use crate::ledger::failures;
+
+/// Answer one event of a host (the hosts call this)
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  inforce hook claude < payload.json")]
+pub struct Hook {
+    host: String,
+    /// The event's name, for a host whose payload has none
+    event: Option<String>,
+    /// Which of an event's several entries this is
+    #[arg(long, default_value = "1")]
+    part: String,
+}
+
+impl Hook {
+    pub fn run(self) -> Result<Exit> {
+        run(&[self.host].into_iter().chain(self.event).chain(["--part".to_owned(), self.part]).collect::<Vec<_>>());
+        Ok(Exit::Fine)
+    }
+}
+
+/// The words after `hook`, if that is the command and no help is wanted.
+pub fn words(arguments: &[String]) -> Option<&[String]> {
+    let arguments = if arguments.first()? == "-C" { arguments.get(2..)? } else { arguments };
+    let (command, words) = arguments.split_first()?;
+    (command == "hook" && !words.iter().any(|word| word == "--help" || word == "-h")).then_some(words)
+}
+
+pub fn run(words: &[String]) {
+    let named = words.first().cloned().unwrap_or_default();
+    let host = named.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        failures::log(&User::current(), &host, &format!("inforce has a bug: {panic}"))
+    }));
+    if let Ok(Err(error)) = std::panic::catch_unwind(|| answer(&named, words)) {
+        failures::log(&User::current(), &named, &error.to_string());
+    }
+}
+
+fn answer(named: &str, words: &[String]) -> Result<()> {
+    let mut input = Vec::new();
+    let stdin = std::io::stdin();
+    if !stdin.is_terminal() {
+        let unread = |cause: std::io::Error| Error::new(format!("cannot read the payload: {cause}"));
+        stdin.lock().take(MAX_PAYLOAD + 1).read_to_end(&mut input).map_err(unread)?;
+        // A host may count a payload that it could not finish writing as a failed hook.
+        if input.len() as u64 > MAX_PAYLOAD {
+            std::io::copy(&mut stdin.lock().take(8 * MAX_PAYLOAD), &mut std::io::sink()).map_err(unread)?;
+        }
+    }
+    let part = words.iter().skip_while(|word| *word != "--part").nth(1).and_then(|number| number.parse().ok());
+    let event = words.get(1).map(String::as_str).filter(|word| !word.starts_with('-'));
+    let call = Call { host: hosts::named(named)?, event, part: part.unwrap_or(1), user: &User::current() };
+    hook::answer(&call, &input, &mut std::io::stdout().lock())
+}

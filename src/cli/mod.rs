@@ -1,0 +1,138 @@
+//! The command line: one file for each command, and all printing.
+
+mod allow;
+mod check;
+mod completions;
+mod hook;
+mod install;
+mod library;
+mod list;
+mod out;
+mod resolve;
+mod rule;
+mod search;
+mod show;
+mod switch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::out::Out;
+use crate::base::{Result, User};
+use crate::query::Site;
+use crate::stack::Project;
+
+/// Makes a project's rules arrive in every coding agent, when they matter, once, and proves it.
+#[derive(Parser)]
+#[command(
+    name = "inforce",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  inforce install          Register the hooks in every host on this machine
+  inforce                  See what is installed, and what each host would miss here
+  inforce probe claude     Measure in the real host which rules arrive
+
+Exit codes: 0 fine; 1 findings, or nothing found; 2 could not run."
+)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        default_value = ".",
+        hide_default_value = true,
+        help_heading = "Global options"
+    )]
+    folder: PathBuf,
+    /// Select a library's project layer, in place of the `project` setting
+    #[arg(long, value_name = "NAME", global = true, help_heading = "Global options")]
+    project: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    List(list::List),
+    Show(show::Show),
+    Resolve(resolve::Resolve),
+    Search(search::Search),
+    Check(check::Check),
+    #[command(subcommand)]
+    Rule(rule::Rule),
+    Switch(switch::Switch),
+    #[command(subcommand)]
+    Library(library::Library),
+    Allow(allow::Allow),
+    Completions(completions::Completions),
+    Hook(hook::Hook),
+}
+
+/// How a command that could run came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Fine,
+    /// Findings, or nothing found.
+    Findings,
+    /// It said why itself.
+    Failed,
+}
+
+impl Exit {
+    fn findings_if(condition: bool) -> Self {
+        if condition { Self::Findings } else { Self::Fine }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    // A hook must exit 0 on any arguments, and has no time for building the whole command line.
+    if let Some(words) = hook::words(&arguments) {
+        hook::run(words);
+        return ExitCode::SUCCESS;
+    }
+    let cli = Cli::parse();
+    let mut out = Out::new(cli.json);
+    let code = run(cli, &mut out).unwrap_or_else(|error| {
+        out.error(&error);
+        Exit::Failed as u8
+    });
+    out.flush();
+    ExitCode::from(code)
+}
+
+fn run(cli: Cli, out: &mut Out) -> Result<u8> {
+    let site = &Site { project: Project::open(&cli.folder)?, user: User::current(), project_name: cli.project };
+    let exit = match cli.command.unwrap_or(Command::List(list::List {})) {
+        Command::Install(command) => command.run(site, out),
+        Command::Uninstall(command) => command.run(site, out),
+        Command::List(command) => command.run(site, out),
+        Command::Show(command) => command.run(site, out),
+        Command::Resolve(command) => command.run(site, out),
+        Command::Search(command) => command.run(site, out),
+        Command::Check(command) => command.run(site, out),
+        Command::Rule(command) => command.run(site, out),
+        Command::Switch(command) => command.run(site, out),
+        Command::Library(command) => command.run(site, out),
+        Command::Allow(command) => command.run(site, out),
+        Command::Completions(command) => command.run(out),
+        Command::Hook(command) => command.run(),
+    };
+    Ok(exit? as u8)
+}
+
+/// For a `HOST` argument, so that help and completions list the names.
+fn host_names() -> impl clap::builder::TypedValueParser<Value = &'static dyn crate::hosts::Host> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(crate::rules::HOST_NAMES).try_map(|name| crate::hosts::named(&name))
+}

@@ -1,0 +1,147 @@
+//! All printing goes through here, so no text from a file can put an escape code on the terminal.
+
+use std::io::{BufWriter, Stdout, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::base::{Error, text};
+use crate::rules::Fault;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// A piece of a line, or a cell of a table.
+pub type Span = (Style, String);
+
+pub fn span(style: Style, text: impl ToString) -> Span {
+    (style, text.to_string())
+}
+
+pub fn plain(text: impl ToString) -> Span {
+    span(PLAIN, text)
+}
+
+/// A failed write, which is a closed pipe, is a quiet end: the reader has had enough.
+pub struct Out {
+    stdout: BufWriter<Stdout>,
+    colours: bool,
+    pub json: bool,
+}
+
+impl Out {
+    pub fn new(json: bool) -> Self {
+        let stdout = std::io::stdout();
+        Self { colours: AutoStream::choice(&stdout) != ColorChoice::Never, stdout: BufWriter::new(stdout), json }
+    }
+
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        let _ = writeln!(self.stdout, "{}", text::printable(line.as_ref()));
+    }
+
+    pub fn spans(&mut self, spans: &[Span]) {
+        let _ = writeln!(self.stdout, "{}", painted(spans, self.colours).trim_end());
+    }
+
+    /// Columns, each as wide as its widest cell of ordinary size.
+    pub fn table(&mut self, indent: &str, rows: &[Vec<Span>]) {
+        let mut widths: Vec<usize> = Vec::new();
+        let width = |cell: &Span| text::printable(&cell.1).chars().count();
+        for row in rows {
+            widths.resize(widths.len().max(row.len()), 0);
+            row.iter()
+                .zip(&mut widths)
+                .filter(|(cell, _)| width(cell) <= 64)
+                .for_each(|(cell, widest)| *widest = width(cell).max(*widest));
+        }
+        for row in rows {
+            let cells = row.iter().zip(&widths).flat_map(|(cell, widest)| {
+                [(cell.0, cell.1.replace(['\n', '\t'], " ")), plain(" ".repeat(widest.saturating_sub(width(cell)) + 2))]
+            });
+            self.spans(&std::iter::once(plain(indent)).chain(cells).collect::<Vec<_>>());
+        }
+    }
+
+    /// Prints `value` if JSON was asked for, and says whether it was.
+    pub fn as_json(&mut self, value: &impl Serialize) -> bool {
+        if self.json {
+            self.print_json(value);
+        }
+        self.json
+    }
+
+    pub fn print_json(&mut self, value: &impl Serialize) {
+        self.line(
+            serde_json::to_string_pretty(value)
+                .unwrap_or_else(|cause| serde_json::json!({ "error": cause.to_string() }).to_string()),
+        );
+    }
+
+    /// A line on stderr.
+    pub fn aside(&mut self, spans: &[Span]) {
+        self.flush();
+        let _ = writeln!(anstream::stderr(), "{}", painted(spans, true));
+    }
+
+    pub fn error(&mut self, error: &Error) {
+        self.aside(&problem(span(BAD, "error"), error));
+    }
+
+    pub fn warning(&mut self, error: &Error) {
+        self.aside(&problem(span(WARN, "warning"), error));
+    }
+
+    /// Names on stderr what could not be read.
+    pub fn faults(&mut self, faults: &[Fault]) {
+        for fault in faults {
+            if fault.is_error() { self.error(&fault.to_error()) } else { self.warning(&fault.to_error()) }
+        }
+    }
+
+    pub fn flush(&mut self) {
+        let _ = self.stdout.flush();
+    }
+}
+
+pub fn problem(label: Span, error: &Error) -> Vec<Span> {
+    let place = error.place().map(|place| plain(format!("\n --> {}", text::one_line(&place))));
+    let help = error
+        .help
+        .iter()
+        .filter(|help| !help.is_empty())
+        .flat_map(|help| [span(BOLD, "\nhelp"), plain(format!(": {help}"))]);
+    [label, plain(format!(": {}", error.message))].into_iter().chain(place).chain(help).collect()
+}
+
+fn painted(spans: &[Span], colours: bool) -> String {
+    let paint = |(style, words): &Span| match text::printable(words) {
+        words if colours && !words.is_empty() => format!("{style}{words}{style:#}"),
+        words => words.into_owned(),
+    };
+    spans.iter().map(paint).collect()
+}
+
+/// A time of the ledger's, in the local zone.
+pub fn time(millis: u64, format: &str) -> String {
+    let moment = jiff::Timestamp::from_millisecond(millis as i64).unwrap_or_default();
+    jiff::Zoned::new(moment, jiff::tz::TimeZone::system()).strftime(format).to_string()
+}
+
+/// A unified diff of one file.
+pub fn diff(out: &mut Out, name: &str, before: &str, after: &str) {
+    let diff = similar::TextDiff::from_lines(before, after).unified_diff().header(name, name).to_string();
+    for line in diff.lines() {
+        let style = match line.as_bytes().first() {
+            _ if line.starts_with("+++") || line.starts_with("---") => BOLD,
+            Some(b'+') => GOOD,
+            Some(b'-') => BAD,
+            _ => DIM,
+        };
+        out.spans(&[span(style, line)]);
+    }
+}

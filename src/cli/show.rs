@@ -1,0 +1,46 @@
+//! `inforce show`.
+
+use serde_json::json;
+
+use super::out::{BOLD, DIM, Out, span};
+use super::{Exit, list};
+use crate::base::Result;
+use crate::query::{self, Site};
+
+/// Print one rule, and the files that it imports
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  inforce show AGENTS.md\n  inforce show db/migrations --json")]
+pub struct Show {
+    /// A rule's id, as `inforce list` prints it, or a skill's name
+    id: String,
+}
+
+impl Show {
+    pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
+        let stack = site.whole_stack()?;
+        let is_its_own =
+            |fault: &&crate::rules::Fault| fault.file == self.id || fault.file.ends_with(&format!("/{}.md", self.id));
+        out.faults(&stack.faults.iter().filter(is_its_own).cloned().collect::<Vec<_>>());
+        let rules = match query::show(&stack, &self.id) {
+            Ok(rules) => rules,
+            Err(error) => {
+                out.error(&error);
+                out.as_json(&json!({ "rules": [] }));
+                return Ok(Exit::Findings);
+            }
+        };
+        if out.as_json(&json!({ "rules": rules })) {
+            return Ok(Exit::Fine);
+        }
+        for (at, rule) in rules.iter().enumerate() {
+            let when = if rule.paths.is_empty() { rule.when.name().to_owned() } else { rule.paths.join(", ") };
+            let about = format!("  {}; {when}; {}", rule.layer.name(), list::remarks(rule));
+            out.spans(&[
+                span(BOLD, format!("{}{}", if at > 0 { "\n" } else { "" }, rule.id)),
+                span(DIM, about.trim_end_matches([';', ' '])),
+            ]);
+            out.line(format!("\n{}", rule.text.as_deref().unwrap_or_default()));
+        }
+        Ok(Exit::Fine)
+    }
+}

@@ -1,0 +1,69 @@
+//! Copilot CLI's events, in its own shape and in its imitation of Claude Code's.
+
+use serde_json::{Value, json};
+
+use super::Copilot;
+use crate::delivery::{Answer, Cause, Channel, Event, Kind, Reply, Size};
+use crate::hosts::{Host, Payload, payload};
+
+/// This much arrives whole in 1.0, through every event that we use.
+const CHANNEL: Channel = Channel::new(Size::Utf16(400_000));
+
+/// Claude Code never sends a timestamp.
+pub fn recognises(payload: &Value) -> bool {
+    payload.get("timestamp").is_some()
+}
+
+pub fn event(payload: &Payload<'_>) -> Option<Event> {
+    let mut event = match payload.name().to_lowercase().as_str() {
+        "sessionstart" => payload.event(Kind::Start(Cause::of_source(payload.text(&["source"]))))?,
+        "subagentstart" => payload.event(Kind::SubagentStart { inherits: false })?,
+        "userpromptsubmitted" | "userpromptsubmit" => {
+            let mut event = payload.event(Kind::Prompt(payload.text(&["prompt"]).unwrap_or_default().to_owned()))?;
+            let log = Copilot
+                .home(payload.user)
+                .map(|home| home.join("session-state").join(&event.session).join("events.jsonl"));
+            event.rewinds = log.and_then(|log| payload::count_in_log(&log, r#""type":"session.snapshot_rewind""#));
+            event
+        }
+        "pretooluse" => {
+            let input = payload.json.get("toolArgs").unwrap_or(&payload.json["tool_input"]);
+            let unpacked = input.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            let call = payload::call(payload.text(&["toolName", "tool_name"])?, unpacked.as_ref().unwrap_or(input));
+            Event {
+                can_ask: true,
+                answer: stamp(&payload.json["timestamp"]),
+                ..payload.event(Kind::Before(call))?.denying(CHANNEL)
+            }
+        }
+        "precompact" => payload.event(Kind::Compacting)?,
+        _ => return None,
+    };
+    // Inside a subagent, the session's id is the subagent's own.
+    if let Some(parent) = payload.text(&["parentAgentId", "parent_agent_id"]) {
+        parent.clone_into(&mut event.session);
+    }
+    Some(if event.kind == Kind::Compacting { event } else { event.saying(CHANNEL) })
+}
+
+/// The calls of one answer share their timestamp, which the two shapes write differently.
+fn stamp(timestamp: &Value) -> Answer {
+    let millis =
+        timestamp.as_i64().or_else(|| Some(timestamp.as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond()));
+    millis.map_or(Answer::Unmarked, |millis| Answer::Stamped(millis.to_string()))
+}
+
+pub fn reply(payload: &Payload<'_>, reply: &Reply) -> String {
+    match reply {
+        _ if payload.name() == "PreToolUse" => return payload.specific_reply(reply),
+        Reply::Silent => json!({}),
+        Reply::Say(text) => json!({ "additionalContext": text }),
+        Reply::Deny { reason, rules } => {
+            json!({ "permissionDecision": "deny", "permissionDecisionReason": Reply::joined(reason, rules) })
+        }
+        Reply::Ask { reason, rules } => {
+            json!({ "permissionDecision": "ask", "permissionDecisionReason": reason, "additionalContext": rules })
+        }
+    }
+    .to_string()
+}

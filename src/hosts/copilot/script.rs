@@ -1,0 +1,72 @@
+//! Copilot CLI against a stand-in model.
+
+use serde_json::{Value, json};
+
+use super::Copilot;
+use crate::base::Result;
+use crate::delivery::Moment;
+use crate::hosts::script::{
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
+};
+
+impl Script for Copilot {
+    fn dialect(&self) -> &'static Dialect {
+        &Dialect {
+            wire: Wire::ChatCompletions,
+            full_window: 1_100_000,
+            silent_moments: &[Moment::Compaction],
+            variables: &[],
+            own_file: ".github/copilot-instructions.md",
+            path_rule: Some(".github/instructions/path.instructions.md"),
+            user_file: ".copilot/copilot-instructions.md",
+            compaction_note: Some("it compacts in the background; read in the first request that carries the summary"),
+        }
+    }
+
+    fn prepare(&self, _stage: &Stage<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn invocation(&self, start: &Start<'_>) -> Invocation {
+        let (url, cache) = (format!("{}/v1", start.url), start.cache.to_string_lossy());
+        let variables = [
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_ALLOW_ALL", "true"),
+            ("COPILOT_PROVIDER_BASE_URL", &url),
+            ("COPILOT_MODEL", "any"),
+            ("COPILOT_PROVIDER_MAX_PROMPT_TOKENS", "1000000"),
+            ("COPILOT_PKG_CACHE_HOME", &cache),
+            ("COPILOT_PROVIDER_MODEL_ID", "gpt-5.4"),
+        ];
+        let line = format!("-p {{}} --allow-all-paths {}", if start.resumes { "--continue" } else { "" });
+        Invocation::new(&line, start.prompt, &variables[..variables.len() - usize::from(!start.patches)])
+    }
+
+    fn role(&self, request: &Value) -> Role {
+        match request["tool_choice"].as_str() {
+            Some("none") => Role::Summary,
+            _ if text_in(&request["messages"][0]["content"]).contains("You are the GitHub Copilot CLI") => Role::Main,
+            _ if has_tools(request) => Role::Subagent,
+            _ => Role::Side,
+        }
+    }
+
+    fn calls(&self, actions: &[Action]) -> Vec<ToolCall> {
+        let call = |action: &Action| match action {
+            Action::Read(file) => tool("view", json!({ "path": file })),
+            Action::Create(file, text) => tool("create", json!({ "path": file, "file_text": text })),
+            Action::Edit(file, old, new) => tool("edit", json!({ "path": file, "old_str": old, "new_str": new })),
+            Action::Shell(command) => tool("bash", json!({ "command": command, "description": "Run" })),
+            Action::Delegate { kind, prompt } => {
+                let kind = kind.as_deref().unwrap_or("general-purpose");
+                tool(
+                    "task",
+                    json!({ "agent_type": kind, "name": "helper", "description": "Delegate", "prompt": prompt, "mode": "sync" }),
+                )
+            }
+            Action::Tool(name, input) => tool(name, input.clone()),
+        };
+        actions.iter().map(call).collect()
+    }
+}

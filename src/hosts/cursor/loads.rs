@@ -1,0 +1,52 @@
+//! What Cursor is documented to load. Whatever is only reported, or unknown, we deliver.
+
+use super::ABOUT;
+use crate::delivery::{Loaded, Native, Tool, Touch};
+use crate::hosts::Place;
+use crate::hosts::loads::{self, Loading};
+use crate::rules::Rule;
+use crate::rules::formats::{cursor, plain};
+
+pub struct Loads<'a> {
+    place: Place<'a>,
+}
+
+impl<'a> Loads<'a> {
+    pub fn new(place: Place<'a>) -> Self {
+        Self { place }
+    }
+}
+
+impl Native for Loads<'_> {
+    fn at_start(&self) -> Vec<Loaded> {
+        let (workspace, mut loading) = (self.place.project.start_folder(), Loading::default());
+        for name in ["AGENTS.md", "CLAUDE.md", ".cursorrules"] {
+            loading.add(&workspace.join(name), None);
+        }
+        // A quoted "true" does not count.
+        let is_always = |loaded: &Loaded| loaded.text.lines().any(|line| line.replace(' ', "") == "alwaysApply:true");
+        let rules = loads::rule_folder(&workspace.join(".cursor/rules"), ".mdc").into_iter();
+        loading.files.extend(
+            rules
+                .filter(|(_, loaded, front)| front.text("alwaysApply") == Some("true") && is_always(loaded))
+                .map(|(_, loaded, _)| loaded),
+        );
+        loading.files
+    }
+
+    fn reaches_subagent(&self, _kind: Option<&str>) -> bool {
+        false
+    }
+
+    fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
+        let matches = |path: &str| loads::any_matches(&loads::patterns(&rule.front, "globs", true), path, false);
+        let is_hit = rule.origin.format.is(&plain::AGENTS)
+            || rule.origin.format.is(&cursor::RULES) && touch.path.below(&rule.origin.folder).is_some_and(matches);
+        touch.tool == Tool::Read && !touch.is_folder && is_hit && loads::reads_alike(rule)
+    }
+
+    fn lists(&self, rule: &Rule) -> bool {
+        rule.origin.format.is(&cursor::RULES)
+            || loads::lists_skill(&ABOUT, rule, |folder| *folder == self.place.project.start)
+    }
+}

@@ -1,0 +1,100 @@
+//! What OpenCode 1.19 loads by itself.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::{ABOUT, OpenCode};
+use crate::base::parse;
+use crate::delivery::{Loaded, Native, Tool, Touch};
+use crate::hosts::loads::{self, Loading};
+use crate::hosts::{Host, Place};
+use crate::rules::Rule;
+use crate::rules::formats::plain;
+use crate::stack::wildcard;
+
+pub const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+
+pub struct Loads<'a> {
+    place: Place<'a>,
+}
+
+impl<'a> Loads<'a> {
+    pub fn new(place: Place<'a>) -> Self {
+        Self { place }
+    }
+
+    fn reads_claude_files(&self) -> bool {
+        !self.place.user.flag("OPENCODE_DISABLE_CLAUDE_CODE")
+            && !self.place.user.flag("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
+            .into_iter()
+            .filter(|name| *name != "CLAUDE.md" || self.reads_claude_files())
+    }
+
+    fn configs(&self, project: &[PathBuf]) -> Vec<Value> {
+        let user = self.place.user;
+        let folders = OpenCode
+            .home(user)
+            .into_iter()
+            .chain(project.iter().flat_map(|folder| [folder.clone(), folder.join(".opencode")]));
+        let files = folders
+            .flat_map(|folder| CONFIGS.map(|name| folder.join(name)))
+            .chain(user.variable("OPENCODE_CONFIG").map(PathBuf::from));
+        let inline =
+            user.variable("OPENCODE_CONFIG_CONTENT").and_then(|text| parse::jsonc(&text.to_string_lossy()).ok());
+        files.map(|file| parse::settings(&file)).chain(inline).collect()
+    }
+}
+
+impl Native for Loads<'_> {
+    fn at_start(&self) -> Vec<Loaded> {
+        let (user, mut loading) = (self.place.user, Loading::default());
+        let claudes = user.home().filter(|_| self.reads_claude_files()).map(|home| home.join(".claude/CLAUDE.md"));
+        OpenCode
+            .home(user)
+            .map(|home| home.join("AGENTS.md"))
+            .into_iter()
+            .chain(claudes)
+            .any(|file| loading.add(&file, None));
+        let chain = if self.refuses_project() { Vec::new() } else { self.place.project.chain() };
+        // One name wins for the whole chain.
+        self.names().any(|name| chain.iter().rev().filter(|folder| loading.add(&folder.join(name), None)).count() > 0);
+        for pattern in self.configs(&chain).iter().flat_map(|config| parse::strings(&config["instructions"])) {
+            for file in chain.iter().flat_map(|folder| wildcard::expand(&user.expand(&pattern, folder), true)) {
+                loading.add(&file, None);
+            }
+        }
+        loading.files
+    }
+
+    fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
+        let mut loading = Loading::default();
+        for folder in loads::folders_to(touch, self.place)
+            .iter()
+            .filter(|_| touch.tool == Tool::Read && touch.exists && !touch.is_folder)
+        {
+            self.names().any(|name| loading.add(&folder.join(name), None));
+        }
+        loading.brings(rule)
+    }
+
+    fn refusal(&self, rule: &Rule, _agent: Option<&str>) -> Option<String> {
+        if loads::is_projects(rule) && self.refuses_project() {
+            return Some("OPENCODE_DISABLE_PROJECT_CONFIG is set".to_owned());
+        }
+        (rule.origin.format.is(&plain::CLAUDE) && !self.reads_claude_files())
+            .then(|| "OPENCODE_DISABLE_CLAUDE_CODE is set".to_owned())
+    }
+
+    fn refuses_project(&self) -> bool {
+        self.place.user.flag("OPENCODE_DISABLE_PROJECT_CONFIG")
+    }
+
+    fn lists(&self, rule: &Rule) -> bool {
+        loads::lists_skill(&ABOUT, rule, |folder| self.place.project.start.is_in(folder))
+    }
+}

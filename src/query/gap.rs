@@ -1,0 +1,69 @@
+//! What a host would miss in a project without inforce, by our model of that host.
+
+use serde::Serialize;
+
+use crate::base::{User, text};
+use crate::delivery::{self, By, Tool, Touch};
+use crate::hook::preview::{Options, Preview};
+use crate::hosts::{Host, Place};
+use crate::rules::Rule;
+use crate::stack::Stack;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Gap {
+    /// The always-on rules that it does not load, or not whole.
+    pub at_start: Vec<String>,
+    /// The path rules that it does not load even when a file is read.
+    pub on_touch: Vec<String>,
+    /// What its user told it not to load.
+    pub withheld: Vec<String>,
+    pub over_budget: Vec<String>,
+    /// The characters of rules that it loads at the start, and those that we add.
+    pub host_chars: usize,
+    pub inforce_chars: usize,
+}
+
+impl Gap {
+    pub fn new(host: &dyn Host, stack: &Stack, user: &User) -> Self {
+        let (preview, native) =
+            (Preview::new(host, stack, user, &Options::default()), host.native(Place::new(&stack.project, user)));
+        let host_chars = native.at_start().iter().map(|loaded| loaded.text.chars().count()).sum();
+        let mut gap = Self { host_chars, inforce_chars: preview.start_text.chars().count(), ..Self::default() };
+        let loads_on_read = |rule: &Rule| {
+            let read = |path| Touch { path, tool: Tool::Read, writes: false, is_folder: false, exists: true };
+            rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path)))
+        };
+        for rule in stack
+            .rules
+            .iter()
+            .filter(|rule| rule.is_automatic() && rule.is_for_host(host.name()) && rule.says_something())
+        {
+            let list = match preview.by(rule) {
+                Some(By::Host) => continue,
+                Some(_) => &mut gap.at_start,
+                None if delivery::refusal(&*native, stack, rule, None).is_some() => &mut gap.withheld,
+                None if rule.scope.holds_from(&stack.project.start) || loads_on_read(rule) => continue,
+                None => &mut gap.on_touch,
+            };
+            list.push(rule.id.clone());
+            gap.over_budget.extend(preview.is_over_budget(rule).then(|| rule.id.clone()));
+        }
+        gap
+    }
+
+    /// "3 always-on rules and 1 path rule", if it misses any.
+    pub fn missed(&self) -> Option<String> {
+        let counts = [(self.at_start.len(), "always-on rule"), (self.on_touch.len(), "path rule")];
+        let parts: Vec<String> =
+            counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| text::count(count, noun)).collect();
+        (!parts.is_empty()).then(|| parts.join(" and "))
+    }
+
+    pub fn added(&self) -> Option<String> {
+        Some(format!(
+            "in this project it adds {} ({} characters at the start)",
+            self.missed()?,
+            text::grouped(self.inforce_chars)
+        ))
+    }
+}

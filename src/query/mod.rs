@@ -1,0 +1,147 @@
+//! The answers of `list`, `show`, `resolve` and `search`, for the command line and for MCP alike.
+//! Their fields are a contract.
+
+pub mod gap;
+mod resolve;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+pub use resolve::{Resolution, Resolved, resolve};
+
+use crate::base::{Result, User};
+use crate::ledger::switches::Switches;
+use crate::rules::{Guard, Layer, Mode, RepoPath, Rule, Status, When};
+use crate::stack::search::{self, Hit};
+use crate::stack::{Project, Request, Stack};
+
+/// Where a command runs, and for whom.
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub project: Project,
+    pub user: User,
+    /// From `--project`.
+    pub project_name: Option<String>,
+}
+
+impl Site {
+    pub fn request(&self) -> Result<Request> {
+        let off = Switches::load(&self.project, &self.user)?.off;
+        Ok(Request { skills: true, project_name: self.project_name.clone(), off, ..Request::default() })
+    }
+
+    /// Every rule of the project.
+    pub fn whole_stack(&self) -> Result<Stack> {
+        Stack::load(&self.project, &self.user, &Request { everything: true, ..self.request()? }).checked()
+    }
+
+    /// The rules of the start folder and of these paths.
+    pub fn stack_for(&self, paths: &[(RepoPath, bool)]) -> Result<Stack> {
+        let folders =
+            paths.iter().map(|(path, is_folder)| if *is_folder { path.clone() } else { path.parent() }).collect();
+        Stack::load(&self.project, &self.user, &Request { folders, ..self.request()? }).checked()
+    }
+
+    /// The places in the project of paths that a person typed, each with whether it is a folder.
+    pub fn locate(&self, paths: &[PathBuf]) -> Vec<(RepoPath, bool)> {
+        let absolute = paths.iter().map(|path| self.project.start_folder().join(path));
+        absolute
+            .flat_map(|path| self.project.locate(&path).into_iter().map(move |place| (place, path.is_dir())))
+            .collect()
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub layer: Layer,
+    pub when: When,
+    pub paths: Vec<String>,
+    pub source: String,
+    pub status: &'static str,
+    pub chars: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The rule that replaced, superseded or overruled this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported_by: Option<String>,
+    /// Links to this file, and copies of this skill.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hosts: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write: Option<Guard>,
+    #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    pub is_final: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+impl Listed {
+    fn new(rule: &Rule) -> Self {
+        Self {
+            id: rule.id.clone(),
+            layer: rule.origin.layer,
+            when: rule.when(),
+            paths: rule.scope.paths(),
+            source: rule.origin.source.clone(),
+            status: rule.status.name(),
+            chars: rule.chars(),
+            description: rule.description.clone(),
+            replaced_by: rule.status.by().map(str::to_owned),
+            imported_by: rule.importers.last().map(|importer| importer.source.clone()),
+            also: Vec::new(),
+            hosts: rule.hosts.clone(),
+            write: rule.guard,
+            is_final: rule.is_final,
+            text: None,
+        }
+    }
+}
+
+pub fn list(stack: &Stack) -> Vec<Listed> {
+    let mut twins: std::collections::HashMap<&str, Vec<String>> = std::collections::HashMap::new();
+    let mut rules = Vec::new();
+    for rule in &stack.rules {
+        match &rule.status {
+            Status::Duplicate(of) => {
+                twins.entry(of).or_default().extend((rule.id != *of).then(|| rule.origin.source.clone()))
+            }
+            _ => rules.push(rule),
+        }
+    }
+    rules
+        .into_iter()
+        .map(|rule| Listed { also: twins.remove(rule.id.as_str()).unwrap_or_default(), ..Listed::new(rule) })
+        .collect()
+}
+
+/// A rule with its text, and then the files that it imports.
+pub fn show(stack: &Stack, id: &str) -> Result<Vec<Listed>> {
+    let rule = stack.find(id)?;
+    let with_text = |rule: &Rule| Listed { text: Some(rule.text.clone()), ..Listed::new(rule) };
+    Ok(std::iter::once(rule).chain(stack.imports_of(rule)).map(with_text).collect())
+}
+
+/// With paths, only the rules that can apply to one of them. An agent is not offered a manual rule.
+pub fn search(site: &Site, words: &str, paths: &[PathBuf], most: usize, is_agent: bool) -> Result<(Vec<Hit>, Stack)> {
+    let places = site.locate(paths);
+    let stack = if paths.is_empty() { site.whole_stack()? } else { site.stack_for(&places)? };
+    let applies = |rule: &&Rule| {
+        paths.is_empty()
+            || rule.scope.is_everywhere()
+            || places.iter().any(|(path, is_folder)| rule.scope.governs(path, *is_folder))
+    };
+    // Of two sections that say the same, the one that takes precedence is the hit.
+    let rules = stack
+        .rules
+        .iter()
+        .rev()
+        .filter(|rule| rule.is_active() && !(is_agent && rule.mode == Mode::Manual))
+        .filter(applies);
+    Ok((search::search(rules, words, most), stack))
+}
