@@ -7,6 +7,8 @@ pub mod cli;
 
 pub mod check;
 
+pub mod skills;
+
 pub mod query;
 
 pub mod hook;

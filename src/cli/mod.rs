@@ -12,6 +12,7 @@ mod resolve;
 mod rule;
 mod search;
 mod show;
+mod skills;
 mod switch;
 
 use std::path::PathBuf;
@@ -74,6 +75,8 @@ enum Command {
     #[command(subcommand)]
     Library(library::Library),
     Allow(allow::Allow),
+    #[command(subcommand)]
+    Skills(skills::Skills),
     Completions(completions::Completions),
     Hook(hook::Hook),
 }
@@ -125,6 +128,7 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
         Command::Switch(command) => command.run(site, out),
         Command::Library(command) => command.run(site, out),
         Command::Allow(command) => command.run(site, out),
+        Command::Skills(command) => command.run(site, out),
         Command::Completions(command) => command.run(out),
         Command::Hook(command) => command.run(),
     };

@@ -129,7 +129,7 @@ fn painted(spans: &[Span], colours: bool) -> String {
 /// A time of the ledger's, in the local zone.
 pub fn time(millis: u64, format: &str) -> String {
     let moment = jiff::Timestamp::from_millisecond(millis as i64).unwrap_or_default();
-    jiff::Zoned::new(moment, jiff::tz::TimeZone::system()).strftime(format).to_string()
+    moment.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
 }
 
 /// A unified diff of one file.

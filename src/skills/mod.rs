@@ -1,0 +1,1 @@
+//! Makes each skill visible to each host.
