@@ -5,6 +5,8 @@
 
 pub mod cli;
 
+pub mod probe;
+
 pub mod check;
 
 pub mod skills;

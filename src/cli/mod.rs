@@ -8,11 +8,14 @@ mod install;
 mod library;
 mod list;
 mod out;
+mod probe;
 mod resolve;
 mod rule;
 mod search;
 mod show;
 mod skills;
+mod stand_in;
+mod status;
 mod switch;
 
 use std::path::PathBuf;
@@ -64,11 +67,13 @@ struct Cli {
 enum Command {
     Install(install::Install),
     Uninstall(install::Uninstall),
+    Status(status::Status),
     List(list::List),
     Show(show::Show),
     Resolve(resolve::Resolve),
     Search(search::Search),
     Check(check::Check),
+    Probe(probe::Probe),
     #[command(subcommand)]
     Rule(rule::Rule),
     Switch(switch::Switch),
@@ -79,6 +84,8 @@ enum Command {
     Skills(skills::Skills),
     Completions(completions::Completions),
     Hook(hook::Hook),
+    #[command(hide = true)]
+    StandIn(stand_in::StandIn),
 }
 
 /// How a command that could run came out.
@@ -116,7 +123,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli, out: &mut Out) -> Result<u8> {
     let site = &Site { project: Project::open(&cli.folder)?, user: User::current(), project_name: cli.project };
-    let exit = match cli.command.unwrap_or(Command::List(list::List {})) {
+    let exit = match cli.command.unwrap_or(Command::Status(status::Status { strict: false })) {
         Command::Install(command) => command.run(site, out),
         Command::Uninstall(command) => command.run(site, out),
         Command::List(command) => command.run(site, out),
@@ -124,6 +131,9 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
         Command::Resolve(command) => command.run(site, out),
         Command::Search(command) => command.run(site, out),
         Command::Check(command) => command.run(site, out),
+        Command::Status(command) => command.run(site, out),
+        Command::Probe(command) => command.run(site, out),
+        Command::StandIn(command) => command.run(),
         Command::Rule(command) => command.run(site, out),
         Command::Switch(command) => command.run(site, out),
         Command::Library(command) => command.run(site, out),

@@ -17,6 +17,8 @@ pub mod program;
 mod qwen;
 pub mod script;
 pub mod setup;
+pub mod skill_flags;
+pub mod version;
 
 use std::path::PathBuf;
 

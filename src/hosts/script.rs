@@ -102,10 +102,10 @@ pub struct Dialect {
     pub silent_moments: &'static [Moment],
     /// The variables that change what it loads.
     pub variables: &'static [&'static str],
-    /// For the arrival table: its own instructions file, where its path rules are, and its
+    /// For the arrival table: its own instructions file, a path rule's file and key, and its
     /// user-level file from the home.
     pub own_file: &'static str,
-    pub path_rule: Option<&'static str>,
+    pub path_rule: Option<(&'static str, &'static str)>,
     pub user_file: &'static str,
     /// What is special about its compaction in a scripted session.
     pub compaction_note: Option<&'static str>,
@@ -138,9 +138,19 @@ pub trait Script: Sync {
         text.to_owned()
     }
 
-    /// Set for a host that compacts only between turns: the answer to a side request that starts the next.
-    fn next_turn(&self) -> Option<&'static str> {
-        None
+    /// The input tokens to report with a summary.
+    fn summary_tokens(&self) -> u64 {
+        100
+    }
+
+    /// Whether the model has to end its turn for the host to compact.
+    fn compacts_between_turns(&self) -> bool {
+        false
+    }
+
+    /// The answer to a side request. `goes_on` says that the model wants another turn.
+    fn side_answer(&self, _goes_on: bool) -> &'static str {
+        "Work"
     }
 }
 

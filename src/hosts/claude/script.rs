@@ -15,7 +15,7 @@ impl Script for Claude {
             silent_moments: &[],
             variables: &["CLAUDE_CODE_DISABLE_CLAUDE_MDS"],
             own_file: "CLAUDE.md",
-            path_rule: Some(".claude/rules/path.md"),
+            path_rule: Some((".claude/rules/path.md", "paths")),
             user_file: ".claude/CLAUDE.md",
             compaction_note: None,
         }

@@ -17,7 +17,7 @@ impl Script for Copilot {
             silent_moments: &[Moment::Compaction],
             variables: &[],
             own_file: ".github/copilot-instructions.md",
-            path_rule: Some(".github/instructions/path.instructions.md"),
+            path_rule: Some((".github/instructions/path.instructions.md", "applyTo")),
             user_file: ".copilot/copilot-instructions.md",
             compaction_note: Some("it compacts in the background; read in the first request that carries the summary"),
         }

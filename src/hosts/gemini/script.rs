@@ -87,7 +87,11 @@ impl Script for Gemini {
         format!("<state_snapshot>{text}</state_snapshot>")
     }
 
-    fn next_turn(&self) -> Option<&'static str> {
-        Some(r#"{"reasoning":"There is more to do.","next_speaker":"model"}"#)
+    fn compacts_between_turns(&self) -> bool {
+        true
+    }
+
+    fn side_answer(&self, goes_on: bool) -> &'static str {
+        if goes_on { r#"{"reasoning":"More to do.","next_speaker":"model"}"# } else { r#"{"reasoning":"Done.","next_speaker":"user"}"# }
     }
 }

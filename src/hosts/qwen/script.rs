@@ -18,7 +18,7 @@ impl Script for Qwen {
             silent_moments: &[Moment::Subagent, Moment::Compaction],
             variables: &[],
             own_file: "QWEN.md",
-            path_rule: Some(".qwen/rules/path.md"),
+            path_rule: Some((".qwen/rules/path.md", "paths")),
             user_file: ".qwen/QWEN.md",
             compaction_note: None,
         }
@@ -84,6 +84,10 @@ impl Script for Qwen {
             Action::Tool(name, input) => tool(name, input.clone()),
         };
         actions.iter().map(call).collect()
+    }
+
+    fn summary_tokens(&self) -> u64 {
+        self.dialect().full_window
     }
 
     fn summary(&self, text: &str) -> String {

@@ -1,0 +1,64 @@
+//! Cuts this process and its children off from every network but loopback, and keeps hold of them.
+
+/// Must be called before any thread is started. The error says why it could not be done.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn isolate() -> Result<(), String> {
+    use std::io::Error;
+    use std::os::fd::AsRawFd;
+
+    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    // Orphans become our children, so that `end_descendants` finds those that left their group.
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    // SAFETY: the call takes no pointer, and these flags leave memory and descriptors alone.
+    let unshare = |flags| unsafe { libc::unshare(flags) } == 0;
+    if !unshare(libc::CLONE_NEWNET) {
+        if !unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET) {
+            return Err(format!("this system allows no network namespace ({})", Error::last_os_error()));
+        }
+        let maps = [("setgroups", "deny".to_owned()), ("uid_map", format!("{user} {user} 1")), ("gid_map", format!("{group} {group} 1"))];
+        maps.iter().try_for_each(|(name, map)| std::fs::write(format!("/proc/self/{name}"), map)).map_err(|cause| cause.to_string())?;
+    }
+    let socket = std::os::unix::net::UnixDatagram::unbound().map_err(|cause| cause.to_string())?;
+    // SAFETY: zeroes are a valid `ifreq`, and it outlives the call that reads it.
+    let raised = unsafe {
+        let mut request: libc::ifreq = std::mem::zeroed();
+        request.ifr_name[..2].copy_from_slice(&[b'l' as libc::c_char, b'o' as libc::c_char]);
+        request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as libc::c_short;
+        libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request) == 0
+    };
+    if raised { Ok(()) } else { Err(format!("loopback cannot be raised ({})", Error::last_os_error())) }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn isolate() -> Result<(), String> {
+    Err("only Linux has network namespaces".to_owned())
+}
+
+/// Ends every process that this one started, directly or not.
+#[cfg(target_os = "linux")]
+pub fn end_descendants() {
+    use rustix::process::{Pid, Signal, WaitOptions};
+
+    let own = std::process::id().to_string();
+    let is_child = |pid: &String| {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+        status.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(1)) == Some(&own)
+    };
+    // Each round orphans the next generation, which then is ours.
+    for _ in 0..100 {
+        let names = crate::base::files::entries("/proc".as_ref()).into_iter().map(|(name, _)| name);
+        let children: Vec<Pid> = names.filter(is_child).filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect();
+        if children.is_empty() {
+            return;
+        }
+        for child in children {
+            let _ = rustix::process::kill_process(child, Signal::KILL);
+            let _ = rustix::process::waitpid(Some(child), WaitOptions::empty());
+        }
+    }
+}
+
+/// Elsewhere, ending the host's process group is all that we can do.
+#[cfg(not(target_os = "linux"))]
+pub fn end_descendants() {}

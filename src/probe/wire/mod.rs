@@ -1,0 +1,59 @@
+//! The model APIs that hosts speak, as far as one scripted answer needs them.
+
+mod chat;
+mod gemini;
+mod messages;
+mod responses;
+
+use serde_json::Value;
+
+use crate::hosts::script::{ToolCall, Wire};
+
+pub struct Answer {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    /// The input tokens to report.
+    pub tokens: u64,
+}
+
+pub enum Body {
+    Json(Value),
+    /// Server-sent events. One with a `type` gets that as its name.
+    Events(Vec<Value>),
+}
+
+impl Body {
+    /// The content type, and the bytes.
+    pub fn encode(self) -> (&'static str, String) {
+        let event = |data: &Value| match (data["type"].as_str(), data.as_str()) {
+            (Some(name), _) => format!("event: {name}\ndata: {data}\n\n"),
+            (None, Some(bare)) => format!("data: {bare}\n\n"),
+            (None, None) => format!("data: {data}\n\n"),
+        };
+        match self {
+            Self::Json(value) => ("application/json", value.to_string()),
+            Self::Events(events) => ("text/event-stream", events.iter().map(event).collect()),
+        }
+    }
+}
+
+/// Whether a request asks the model for an answer, as opposed to a count of tokens or a list of models.
+pub fn is_for_model(wire: Wire, url: &str) -> bool {
+    let path = url.split('?').next().unwrap_or(url);
+    match wire {
+        Wire::Messages => path.ends_with("/messages"),
+        Wire::Responses => path.ends_with("/responses"),
+        Wire::ChatCompletions => path.ends_with("/chat/completions"),
+        Wire::Gemini => path.ends_with("enerateContent"),
+    }
+}
+
+/// `serial` makes the ids of one answer differ from those of every other.
+pub fn body(wire: Wire, url: &str, request: &Value, answer: &Answer, serial: usize) -> Body {
+    match wire {
+        Wire::Messages => messages::body(request, answer, serial),
+        Wire::Responses => responses::body(answer, serial),
+        Wire::ChatCompletions => chat::body(request, answer, serial),
+        Wire::Gemini => gemini::body(url, answer),
+    }
+}
