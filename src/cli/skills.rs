@@ -1,0 +1,75 @@
+//! `inforce skills`.
+
+use serde_json::json;
+
+use super::Exit;
+use super::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
+use crate::base::{Result, text};
+use crate::query::Site;
+use crate::rules::RepoPath;
+use crate::skills::{Action, Step, Sync};
+
+/// Make each skill visible to each host
+#[derive(clap::Subcommand)]
+pub enum Skills {
+    /// Link each skill where each host looks, and add the missing manual-only flags
+    #[command(after_help = "\
+Examples:
+  inforce skills sync --dry-run    See the plan
+  inforce skills sync
+  inforce skills sync --check      In CI: fail if a sync would change anything")]
+    Sync {
+        /// Show the plan, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Change nothing, and exit 1 if something is out of step
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+impl Skills {
+    pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
+        let Self::Sync { dry_run, check } = self;
+        let (root, applies) = (&site.project.root, !dry_run && !check);
+        let sync = Sync::plan(site)?;
+        let (conflicts, edits) = (sync.conflicts.clone(), sync.edits.changes.clone());
+        let (rows, skills) = (sync.steps.iter().map(row).collect::<Vec<_>>(), sync.skills);
+        let report = json!({ "applied": applies, "skills": skills, "changes": sync.steps, "conflicts": conflicts });
+        if applies {
+            sync.apply(root)?;
+        }
+        if !out.as_json(&report) {
+            out.table("", &rows);
+            for edit in edits.iter().filter(|_| dry_run) {
+                let name = RepoPath::within(root, &edit.file).unwrap_or_default();
+                let [before, after] = [&edit.before, &edit.after].map(|text| text.as_deref().unwrap_or_default());
+                out.line("");
+                out::diff(out, name.as_str(), before, after);
+            }
+            out.faults(&conflicts);
+            out.line(summary(skills, rows.len(), conflicts.len(), applies));
+        }
+        Ok(Exit::findings_if(!conflicts.is_empty() || check && !rows.is_empty()))
+    }
+}
+
+fn row(step: &Step) -> Vec<Span> {
+    let (label, detail) = match step.action {
+        Action::Link => (span(GOOD, "link"), format!("-> {}", step.detail)),
+        Action::Unlink => (span(WARN, "unlink"), format!("was -> {}", step.detail)),
+        Action::Flag => (span(GOOD, "flag"), format!("{}, for {}", step.detail, step.skill)),
+    };
+    vec![label, plain(&step.path), span(DIM, detail)]
+}
+
+fn summary(skills: usize, changes: usize, conflicts: usize, applied: bool) -> String {
+    let left = if conflicts > 0 { format!(" {} left for you.", text::count(conflicts, "conflict")) } else { "".into() };
+    match changes {
+        0 if conflicts > 0 => format!("Nothing was changed.{left}"),
+        0 if skills == 0 => "There are no skills in this project.".to_owned(),
+        0 => format!("{} in step.", text::count(skills, "skill")),
+        _ if applied => format!("Made {}.{left}", text::count(changes, "change")),
+        _ => format!("`inforce skills sync` would make {}.{left}", text::count(changes, "change")),
+    }
+}

@@ -1,0 +1,214 @@
+//! Works out the links and flags that a project's skills lack.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::manifest::{Manifest, on_disk};
+use super::{Action, Step, Sync, is_writable};
+use crate::base::{Error, Result, User, files};
+use crate::hosts::edit::Plan;
+use crate::hosts::skill_flags::{Flag, Flags};
+use crate::hosts::{self, Host};
+use crate::rules::{Fault, Mode, RepoPath, Rule, Status};
+use crate::stack::{Project, Stack};
+
+pub struct Planner<'a> {
+    stack: &'a Stack,
+    root: &'a Path,
+    standing: Manifest,
+    /// Where on the disk our standing links are.
+    ours: HashSet<PathBuf>,
+    /// The links planned so far, by where they will be, each with the folder that it leads to.
+    planned: HashMap<PathBuf, PathBuf>,
+    sync: Sync,
+}
+
+/// All the copies of one name in one folder's skills. Links lead to the first.
+struct Skill<'a> {
+    name: &'a str,
+    folder: &'a RepoPath,
+    copies: Vec<&'a Rule>,
+}
+
+/// The folder that holds a `SKILL.md`, as it was found.
+fn home_of(copy: &Rule) -> RepoPath {
+    copy.origin.path.as_ref().map(RepoPath::parent).unwrap_or_default()
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(stack: &'a Stack, stored: Manifest) -> Self {
+        let root = stack.project.root.as_path();
+        let standing = stored.standing(root);
+        let ours = standing.links.keys().map(|link| on_disk(link, root)).collect();
+        // Without a home, the plan keeps no record of these edits: no uninstall undoes them.
+        let edits = Plan::new(&User::with(BTreeMap::new()), root);
+        let sync =
+            Sync { skills: 0, steps: Vec::new(), conflicts: Vec::new(), edits, stored, wanted: Manifest::default() };
+        Self { stack, root, standing, ours, planned: HashMap::new(), sync }
+    }
+
+    pub fn plan(mut self) -> Sync {
+        let skills = self.skills();
+        self.sync.skills = skills.len();
+        self.keep_links_of_unreadable_skills();
+        for skills in skills.chunk_by(|a, b| a.folder == b.folder) {
+            let flags = Flags::read(&Project { root: self.root.to_owned(), start: skills[0].folder.clone() });
+            for skill in skills {
+                let barred = self.flag(skill, &flags);
+                self.link(skill, &barred);
+            }
+        }
+        let stale = self.standing.links.iter().filter(|(link, to)| self.sync.wanted.links.get(link) != Some(to));
+        let unlink = |(link, target): (&RepoPath, &String)| Step {
+            action: Action::Unlink,
+            skill: link.name().to_owned(),
+            path: link.clone(),
+            detail: target.clone(),
+        };
+        self.sync.steps.splice(..0, stale.map(unlink).collect::<Vec<_>>());
+        self.sync.conflicts.sort_unstable();
+        self.sync.conflicts.dedup();
+        self.sync
+    }
+
+    fn skills(&self) -> Vec<Skill<'a>> {
+        let mut skills: BTreeMap<(&RepoPath, &str), Vec<&Rule>> = BTreeMap::new();
+        for rule in self.stack.rules.iter().filter(|rule| matches!(rule.status, Status::Active | Status::Duplicate(_)))
+        {
+            if let Some(name) = rule.skill_name().filter(|_| !self.ours.contains(&on_disk(&home_of(rule), self.root))) {
+                skills.entry((&rule.origin.folder, name)).or_default().push(rule);
+            }
+        }
+        skills.values_mut().for_each(|copies| copies.sort_by_key(|copy| copy.origin.is_link(self.root)));
+        skills.into_iter().map(|((folder, name), copies)| Skill { name, folder, copies }).collect()
+    }
+
+    /// A slip in a skill's frontmatter is no reason to take its links away.
+    fn keep_links_of_unreadable_skills(&mut self) {
+        for fault in self.stack.faults.iter().filter(|fault| fault.is_error() && fault.file.ends_with("/SKILL.md")) {
+            let link = RepoPath::new(&fault.file).unwrap_or_default().parent();
+            match self.standing.links.get(&link) {
+                Some(target) => drop(self.sync.wanted.links.insert(link, target.clone())),
+                None if self.ours.contains(&on_disk(&link, self.root)) => {}
+                None => self.sync.conflicts.push(fault.clone()),
+            }
+        }
+    }
+
+    /// The copies that a host finds by itself.
+    fn found_by(host: &dyn Host, skill: &Skill<'a>) -> Vec<&'a Rule> {
+        let folders: Vec<RepoPath> = host.about().skill_folders.iter().map(|name| skill.folder.join(name)).collect();
+        skill.copies.iter().copied().filter(|copy| folders.contains(&home_of(copy).parent())).collect()
+    }
+
+    /// Adds the flags of a manual skill. Returns the hosts that no new link may show the skill to.
+    fn flag(&mut self, skill: &Skill<'a>, flags: &Flags) -> Vec<&'static dyn Host> {
+        let first = skill.copies[0];
+        let (mut barred, mut done) = (Vec::new(), HashMap::new());
+        for host in hosts::ALL {
+            let mut is_safe = first.is_for_host(host.name());
+            if first.mode == Mode::Manual {
+                let copies = Self::found_by(host, skill).into_iter().chain(is_safe.then_some(first));
+                for copy in copies.filter(|copy| !flags.hide(host, copy)) {
+                    is_safe &= Flag::of(host).is_some_and(|flag| {
+                        let file = flags.file(flag, copy);
+                        *done.entry(file).or_insert_with_key(|file| self.add_flag(flag, file, skill, copy))
+                    });
+                }
+            }
+            barred.extend((!is_safe).then_some(host));
+        }
+        barred
+    }
+
+    fn add_flag(&mut self, flag: Flag, file: &Path, skill: &Skill<'_>, copy: &Rule) -> bool {
+        let Some(path) = RepoPath::within(self.root, file).filter(|_| is_writable(file, self.root)) else {
+            let message = format!("`{}` belongs in a file that a link takes out of the project", flag.name());
+            self.conflict(
+                &copy.origin.source,
+                Error::new(message).help(format!("add it to {} yourself", file.display())),
+            );
+            return false;
+        };
+        let added =
+            flag.add(&mut self.sync.edits, file, skill.name).map_err(|error| self.conflict(path.as_str(), error));
+        let step = Step { action: Action::Flag, skill: skill.name.to_owned(), path, detail: flag.name().to_owned() };
+        self.sync.steps.extend(added.is_ok().then_some(step));
+        added.is_ok()
+    }
+
+    /// One link serves every host that looks in its folder, and a host that finds the skill gets none.
+    fn link(&mut self, skill: &Skill<'a>, barred: &[&'static dyn Host]) {
+        let first = skill.copies[0];
+        let home = home_of(first);
+        let real = files::resolve(&home.under(self.root));
+        let link_in = |folder: &str| skill.folder.join(folder).join(home.name());
+        let is_barred = |folder: &str| barred.iter().any(|host| host.about().skill_folders.contains(&folder));
+        for host in hosts::ALL {
+            let folders = host.about().skill_folders;
+            if !Self::found_by(host, skill).is_empty() || folders.iter().any(|name| self.leads(&link_in(name), &real)) {
+                continue;
+            }
+            let Some(link) = folders.iter().find(|folder| !is_barred(folder)).map(|folder| link_in(folder)) else {
+                continue;
+            };
+            // Some hosts pass over such a skill, and the catalogue would take it for listed there.
+            if let Some(key) = ["name", "description"].into_iter().find(|key| first.front.prose(key).is_none()) {
+                let error =
+                    Error::new(format!("the skill is not linked, since some hosts list none without a `{key}`"));
+                return self.conflict(&first.origin.source, error.help(format!("add `{key}` to its frontmatter")));
+            }
+            if let Err(error) = self.add_link(&link, &real, skill.name) {
+                self.conflict(link.as_str(), error);
+            }
+        }
+    }
+
+    /// Whether a planned link leads there, or someone else's that the stack leaves out as git-ignored.
+    fn leads(&self, link: &RepoPath, real: &Path) -> bool {
+        let place = on_disk(link, self.root);
+        match self.planned.get(&place) {
+            Some(target) => target == real,
+            None => !self.ours.contains(&place) && files::resolve(&place) == real,
+        }
+    }
+
+    fn add_link(&mut self, link: &RepoPath, real: &Path, name: &str) -> Result<()> {
+        let place = on_disk(link, self.root);
+        if !is_writable(&place, self.root) || !is_writable(real, self.root) {
+            return Err(Error::new(format!("the skill `{name}` is not linked here, since a link leaves the project"))
+                .help("replace that link with a folder"));
+        }
+        let is_free = match place.symlink_metadata() {
+            Ok(_) => self.ours.contains(&place) && !self.sync.wanted.links.contains_key(link),
+            Err(cause) => cause.kind() == std::io::ErrorKind::NotFound,
+        };
+        if !is_free || self.planned.contains_key(&place) {
+            return Err(Error::new(format!(
+                "the skill `{name}` is not linked here, since something else is in the way"
+            ))
+            .help("rename or remove that, and sync again"));
+        }
+        let target = relative(&place, real);
+        if self.standing.links.get(link) != Some(&target) {
+            let step =
+                Step { action: Action::Link, skill: name.to_owned(), path: link.clone(), detail: target.clone() };
+            self.sync.steps.push(step);
+        }
+        self.sync.wanted.links.insert(link.clone(), target);
+        self.planned.insert(place, real.to_owned());
+        Ok(())
+    }
+
+    fn conflict(&mut self, file: &str, error: Error) {
+        self.sync.conflicts.push(Fault::from_error("skill-conflict", error).in_file(file));
+    }
+}
+
+/// The way from the folder of a link to its target.
+fn relative(link: &Path, target: &Path) -> String {
+    let folder = link.parent().unwrap_or(link);
+    let shared = folder.iter().zip(target).take_while(|(a, b)| a == b).count();
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    up.chain(target.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
+}
