@@ -1,0 +1,140 @@
+//! Characters that a model reads and a reviewer does not see.
+//!
+//! Emoji and several scripts are spelt with some of them, so each is judged by its neighbours.
+
+use std::collections::HashSet;
+
+use super::{Subject, listed};
+use crate::base::text;
+use crate::rules::frontmatter::Value;
+use crate::rules::{Fault, Layer, Rule};
+
+const MAX_SNIPPET: usize = 160;
+/// A file with more such lines has one cause for them all.
+const MAX_LINES: usize = 20;
+
+/// The flags of England, Scotland and Wales: the only emoji that are spelt with tags.
+const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
+
+pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
+    let others = subject.stack.rules.iter().filter(|rule| rule.origin.layer != Layer::Operator);
+    let mut met = HashSet::new();
+    let mut faults = Vec::new();
+    for rule in subject.rules.iter().copied().chain(others).filter(|rule| is_suspect(rule)) {
+        if met.insert(&rule.origin.file) {
+            let source = subject.text_of(&rule.origin.source).unwrap_or_default();
+            let found = source.lines().zip(1..).filter_map(|(line, number)| Some(fault(line)?.at_line(number)));
+            let mut found: Vec<Fault> = found.collect();
+            found.sort_by_key(|fault| fault.severity);
+            faults.extend(found.into_iter().take(MAX_LINES).map(|fault| fault.in_file(&rule.origin.source)));
+        }
+    }
+    faults
+}
+
+fn is_suspect(rule: &Rule) -> bool {
+    let has_any = |text: &String| text.contains(is_invisible);
+    has_any(&rule.text)
+        || rule.front.fields.iter().any(|field| match &field.value {
+            Value::Text(text) => has_any(text),
+            Value::List(items) => items.iter().any(has_any),
+            Value::Empty => false,
+            Value::Nested | Value::Broken(_) => true,
+        })
+}
+
+fn fault(line: &str) -> Option<Fault> {
+    if !line.contains(is_invisible) {
+        return None;
+    }
+    let chars: Vec<char> = line.chars().collect();
+    let found: Vec<char> = hidden(&chars).into_iter().map(|at| chars[at]).collect();
+    let mut met = HashSet::new();
+    let distinct = found.iter().filter(|c| met.insert(**c)).take(4);
+    let mut names: Vec<String> = distinct.map(|c| format!("U+{:04X}", *c as u32)).collect();
+    names.iter_mut().skip(3).for_each(|name| *name = "others".to_owned());
+    let names = listed(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let help = "find out who put it there, and delete it";
+    if found.iter().any(|c| text::changes_direction(*c)) {
+        let message = format!("the line is shown in another order than a model reads it ({names})");
+        Some(Fault::error("direction-character", message, help))
+    } else if found.iter().any(|c| is_tag(*c)) || found.iter().filter(|c| is_selector(**c)).count() > 3 {
+        Some(Fault::error("invisible-character", format!("the line holds text that only a model sees ({names})"), help))
+    } else {
+        let message = format!("the line holds {} ({names})", text::count(found.len(), "invisible character"));
+        (!found.is_empty()).then(|| Fault::warning("invisible-character", message, "delete what the snippet marks"))
+    }
+}
+
+/// A line to show, with what is hidden in it written out. A long one is cut around the first of those.
+pub fn snippet(line: &str) -> String {
+    let chars: Vec<char> = line.trim_end().chars().collect();
+    let hidden = hidden(&chars);
+    let from = hidden.first().filter(|at| **at > MAX_SNIPPET - 20).map_or(0, |at| at - 40);
+    let mut shown = if from > 0 { "…".to_owned() } else { String::new() };
+    for (at, c) in chars.iter().enumerate().skip(from).take(MAX_SNIPPET + 1) {
+        match hidden.binary_search(&at) {
+            Ok(_) => shown += &format!("<U+{:04X}>", *c as u32),
+            Err(_) => shown.push(*c),
+        }
+    }
+    text::shorten(&shown, MAX_SNIPPET)
+}
+
+/// The places of the invisible characters that nothing in the line needs.
+fn hidden(line: &[char]) -> Vec<usize> {
+    let is_right_to_left = line.iter().any(|c| {
+        c.is_alphabetic() && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+    });
+    let mut flag_end = 0;
+    let mut is_needed = |at: usize| {
+        let (before, after) = (at.checked_sub(1).map_or(' ', |at| line[at]), line.get(at + 1).copied().unwrap_or(' '));
+        match line[at] {
+            '\u{200d}' if (is_symbol(before) || before == '\u{fe0f}') && is_symbol(after) => true,
+            '\u{200c}' | '\u{200d}' => is_joined_script(before) || is_joined_script(after),
+            // Thai, Lao, Myanmar and Khmer put no visible space between words.
+            '\u{200b}' => matches!(before, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'),
+            '\u{180e}' => is_joined_script(before),
+            '\u{202d}' | '\u{202e}' => false,
+            c if text::changes_direction(c) || matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}') => is_right_to_left,
+            c if is_selector(c) => !is_invisible(before) && (!before.is_ascii() || after == '\u{20e3}'),
+            c if is_tag(c) => {
+                let tags =
+                    |flag: &str| flag.bytes().chain([0x7f]).map(|byte| 0xe0000 + u32::from(byte)).collect::<Vec<_>>();
+                let spells = |flag: &&str| line[at..].iter().take(6).map(|c| *c as u32).eq(tags(flag));
+                if before == '\u{1f3f4}' && FLAGS.iter().any(spells) {
+                    flag_end = at + 6;
+                }
+                at < flag_end
+            }
+            _ => false,
+        }
+    };
+    (0..line.len()).filter(|at| is_invisible(line[*at]) && !is_needed(*at)).collect()
+}
+
+fn is_invisible(c: char) -> bool {
+    match c {
+        ' '..='~' | '\t' | '\n' | '\x0c' => false,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' => true,
+        '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' => true,
+        _ => c.is_control() || text::changes_direction(c) || is_tag(c) || is_selector(c),
+    }
+}
+
+fn is_tag(c: char) -> bool {
+    matches!(c, '\u{e0000}'..='\u{e007f}')
+}
+
+fn is_selector(c: char) -> bool {
+    matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+fn is_symbol(c: char) -> bool {
+    matches!(c, '\u{2190}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
+}
+
+/// From Hebrew and Arabic through the Indic scripts to Mongolian.
+fn is_joined_script(c: char) -> bool {
+    !is_invisible(c) && matches!(c, '\u{590}'..='\u{18af}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+}

@@ -1,0 +1,111 @@
+//! Copies of one text, kept for several hosts, that no longer say the same. Both then arrive.
+//!
+//! Copies share most of their lines, and files that are only on one topic share hardly any. An
+//! index of lines finds each rule's nearest earlier one.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::Subject;
+use crate::base::Digest;
+use crate::rules::formats::Place;
+use crate::rules::sections::{Block, Outline};
+use crate::rules::{Fault, RepoPath, Rule};
+
+/// A line that more rules have than this is boilerplate, and says nothing of who copied whom.
+const MAX_HOLDERS: usize = 8;
+
+pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
+    let mut folders: BTreeMap<&RepoPath, Vec<&Rule>> = BTreeMap::new();
+    let mut skills: HashMap<(&RepoPath, &str), &Rule> = HashMap::new();
+    let mut faults = Vec::new();
+    for rule in &subject.rules {
+        let Some(name) = rule.skill_name() else {
+            folders.entry(&rule.origin.folder).or_default().push(rule);
+            continue;
+        };
+        let first = *skills.entry((&rule.origin.folder, name)).or_insert(rule);
+        if first.origin.file != rule.origin.file && lines(first) != lines(rule) {
+            faults.push(drifted(rule, first, "keep one, and let `inforce skills sync` link it for the other hosts"));
+        }
+    }
+    faults.extend(folders.values().filter(|rules| rules.len() > 1).flat_map(|rules| in_folder(rules)));
+    faults
+}
+
+fn in_folder(rules: &[&Rule]) -> Vec<Fault> {
+    let all: Vec<HashSet<u64>> = rules.iter().map(|rule| lines(rule)).collect();
+    let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
+    let mut faults = Vec::new();
+    for (at, (rule, own)) in rules.iter().zip(&all).enumerate() {
+        let mut votes: BTreeMap<usize, usize> = BTreeMap::new();
+        for line in own {
+            let holders = holders.entry(*line).or_default();
+            if holders.len() < MAX_HOLDERS {
+                holders.iter().for_each(|other| *votes.entry(*other).or_default() += 1);
+                holders.push(at);
+            }
+        }
+        let percent = |(other, shared): (usize, usize)| {
+            let percent = shared * 100 / own.len().max(all[other].len());
+            (shared > 1 && percent >= threshold(rule, rules[other])?).then_some((percent, other))
+        };
+        let Some((_, other)) = votes.into_iter().rev().filter_map(percent).max_by_key(|(percent, _)| *percent) else {
+            continue;
+        };
+        if *own != all[other] && !extends(rule, rules[other]) && !extends(rules[other], rule) {
+            faults.push(drifted(rule, rules[other], "merge them and keep one: inforce delivers it to every host"));
+        }
+    }
+    faults
+}
+
+/// The share of lines from which two rules are copies. Siblings made from one template are none.
+fn threshold(one: &Rule, other: &Rule) -> Option<usize> {
+    let stem = |rule: &Rule| rule.origin.source.rsplit('/').next()?.split('.').next().map(str::to_owned);
+    let is_single = |rule: &Rule| matches!(rule.origin.format.place, Place::File(_));
+    let is_namesake = stem(one) == stem(other) || is_single(one) && is_single(other);
+    let (is_sibling, has_same_scope) = (one.origin.format.is(other.origin.format), one.scope == other.scope);
+    match is_namesake {
+        true => (!is_sibling || has_same_scope).then_some(50),
+        false => (!is_sibling && has_same_scope).then_some(70),
+    }
+}
+
+/// Whether one has all the sections of the other, and more: an addition, with nothing to disagree on.
+fn extends(one: &Rule, other: &Rule) -> bool {
+    let sections = |rule: &Rule| {
+        let outline = Outline::new(&rule.text);
+        let said: Vec<&Block<'_>> =
+            outline.blocks.iter().filter(|block| !block.is_heading && !block.is_comment()).collect();
+        let body = |blocks: &[&Block<'_>]| {
+            Digest::of_words(&blocks.iter().map(|block| block.text).collect::<Vec<_>>().join(" "))
+        };
+        said.chunk_by(|a, b| a.section == b.section).map(body).collect::<HashSet<_>>()
+    };
+    sections(one).is_superset(&sections(other))
+}
+
+/// Headings and comments name the file or its generator, so copies differ there by design.
+fn numbered(rule: &Rule) -> impl Iterator<Item = (u64, usize)> {
+    rule.text.lines().map(str::trim).zip(rule.first_line..).filter_map(|(line, number)| {
+        let mut hasher = DefaultHasher::new();
+        let is_said = line.contains(char::is_alphanumeric) && !line.starts_with('#') && !line.starts_with("<!--");
+        line.trim_start_matches(['-', '*', '+']).split_whitespace().for_each(|word| word.hash(&mut hasher));
+        is_said.then(|| (hasher.finish(), number))
+    })
+}
+
+fn lines(rule: &Rule) -> HashSet<u64> {
+    numbered(rule).map(|(line, _)| line).collect()
+}
+
+/// Points at the first line that only one of them has.
+fn drifted(copy: &Rule, first: &Rule, help: &str) -> Fault {
+    let (own, others) = (lines(copy), lines(first));
+    let (rule, other, lacks) = if own.is_subset(&others) { (first, copy, &own) } else { (copy, first, &others) };
+    let line = numbered(rule).find(|(line, _)| !lacks.contains(line)).map_or(rule.first_line, |(_, number)| number);
+    let (shared, of) = (own.intersection(&others).count(), own.len().max(others.len()));
+    let message = format!("this file and {} have drifted apart: {shared} of {of} lines agree", other.origin.source);
+    Fault::warning("copies-drifted", message, help).in_file(&rule.origin.source).at_line(line)
+}

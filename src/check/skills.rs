@@ -1,0 +1,36 @@
+//! Skills that one host's flag makes manual, and that another host still offers to its model.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::subject::is_projects;
+use super::{Subject, listed};
+use crate::hosts::skill_flags::Flags;
+use crate::hosts::{self, Host, Place};
+use crate::rules::{Fault, Mode, RepoPath, Rule};
+
+pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
+    let mut skills: BTreeMap<(&RepoPath, &str), Vec<&Rule>> = BTreeMap::new();
+    for rule in subject.stack.rules.iter().filter(|rule| rule.mode == Mode::Manual && is_projects(rule)) {
+        if let Some(name) = rule.skill_name() {
+            skills.entry((&rule.origin.folder, name)).or_default().push(rule);
+        }
+    }
+    let (mut flags, mut faults) = (HashMap::new(), Vec::new());
+    for ((folder, name), copies) in skills {
+        let project = subject.started_in(folder);
+        let flags = flags.entry(folder).or_insert_with(|| Flags::read(&project));
+        let offers = |host: &&dyn Host| {
+            let native = host.native(Place::new(&project, subject.user));
+            copies.iter().any(|copy| native.lists(copy) && !flags.hide(*host, copy))
+        };
+        let titles: Vec<&str> = hosts::ALL.into_iter().filter(offers).map(|host| host.about().title).collect();
+        if !titles.is_empty() {
+            let first = copies.iter().find(|copy| copy.is_active()).unwrap_or(&copies[0]);
+            let message = format!("the skill `{name}` is manual, but {} would still invoke it", listed(&titles));
+            let fault =
+                Fault::warning("skill-not-manual", message, "run `inforce skills sync` to add each host's flag");
+            faults.push(fault.in_file(&first.origin.source).at_line(first.front.line("disable-model-invocation")));
+        }
+    }
+    faults
+}

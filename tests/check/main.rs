@@ -1,0 +1,44 @@
+//! `inforce check`: each finding with a case that fires, and a near miss that does not.
+
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod hosts;
+mod output;
+mod paths;
+mod texts;
+
+use support::Scratch;
+
+/// Each finding as `severity code file:line`.
+fn findings(scratch: &Scratch) -> Vec<String> {
+    let report = scratch.run(&["check", "--json"]).json();
+    let line = |finding: &serde_json::Value| {
+        let [severity, code, file] = ["severity", "code", "file"].map(|key| finding[key].as_str().unwrap());
+        format!("{severity} {code} {file}:{}", finding["line"])
+    };
+    report["findings"].as_array().unwrap().iter().map(line).collect()
+}
+
+fn messages(scratch: &Scratch) -> String {
+    support::column(&scratch.run(&["check", "--json"]).json()["findings"], "message").join("\n")
+}
+
+#[track_caller]
+fn finds(files: &[(&str, &str)], expected: &[&str]) -> Scratch {
+    let scratch = Scratch::with(files);
+    assert_eq!(findings(&scratch), expected, "{}", messages(&scratch));
+    scratch
+}
+
+#[track_caller]
+fn is_clean(files: &[(&str, &str)]) {
+    finds(files, &[]);
+}
+
+/// Sections of 100 bytes in four lines, no two alike.
+fn sections(word: &str, count: usize) -> String {
+    (0..count).map(|at| format!("{:.<98}\n\n", format!("# {word} {at}\n\nKeep {word} {at} tidy"))).collect()
+}
