@@ -11,6 +11,10 @@ pub mod check;
 
 pub mod skills;
 
+pub mod worker;
+
+pub mod mcp;
+
 pub mod query;
 
 pub mod hook;

@@ -7,10 +7,13 @@ mod hook;
 mod install;
 mod library;
 mod list;
+mod mcp;
 mod out;
 mod probe;
+mod receipts;
 mod resolve;
 mod rule;
+mod run;
 mod search;
 mod show;
 mod skills;
@@ -80,8 +83,12 @@ enum Command {
     #[command(subcommand)]
     Library(library::Library),
     Allow(allow::Allow),
+    Run(run::Run),
+    Review(run::Review),
+    Receipts(receipts::Receipts),
     #[command(subcommand)]
     Skills(skills::Skills),
+    Mcp(mcp::Mcp),
     Completions(completions::Completions),
     Hook(hook::Hook),
     #[command(hide = true)]
@@ -138,6 +145,10 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
         Command::Switch(command) => command.run(site, out),
         Command::Library(command) => command.run(site, out),
         Command::Allow(command) => command.run(site, out),
+        Command::Run(command) => return command.run(site, out),
+        Command::Review(command) => return command.run(site, out),
+        Command::Receipts(command) => command.run(site, out),
+        Command::Mcp(command) => command.run(site),
         Command::Skills(command) => command.run(site, out),
         Command::Completions(command) => command.run(out),
         Command::Hook(command) => command.run(),
