@@ -1,5 +1,7 @@
 //! `inforce install` and `inforce uninstall`.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::out::{self, BAD, BOLD, DIM, GOOD, Out, plain, span};
@@ -91,9 +93,15 @@ impl Target {
     fn run(&self, site: &Site, program: Option<&Program>, mcp: bool, out: &mut Out) -> Result<Exit> {
         let place = Place::new(&site.project, &site.user);
         let stack = program.and_then(|_| site.whole_stack().map_err(|error| out.warning(&error)).ok());
-        let (mut exit, mut reports) = (Exit::Fine, Vec::new());
+        let (mut exit, mut reports, mut shown) = (Exit::Fine, Vec::new(), HashSet::new());
         for host in &self.hosts {
             let done = Setup::plan(*host, place, self.scope, program.cloned(), mcp).and_then(|setup| {
+                let mut setup = setup.spare_shared(&self.hosts);
+                // A real run would have changed a file that two hosts share already.
+                setup
+                    .plan
+                    .changes
+                    .retain(|change| !self.dry_run || shown.insert((change.file.clone(), change.after.clone())));
                 let (changes, notes) = (setup.plan.changes.clone(), setup.notes.clone());
                 if self.dry_run { Ok(()) } else { setup.apply() }.map(|()| (changes, notes))
             });

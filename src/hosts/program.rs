@@ -73,8 +73,9 @@ impl Program {
     /// wrote by hand is theirs, even if it runs inforce.
     pub fn of_hook(command: &str, host: &str) -> Option<Self> {
         let (program, rest) = command.rsplit_once(&format!(" hook {host} "))?;
-        let shell =
-            [Shell::Posix, Shell::PowerShell, Shell::Cmd].into_iter().find(|shell| rest.ends_with(shell.ending()))?;
+        let is_plain = |arguments: &str| arguments.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));
+        let ends = |shell: &Shell| rest.strip_suffix(shell.ending()).is_some_and(is_plain);
+        let shell = [Shell::Posix, Shell::PowerShell, Shell::Cmd].into_iter().find(ends)?;
         let program = match shell {
             Shell::Posix => <[String; 1]>::try_from(shlex::split(program)?).ok()?[0].clone(),
             Shell::PowerShell => program.strip_prefix("try { & '")?.strip_suffix('\'')?.replace("''", "'"),

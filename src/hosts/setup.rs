@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::edit::Step::{Index, Key};
 use super::edit::{Found, Json, Plan, Purpose, Step};
 use super::program::{Program, Shell};
-use super::{Host, Place};
+use super::{ALL, Host, Place};
 use crate::base::{Error, Result, files, user};
 
 /// Seconds. A hook takes milliseconds; this is for a machine that is swamped.
@@ -97,11 +97,31 @@ impl<'a> Setup<'a> {
         program: Option<Program>,
         mcp: bool,
     ) -> Result<Self> {
-        let plan = Plan::new(place.user, &place.project.root);
+        let mut plan = Plan::new(place.user, &place.project.root);
+        host.home(place.user)
+            .into_iter()
+            .chain([place.project.main_checkout()])
+            .for_each(|folder| plan.reach_into(folder));
         let mut setup = Self { host, place, scope, program, mcp, plan, notes: Vec::new(), installed: None };
         host.register(&mut setup)?;
         setup.plan.changes.retain(|change| change.before != change.after);
         Ok(setup)
+    }
+
+    /// Leaves the MCP server in a file that another host reads too, while that one has our hooks.
+    /// `leaving` are the hosts that are being uninstalled.
+    pub fn spare_shared(mut self, leaving: &[&'static dyn Host]) -> Self {
+        if self.program.is_some() || !self.plan.changes.iter().any(|change| change.purpose == Purpose::Mcp) {
+            return self;
+        }
+        let staying = ALL.into_iter().filter(|host| !leaving.iter().any(|other| other.name() == host.name()));
+        let others = staying.filter_map(|host| Self::plan(host, self.place, self.scope, None, false).ok());
+        let theirs: Vec<_> =
+            others.filter(|other| other.installed.is_some()).flat_map(|other| other.plan.changes).collect();
+        self.plan
+            .changes
+            .retain(|change| change.purpose != Purpose::Mcp || !theirs.iter().any(|other| other.file == change.file));
+        self
     }
 
     pub fn apply(self) -> Result<()> {
@@ -203,27 +223,30 @@ impl<'a> Setup<'a> {
         if !self.concerns_mcp(file) {
             return Ok(());
         }
-        let wanted = self.program.as_ref().map(server);
+        let (wanted, adds) = (self.program.as_ref().map(server), self.mcp);
         self.plan.json(file, Purpose::Mcp, comments, |json, found| {
             let path = [Key(table), Key("inforce")];
             match (wanted, json.get(&path).is_some()) {
                 (Some(server), true) => {
                     json.replace(&path, &merged(json.get(&path).cloned().unwrap_or_default(), &server))
                 }
-                (Some(server), false) => {
+                (Some(server), false) if adds => {
                     found.note(json, &path[..1]);
                     json.push(&path[..1], Some("inforce"), server)
                 }
                 (None, true) => json.remove(&path).and_then(|()| found.tidy(json, &path[..1])),
-                (None, false) => Ok(()),
+                (_, false) => Ok(()),
             }
         })
     }
 
+    /// Also without `--mcp`, a server that we registered follows a binary that has moved.
     pub fn concerns_mcp(&self, file: &Path) -> bool {
+        let mentions = |word: &str| self.plan.read(file).is_ok_and(|text| text.is_some_and(|text| text.contains(word)));
+        let has_moved = |old: &Program| self.program.as_ref() != Some(old) && mentions(&json!(old.0).to_string());
         match self.program {
-            Some(_) => self.mcp,
-            None => self.plan.read(file).is_ok_and(|text| text.is_some_and(|text| text.contains("inforce"))),
+            Some(_) => self.mcp || self.installed.as_ref().is_some_and(has_moved),
+            None => mentions("inforce"),
         }
     }
 }

@@ -60,10 +60,10 @@ pub fn register(setup: &mut Setup<'_>) -> Result<()> {
     let servers =
         if setup.scope == Scope::User { home.join("config.toml") } else { setup.file("", ".codex/config.toml")? };
     if setup.concerns_mcp(&servers) {
-        let (path, program) = (["mcp_servers", "inforce"], setup.program.clone());
+        let (path, program, mcp) = (["mcp_servers", "inforce"], setup.program.clone(), setup.mcp);
         setup.plan.toml(&servers, Purpose::Mcp, |config| {
-            if config.get(&path).and_then(|server| server.get("command")?.as_str())
-                == program.as_ref().map(|program| program.0.as_str())
+            if let Some(program) = &program
+                && (config.replace(&[path[0], path[1], "command"], &json!(program.0))? || !mcp)
             {
                 return Ok(());
             }

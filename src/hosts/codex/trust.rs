@@ -51,6 +51,11 @@ fn hash(event: &str, group: &Value, handler: &Value) -> String {
     digest::sha256(identity.to_string())
 }
 
+/// A key without the position: the file and the event.
+fn list_of(key: &str) -> Option<&str> {
+    key.rsplitn(3, ':').nth(2)
+}
+
 /// Trusts our handlers and no others. One of the user's that moved up keeps the trust that it had.
 pub fn update(config: &mut Toml, before: &[Handler], after: &[Handler]) -> Result<()> {
     fn path(handler: &Handler) -> [&str; 3] {
@@ -61,6 +66,16 @@ pub fn update(config: &mut Toml, before: &[Handler], after: &[Handler]) -> Resul
     };
     for old in before.iter().rev().filter(|old| old.is_ours && !after.contains(old)) {
         config.remove(&path(old), None)?;
+    }
+    // Someone may have put a hook before ours, which leaves our hash under its old position.
+    for key in config.keys(&["hooks", "state"]).into_iter().rev() {
+        let is_left = |old: &Handler| {
+            let stale = Handler { key: key.clone(), hash: old.hash.clone(), is_ours: true };
+            old.is_ours && list_of(&old.key) == list_of(&key) && is_trusted(config, &stale) && !after.contains(&stale)
+        };
+        if before.iter().any(is_left) {
+            config.remove(&["hooks", "state", &key], None)?;
+        }
     }
     let theirs =
         |handlers: &'_ [Handler]| -> Vec<usize> { (0..handlers.len()).filter(|at| !handlers[*at].is_ours).collect() };

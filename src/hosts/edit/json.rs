@@ -71,7 +71,7 @@ impl Json {
         let (ending, unit, outer) = (line_ending(&self.text), self.unit(), self.indent_at(open));
         let inside = &self.text[open + 1..end - 1];
         let tail = open + 1 + inside.trim_end().len();
-        let is_one_line = !at.members.is_empty() && !inside.contains('\n');
+        let is_one_line = !at.members.is_empty() && !inside.contains(['\n', '\r']);
         let own_line = at.members.last().filter(|last| self.text[open..last.start].contains('\n'));
         let indent = own_line.map_or_else(|| outer.to_owned() + unit, |last| self.indent_at(last.start).to_owned());
         let member = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
@@ -111,7 +111,11 @@ impl Json {
             cuts.into_iter().fold(text.clone(), |text, cut| [&text[..cut.start], &text[cut.end..]].concat())
         };
         // What followed may now stand behind a line comment. Then only the member itself goes.
-        self.set(without(cut)).or_else(|_| self.set(without(at.members[index].clone())))
+        self.set(without(at.members[index].clone()))?;
+        if let Some(tidy) = Self::parse(without(cut), self.comments).ok().filter(|tidy| tidy.value == self.value) {
+            *self = tidy;
+        }
+        Ok(())
     }
 
     /// Puts `value` where the one at `path` is.

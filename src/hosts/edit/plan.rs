@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Json, Step, Toml};
-use crate::base::{Error, Result, User, files, parse, stored};
+use crate::base::{Error, Result, User, files, parse, stored, text};
 
 /// `~/.claude.json` grows with use.
 const MAX_SETTINGS: u64 = 64 << 20;
@@ -47,6 +47,9 @@ pub struct Found {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Stored {
     files: BTreeMap<PathBuf, Found>,
+    /// The folder that was empty before we stored this in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<PathBuf>,
 }
 
 pub struct Plan {
@@ -89,14 +92,30 @@ fn name(path: &[Step<'_>]) -> String {
 impl Plan {
     pub fn new(user: &User, root: &Path) -> Self {
         let store = user.state().map(|state| state.join("installs.json"));
-        let stored = store.as_ref().and_then(|store| stored::load(store).ok()).unwrap_or_default();
+        let loaded = store.as_deref().map(stored::load);
+        // What a later version noted is not ours to overwrite.
+        let store = store.filter(|store| loaded != Some(Err(stored::too_new(store))));
         let named = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"].into_iter().filter_map(|name| user.folder(name));
         Self {
             changes: Vec::new(),
-            stored,
+            stored: loaded.and_then(Result::ok).unwrap_or_default(),
             store,
             floors: user.home().into_iter().chain(named).chain([root.to_owned()]).collect(),
         }
+    }
+
+    /// Lets empty folders be removed below one that is outside the home and the project.
+    pub fn reach_into(&mut self, folder: PathBuf) {
+        if !self.floors.iter().any(|floor| folder.starts_with(floor)) {
+            self.floors.push(folder);
+        }
+    }
+
+    /// The empty folder that a new file will fill.
+    fn empty_above(&self, file: &Path) -> Option<PathBuf> {
+        let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir())?;
+        (files::entries(nearest).is_empty() && !self.floors.iter().any(|floor| floor == nearest))
+            .then(|| nearest.into())
     }
 
     /// A file's text as the plan so far leaves it.
@@ -108,23 +127,20 @@ impl Plan {
             Err(cause) if files::is_absent(&cause) => return Ok(None),
             other => other.map_err(|cause| Error::io("read the file", file, &cause))?,
         };
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        text.map(Some).ok_or_else(|| {
-            Error::new("the file is not UTF-8, which is all that its host reads")
-                .in_file(file)
-                .at_line(1)
-                .help("save it as UTF-8")
-        })
+        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        if valid.len() < bytes.len() || valid.contains('\0') {
+            let line = text::line_at(valid, valid.find('\0').unwrap_or(valid.len()));
+            let error = Error::new("the file is not UTF-8, which is all that its host reads");
+            return Err(error.in_file(file).at_line(line).help("save it as UTF-8"));
+        }
+        Ok(Some(valid.to_owned()))
     }
 
     /// Plans a file's whole text, or with `None` its removal.
     pub fn write(&mut self, file: &Path, purpose: Purpose, after: Option<String>) -> Result<()> {
         let before = self.read(file)?;
         if before.is_none() && after.is_some() {
-            let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir());
-            let empty = nearest
-                .filter(|folder| files::entries(folder).is_empty() && !self.floors.iter().any(|floor| floor == folder));
-            self.stored.files.entry(file.to_owned()).or_default().folder = empty.map(Path::to_owned);
+            self.stored.files.entry(file.to_owned()).or_default().folder = self.empty_above(file);
         }
         match self.changes.iter_mut().find(|change| change.file == file) {
             Some(change) => change.after = after,
@@ -148,10 +164,8 @@ impl Plan {
                 && (!comments || parse::jsonc(&bare(text)) != Ok(Value::Null) || bare(text) == "null")
         };
         let filled = before.as_ref().filter(has_value);
-        let blank = before.as_deref().unwrap_or_default();
-        let start = filled
-            .cloned()
-            .unwrap_or_else(|| format!("{blank}{}{{}}\n", if bare(blank).is_empty() { "" } else { "\n" }));
+        let seeded = |blank: &str| format!("{blank}{}{{}}\n", if bare(blank).is_empty() { "" } else { "\n" });
+        let start = filled.cloned().unwrap_or_else(|| seeded(before.as_deref().unwrap_or_default()));
         let mut found = self.stored.files.get(file).cloned().unwrap_or_default();
         let mut json = Json::parse(start.clone(), comments).map_err(|error| error.in_file(file))?;
         edit(&mut json, &mut found).map_err(|error| error.in_file(file))?;
@@ -161,9 +175,8 @@ impl Plan {
         if filled.is_none() {
             found = Found { blank: before.clone(), ..Found::default() };
         }
-        let is_void = json.get(&[]).is_some_and(is_empty)
-            && !found.kept.contains("")
-            && (found.blank.is_some() || bare(&json.text) == "{}");
+        let is_void = !found.kept.contains("")
+            && (found.blank.as_deref().is_some_and(|blank| json.text == seeded(blank)) || bare(&json.text) == "{}");
         let after = if is_void { found.blank.clone() } else { Some(json.text) };
         self.stored.files.insert(file.to_owned(), found);
         self.write(file, purpose, after)
@@ -185,23 +198,18 @@ impl Plan {
         self.write(file, purpose, after)
     }
 
-    /// Makes the changes. With `forget`, these files hold nothing of ours afterwards.
+    /// Makes all of the changes or none. With `forget`, these files hold nothing of ours afterwards.
     pub fn apply(mut self, forget: bool) -> Result<()> {
         self.changes.retain(|change| change.before != change.after);
         if !forget {
             self.save()?;
         }
-        for change in &self.changes {
-            match &change.after {
-                Some(text) => files::write_atomically(&change.file, text)?,
-                None => {
-                    let real = files::resolve(&change.file);
-                    fs::remove_file(&real).map_err(|cause| Error::io("remove the file", &change.file, &cause))?;
-                    self.remove_empty_folders(
-                        &change.file,
-                        self.stored.files.get(&change.file).and_then(|found| found.folder.as_deref()),
-                    );
-                }
+        for (done, change) in self.changes.iter().enumerate() {
+            if let Err(error) = self.put(&change.file, change.after.as_deref()) {
+                // The first failure is the one to tell.
+                self.changes[..done].iter().rev().for_each(|made| drop(self.put(&made.file, made.before.as_deref())));
+                self.remove_empty_folders(&change.file);
+                return Err(error);
             }
         }
         if forget {
@@ -211,23 +219,35 @@ impl Plan {
         Ok(())
     }
 
+    fn put(&self, file: &Path, text: Option<&str>) -> Result<()> {
+        if let Some(text) = text {
+            return files::write_atomically(file, text);
+        }
+        fs::remove_file(files::resolve(file)).map_err(|cause| Error::io("remove the file", file, &cause))?;
+        self.remove_empty_folders(file);
+        Ok(())
+    }
+
     fn save(&mut self) -> Result<()> {
         self.stored.files.retain(|_, found| *found != Found::default());
         let Some(store) = self.store.as_ref().filter(|_| !self.changes.is_empty()) else { return Ok(()) };
         if !self.stored.files.is_empty() {
+            if !store.exists() {
+                self.stored.folder = self.empty_above(store);
+            }
             return stored::save(store, &self.stored);
         }
         if fs::remove_file(store).is_ok() {
-            self.remove_empty_folders(store, None);
+            self.remove_empty_folders(store);
         }
         Ok(())
     }
 
-    fn remove_empty_folders(&self, file: &Path, kept: Option<&Path>) {
+    fn remove_empty_folders(&self, file: &Path) {
+        let kept = || self.stored.files.values().flat_map(|found| &found.folder).chain(&self.stored.folder);
         let may_go = |folder: &&Path| {
-            Some(*folder) != kept
-                && self.floors.iter().any(|floor| folder.starts_with(floor))
-                && !self.floors.iter().any(|floor| floor == folder)
+            self.floors.iter().any(|floor| folder.starts_with(floor))
+                && !self.floors.iter().chain(kept()).any(|floor| floor == folder)
         };
         // The first folder that is not empty ends it.
         let _ = file.ancestors().skip(1).take_while(may_go).try_for_each(fs::remove_dir);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml_edit::{Document, InlineTable, Item, Key, Table};
 
 use super::line_ending;
-use crate::base::{Error, Result, parse};
+use crate::base::{Error, Result, parse, text};
 
 #[derive(Debug)]
 pub struct Toml {
@@ -26,12 +26,20 @@ impl Toml {
     /// Adds the table `path`, or with `is_listed` one more of `[[path]]`.
     pub fn push(&mut self, path: &[&str], is_listed: bool, members: &Value) -> Result<()> {
         let pairs = || members.as_object().into_iter().flatten().map(|(key, value)| (key, to_toml(value)));
+        let wanted = if is_listed { format!("[[{}]]", dotted(path)) } else { format!("[{}]", dotted(&path[..1])) };
+        let closed = Error::new(format!("`{}` is written so that nothing can be added to it", path[0]))
+            .at_line(text::line_at(&self.text, self.key_span(&path[..1]).map_or(0, |span| span.start)))
+            .help(format!("write it as a `{wanted}` table"));
         // A list or a table that was written inline is closed to later headers.
-        let inline = (1..=path.len()).find_map(|depth| Some((depth, self.get(&path[..depth])?.as_value()?)));
+        let mut values =
+            (1..=path.len()).rev().filter_map(|depth| Some((depth, self.get(&path[..depth])?.as_value()?)));
         let mut text = self.text.clone();
         if let Some((depth, container)) =
-            inline.filter(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted()))
+            values.find(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted()))
         {
+            if !(if is_listed { container.is_array() && depth == path.len() } else { container.is_inline_table() }) {
+                return Err(closed);
+            }
             let is_empty = container.as_array().is_some_and(|list| list.is_empty())
                 || container.as_inline_table().is_some_and(InlineTable::is_empty);
             let name = if is_listed { String::new() } else { format!("{} = ", dotted(&path[depth..])) };
@@ -47,16 +55,35 @@ impl Toml {
                     .insert_str(text.strip_suffix(ending).unwrap_or(&text).len(), &format!("{ending}{ending}{table}")),
             }
         }
-        let closed = |error: Error| {
-            let message = format!("`{}` is written so that nothing can be added to it", path[0]);
-            Error { message, ..error }.help(format!("write it as a `[{}]` table", path[0]))
-        };
-        *self = Self::parse(text).map_err(closed)?;
+        *self = Self::parse(text).ok().filter(|new| new.get(path).is_some()).ok_or(closed)?;
         Ok(())
     }
 
-    /// Removes the table `path`, or the one at `index` of that list.
+    /// Puts `value` where the one at `path` is, and says whether there was one.
+    pub fn replace(&mut self, path: &[&str], value: &Value) -> Result<bool> {
+        let Some(old) = self.get(path).and_then(Item::as_value) else { return Ok(false) };
+        let is_same = old.as_str().is_some() && old.as_str() == value.as_str();
+        if let Some(span) = old.span().filter(|_| !is_same) {
+            self.splice(span, &to_toml(value).to_string())?;
+        }
+        Ok(true)
+    }
+
+    /// The keys of the table `path`.
+    pub fn keys(&self, path: &[&str]) -> Vec<String> {
+        let table = self.get(path).and_then(Item::as_table_like);
+        table.into_iter().flat_map(|table| table.iter()).map(|(key, _)| key.to_owned()).collect()
+    }
+
+    /// Removes the table `path` with those below it, or the one at `index` of that list.
     pub fn remove(&mut self, path: &[&str], index: Option<usize>) -> Result<()> {
+        for key in self.keys(path) {
+            let below = [path, &[&key]].concat();
+            let is_dotted = self.get(path).and_then(Item::as_table_like).is_some_and(|table| table.is_dotted());
+            if is_dotted || self.get(&below).is_some_and(Item::is_table) {
+                self.remove(&below, None)?;
+            }
+        }
         let Some(found) = self.get(path) else { return Ok(()) };
         let listed = index.and_then(|index| found.as_array_of_tables()?.get(index));
         let cut = match listed.or(found.as_table()) {
@@ -67,15 +94,16 @@ impl Toml {
                 index.is_none(),
             ),
         };
-        let Some(cut) = cut else { return Ok(()) };
-        *self = Self::parse([&self.text[..cut.start], &self.text[cut.end..]].concat())?;
-        Ok(())
+        cut.map_or(Ok(()), |cut| self.splice(cut, ""))
     }
 
     /// Gives the key at `path` another name, and changes nothing else.
     pub fn rename(&mut self, path: &[&str], name: &str) -> Result<()> {
-        let Some(span) = self.key_span(path) else { return Ok(()) };
-        *self = Self::parse([&self.text[..span.start], &dotted(&[name]), &self.text[span.end..]].concat())?;
+        self.key_span(path).map_or(Ok(()), |span| self.splice(span, &dotted(&[name])))
+    }
+
+    fn splice(&mut self, old: Range<usize>, new: &str) -> Result<()> {
+        *self = Self::parse([&self.text[..old.start], new, &self.text[old.end..]].concat())?;
         Ok(())
     }
 
@@ -106,8 +134,17 @@ impl Toml {
 
     fn inline_range(&self, path: &[&str], value: Option<Range<usize>>, has_key: bool) -> Option<Range<usize>> {
         let value = value?;
-        let before = self.text[..if has_key { self.key_span(path)?.start } else { value.start }]
-            .trim_end_matches(|c: char| has_key && (c.is_alphanumeric() || "._-".contains(c)));
+        let mut before = &self.text[..if has_key { self.key_span(path)?.start } else { value.start }];
+        // The earlier parts of a dotted key.
+        while let Some(rest) = before.trim_end_matches(' ').strip_suffix('.').filter(|_| has_key) {
+            before = match rest.trim_end_matches(' ') {
+                rest if rest.ends_with(['"', '\'']) => {
+                    let (inside, quote) = rest.split_at(rest.len() - 1);
+                    &rest[..inside.rfind(quote)?]
+                }
+                rest => rest.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c)),
+            };
+        }
         let after = &self.text[value.end..];
         match after.trim_start().strip_prefix(',') {
             Some(rest) => Some(before.len()..self.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len()),
