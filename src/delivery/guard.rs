@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use super::turn::Turn;
-use super::{Act, Moment, Sent, render};
+use super::{Act, Footprint, Moment, Sent, render};
 use crate::base::{Digest, text};
-use crate::rules::{Guard, Mode, Rule};
+use crate::rules::{Guard, Mode, RepoPath, Rule};
+use crate::stack::wildcard::MAX_PATHS;
 
 /// Small enough for every host's denial, and for a person's dialog.
 const MAX_REASON: usize = 8000;
+/// Folders that tools fill. A guard on `*.lock` is not about the copies in them.
+const GENERATED: [&str; 8] = ["node_modules", "target", "dist", "build", ".venv", "venv", ".next", ".tox"];
 
 pub(super) struct Verdict<'a> {
     pub guard: Guard,
@@ -28,19 +31,11 @@ pub(super) fn judge<'a>(turn: &Turn<'a>) -> Option<Verdict<'a>> {
         return None;
     }
     let guards: Vec<&Rule> = inputs.stack.rules.iter().filter(|rule| is_guard(rule)).collect();
-    let written = || {
-        footprint
-            .touches
-            .iter()
-            .filter(|touch| touch.writes && !touch.is_folder)
-            .map(|touch| &touch.path)
-            .chain(&footprint.contents)
-    };
     let by_rule = |guard: Guard| {
         let is_ours = |rule: &&Rule| {
             rule.guard == Some(guard) && rule.is_for_host(inputs.host) && rule.is_for_agent(inputs.is_subagent())
         };
-        let hit = |rule: &'a Rule| written().find(|path| rule.scope.governs(path, false)).map(|path| (rule, path));
+        let hit = |rule: &'a Rule| guarded(rule, footprint, &inputs.stack.project.root).map(|path| (rule, path));
         let (rules, paths): (Vec<_>, Vec<_>) = guards.iter().copied().filter(is_ours).filter_map(hit).unzip();
         Some(Verdict { guard, subject: paths.first()?.to_string(), rules })
     };
@@ -61,6 +56,31 @@ pub(super) fn judge<'a>(turn: &Turn<'a>) -> Option<Verdict<'a>> {
         Some(Verdict { guard: Guard::Ask, subject: file.or_else(command)?, rules: Vec::new() })
     };
     by_rule(Guard::Deny).or_else(|| by_rule(Guard::Ask)).or_else(on_ourselves)
+}
+
+/// A path of the rule's that the call would change.
+fn guarded(rule: &Rule, footprint: &Footprint, root: &Path) -> Option<RepoPath> {
+    let written = |is_folder: bool| {
+        footprint
+            .touches
+            .iter()
+            .filter(move |touch| touch.writes && touch.is_folder == is_folder)
+            .map(|touch| &touch.path)
+    };
+    let globs = rule.scope.paths();
+    let is_passed_over = |name: &str| GENERATED.contains(&name) && !globs.iter().any(|glob| glob.contains(name));
+    let generated: Vec<&RepoPath> =
+        written(true).filter(|folder| folder.as_str().split('/').any(is_passed_over)).collect();
+    let is_meant = |path: &&RepoPath| !generated.iter().any(|folder| path.is_in(folder));
+    let mut paths = written(false).chain(footprint.contents.iter().filter(is_meant));
+    // A folder too large to list is taken to hold what the rule's globs place in it.
+    let unlisted = || {
+        let example = rule.scope.example().filter(|_| footprint.contents.len() >= MAX_PATHS)?;
+        let file = example.under(root);
+        let is_removed = is_meant(&&example) && footprint.changed.iter().any(|changed| file.starts_with(changed));
+        is_removed.then(|| example.parent())
+    };
+    paths.find(|path| rule.scope.governs(path, false)).cloned().or_else(unlisted)
 }
 
 /// Whether a run of inforce would change a setting, a switch or a guard.

@@ -1,6 +1,6 @@
 //! Looks up on the disk what a tool call's paths are: where links lead, and what wildcards match.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::base::{Error, User, files};
@@ -8,13 +8,17 @@ use crate::delivery::{Call, Event, Footprint, Tool, Touch, Use, patch, shell};
 use crate::rules::RepoPath;
 use crate::stack::{Project, wildcard};
 
+const OWN_FOLDER: &str = ".inforce";
 /// Past this many paths a call brings no further rules. Guards still see every write.
 const MAX_TOUCHES: usize = 2000;
+/// The paths that the wildcards of one call may look at, for its reads and again for its writes.
+const MAX_LOOKS: usize = 10 * wildcard::MAX_PATHS;
 
 /// The footprint, and an error if a shell line passed a limit.
 pub fn of(event: &Event, project: &Project, user: &User) -> (Footprint, Option<Error>) {
     let at = |path: &String| user.expand(path, &event.cwd);
-    let mut tracer = Tracer { project, tool: Tool::Write, met: HashSet::new(), footprint: Footprint::default() };
+    let mut tracer =
+        Tracer { project, tool: Tool::Write, met: HashSet::new(), looks: [0; 2], footprint: Footprint::default() };
     let mut error = None;
     let (tool, uses) = match event.call() {
         Some(Call::Read(path)) => (Tool::Read, vec![Use::Read(at(path))]),
@@ -24,7 +28,7 @@ pub fn of(event: &Event, project: &Project, user: &User) -> (Footprint, Option<E
         Some(Call::Patch(text)) => (Tool::Write, patch::uses(text, &event.cwd)),
         Some(Call::Shell { command, folder }) => {
             let folder = folder.as_ref().map_or_else(|| event.cwd.clone(), at);
-            let effects = shell::effects(command, &folder, user.home().as_deref());
+            let effects = shell::effects_in(Some(&project.root), command, &folder, user.home().as_deref());
             let cause = effects.skimmed.filter(|cause| *cause != shell::NOT_POSIX);
             error = cause.map(|cause| Error::new(format!("a shell line was only skimmed for paths, because {cause}")));
             tracer.footprint.own_commands = effects.own_commands;
@@ -34,6 +38,9 @@ pub fn of(event: &Event, project: &Project, user: &User) -> (Footprint, Option<E
     };
     tracer.tool = tool;
     uses.into_iter().for_each(|used| tracer.trace(used));
+    if tracer.looks[1] > MAX_LOOKS {
+        error = Some(Error::new("a shell line changes so many files that not all of its wildcards were followed"));
+    }
     (tracer.footprint, error)
 }
 
@@ -41,22 +48,27 @@ struct Tracer<'a> {
     project: &'a Project,
     tool: Tool,
     met: HashSet<(PathBuf, bool)>,
+    looks: [usize; 2],
     footprint: Footprint,
 }
 
 impl Tracer<'_> {
     fn trace(&mut self, used: Use) {
         match used {
-            Use::Read(path) => self.matches(&path).iter().for_each(|path| self.add(path, false)),
+            Use::Read(path) => self.or_itself(path, false).iter().for_each(|path| self.add(path, false)),
             Use::Named(path) => {
-                self.matches(&path).iter().filter(|path| path.exists()).for_each(|path| self.add(path, false))
+                self.or_itself(path, false).iter().filter(|path| path.exists()).for_each(|path| self.add(path, false))
             }
             Use::Write(path) => {
-                self.matches(&path).iter().filter(|path| !path.is_dir()).for_each(|path| self.add(path, true))
+                self.or_itself(path, true).iter().filter(|path| !path.is_dir()).for_each(|path| self.add(path, true))
             }
-            Use::Remove(path) => self.matches(&path).iter().for_each(|path| self.write_tree(path, path)),
+            // A wildcard that matches nothing removes nothing.
+            Use::Remove(path) => {
+                self.matches(&path, true).unwrap_or(vec![path]).iter().for_each(|path| self.remove(path))
+            }
             Use::Put { from, to, is_folder } => {
-                for from in self.matches(&from) {
+                let Some(to) = self.or_itself(to, true).pop() else { return };
+                for from in self.or_itself(from, true) {
                     let name = from.file_name().filter(|_| is_folder || to.is_dir());
                     self.write_tree(&from, &name.map_or_else(|| to.clone(), |name| to.join(name)));
                 }
@@ -64,47 +76,75 @@ impl Tracer<'_> {
         }
     }
 
-    /// What a shell would make of a word: its matches, or else the word with its braces expanded.
-    fn matches(&self, path: &Path) -> Vec<PathBuf> {
+    /// What a shell would make of a word: its matches, or else the word.
+    fn or_itself(&mut self, path: PathBuf, writes: bool) -> Vec<PathBuf> {
+        self.matches(&path, writes).filter(|found| !found.is_empty()).unwrap_or_else(|| vec![path])
+    }
+
+    /// `None` for a path that is no pattern.
+    fn matches(&mut self, path: &Path, writes: bool) -> Option<Vec<PathBuf>> {
         let written = path.to_string_lossy();
-        if matches!(self.tool, Tool::Read | Tool::Write) || !wildcard::has_wildcard(&written) {
-            return vec![path.to_owned()];
-        }
-        let expanded = crate::rules::glob::expand(&written).unwrap_or_else(|_| vec![written.into_owned()]);
-        let found = |word: String| {
-            Some(wildcard::expand(word.as_ref(), false))
-                .filter(|found| !found.is_empty())
-                .unwrap_or_else(|| vec![word.into()])
+        let own = path.strip_prefix(&self.project.root).map_or(written.clone(), Path::to_string_lossy);
+        let pattern = match self.tool {
+            Tool::Search if wildcard::has_wildcard(&own) => written.into_owned(),
+            // The braces that are left of a shell's word stand for themselves.
+            Tool::Shell if own.contains(['*', '?', '[']) => written.replace(['{', '}'], "?"),
+            _ => return None,
         };
-        expanded.into_iter().flat_map(found).take(wildcard::MAX_PATHS).collect()
+        let looks = &mut self.looks[usize::from(writes)];
+        if *looks > MAX_LOOKS || path.symlink_metadata().is_ok() {
+            return None;
+        }
+        let found = wildcard::expand(pattern.as_ref(), false);
+        *looks += if pattern.contains("**") { wildcard::MAX_PATHS / 2 } else { found.len().max(100) };
+        Some(found)
+    }
+
+    /// Removing a link leaves what it points to alone.
+    fn remove(&mut self, path: &Path) {
+        let link = path.parent().zip(path.file_name()).filter(|_| is_link(path));
+        let Some(link) = link.map(|(folder, name)| files::resolve(folder).join(name)) else {
+            return self.write_tree(path, path);
+        };
+        let touch = |path| Touch { path, tool: self.tool, writes: true, is_folder: false, exists: true };
+        self.footprint.touches.extend(RepoPath::within(&self.project.root, &link).map(touch));
+        // Our own files are known by where they lead.
+        let is_ours = link.iter().any(|name| name == OWN_FOLDER)
+            || link.parent().is_some_and(|folder| folder.ends_with("inforce"));
+        self.footprint.changed.push(if is_ours { files::resolve(&link) } else { link });
     }
 
     /// A write at `to` of whatever is at `from`, which may be a folder.
     fn write_tree(&mut self, from: &Path, to: &Path) {
-        if !from.is_dir() || from.is_symlink() && !from.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        if !from.is_dir() || is_link(from) {
             return self.add(to, true);
         }
-        let (real, root) = (files::resolve(to), &self.project.root);
+        let (real, project) = (files::resolve(to), self.project);
+        let root = &project.root;
         // A copy into a folder leaves the rest of that folder alone.
         self.footprint.changed.extend((from == to).then(|| real.clone()));
-        for path in self.project.locate(to) {
-            self.footprint.touches.push(Touch {
-                path,
-                tool: self.tool,
-                writes: true,
-                is_folder: true,
-                exists: to.exists(),
-            });
-        }
+        self.project.locate(to).into_iter().for_each(|folder| self.add_folder(folder, to.exists()));
         let from = if from == to && root.starts_with(&real) { root } else { from };
         let real = if from == root { root } else { &real };
-        for file in files::below(from, wildcard::MAX_PATHS)
-            .iter()
-            .filter_map(|file| Some(real.join(file.strip_prefix(from).ok()?)))
-        {
-            self.footprint.contents.extend(RepoPath::within(root, &file));
+        if self.looks[1] > MAX_LOOKS {
+            return;
+        }
+        let below = files::below(from, wildcard::MAX_PATHS);
+        self.looks[1] += below.len();
+        let mut with_rules = BTreeSet::new();
+        for file in below.iter().filter_map(|file| Some(real.join(file.strip_prefix(from).ok()?))) {
+            let path = RepoPath::within(root, &file);
+            let nested = path.as_ref().and_then(|path| path.as_str().split_once(&format!("/{OWN_FOLDER}/")));
+            with_rules.extend(nested.and_then(|(folder, _)| RepoPath::new(folder)));
+            self.footprint.contents.extend(path);
             self.footprint.changed.push(file);
         }
+        // A nested guard is read only if its folder is touched.
+        with_rules.into_iter().for_each(|folder| self.add_folder(folder, true));
+    }
+
+    fn add_folder(&mut self, path: RepoPath, exists: bool) {
+        self.footprint.touches.push(Touch { path, tool: self.tool, writes: true, is_folder: true, exists });
     }
 
     fn add(&mut self, path: &Path, writes: bool) {
@@ -128,4 +168,9 @@ impl Tracer<'_> {
             }
         }
     }
+}
+
+/// With a `/` at its end, the path is the folder that the link leads to.
+fn is_link(path: &Path) -> bool {
+    path.is_symlink() && !path.as_os_str().as_encoded_bytes().ends_with(b"/")
 }

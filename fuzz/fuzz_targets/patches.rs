@@ -1,0 +1,9 @@
+//! Both kinds of patch.
+#![no_main]
+
+use inforce::delivery::patch;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    patch::uses(text, "/repo".as_ref());
+    patch::unified_uses(text, "/repo".as_ref());
+});

@@ -1,0 +1,28 @@
+//! What we add to a settings file can be taken out again, which leaves the same bytes.
+#![no_main]
+
+use inforce::hosts::edit::{Json, Step, Toml};
+use serde_json::json;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let entry = json!({ "command": "inforce hook", "args": ["mcp"] });
+    for path in [&[][..], &[Step::Key("hooks")]] {
+        let Ok(mut file) = Json::parse(text.to_owned(), true) else { break };
+        let ours = [path, &[Step::Key("inforce")]].concat();
+        if file.get(path).is_some_and(serde_json::Value::is_object) && file.get(&ours).is_none() {
+            file.push(path, Some("inforce"), entry.clone()).unwrap();
+            assert_eq!(file.get(&ours), Some(&entry));
+            file.remove(&ours).unwrap();
+            assert_eq!(file.text, text);
+        }
+    }
+    let path = ["hooks", "state", "inforce"];
+    if let Ok(mut file) = Toml::parse(text.to_owned())
+        && file.get(&path).is_none()
+        && file.push(&path, false, &entry).is_ok()
+    {
+        assert!(file.get(&path).is_some());
+        file.remove(&path, None).unwrap();
+        assert_eq!(file.text, text);
+    }
+});
