@@ -36,9 +36,20 @@ pub fn jsonc(source: &str) -> Result<Value> {
 
 pub fn toml(source: &str) -> Result<Document<String>> {
     Document::parse(source.to_owned()).map_err(|error| {
-        Error::new(format!("the file is not valid TOML: {}", text::one_line(error.message())))
-            .at_line(text::line_at(source, error.span().map_or(0, |span| span.start)))
-            .help("correct that line")
+        let line = text::line_at(source, error.span().map_or(0, |span| span.start));
+        let help = source.lines().nth(line - 1).and_then(look_alike).unwrap_or("correct that line");
+        Error::new(format!("the file is not valid TOML: {}", text::one_line(error.message()))).at_line(line).help(help)
+    })
+}
+
+/// The remedy for a line that looks right and is not, as one pasted from a web page may.
+fn look_alike(line: &str) -> Option<&'static str> {
+    line.chars().find_map(|c| match c {
+        '“' | '”' | '‘' | '’' => Some("replace the curly quotes on that line with straight ones"),
+        '\u{a0}' | '\u{200b}' | '\u{202f}' | '\u{3000}' => {
+            Some("retype the spaces on that line: one is not a plain space")
+        }
+        _ => None,
     })
 }
 

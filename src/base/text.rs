@@ -83,7 +83,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// The line, counted from 1, that holds a byte offset.
 pub fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
 /// The known word that `word` is most likely a misspelling of.

@@ -128,7 +128,7 @@ enum Pin {
 fn written(site: &Site, source: &str, is_users: bool) -> String {
     let folder = files::tidy(&site.user.expand(source, &site.project.start_folder()));
     match source {
-        _ if library::is_url(source) && !folder.is_dir() => source.to_owned(),
+        _ if library::is_remote(source) || library::is_url(source) && !folder.is_dir() => source.to_owned(),
         _ if is_users || Path::new(source).is_absolute() => folder.display().to_string(),
         _ if site.project.start.is_root() || source.starts_with('~') => source.to_owned(),
         _ => {
@@ -140,7 +140,8 @@ fn written(site: &Site, source: &str, is_users: bool) -> String {
                 .nth(ups)
                 .and_then(|above| folder.strip_prefix(above).ok())
                 .unwrap_or(&folder);
-            "../".repeat(ups) + &rest.to_string_lossy().replace('\\', "/")
+            let relative = "../".repeat(ups) + &rest.to_string_lossy().replace('\\', "/");
+            if relative.is_empty() { ".".to_owned() } else { relative }
         }
     }
 }
@@ -155,6 +156,15 @@ fn settings_file(site: &Site, entry: &Listed) -> Result<PathBuf> {
 
 /// The settings change last, so a library that cannot be had leaves no trace.
 fn add(site: &Site, entry: &Listed, listed: &[Listed], out: &mut Out) -> Result<()> {
+    if entry.source.trim().is_empty() || entry.git_ref.as_ref().is_some_and(|name| name.trim().is_empty()) {
+        return Err(
+            Error::new("the source or the ref is empty").help("name a folder that holds `rules/`, or a git URL")
+        );
+    }
+    if entry.git_ref.is_some() && !library::is_url(&entry.source) {
+        return Err(Error::new(format!("`{}` is a folder, which is read live and has no ref", entry.source))
+            .help("leave out `--ref`, or name the repository by a `file://` URL"));
+    }
     let known = listed.iter().find(|known| known.source == entry.source && known.is_users == entry.is_users);
     if known.is_some_and(|known| entry.git_ref.is_some() && known.git_ref != entry.git_ref) {
         return Err(Error::new(format!("the library `{}` is already there, with another ref", entry.source))

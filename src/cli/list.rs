@@ -56,7 +56,10 @@ pub fn remarks(rule: &Listed) -> String {
         (rule.status != "active").then_some(status),
         rule.write.map(|guard| if guard == Guard::Deny { "refuses writes" } else { "asks before writes" }.to_owned()),
         rule.is_final.then(|| "final".to_owned()),
-        rule.hosts.as_ref().map(|hosts| format!("only {}", hosts.join(", "))),
+        rule.hosts.as_ref().map(|hosts| match hosts.is_empty() {
+            true => "for no host".to_owned(),
+            false => format!("only {}", hosts.join(", ")),
+        }),
         rule.imported_by.as_ref().map(|importer| format!("imported by {importer}")),
         (!rule.also.is_empty()).then(|| format!("also {}", rule.also.join(", "))),
         (rule.source != rule.id).then(|| rule.source.clone()),

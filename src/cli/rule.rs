@@ -26,10 +26,10 @@ Examples:
   inforce rule add api/errors --proposed < draft.md")]
     Add {
         id: String,
-        /// The rule. If absent, it is read from stdin, or from $EDITOR at a terminal
+        /// The rule. If absent, it is read from stdin, or else written in $EDITOR
         #[arg(allow_hyphen_values = true)]
         text: Option<String>,
-        /// A glob that the rule governs. With none, it always applies
+        /// A glob that the rule governs, from the project's root. With none, it always applies
         #[arg(long = "path", value_name = "GLOB")]
         paths: Vec<String>,
         /// The line that the model gets at the start, in place of the rule's first
@@ -73,6 +73,12 @@ impl Rule {
         let written = match self {
             Self::Add { id, text, paths, description, proposed, write } => {
                 record::check_new(root, &id)?;
+                // A rule may start with a dash, as a list does, so a misspelt option ends up here.
+                if let Some(word) = text.as_ref().filter(|text| text.starts_with("--") && !text.contains([' ', '\n'])) {
+                    return Err(
+                        Error::new(format!("there is no option `{word}`")).help("see `inforce rule add --help`")
+                    );
+                }
                 let guard = write.map(|word| if word == "deny" { Guard::Deny } else { Guard::Ask });
                 let text = text.filter(|text| text != "-").map_or_else(|| ask_for_text(site), Ok)?;
                 vec![record::add(root, &Draft { id, text, paths, description, proposed, guard })?]
@@ -87,6 +93,9 @@ impl Rule {
                 keep(site, &typed, &if all { (1..=typed.len()).collect() } else { numbers }, id)?
             }
         };
+        if let Ok(stack) = site.stack_for(&[]) {
+            out.faults(&stack.faults.into_iter().filter(|fault| written.contains(&fault.file)).collect::<Vec<_>>());
+        }
         if !out.as_json(&json!({ "files": written })) {
             written.iter().for_each(|file| out.line(format!("Wrote {file}")));
             if written.is_empty() {
@@ -101,9 +110,14 @@ fn ask_for_text(site: &Site) -> Result<String> {
     let mut bytes = Vec::new();
     if !std::io::stdin().is_terminal() {
         std::io::stdin()
-            .take(files::MAX_FILE)
+            .take(files::MAX_FILE + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| Error::new(format!("cannot read stdin: {cause}")))?;
+    }
+    if bytes.len() as u64 > files::MAX_FILE {
+        return Err(
+            Error::new("the text on stdin is larger than the limit of 4 MiB").help("split it into several rules")
+        );
     }
     let editor = site
         .user

@@ -1,5 +1,6 @@
 //! `inforce search`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -23,13 +24,13 @@ pub struct Search {
     #[arg(long = "path", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The most hits to print
-    #[arg(long, default_value_t = 8)]
-    limit: usize,
+    #[arg(long, default_value = "8")]
+    limit: NonZeroUsize,
 }
 
 impl Search {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let (hits, stack) = query::search(site, &self.words.join(" "), &self.paths, self.limit, false)?;
+        let (hits, stack) = query::search(site, &self.words.join(" "), &self.paths, self.limit.get(), false)?;
         out.faults(&stack.faults);
         if hits.is_empty() {
             out.aside(&[plain("No section matches. `inforce list` shows every rule.")]);

@@ -13,6 +13,8 @@ pub const MAX_DEPTH: usize = 32;
 
 /// What the formats call their list of globs.
 pub const SCOPING_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
+/// The keys whose one word decides whether a rule applies, or that it guards.
+const DECIDING_KEYS: [&str; 6] = ["alwaysApply", "trigger", "inclusion", "when", "status", "write"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Frontmatter {
@@ -96,6 +98,28 @@ pub fn unreadable(line: usize, message: impl Into<String>, help: &str) -> Fault 
         .at_line(line)
 }
 
+/// Whether a line holds a key that says when a rule applies.
+fn narrows(line: &str) -> bool {
+    key_of(line.trim_start()).is_some_and(|(key, rest)| {
+        SCOPING_KEYS.contains(&key) || DECIDING_KEYS.contains(&key) && rest.split_whitespace().count() == 1
+    })
+}
+
+/// The line of a frontmatter that would narrow the rule, had a title or a comment not been put above it.
+pub fn misplaced(text: &str) -> Option<usize> {
+    let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    let mut lines = text.lines().zip(1..).take_while(|(line, _)| !is_fence(line));
+    let (_, opening) = lines.by_ref().take(8).find(|(line, _)| line.trim_end() == "---")?;
+    let mut is_narrowed = false;
+    for (line, _) in lines.take_while(|(line, _)| line.starts_with([' ', '-']) || key_of(line).is_some()) {
+        if line.trim_end() == "---" {
+            return is_narrowed.then_some(opening);
+        }
+        is_narrowed |= narrows(line);
+    }
+    None
+}
+
 /// The key of a `key: value` line and the rest of it.
 fn key_of(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once(':')?;
@@ -121,8 +145,7 @@ pub fn read(block: &str, first_line: usize) -> Frontmatter {
         };
         // A scoping key indented by mistake must not vanish into the text above it.
         let is_plain = !rest.trim().is_empty() && !rest.trim().starts_with(['|', '>', '#']);
-        let is_slip =
-            |line: &str| is_plain && key_of(line.trim_start()).is_some_and(|(key, _)| SCOPING_KEYS.contains(&key));
+        let is_slip = |line: &str| is_plain && narrows(line);
         let belongs = |line: &str| {
             says_nothing(line) || indent(line) > margin && !is_slip(line) || line.trim_start().starts_with(['-', ']'])
         };
@@ -198,7 +221,7 @@ fn scalar(line: &str) -> Value {
                 // `[**/*.ts, docs/**]`
                 Some(inner) if even(inner) && !inner.starts_with("[[") => Value::List(glob::split_list(inner)),
                 // `"a", "b"`, `"a\[b\]"` and `[ab]/**`
-                None if first == '[' && bare.contains("]/") || first != '[' && even(bare) => {
+                None if first == '[' && bare.contains("]/") || matches!(first, '"' | '\'') && even(bare) => {
                     Value::Text(bare.to_owned())
                 }
                 _ => Value::Broken(cause),

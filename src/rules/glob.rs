@@ -7,6 +7,8 @@
 /// Claude Code 2.1 has the same cap.
 pub const MAX_EXPANSIONS: usize = 1000;
 pub const MAX_LENGTH: usize = 4096;
+/// For the globs of one rule, or of one setting, together: see [`Glob::size`].
+pub const MAX_SIZE: usize = 256 * 1024;
 
 /// Whether this platform's usual disks ignore letter case.
 pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));
@@ -37,6 +39,11 @@ impl Glob {
         Ok(Self { written: written.to_owned(), negated: body.len() < written.len(), patterns })
     }
 
+    /// About the bytes of memory that the glob takes, with its braces expanded.
+    pub fn size(&self) -> usize {
+        self.patterns.iter().map(|pattern| pattern.len() + 64).sum()
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         self.patterns.iter().any(|pattern| matches(pattern, path, FOLDS_CASE))
     }
@@ -53,8 +60,8 @@ impl Glob {
         self.patterns.iter().any(|pattern| {
             let Some((folders, last)) = pattern.rsplit_once('/') else { return false };
             let named = segments(folders).any(|segment| !segment.starts_with('*'));
-            named && matches(if last == "**" { pattern } else { folders }, folder, FOLDS_CASE)
-                || named && folders.strip_suffix("/**").is_some_and(|top| matches(top, folder, FOLDS_CASE))
+            let is_top = || folders.strip_suffix("/**").is_some_and(|top| matches(top, folder, FOLDS_CASE));
+            named && (matches(if last == "**" { pattern } else { folders }, folder, FOLDS_CASE) || is_top())
         })
     }
 
@@ -121,7 +128,12 @@ pub fn expand(pattern: &str) -> Result<Vec<String>, &'static str> {
         return Err("it is longer than the limit of 4,096 bytes");
     }
     let (mut done, mut todo) = (Vec::new(), vec![pattern.to_owned()]);
+    let mut scanned = 0;
     while let Some(pattern) = todo.pop() {
+        scanned += pattern.len();
+        if scanned > MAX_SIZE {
+            return Err("its braces expand past the limit of 256 KiB");
+        }
         let cuts = first_braces(&pattern)?;
         let (Some(&open), Some(&close)) = (cuts.first(), cuts.last()) else {
             done.push(pattern);
@@ -235,7 +247,18 @@ fn in_class(members: &str, c: char) -> bool {
 }
 
 fn has_open_class(segment: &str) -> bool {
-    segment.match_indices('[').any(|(at, _)| !segment[..at].ends_with('\\') && class(&segment[at + 1..]).is_none())
+    let mut chars = segment.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '[' => match class(chars.as_str()) {
+                Some((_, rest)) => chars = rest.chars(),
+                None => return true,
+            },
+            _ => {}
+        }
+    }
+    false
 }
 
 fn example(pattern: &str) -> String {

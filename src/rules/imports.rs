@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+/// The most words starting with `@` that are looked at in one file.
+pub const MAX_TOKENS: usize = 10_000;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Token {
     pub offset: usize,
@@ -18,11 +21,8 @@ pub struct Token {
 /// before it pays for [`in_prose`].
 pub fn tokens(text: &str) -> Vec<Token> {
     let mut found = Vec::new();
-    for (offset, _) in text.match_indices('@') {
+    for offset in word_starts(text).take(MAX_TOKENS) {
         let before = &text[..offset];
-        if before.chars().next_back().is_some_and(|c| !c.is_whitespace()) {
-            continue;
-        }
         let rest = &text[offset + 1..];
         let is_end = |(at, c): &(usize, char)| c.is_whitespace() && !(*c == ' ' && rest[..*at].ends_with('\\'));
         let Some((end, _)) = rest.char_indices().chain([(rest.len(), '\n')]).take(1024).find(is_end) else { continue };
@@ -31,12 +31,23 @@ pub fn tokens(text: &str) -> Vec<Token> {
             word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '*']).replace("\\ ", " ").replace('\\', "/");
         let opens_line = before.trim_end_matches([' ', '\t', '-', '*']).chars().next_back().is_none_or(|c| c == '\n');
         let ends_line = rest[end..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| c == '\n');
-        if !target.is_empty() {
+        // To Windows, `//host/share` is another machine.
+        if !target.is_empty() && !target.starts_with("//") {
             let is_plain = word == target;
             found.push(Token { offset, target, is_alone_on_line: opens_line && ends_line, is_plain });
         }
     }
     found
+}
+
+/// The offset of the first token that is past the limit.
+pub fn past_limit(text: &str) -> Option<usize> {
+    word_starts(text).nth(MAX_TOKENS)
+}
+
+fn word_starts(text: &str) -> impl Iterator<Item = usize> {
+    let marks = text.match_indices('@').map(|(offset, _)| offset);
+    marks.filter(|offset| text[..*offset].chars().next_back().is_none_or(char::is_whitespace))
 }
 
 /// Keeps what is outside code and comments. `offset` gives each item's place in `text`.

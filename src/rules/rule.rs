@@ -132,7 +132,7 @@ impl Origin {
         self.path.as_ref().is_some_and(|path| {
             let is_plain =
                 file.len() == root.len() + 1 + path.as_str().len() && file.ends_with(path.as_str().as_bytes());
-            !is_plain && !(cfg!(windows) && self.file.ends_with(path.as_str()))
+            !(is_plain || cfg!(windows) && self.file.ends_with(path.as_str()))
         })
     }
 }

@@ -20,6 +20,11 @@ impl Scope {
         Self { folder, globs: globs.filter(|globs| !everything(globs)), except: Vec::new() }
     }
 
+    /// About the bytes of memory that the globs take.
+    pub fn size(&self) -> usize {
+        self.globs.iter().flatten().map(Glob::size).sum()
+    }
+
     pub fn is_everywhere(&self) -> bool {
         self.folder.is_root() && self.globs.is_none()
     }

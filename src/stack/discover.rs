@@ -19,7 +19,8 @@ impl Reader<'_> {
     }
 
     pub fn operator(&mut self) {
-        if let Some(file) = self.user.home().map(|home| home.join(".agents/AGENTS.md")).filter(|file| file.exists()) {
+        let file = self.user.home().map(|home| home.join(".agents/AGENTS.md"));
+        if let Some(file) = file.filter(|file| file.symlink_metadata().is_ok()) {
             let source = self.user.abbreviate(&file);
             self.add(
                 source.clone(),
@@ -33,8 +34,10 @@ impl Reader<'_> {
     }
 
     fn own_rules(&mut self, folder: &Path, source: &str, layer: Layer, bounds: Bounds<'_>) {
-        let Some(folder) = folder.is_dir().then(|| self.follow(folder, source, bounds)).flatten() else { return };
-        for (name, file) in self.tree(&folder, source, &[".md"], bounds) {
+        let is_there = folder.symlink_metadata().is_ok();
+        let Some(real) = is_there.then(|| self.follow(folder, source, bounds)).flatten() else { return };
+        let is_linked = real != folder && !matches!(bounds, Bounds::None);
+        for (name, file) in self.tree(&real, is_linked, source, &[".md"], bounds) {
             self.add(own_id(&name), outside(layer, format!("{source}/{name}"), file, &own::RULES), bounds);
         }
     }
@@ -103,7 +106,7 @@ impl Reader<'_> {
                 };
                 if path.under(self.exclusions.root).symlink_metadata().is_err()
                     || is_ignored()
-                    || self.exclusions.lists(&path)
+                    || self.exclusions.lists_all_of(&path)
                 {
                     continue;
                 }
@@ -134,7 +137,10 @@ impl Reader<'_> {
             Place::Tree { folder: name, .. } if !name.contains('/') && real.is_file() => {
                 return self.found(path, real, folder, format);
             }
-            Place::Tree { endings, .. } => self.tree(&real, path.as_str(), endings, Bounds::Project),
+            Place::Tree { endings, .. } => {
+                let is_linked = real != path.under(self.exclusions.root);
+                self.tree(&real, is_linked, path.as_str(), endings, Bounds::Project)
+            }
             Place::Skills(_) => self.skills(&real, &path),
             // `.claude/CLAUDE.md` is the folder above's, and no nested CLAUDE.md.
             _ if formats::classify(&path).is_some_and(|(owner, _)| owner != *folder) => return,

@@ -49,6 +49,12 @@ impl<'a> Exclusions<'a> {
         self.ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
     }
 
+    /// Whether it lists a path, and can make no exception below it.
+    pub fn lists_all_of(&self, path: &RepoPath) -> bool {
+        let mut last = self.ignore.iter().rev().take_while(|glob| !glob.negated);
+        last.any(|glob| glob.matches(path.as_str()))
+    }
+
     pub fn git_ignores(&self, path: &RepoPath, is_folder: bool) -> bool {
         let mut chain = path.chain().skip(1).filter(|part| !self.start.is_in(part));
         chain.any(|part| {
@@ -61,7 +67,11 @@ impl<'a> Exclusions<'a> {
         let folders: Vec<RepoPath> = path.parent().chain().collect();
         let nearest = folders.into_iter().rev().find_map(|folder| {
             let rest = path.below(&folder)?;
-            let read = |folder: &RepoPath| Gitignore::read(&folder.join(".gitignore").under(self.root));
+            // Git follows no link here either.
+            let read = |folder: &RepoPath| match folder.join(".gitignore").under(self.root) {
+                file if file.symlink_metadata().is_ok_and(|about| about.is_file()) => Gitignore::read(&file),
+                _ => Gitignore::default(),
+            };
             cache.entry(folder).or_insert_with_key(read).verdict(rest, is_folder, FOLDS_CASE)
         });
         let personal = || {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::base::{Error, Result, files, text};
+use crate::base::{Error, Result, User, files, text};
 use crate::rules::RepoPath;
 
 pub struct Git<'a> {
@@ -23,19 +23,21 @@ impl<'a> Git<'a> {
         Self { folder, protocols: Some(protocols.join(":")) }
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
+    fn command(&self, arguments: &[&str]) -> Result<Command> {
+        // Found here, since the system would try a relative entry of PATH inside the repository.
+        let program = User::current().program("git").ok_or_else(|| no_git(std::io::ErrorKind::NotFound.into()))?;
+        let mut command = Command::new(program);
         command.current_dir(self.folder).args(["-c", "core.fsmonitor=false"]).args(arguments);
         command.env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
         if let Some(protocols) = &self.protocols {
             command.env("GIT_ALLOW_PROTOCOL", protocols).env("GIT_DIR", self.folder);
             command.env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE").env_remove("GIT_OBJECT_DIRECTORY");
         }
-        command
+        Ok(command)
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).output().map_err(no_git)?;
+        let output = self.command(arguments)?.output().map_err(no_git)?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             return Err(Error::new(format!("git {} failed: {}", arguments[0], text::one_line(&said))));
@@ -61,7 +63,7 @@ impl<'a> Git<'a> {
         std::fs::create_dir_all(folder).map_err(failed)?;
         let listing = self.run(&["ls-tree", "-r", "-z", "-l", "--full-tree", commit])?;
         let mut child = self
-            .command(&["cat-file", "--batch"])
+            .command(&["cat-file", "--batch"])?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -5,6 +5,17 @@ use std::path::{Path, PathBuf};
 use crate::base::{User, files};
 use crate::rules::glob;
 
+const NAMED_CLASSES: [(&str, &str); 8] = [
+    ("[:alnum:]", "a-zA-Z0-9"),
+    ("[:alpha:]", "a-zA-Z"),
+    ("[:blank:]", " \t"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:space:]", " \t-\r"),
+    ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "a-fA-F0-9"),
+];
+
 #[derive(Debug, Default)]
 pub struct Gitignore {
     lines: Vec<Line>,
@@ -20,17 +31,25 @@ struct Line {
 
 impl Gitignore {
     pub fn new<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let lines = lines.map(|line| if line.ends_with("\\ ") { line } else { line.trim_end() });
-        let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+        let lines = lines.map(trimmed).filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
             let body = line.strip_prefix('!').unwrap_or(line);
-            let pattern = body.trim_end_matches('/');
+            let written = body.strip_suffix('/').unwrap_or(body);
+            let mut pattern = written.strip_prefix('/').unwrap_or(written).to_owned();
+            while pattern.contains("***") {
+                pattern = pattern.replace("***", "**");
+            }
+            if pattern.contains("[:") {
+                pattern = NAMED_CLASSES.iter().fold(pattern, |pattern, (name, members)| pattern.replace(name, members));
+            }
             // To git, `a/**` is what is inside `a`, and not `a` itself.
-            let inside = if pattern.ends_with("/**") { "/*" } else { "" };
+            if pattern.ends_with("/**") {
+                pattern.push_str("/*");
+            }
             Line {
-                pattern: [pattern.trim_start_matches('/'), inside].concat(),
+                pattern,
                 negated: body.len() < line.len(),
                 folders_only: body.ends_with('/'),
-                anchored: pattern.contains('/'),
+                anchored: written.contains('/'),
             }
         });
         Self { lines: lines.collect() }
@@ -55,6 +74,12 @@ impl Gitignore {
         path.match_indices('/').any(|(end, _)| self.verdict(&path[..end], true, fold) == Some(true))
             || self.verdict(path, false, fold) == Some(true)
     }
+}
+
+/// Without its trailing spaces, but for one that a backslash keeps.
+fn trimmed(line: &str) -> &str {
+    let bare = line.trim_end_matches(' ');
+    if bare.ends_with('\\') && bare.len() < line.len() { &line[..=bare.len()] } else { bare }
 }
 
 /// The file that git's `core.excludesFile` names, or its default.

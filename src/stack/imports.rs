@@ -33,7 +33,13 @@ impl Reader<'_> {
         let folder = rule.origin.file.parent().unwrap_or(Path::new(""));
         let named =
             imports::tokens(&rule.text).into_iter().map(|token| (self.user.expand(&token.target, folder), token));
-        let named: Vec<(PathBuf, Token)> = named.filter(|(file, _)| file.is_file()).take(MAX_IMPORTS * 20).collect();
+        let named: Vec<(PathBuf, Token)> = named.filter(|(file, _)| file.is_file()).collect();
+        if let Some(offset) = imports::past_limit(&rule.text) {
+            let message = "more than the limit of 10,000 words start with `@`, so no import after this one is read";
+            let line = rule.first_line + text::line_at(&rule.text, offset) - 1;
+            let fault = Fault::warning("import-limit", message, "move the imports to the top, or split the file");
+            self.faults.push(fault.in_file(&rule.origin.source).at_line(line));
+        }
         for (file, token) in imports::in_prose(&rule.text, named, |(_, token)| token.offset) {
             if let Err(fault) = self.import(at, &files::resolve(&file), &token, bounds, met) {
                 let rule = &self.rules[at];
@@ -74,7 +80,7 @@ impl Reader<'_> {
             );
             return Err(Fault::error("import-limit", about(&what), "import fewer files"));
         }
-        let (source, path) = self.admit(file, bounds).map_err(|barred| {
+        let (source, path) = self.admit(&importer.origin.file, file, bounds).map_err(|barred| {
             let help = "to deliver it, list it under `include` and run `inforce allow`";
             let code = if barred == Barred::Outside { "import-outside" } else { "import-ignored" };
             let fault = if importer.origin.format.personal { Fault::warning } else { Fault::error };
@@ -94,7 +100,7 @@ impl Reader<'_> {
             ..importer.origin.clone()
         };
         let Some(read) = formats::read(source, origin, &text, &mut self.faults) else { return Ok(()) };
-        self.rules.push(Rule {
+        self.keep(Rule {
             mode: importer.mode,
             scope: importer.scope.clone(),
             status: importer.status.clone(),

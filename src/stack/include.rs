@@ -49,14 +49,19 @@ impl Reader<'_> {
                     continue;
                 };
                 // Only the link that an allowed entry names outright was shown to the user.
-                let was_shown = !entry.is_users && written == self.user.expand(&entry.source, root);
+                let shown = files::resolve(&self.user.expand(entry.source.trim_end_matches("/**"), root));
+                let was_shown =
+                    !entry.is_users && (file == shown || file.starts_with(&shown) && !shown.starts_with(root));
                 let is_bent = file != path.under(root) && !was_shown;
                 if is_bent && self.follow(&written, path.as_str(), Bounds::Project).is_none() {
                     continue;
                 }
                 let (folder, format) = formats::classify(&path).unwrap_or((RepoPath::ROOT, &claude::INCLUDED));
                 if read.insert(path.to_string()) {
-                    self.faults.retain(|fault| fault.code != "link-outside" || fault.file != path.as_str());
+                    let is_cured = |link: &str| {
+                        link == path.as_str() || was_shown && path.chain().any(|above| above.as_str() == link)
+                    };
+                    self.faults.retain(|fault| fault.code != "link-outside" || !is_cured(&fault.file));
                     self.add(
                         id_of(&path, &folder, format),
                         Self::in_project(path, file, &folder, format),

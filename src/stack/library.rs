@@ -1,16 +1,17 @@
 //! Shared rules: a folder that is read live, or a git repository pinned to a commit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Project;
 use super::allow::{self, Allowed, Kind};
+use super::exclude::Exclusions;
 use super::git::Git;
 use super::lock::Lock;
 use super::settings::{Listed, Settings};
 use crate::base::{Digest, Error, Result, User, files, text, user};
-use crate::rules::Fault;
+use crate::rules::{Fault, RepoPath};
 
 pub const RUBRIC: &str = "documents/review-criteria.md";
 pub const ROLE: &str = "roles/reviewer.md";
@@ -30,8 +31,10 @@ impl Library {
     pub fn document(&self, name: &str) -> Result<Option<String>> {
         let Some(folder) = &self.folder else { return Ok(None) };
         let file = files::resolve(&folder.join(name));
-        if !file.starts_with(folder) {
-            return Err(Error::new("the link leaves the library")
+        let nobody = User::with(BTreeMap::new());
+        let is_barred = || Exclusions::new(folder, &RepoPath::ROOT, &nobody, &[]).admit(&file).is_err();
+        if file != folder.join(name) && is_barred() {
+            return Err(Error::new("the link leaves the library, or leads to a git-ignored file")
                 .in_file(folder.join(name))
                 .help("replace it with the file"));
         }
@@ -41,8 +44,12 @@ impl Library {
 
 /// Anything that git would not take for a plain path, whether or not we accept it.
 pub fn is_url(source: &str) -> bool {
-    let is_remote = source.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']));
-    is_remote || source.starts_with('-') || source.ends_with(".git")
+    is_remote(source) || source.starts_with('-') || source.ends_with(".git")
+}
+
+/// `scheme://...` or `host:path`. No folder of that name may stand in for it.
+pub fn is_remote(source: &str) -> bool {
+    source.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']))
 }
 
 /// Refuses a source or a ref that git could take for an option or for a command to run.
@@ -159,17 +166,31 @@ pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Optio
     Err(Error::new(format!("there is no project `{}`", text::one_line(name))).help(help))
 }
 
+/// What git is given for a source. `root` is the project's.
+fn address(entry: &Listed, root: &Path, user: &User) -> Result<String> {
+    if is_remote(&entry.source) {
+        return Ok(entry.source.clone());
+    }
+    let base = user.config().filter(|_| entry.is_users).unwrap_or_else(|| root.to_owned());
+    let folder = files::resolve(&user.expand(&entry.source, &base));
+    // A clone can hold a whole bare repository, with git settings of its own.
+    if !entry.is_users && folder.starts_with(root) {
+        return Err(Error::new(format!("the git repository `{}` is among the project's own files", entry.source))
+            .help("keep it outside the project, or keep its rules in a plain folder"));
+    }
+    Ok(folder.display().to_string())
+}
+
 /// Fetches `commit`, or else the newest one of the entry's ref, and returns which it was.
 ///
 /// The copy appears by one rename, so a fetch that fails or is killed leaves the cache as it was.
 pub fn fetch(entry: &Listed, commit: Option<&str>, base: &Path, user: &User) -> Result<String> {
     check_url(entry)?;
+    let source = address(entry, base, user)?;
     let store = cached(&entry.source, "", user)?;
     let failed = |cause: std::io::Error| Error::io("write to the cache", &store, &cause);
     files::create_private_folder(&store).map_err(failed)?;
     let scratch = tempfile::Builder::new().prefix(".fetch-").tempdir_in(&store).map_err(failed)?;
-    let local = base.join(&entry.source);
-    let source = if local.is_dir() { local.display().to_string() } else { entry.source.clone() };
     let git = Git::isolated(scratch.path(), &SCHEMES);
     git.run(&["init", "--quiet", "--bare", "--template=", "."])?;
     let wanted = commit.or(entry.git_ref.as_deref()).unwrap_or("HEAD");

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use super::settings::Settings;
 use crate::rules::glob::Glob;
-use crate::rules::{Fault, Layer, Mode, Rule, Status};
+use crate::rules::{Fault, Layer, Mode, RepoPath, Rule, Status};
+
+/// Keeps the work linear where every rule imports one file. Delivery still sends a missed twin's text once.
+const MAX_TWINS: usize = 32;
 
 pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, off: &BTreeSet<String>, faults: &mut Vec<Fault>) {
     rules.sort_by_key(|rule| (rule.origin.layer, rule.origin.folder.depth()));
@@ -21,7 +24,7 @@ pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, off: &BTreeS
 
 /// Same id, narrower layer: replaced, unless the broader one is final.
 fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
-    let mut holders: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut holders: HashMap<String, HashMap<RepoPath, usize>> = HashMap::new();
     for at in 0..rules.len() {
         let (before, rest) = rules.split_at_mut(at);
         let rule = &mut rest[0];
@@ -29,7 +32,7 @@ fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
             continue;
         }
         let holders = holders.entry(rule.id.clone()).or_default();
-        let broader = holders.iter().rev().find(|other| rule.origin.folder.is_in(&before[**other].origin.folder));
+        let broader = rule.origin.folder.chain().filter_map(|folder| holders.get(&folder)).last();
         match broader.map(|other| &mut before[*other]) {
             Some(broader) if broader.is_final => {
                 rule.status = Status::Overruled(broader.origin.source.clone());
@@ -42,22 +45,32 @@ fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
             Some(broader) => broader.scope.except.push(rule.origin.folder.clone()),
             None => {}
         }
-        holders.push(at);
+        holders.insert(rule.origin.folder.clone(), at);
     }
 }
 
 fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
-    let newer: Vec<Rule> =
-        rules.iter().filter(|rule| rule.is_active() && !rule.supersedes.is_empty()).cloned().collect();
-    for new in &newer {
-        let is_named = |old: &&mut Rule| {
-            old.id != new.id && new.supersedes.contains(&old.id) && old.origin.folder.is_in(&new.origin.folder)
-        };
-        for old in rules.iter_mut().filter(is_named) {
+    let mut named_by: HashMap<String, Vec<usize>> = HashMap::new();
+    for (at, new) in rules.iter().enumerate().filter(|(_, rule)| rule.is_active()) {
+        new.supersedes
+            .iter()
+            .filter(|id| **id != new.id)
+            .for_each(|id| named_by.entry(id.clone()).or_default().push(at));
+    }
+    for at in 0..rules.len() {
+        for by in named_by.get(&rules[at].id).into_iter().flatten() {
+            let (old, new) = (&rules[at], &rules[*by]);
+            let is_mutual = || named_by.get(&new.id).is_some_and(|others| others.contains(&at));
             match old.status {
+                _ if !old.origin.folder.is_in(&new.origin.folder) => {}
                 // Only its own file can retire a final rule, and a guard protects that file.
                 Status::Active if old.is_final => faults.push(cannot("supersede", new, old)),
-                Status::Active | Status::Superseded(_) => old.status = Status::Superseded(Some(new.id.clone())),
+                Status::Active if is_mutual() => {
+                    let message = format!("this rule and `{}` supersede each other, so both stay in force", old.id);
+                    let fault = Fault::warning("supersede-cycle", message, "remove `supersedes` from the older one");
+                    faults.push(fault.in_file(&new.origin.source).at_line(new.front.line("supersedes")));
+                }
+                Status::Active | Status::Superseded(_) => rules[at].status = Status::Superseded(Some(new.id.clone())),
                 _ => {}
             }
         }
@@ -128,6 +141,7 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
         let twins = kept.entry(rule.origin.file.clone()).or_default();
         match twins
             .iter()
+            .take(MAX_TWINS)
             .map(|other| &rules[*other])
             .find(covers)
             .filter(|_| is_second_way(rule) && rule.guard.is_none())

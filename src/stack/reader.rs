@@ -1,6 +1,9 @@
 //! Turns files into rules, keeping each source within the bounds of its trust.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::exclude::{Barred, Exclusions};
@@ -47,13 +50,24 @@ impl<'a> Reader<'a> {
         Origin { layer, source: path.as_str().to_owned(), file, path: Some(path), folder: folder.clone(), format }
     }
 
-    /// The source and the place of a resolved file, if `bounds` admit it.
-    pub fn admit(&self, real: &Path, bounds: Bounds<'_>) -> Result<(String, Option<RepoPath>), Barred> {
+    /// The source and the place of a resolved file that `from` leads to, if `bounds` admit it.
+    pub fn admit(&self, from: &Path, real: &Path, bounds: Bounds<'_>) -> Result<(String, Option<RepoPath>), Barred> {
+        let within = |folder: &Path| Exclusions::new(folder, &RepoPath::ROOT, self.user, &[]).admit(real);
         match bounds {
-            Bounds::Project => self.exclusions.admit(real).map(|path| (path.to_string(), Some(path))),
+            Bounds::Project => {
+                // A session in `~` or in `~/code` must not open every file there to each clone below it.
+                let root = self.exclusions.root;
+                let mut above =
+                    from.ancestors().skip(1).take_while(|folder| *folder != root && folder.starts_with(root));
+                above.find(|folder| folder.join(".git").is_dir()).map(within).transpose()?;
+                self.exclusions.admit(real).map(|path| (path.to_string(), Some(path)))
+            }
             Bounds::Library(folder, name) => {
-                let path = RepoPath::within(folder, real).ok_or(Barred::Outside)?;
-                Exclusions::new(folder, &RepoPath::ROOT, self.user, &[]).admit(real)?;
+                let path = within(folder)?;
+                // The project's ignore files hold for a library that is among its files.
+                if self.exclusions.admit(folder).is_ok() {
+                    self.exclusions.admit(real)?;
+                }
                 Ok((format!("{}/{path}", name.trim_end_matches('/')), None))
             }
             Bounds::None => Ok((self.user.abbreviate(real), None)),
@@ -62,8 +76,12 @@ impl<'a> Reader<'a> {
 
     /// Resolves a link. `None`, with a fault, if it is broken or leads out of bounds.
     pub fn follow(&mut self, link: &Path, source: &str, bounds: Bounds<'_>) -> Option<PathBuf> {
+        self.follow_from(link, link, source, bounds)
+    }
+
+    fn follow_from(&mut self, from: &Path, link: &Path, source: &str, bounds: Bounds<'_>) -> Option<PathBuf> {
         let fault = match dunce::canonicalize(link) {
-            Ok(real) => match self.admit(&real, bounds) {
+            Ok(real) => match self.admit(from, &real, bounds) {
                 Ok(_) => return Some(real),
                 Err(barred) => {
                     let help = "copy the file in, or list it under `include` and run `inforce allow`";
@@ -85,7 +103,7 @@ impl<'a> Reader<'a> {
             }
             return None;
         }
-        let unreadable = |cause: std::io::Error| {
+        let unreadable = |cause: io::Error| {
             Error::new(format!("the file cannot be read: {cause}"))
                 .help("make it a readable text file, or list it under `ignore`")
         };
@@ -101,51 +119,60 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn keep(&mut self, rule: Rule) {
+        self.bytes += rule.scope.size();
+        self.rules.push(rule);
+    }
+
     /// Reads one rule file and what it imports.
     pub fn add(&mut self, id: String, mut origin: Origin, bounds: Bounds<'_>) {
         let Some(mut text) = self.text_of(&origin.file, &origin.source) else { return };
         if let Some(target) = pointed_at(&origin.file, &text) {
-            let Some(real) = self.follow(&target, &origin.source, bounds) else { return };
+            let Some(real) = self.follow_from(&origin.file, &target, &origin.source, bounds) else { return };
             let Some(linked) = self.text_of(&real, &origin.source) else { return };
             (origin.file, text) = (real, linked);
         }
         if let Some(rule) = formats::read(id, origin, &text, &mut self.faults) {
-            self.rules.push(rule);
+            self.keep(rule);
             self.expand_imports(bounds);
         }
     }
 
     /// The files below `folder` with one of these endings: each name from there, and the resolved file.
+    ///
+    /// A link may lead to any folder, so each file behind one is held to the bounds as a link would be.
     pub fn tree(
         &mut self,
         folder: &Path,
+        is_linked: bool,
         source: &str,
         endings: &[&str],
         bounds: Bounds<'_>,
     ) -> Vec<(String, PathBuf)> {
         let mut found = Vec::new();
         let mut entered = HashSet::new();
-        let mut todo = vec![(String::new(), folder.to_owned())];
-        while let Some((prefix, folder)) = todo.pop() {
+        let mut todo = vec![(String::new(), folder.to_owned(), is_linked)];
+        while let Some((prefix, folder, is_linked)) = todo.pop() {
             if !entered.insert(folder.clone()) {
                 continue;
             }
-            for (name, kind) in files::entries(&folder) {
+            for (on_disk, kind) in self.listing(&folder, format!("{source}/{prefix}").trim_end_matches('/')) {
+                let mut file = folder.join(&on_disk);
+                let name = on_disk.into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
                 // Editors and macOS leave such files beside the real ones.
                 if name.starts_with("._") || name.starts_with(".#") || matches!(name.as_str(), ".git" | "node_modules")
                 {
                     continue;
                 }
                 let is_rule = endings.iter().any(|ending| name.ends_with(ending));
-                let mut file = folder.join(&name);
                 let name = if prefix.is_empty() { name } else { prefix.clone() + &name };
                 let is_folder = kind.is_dir() || kind.is_symlink() && file.is_dir();
-                if kind.is_symlink() && (is_rule || is_folder) {
+                if (is_linked || kind.is_symlink()) && (is_rule || is_folder) {
                     let Some(real) = self.follow(&file, &format!("{source}/{name}"), bounds) else { continue };
                     file = real;
                 }
                 if is_folder {
-                    todo.push((name + "/", file));
+                    todo.push((name + "/", file, is_linked || kind.is_symlink()));
                 } else if is_rule {
                     found.push((name, file));
                 }
@@ -153,6 +180,20 @@ impl<'a> Reader<'a> {
         }
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         found
+    }
+
+    /// The entries of a folder of rules, by name. None, with a fault, if it cannot be listed.
+    fn listing(&mut self, folder: &Path, source: &str) -> Vec<(OsString, FileType)> {
+        let about = |entry: io::Result<DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
+        let listed = fs::read_dir(folder).map(|entries| entries.filter_map(|entry| about(entry).ok()).collect());
+        let mut entries: Vec<_> = listed.unwrap_or_else(|cause| {
+            let message = format!("this folder of rules cannot be read: {cause}");
+            let help = "make it a readable folder, or list it under `ignore`";
+            self.faults.push(Fault::error("file-unreadable", message, help).in_file(source));
+            Vec::new()
+        });
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        entries
     }
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use serde_json::Value;
 
-use super::{Stack, settings};
-use crate::base::{Error, Result, files};
-use crate::rules::formats::own;
+use super::{Stack, discover, settings};
+use crate::base::{Error, Result, files, text};
+use crate::rules::formats::{self, own};
+use crate::rules::frontmatter::{self, Frontmatter};
 use crate::rules::glob::Glob;
-use crate::rules::{Guard, Rule, Status, frontmatter};
+use crate::rules::{Guard, Layer, Origin, RepoPath, Rule, Status};
 
 #[derive(Debug, Default)]
 pub struct Draft {
@@ -30,6 +31,7 @@ pub fn check_new(root: &Path, id: &str) -> Result<PathBuf> {
     let is_name = |part: &str| {
         part.starts_with(char::is_alphanumeric)
             && !part.ends_with('.')
+            && part != "node_modules"
             && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
     };
     if id.len() > 200 || !id.split('/').all(is_name) {
@@ -75,17 +77,39 @@ pub fn add(root: &Path, draft: &Draft) -> Result<String> {
         })?;
     }
     let keys = [
-        (!draft.paths.is_empty()).then(|| format!("paths: {}\n", list(&draft.paths))),
-        draft.description.as_ref().map(|description| format!("description: {}\n", Value::from(description.as_str()))),
-        Some(format!("status: {}\n", if draft.proposed { "proposed" } else { "active" })),
-        draft.guard.map(|guard| format!("write: {}\n", if guard == Guard::Deny { "deny" } else { "ask" })),
+        (!draft.paths.is_empty()).then(|| ("paths", list(&draft.paths))),
+        draft.description.as_ref().map(|description| ("description", Value::from(description.as_str()).to_string())),
+        Some(("status", if draft.proposed { "proposed" } else { "active" }.to_owned())),
+        draft.guard.map(|guard| ("write", if guard == Guard::Deny { "deny" } else { "ask" }.to_owned())),
     ];
-    let content = format!("---\n{}---\n{text}\n", keys.into_iter().flatten().collect::<String>());
+    // A draft may bring a frontmatter of its own. Ours must not push it into the text.
+    let mut content = format!("{}{text}\n", if frontmatter::opens_with_keys(text) { "" } else { "---\n---\n" });
+    let keeps_status =
+        !draft.proposed && frontmatter::split(&content).is_ok_and(|split| split.front.text("status").is_some());
+    let origin = discover::outside(Layer::Repository, name_of(&draft.id), file.clone(), &own::RULES);
+    check_readable(&origin, &content)?;
+    for (key, value) in keys.into_iter().flatten().filter(|(key, _)| *key != "status" || !keeps_status) {
+        content = with_key(&content, key, &value);
+    }
+    check_readable(&origin, &content)?;
     let create = || {
         std::fs::create_dir_all(file.parent().unwrap_or(root))?;
         std::io::Write::write_all(&mut std::fs::File::create_new(&file)?, content.as_bytes())
     };
     create().map(|()| name_of(&draft.id)).map_err(|cause| Error::io("write the file", &file, &cause))
+}
+
+/// No file is written that we would then refuse to read.
+fn check_readable(origin: &Origin, content: &str) -> Result<()> {
+    if content.len() as u64 > files::MAX_FILE {
+        return Err(Error::new("the rule is larger than the limit of 4 MiB").help("split it into several"));
+    }
+    let mut faults = Vec::new();
+    formats::read(String::new(), origin.clone(), content, &mut faults);
+    faults
+        .iter()
+        .find(|fault| fault.is_error())
+        .map_or(Ok(()), |fault| Err(Error::new(format!("the rule was not added: {}", fault.message)).help(&fault.help)))
 }
 
 /// Puts a rule in force, and retires those that it supersedes. Returns the files that changed.
@@ -129,7 +153,11 @@ pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
             .help("change it where it is kept"));
     }
     let mut ids = successor.supersedes.clone();
-    ids.extend((!ids.contains(&retired.id)).then(|| retired.id.clone()));
+    // A rule kept elsewhere is out of force only while an active rule names it.
+    let inherited = retired.supersedes.iter().filter(|id| retired.is_active() && in_record(stack, id).is_err());
+    for id in inherited.chain([&retired.id]) {
+        ids.extend((!ids.contains(id)).then(|| id.clone()));
+    }
     let changed = set(successor, &[("status", "active"), ("supersedes", &list(&ids))])?;
     Ok(changed.into_iter().chain(own.map_or(Ok(None), |old| set(old, &[("status", "superseded")]))?).collect())
 }
@@ -142,7 +170,14 @@ fn in_record<'a>(stack: &'a Stack, id: &str) -> Result<&'a Rule> {
             .in_file(&named.origin.source)
             .help("edit that file itself")
     };
-    std::iter::once(named).chain(&stack.rules).find(is_ours).ok_or_else(elsewhere)
+    let rule = std::iter::once(named).chain(&stack.rules).find(is_ours).ok_or_else(elsewhere)?;
+    let real = RepoPath::within(&stack.project.root, &rule.origin.file);
+    if !real.and_then(|path| formats::classify(&path)).is_some_and(|(_, format)| format.has_ids) {
+        return Err(Error::new(format!("the rule `{id}` is a link to a file outside `{}`", own::FOLDER))
+            .in_file(&rule.origin.source)
+            .help("edit that file itself"));
+    }
+    Ok(rule)
 }
 
 fn list(items: &[String]) -> String {
@@ -178,29 +213,53 @@ fn set(rule: &Rule, keys: &[(&str, &str)]) -> Result<Option<String>> {
     };
     let after = [&before[..mark], &body].concat();
     if after == before {
-        Ok(None)
-    } else {
-        files::write_atomically(file, after).map(|()| Some(rule.origin.source.clone()))
+        return Ok(None);
     }
+    if !differs_only_in(keys, rule, &text::decode(after.clone())?) {
+        let wanted: Vec<String> = keys.iter().map(|(key, value)| format!("`{key}: {value}`")).collect();
+        return Err(Error::new("the frontmatter is laid out in a way that cannot be edited safely")
+            .in_file(&rule.origin.source)
+            .help(format!("set {} by hand", wanted.join(" and "))));
+    }
+    files::write_atomically(file, after).map(|()| Some(rule.origin.source.clone()))
 }
 
+/// Whether `edited` reads as the same rule, but for these keys.
+fn differs_only_in(keys: &[(&str, &str)], rule: &Rule, edited: &str) -> bool {
+    let others = |front: &Frontmatter| -> Vec<_> {
+        let fields = front.fields.iter().filter(|field| keys.iter().all(|(key, _)| *key != field.key));
+        fields.map(|field| (field.key.clone(), field.value.clone())).collect()
+    };
+    formats::read(String::new(), rule.origin.clone(), edited, &mut Vec::new())
+        .is_some_and(|new| new.text == rule.text && others(&new.front) == others(&rule.front))
+}
+
+/// Only ASCII counts as white space here: `text` may hold one character for each byte of UTF-8.
 fn with_key(text: &str, key: &str, value: &str) -> String {
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    if text.contains('\r') && !text.contains('\n') {
+        return with_key(&text.replace('\r', "\n"), key, value).replace('\n', "\r");
+    }
     let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
+    let ending = if lines.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
     let front = frontmatter::split(text).map(|split| split.front).unwrap_or_default();
     let opening = lines.iter().position(|line| !line.trim().is_empty()).filter(|at| lines[*at].trim_end() == "---");
     let closing = opening.and_then(|opening| (opening + 1..lines.len()).find(|at| lines[*at].trim_end() == "---"));
     let Some(closing) = closing else { return format!("---{ending}{key}: {value}{ending}---{ending}{text}") };
+    let margin = |line: &str| line[..line.len() - line.trim_ascii_start().len()].to_owned();
     match front.field(key).map(|field| field.line - 1) {
         Some(at) => {
-            let comment = lines[at]
-                .trim_end()
-                .split_once(" #")
-                .map(|(before, _)| lines[at][before.trim_end().len()..].trim_end().to_owned());
-            let more = lines[at + 1..closing].iter().take_while(|line| line.trim_start().starts_with("- ")).count();
-            lines.splice(at..=at + more, [format!("{key}: {value}{}{ending}", comment.unwrap_or_default())]);
+            let line = &lines[at];
+            let said = line.split_once(" #").map_or(line.as_str(), |(before, _)| before).trim_ascii_end();
+            let changed = format!("{}{key}: {value}{}", margin(line), &line[said.len()..]);
+            let next = front.fields.iter().map(|field| field.line - 1).find(|next| *next > at).unwrap_or(closing);
+            let is_remark = |line: &&String| line.trim_ascii().is_empty() || line.trim_ascii().starts_with('#');
+            let remarks: Vec<String> = lines[at + 1..next].iter().filter(is_remark).cloned().collect();
+            lines.splice(at..next, std::iter::once(changed).chain(remarks));
         }
-        None => lines.insert(closing, format!("{key}: {value}{ending}")),
+        None => {
+            let margin = front.fields.first().map(|first| margin(&lines[first.line - 1])).unwrap_or_default();
+            lines.insert(closing, format!("{margin}{key}: {value}{ending}"));
+        }
     }
     lines.concat()
 }

@@ -40,23 +40,32 @@ pub fn search<'a>(rules: impl Iterator<Item = &'a Rule>, query: &str, most: usiz
     let mut met = HashSet::new();
     for rule in rules {
         let outline = Outline::new(&rule.text);
-        for section in (0..outline.sections.len()).filter(|at| outline.has_body(*at) || outline.sections.len() == 1) {
+        let mut weigh = |text: &str, weight: f64| {
             let mut counts = vec![0.0; query.terms.len()];
+            query.count(text, weight, &mut counts);
+            counts
+        };
+        // Counted once each, however many sections they stand above.
+        let name = rule.id.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default();
+        let about = weigh(&[name, rule.description.as_deref().unwrap_or_default()].join(" "), CONTEXT_WEIGHT);
+        let titles: Vec<Vec<f64>> = (0..outline.sections.len()).map(|at| weigh(outline.title(at), 1.0)).collect();
+        let (mut line, mut counted) = (rule.first_line, 0);
+        for section in (0..outline.sections.len()).filter(|at| outline.has_body(*at) || outline.sections.len() == 1) {
+            let mut counts = about.clone();
             let body = outline.section_text(section);
             let length = query.count(body, 1.0, &mut counts);
-            query.count(outline.title(section), HEADING_WEIGHT - 1.0, &mut counts);
-            let outer = outline.lineage(section).into_iter().filter(|at| *at != section).map(|at| outline.title(at));
-            let name = rule.id.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default();
-            for context in outer.chain([name]).chain(rule.description.as_deref()) {
-                query.count(context, CONTEXT_WEIGHT, &mut counts);
+            for above in outline.lineage(section) {
+                let weight = if above == section { HEADING_WEIGHT - 1.0 } else { CONTEXT_WEIGHT };
+                counts.iter_mut().zip(&titles[above]).for_each(|(count, times)| *count += weight * times);
             }
             (sections, total_length) = (sections + 1.0, total_length + length);
             if counts.iter().any(|count| *count > 0.0) && met.insert(outline.digest(section)) {
                 let offset = outline.blocks[outline.sections[section].blocks.start].offset;
+                (line, counted) = (line + text::line_at(&rule.text[counted..], offset - counted) - 1, offset);
                 let hit = Hit {
                     id: rule.id.clone(),
                     heading: outline.title(section).to_owned(),
-                    line: rule.first_line + text::line_at(&rule.text, offset) - 1,
+                    line,
                     text: body.trim_end().to_owned(),
                     source: rule.origin.source.clone(),
                 };

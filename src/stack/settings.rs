@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use toml_edit::{Item, TableLike};
 
 use crate::base::{Error, Result, User, files, parse, text};
-use crate::rules::glob::Glob;
+use crate::rules::glob::{self, Glob};
 use crate::rules::{Fault, HOST_NAMES};
 
 pub const PROJECT_FILE: &str = ".inforce/config.toml";
 pub const DEFAULT_BUDGET: usize = 40_000;
 pub const DEFAULT_KEEP_SESSIONS: usize = 200;
 
+pub const MAX_BYTES: usize = 64 * 1024;
+
+const FOLDER: &str = ".inforce";
 const KEYS: [&str; 7] = ["project", "ignore", "include", "budget", "only", "library", "keep_sessions"];
 
 #[derive(Debug, Clone)]
@@ -43,12 +46,14 @@ pub fn user_file(user: &User) -> Option<PathBuf> {
     Some(user.config()?.join("config.toml"))
 }
 
-/// One of our files in the project. A clone could make it a link to any file of the user's.
+/// One of our files in the project. A clone could make it a link to any file of the user's, `.env`
+/// and `.git/config` among them.
 pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
     let file = root.join(name);
     let is_link = |path: &Path| path.symlink_metadata().is_ok_and(|about| about.is_symlink());
-    if file.ancestors().take_while(|path| *path != root).any(is_link) && !files::resolve(&file).starts_with(root) {
-        return Err(Error::new("a link leads out of the project")
+    let is_linked = file.ancestors().take_while(|path| *path != root).any(is_link);
+    if is_linked && !files::resolve(&file).starts_with(root.join(FOLDER)) {
+        return Err(Error::new(format!("a link leads out of the project's `{FOLDER}` folder"))
             .in_file(name)
             .help("replace the link with what it points to"));
     }
@@ -82,6 +87,10 @@ impl Settings {
     fn merge(&mut self, path: &Path, file: &str, is_users: bool, faults: &mut Vec<Fault>) -> Result<()> {
         let named = |error: Error| Error { file: Some(file.to_owned()), ..error };
         let Some(source) = files::read_text(path).map_err(named)? else { return Ok(()) };
+        if source.len() > MAX_BYTES {
+            let message = "the settings are larger than the limit of 64 KiB";
+            return Err(Error::new(message).in_file(file).help("use globs in place of long lists"));
+        }
         let document = parse::toml(&source).map_err(named)?;
         let reading = Reading { source: &source, file, is_users };
         reading.warn_of_unknown(document.as_table(), &KEYS, faults);
@@ -108,11 +117,18 @@ impl Settings {
                 faults.push(fault.in_file(reading.file).at_line(reading.line(item)));
             }
             "ignore" => {
+                let mut size = 0;
                 for pattern in reading.strings(item, key)? {
                     let broken = |cause| {
                         reading.error(item, format!("the glob `{pattern}` is broken: {cause}")).help("correct it")
                     };
-                    self.ignore.push(Glob::new(&pattern).map_err(broken)?);
+                    let glob = Glob::new(&pattern).map_err(broken)?;
+                    size += glob.size();
+                    if size > glob::MAX_SIZE {
+                        let message = "the globs under `ignore` pass the limit of 256 KiB".to_owned();
+                        return Err(reading.error(item, message).help("use fewer and wider globs"));
+                    }
+                    self.ignore.push(glob);
                 }
             }
             "include" => {
@@ -177,13 +193,15 @@ impl Reading<'_> {
     }
 
     fn string(&self, item: &Item, key: &str) -> Result<String> {
-        item.as_str().map(str::to_owned).ok_or_else(|| self.wrong(item, key, "a string", "\"name\""))
+        let text = item.as_str().filter(|text| !text.trim().is_empty());
+        text.map(str::to_owned).ok_or_else(|| self.wrong(item, key, "a string that is not empty", "\"name\""))
     }
 
     fn strings(&self, item: &Item, key: &str) -> Result<Vec<String>> {
         let list = || item.as_array()?.iter().map(|value| value.as_str().map(str::to_owned)).collect();
         let one = item.as_str().map(|one| vec![one.to_owned()]);
-        one.or_else(list).ok_or_else(|| self.wrong(item, key, "a list of strings", r#"["first", "second"]"#))
+        let strings = one.or_else(list).filter(|strings| strings.iter().all(|text| !text.trim().is_empty()));
+        strings.ok_or_else(|| self.wrong(item, key, "a list of strings, none of them empty", r#"["first", "second"]"#))
     }
 
     fn hosts(&self, id: &str, item: &Item) -> Result<Vec<String>> {

@@ -1,7 +1,7 @@
 //! One skill for each name, and manual if any host's flag on any copy says so.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::{files, parse};
 use crate::rules::formats::skill;
@@ -14,12 +14,12 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
     }
     let permissions = opencode_permissions(root);
     let is_manual = |rule: &&Rule| {
-        let policy = files::read_text(&rule.origin.file.with_file_name(skill::CODEX_POLICY));
+        let policy = inside(root, &rule.origin.file.with_file_name(skill::CODEX_POLICY));
         let permission = permissions
             .iter()
             .rfind(|(pattern, _)| glob::matches_name(pattern, rule.skill_name().unwrap_or_default(), false));
         rule.mode == Mode::Manual
-            || policy.is_ok_and(|text| text.is_some_and(|text| skill::policy_is_manual(&text)))
+            || policy.and_then(|file| files::read_text(&file).ok()?).is_some_and(|text| skill::policy_is_manual(&text))
             || permission.is_some_and(|(_, is_denied)| *is_denied)
     };
     let manual: HashSet<(RepoPath, String)> =
@@ -39,10 +39,16 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
     }
 }
 
+/// A file that is there, unless a link takes it out of the project.
+fn inside(root: &Path, file: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(file).ok().filter(|real| real.starts_with(root))
+}
+
 /// OpenCode's patterns of skill names, in order, each with whether it denies.
 fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
-    let configs =
-        ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"].map(|name| parse::settings(&root.join(name)));
+    let names = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"];
+    let configs: Vec<_> =
+        names.iter().filter_map(|name| Some(parse::settings(&inside(root, &root.join(name))?))).collect();
     let tables = configs.iter().filter_map(|config| config["permission"]["skill"].as_object());
     tables.flatten().map(|(pattern, action)| (pattern.clone(), action == "deny")).collect()
 }

@@ -7,6 +7,8 @@ use crate::rules::glob::{self, FOLDS_CASE};
 
 /// Bounds the work for one pattern.
 pub const MAX_PATHS: usize = 20_000;
+/// The names that one pattern may look at, over all of its steps and braces.
+const MAX_VISITS: usize = 10 * MAX_PATHS;
 
 pub fn has_wildcard(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
@@ -17,20 +19,22 @@ pub fn expand(pattern: &Path, dots: bool) -> Vec<PathBuf> {
     if pattern.symlink_metadata().is_ok() {
         return vec![pattern.to_owned()];
     }
-    let mut found = Vec::new();
+    let (mut found, mut visits) = (Vec::new(), 0);
     for pattern in glob::expand(&pattern.to_string_lossy()).unwrap_or_default() {
         let mut paths = vec![PathBuf::new()];
         let mut parts = Path::new(&pattern).components().peekable();
         while let Some(part) = parts.next() {
             let is_last = parts.peek().is_none();
-            paths = paths.iter().flat_map(|above| step(above, part, is_last, dots)).take(MAX_PATHS).collect();
+            let next = |above: &PathBuf| (visits < MAX_VISITS).then(|| step(above, part, is_last, dots, &mut visits));
+            paths = paths.iter().map_while(next).flatten().take(MAX_PATHS).collect();
         }
         found.extend(paths.into_iter().take(MAX_PATHS.saturating_sub(found.len())));
     }
     found
 }
 
-fn step(above: &Path, part: Component<'_>, is_last: bool, dots: bool) -> Vec<PathBuf> {
+fn step(above: &Path, part: Component<'_>, is_last: bool, dots: bool, visits: &mut usize) -> Vec<PathBuf> {
+    *visits += 1;
     let name = part.as_os_str().to_string_lossy();
     let plain = above.join(part);
     if plain.symlink_metadata().is_ok() {
@@ -38,6 +42,7 @@ fn step(above: &Path, part: Component<'_>, is_last: bool, dots: bool) -> Vec<Pat
     }
     if name == "**" {
         let mut below = files::below(above, MAX_PATHS);
+        *visits += below.len();
         if !is_last {
             let folders =
                 below.iter().flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(above)));
@@ -49,5 +54,6 @@ fn step(above: &Path, part: Component<'_>, is_last: bool, dots: bool) -> Vec<Pat
         (dots || name.starts_with('.') || !entry.starts_with('.')) && glob::matches_name(&name, entry, FOLDS_CASE)
     };
     let entries = if has_wildcard(&name) { files::entries(above) } else { Vec::new() };
+    *visits += entries.len();
     entries.into_iter().map(|(entry, _)| entry).filter(fits).map(|entry| above.join(entry)).collect()
 }

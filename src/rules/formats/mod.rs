@@ -11,7 +11,7 @@ pub mod skill;
 pub mod windsurf;
 
 use super::frontmatter::{self, SCOPING_KEYS, Split};
-use super::glob::Glob;
+use super::glob::{self, Glob};
 use super::{Fault, Mode, Origin, RepoPath, Rule, Scope};
 use crate::base::text;
 
@@ -142,6 +142,19 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
         let message = "an empty frontmatter stands above this one, and only the first counts";
         faults.push(Fault::warning("frontmatter-twice", message, "remove the empty one").at_line(body_line));
     }
+    if rule.front.fields.is_empty()
+        && let Some(line) = frontmatter::misplaced(text)
+    {
+        let (message, help) = ("this frontmatter is not at the top of the file", "move it to line 1");
+        // In a host's own format, the host decides what such a file means.
+        if format.has_ids {
+            return Err(frontmatter::unreadable(line, message, help));
+        }
+        if !faults.iter().any(|fault| fault.code == "frontmatter-twice") {
+            let help = format!("{help}; until then it is read as text");
+            faults.push(Fault::warning("frontmatter-misplaced", message, help).at_line(line));
+        }
+    }
     read(&mut rule, faults)?;
     if let Some(line) = rule.front.stray_line {
         let (message, help) =
@@ -176,15 +189,29 @@ fn scope_by(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<bool,
     if written.is_empty() {
         return Ok(false);
     }
-    let mut globs = Vec::new();
+    let (mut globs, mut size) = (Vec::new(), 0);
     for pattern in &written {
         match Glob::new(pattern) {
-            Ok(glob) => globs.push(glob),
+            Ok(glob) => {
+                size += glob.size();
+                globs.push(glob);
+            }
+            // Without its exception the rule would reach further than its author meant.
+            Err(cause) if pattern.starts_with('!') => {
+                let message = format!("the glob `{}` is broken: {cause}", text::shorten(pattern, 80));
+                return Err(frontmatter::unreadable(rule.front.line(key), message, "correct it"));
+            }
             Err(cause) => {
+                // A glob that is refused has cost work too.
+                size += glob::MAX_SIZE / 32;
                 let message = format!("the glob `{}` is broken: {cause}", text::shorten(pattern, 80));
                 let help = "correct it; until then it matches nothing";
                 faults.push(Fault::error("glob-broken", message, help).at_line(rule.front.line(key)));
             }
+        }
+        if size > glob::MAX_SIZE {
+            let message = format!("the globs under `{key}` pass the limit of 256 KiB, or too many of them are broken");
+            return Err(frontmatter::unreadable(rule.front.line(key), message, "use fewer and wider globs"));
         }
     }
     rule.scope = Scope::new(rule.origin.folder.clone(), Some(globs));
