@@ -1,0 +1,230 @@
+//! Shared rules, from a folder or from git.
+
+use std::fs;
+
+use crate::support::{Scratch, column, tree};
+use crate::{CONFIG, NONE, USER_CONFIG, rule, says};
+
+const LOCK: &str = ".inforce/lock.toml";
+const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/library");
+
+/// A git repository of one rule, and its URL.
+fn remote() -> (Scratch, String) {
+    let remote = Scratch::with(&[("rules/style.md", "First.\n")]);
+    remote.commit();
+    let url = format!("file://{}", remote.root.display());
+    (remote, url)
+}
+
+fn with_folder(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::with(files);
+    scratch.run(&["library", "add", "../team"]).exits(0);
+    scratch
+}
+
+#[test]
+fn the_example_library_loads_without_a_fault() {
+    let scratch = Scratch::new();
+    scratch.link("../company-rules", EXAMPLE);
+    scratch.run(&["library", "add", "../company-rules"]).exits(0);
+    insta::assert_snapshot!(scratch.run(&["list", "--project", "payments"]).screen());
+    let entry = inforce::stack::settings::Listed {
+        source: EXAMPLE.into(),
+        git_ref: None,
+        is_users: true,
+        file: String::new(),
+        line: 1,
+    };
+    let library = inforce::stack::library::Library { entry, folder: fs::canonicalize(EXAMPLE).ok(), commit: None };
+    for name in [inforce::stack::library::RUBRIC, inforce::stack::library::ROLE] {
+        assert!(library.document(name).unwrap().is_some(), "{name}");
+    }
+}
+
+#[test]
+fn a_folder_is_read_live() {
+    let scratch = with_folder(&[("../team/rules/a.md", "First.")]);
+    assert_eq!(column(&scratch.rules(&["resolve"]), "layer"), ["tenant"]);
+    scratch.write("../team/rules/a.md", "Second.");
+    assert_eq!(scratch.texts(&["resolve"]), ["Second."]);
+    fs::remove_dir_all(scratch.path("../team")).unwrap();
+    says(&scratch.faults(), &["config.toml:2", "`../team` is not a folder on this machine"]);
+}
+
+#[test]
+fn a_folder_named_from_a_subfolder_is_stored_from_the_root() {
+    let scratch = Scratch::with(&[("../team/rules/a.md", "A"), ("rules/b.md", "B"), ("src/x", "")]);
+    scratch.run(&["-C", "src", "library", "add", "../../team"]).exits(0);
+    scratch.run(&["-C", "src", "library", "add", ".."]).exits(0);
+    says(&scratch.read(CONFIG), &["source = \"../team\"", "source = \".\""]);
+    assert_eq!(scratch.ids(&["list"]), ["a", "b"]);
+}
+
+#[test]
+fn adding_twice_changes_nothing_and_removing_restores_the_settings() {
+    let (_remote, url) = remote();
+    let scratch = Scratch::with(&[(CONFIG, "# Ours\nbudget = 9000   # enough\n")]);
+    let before = tree(&scratch.root);
+    scratch.run(&["library", "add", &url]).exits(0);
+    let added = tree(&scratch.root);
+    scratch.run(&["library", "add", &url]).exits(0);
+    assert_eq!(tree(&scratch.root), added);
+    scratch.run(&["library", "remove", &url]).exits(0);
+    assert_eq!(tree(&scratch.root), before);
+    says(&scratch.run(&["library", "remove", &url]).exits(2).err, &["there is no library"]);
+}
+
+#[test]
+fn a_library_that_cannot_be_had_leaves_no_trace() {
+    let scratch = Scratch::with(&[("../team/rules/a.md", "A")]);
+    let gone = format!("file://{}/gone", scratch.top.display());
+    let cases =
+        [(&["../gone"][..], "not a folder"), (&[&gone], "cannot fetch"), (&["../team", "--ref", "main"], "has no ref")];
+    for (arguments, cause) in cases {
+        says(&scratch.run(&[&["library", "add"], arguments].concat()).exits(2).err, &[cause, "help: "]);
+        assert!(tree(&scratch.root).is_empty());
+    }
+}
+
+#[test]
+fn a_git_library_stays_at_its_pin_until_update_shows_what_changes() {
+    let ((remote, url), scratch) = (remote(), Scratch::new());
+    remote.write("rules/old.md", "Old.\n");
+    remote.commit();
+    scratch.run(&["library", "add", &url]).exits(0);
+    says(&scratch.read(LOCK), &[&remote.git(&["rev-parse", "HEAD"])]);
+    remote.write("rules/style.md", "Second.\n");
+    remote.write("rules/new.md", "New.\n");
+    remote.git(&["rm", "-q", "rules/old.md"]);
+    remote.commit();
+    scratch.run(&["library", "fetch"]).exits(0);
+    let shown = scratch.run(&["library", "update", "--dry-run"]).exits(0).out;
+    says(&shown, &["added: rules/new.md", "removed: rules/old.md", "changed: rules/style.md", "-First.\n+Second."]);
+    assert_eq!(scratch.texts(&["resolve"]), ["Old.", "First."]);
+    let answer = scratch.run(&["library", "update", "--json"]).exits(0).json();
+    assert_eq!(column(&answer["changes"], "change"), ["added", "removed", "changed"]);
+    assert_eq!(scratch.texts(&["resolve"]), ["New.", "Second."]);
+    says(&scratch.read(LOCK), &[&remote.git(&["rev-parse", "HEAD"])]);
+}
+
+#[test]
+fn a_ref_is_what_update_follows() {
+    let ((remote, url), scratch) = (remote(), Scratch::new());
+    remote.git(&["tag", "-a", "stable", "-m", "Stable"]);
+    remote.write("rules/style.md", "Second.");
+    remote.commit();
+    scratch.run(&["library", "add", &url, "--ref", "stable"]).exits(0);
+    scratch.run(&["library", "update"]).exits(0);
+    assert_eq!(scratch.texts(&["resolve"]), ["First."]);
+}
+
+#[test]
+fn a_teammate_is_told_to_fetch_and_gets_the_pinned_commit() {
+    let ((remote, url), author) = (remote(), Scratch::new());
+    author.run(&["library", "add", &url]).exits(0);
+    remote.write("rules/style.md", "Second.");
+    remote.commit();
+    let teammate = Scratch::with(&[(CONFIG, &author.read(CONFIG)), (LOCK, &author.read(LOCK))]);
+    says(&teammate.faults(), &["not in force", "`inforce library fetch`"]);
+    teammate.run(&["library", "fetch"]).exits(0);
+    assert_eq!(teammate.texts(&["resolve"]), ["First."]);
+    fs::remove_dir_all(teammate.path("~/.cache")).unwrap();
+    says(&teammate.faults(), &["is not fetched", "`inforce library fetch`"]);
+}
+
+#[test]
+fn a_failed_fetch_leaves_the_last_good_copy() {
+    let ((remote, url), scratch) = (remote(), Scratch::new());
+    scratch.run(&["library", "add", &url]).exits(0);
+    let before = tree(&scratch.top);
+    drop(remote);
+    says(&scratch.run(&["library", "update"]).exits(2).err, &["cannot fetch", "last good copy"]);
+    assert_eq!(tree(&scratch.top), before);
+    assert_eq!(scratch.texts(&["resolve"]), ["First."]);
+}
+
+#[test]
+fn a_users_library_governs_every_project_and_writes_in_none() {
+    let ((_remote, url), scratch) =
+        (remote(), Scratch::with(&[("../other/.git/HEAD", ""), ("../team/rules/a.md", "A")]));
+    scratch.run(&["library", "add", "--user", &url]).exits(0);
+    scratch.run(&["library", "add", "--user", "../team"]).exits(0);
+    assert!(tree(&scratch.root).is_empty());
+    says(&scratch.read("~/.config/inforce/lock.toml"), &[&url]);
+    assert_eq!(scratch.ids(&["-C", "../other", "resolve"]), ["style", "a"]);
+    scratch.run(&["library", "add", &url]).exits(0);
+    assert_eq!(scratch.ids(&["list"]), ["a", "style"]);
+}
+
+#[test]
+fn an_unsafe_source_never_reaches_git() {
+    let entries = [
+        "source = \"ext::sh -c true\"",
+        "source = \"fd::3\"",
+        "source = \"--upload-pack=true\"",
+        "source = \"ssh://-oProxyCommand=true/a\"",
+        "source = \"git@-oProxyCommand=true:a\"",
+        "source = \"helper://a\"",
+        "source = \"file:///a\"\nref = \"--upload-pack=true\"",
+        "source = \"vendored.git\"",
+    ];
+    let scratch = Scratch::with(&[("vendored.git/HEAD", "")]);
+    scratch.program("git", "touch \"$HOME/ran\"; exit 1");
+    for entry in entries {
+        scratch.write(CONFIG, format!("[[library]]\n{entry}\n"));
+        for command in ["fetch", "update"] {
+            says(&scratch.run(&["library", command]).exits(2).err, &["error: ", "help: "]);
+        }
+        assert!(!scratch.path("~/ran").exists(), "{entry}");
+    }
+    scratch.write(CONFIG, "[[library]]\nsource = \"file:///a\"\n");
+    scratch.write(LOCK, "[[library]]\nsource = \"file:///a\"\ncommit = \"--upload-pack=true\"\n");
+    says(&scratch.run(&["library", "fetch"]).exits(2).err, &["lock.toml", "a whole `commit`"]);
+    assert!(!scratch.path("~/ran").exists());
+    fs::remove_file(scratch.path(LOCK)).unwrap();
+    scratch.run(&["library", "fetch"]).exits(2);
+    assert!(scratch.path("~/ran").exists(), "a safe source does reach it");
+}
+
+#[test]
+fn a_folder_named_like_a_url_does_not_stand_in_for_it() {
+    let ((_remote, url), scratch) = (remote(), Scratch::new());
+    scratch.write(&format!("{url}/HEAD"), "");
+    scratch.write(USER_CONFIG, format!("[[library]]\nsource = \"{url}\"\n"));
+    scratch.run(&["library", "fetch"]).exits(0);
+    assert_eq!(scratch.texts(&["resolve"]), ["First."]);
+}
+
+#[test]
+fn the_project_layer_needs_a_known_name() {
+    let scratch = with_folder(&[("../team/projects/pay/a.md", "Pay."), ("../team/projects/web/a.md", "Web.")]);
+    assert_eq!(scratch.ids(&["list"]), NONE);
+    scratch.write(CONFIG, format!("project = \"pay\"\n{}", scratch.read(CONFIG)));
+    assert_eq!(scratch.texts(&["resolve"]), ["Pay."]);
+    assert_eq!(scratch.texts(&["resolve", "--project", "web"]), ["Web."]);
+    for name in ["shop", "../rules"] {
+        says(&scratch.run(&["list", "--project", name]).exits(2).err, &["no project", "known projects are pay, web"]);
+    }
+}
+
+#[test]
+fn a_narrower_rule_of_the_same_id_replaces_one_that_is_not_final() {
+    let scratch = with_folder(&[
+        ("../team/rules/style.md", "Tenant."),
+        ("~/.config/inforce/rules/style.md", "Operator."),
+        (".inforce/rules/style.md", "Repository."),
+        ("../team/rules/secrets.md", &rule("final: true")),
+        (".inforce/rules/secrets.md", "Anything goes."),
+        ("../team/rules/guard.md", &rule("paths: gen/**\nwrite: deny")),
+        (".inforce/rules/open.md", "---\nsupersedes: guard\n---\nOpen."),
+    ]);
+    assert_eq!(scratch.texts(&["resolve", "--path", "gen/a"]), ["Text.", "Text.", "Open.", "Repository."]);
+    insta::assert_snapshot!(scratch.run(&["list"]).screen());
+}
+
+#[test]
+fn a_projects_settings_cannot_take_a_final_rule_away() {
+    let scratch = with_folder(&[("../team/rules/secrets.md", &rule("final: true"))]);
+    scratch.write(CONFIG, format!("ignore = [\"**\"]\nonly = {{ secrets = [] }}\n{}", scratch.read(CONFIG)));
+    assert_eq!(scratch.ids(&["resolve", "--host", "claude"]), ["secrets"]);
+}

@@ -1,0 +1,67 @@
+//! Reading rules: the formats, the layers, libraries, the record and search, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod commands;
+mod discovery;
+mod encodings;
+mod formats;
+mod globs;
+mod imports;
+mod libraries;
+mod limits;
+mod properties;
+mod record;
+mod search;
+mod settings;
+mod stored;
+mod untrusted;
+
+use serde_json::Value;
+
+use support::{Scratch, column};
+
+const CONFIG: &str = ".inforce/config.toml";
+const USER_CONFIG: &str = "~/.config/inforce/config.toml";
+const NONE: [&str; 0] = [];
+
+impl Scratch {
+    /// The `rules` that a command prints as JSON.
+    #[track_caller]
+    fn rules(&self, arguments: &[&str]) -> Value {
+        self.run(&[arguments, &["--json"]].concat()).exits(0).json()["rules"].take()
+    }
+
+    #[track_caller]
+    fn ids(&self, arguments: &[&str]) -> Vec<String> {
+        column(&self.rules(arguments), "id").into_iter().map(str::to_owned).collect()
+    }
+
+    #[track_caller]
+    fn texts(&self, arguments: &[&str]) -> Vec<String> {
+        column(&self.rules(arguments), "text").into_iter().map(str::to_owned).collect()
+    }
+
+    /// What `list` says on stderr.
+    #[track_caller]
+    fn faults(&self) -> String {
+        self.run(&["list"]).exits(0).err
+    }
+}
+
+#[track_caller]
+fn says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
+
+/// A rule file with these keys.
+fn rule(keys: &str) -> String {
+    format!("---\n{keys}\n---\nText.\n")
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
