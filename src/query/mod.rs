@@ -2,7 +2,9 @@
 //! Their fields are a contract.
 
 pub mod gap;
+pub mod receipts;
 mod resolve;
+pub mod status;
 
 use std::path::PathBuf;
 
