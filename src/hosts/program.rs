@@ -34,9 +34,12 @@ pub struct Program(pub String);
 
 impl Program {
     pub fn current() -> Result<PathBuf> {
-        std::env::current_exe().map_err(|cause| {
+        let current = std::env::current_exe().map_err(|cause| {
             Error::new(format!("cannot find the inforce binary: {cause}")).help("run it by its full path")
-        })
+        })?;
+        // Linux adds this once an upgrade has replaced the running binary.
+        let replaced = current.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from);
+        Ok(replaced.unwrap_or(current))
     }
 
     /// The absolute path. A package manager's link on `PATH` is preferred, as it outlives an upgrade.

@@ -92,7 +92,14 @@ fn a_write_is_seen_after_very_many_words_or_commands() {
 #[test]
 fn a_here_document_with_an_empty_end_does_not_stall_the_hook() {
     let project = Guarded::new("deny");
-    for rest in ["cat <<'' ", "a $(cat <<-\"\" ", "cat <<'' $(", "git commi<<''( \rcase $(ca\r\rcd "] {
+    for rest in [
+        "cat <<'' ",
+        "a $(cat <<-\"\" ",
+        "cat <<'' $(",
+        "+$$(;;>&1 |c%<<  ",
+        "a <<\r \\",
+        "git commi<<''( \rcase $(ca\r\rcd ",
+    ] {
         assert_eq!(capped(&project, "Bash", json!({ "command": format!("rm {SHIPPED}; {rest}") })), Refused, "{rest}");
     }
 }

@@ -41,9 +41,8 @@ pub fn parse(line: &str, depth: usize) -> Result<ast::Program, &'static str> {
     if depth > MAX_NESTING {
         return Err(DEEP);
     }
-    if has_empty_tag(&line) {
-        return Err(NOT_POSIX);
-    }
+    // brush-parser 0.4 never stops if the text ends on the line that opens a here-document with an empty tag.
+    let line = format!("{line}\n\n\n");
     let tokenize = || brush_parser::uncached_tokenize_str(&line, &ParserOptions::default().tokenizer_options()).ok();
     let tokens = catch_unwind(tokenize).ok().flatten().ok_or(NOT_POSIX)?;
     if tokens.len() > MAX_TOKENS {
@@ -89,15 +88,6 @@ fn check_nesting(tokens: &[Token]) -> Result<(), &'static str> {
         }
     }
     if openings > MAX_OPENINGS { Err("it has more than 200 blocks") } else { Ok(()) }
-}
-
-/// At a here-document whose end is the empty word, brush-parser 0.4 may never stop.
-fn has_empty_tag(line: &str) -> bool {
-    line.match_indices("<<").any(|(at, _)| {
-        let rest = line[at + 2..].trim_start_matches(['-', ' ', '\t']);
-        let bare = rest.trim_start_matches(['\'', '"', '\\', '$']);
-        bare.len() < rest.len() && !bare.starts_with(|c: char| c.is_alphanumeric() || "_{".contains(c))
-    })
 }
 
 /// Works round two faults of brush-parser 0.4: it takes `( (a) )` for arithmetic, and panics at the
