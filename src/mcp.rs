@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -28,8 +28,11 @@ struct Server {
 }
 
 pub fn serve(site: Site) -> Result<()> {
-    let failed = |cause: &dyn std::fmt::Display| Error::new(format!("the MCP server stopped: {cause}")).help("a host starts it; see `inforce install --mcp`");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|cause| failed(&cause))?;
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::new(format!("the MCP server stopped: {cause}")).help("a host starts it; see `inforce install --mcp`")
+    };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|cause| failed(&cause))?;
     runtime.block_on(async {
         let running = Server { site }.serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
         running.waiting().await.map(drop).map_err(|cause| failed(&cause))
@@ -41,7 +44,8 @@ fn tools() -> Vec<Tool> {
     let path = || string("A file or folder of the project, which need not exist yet");
     let tool = |name: &'static str, description: &'static str, properties: Value, required: &[&str]| {
         let schema = json!({ "type": "object", "properties": properties, "required": required });
-        Tool::new(name, description, Arc::new(schema.as_object().cloned().unwrap_or_default())).annotate(ToolAnnotations::new().read_only(true))
+        Tool::new(name, description, Arc::new(schema.as_object().cloned().unwrap_or_default()))
+            .annotate(ToolAnnotations::new().read_only(true))
     };
     vec![
         tool(
@@ -50,8 +54,18 @@ fn tools() -> Vec<Tool> {
             json!({ "query": string("A few words, such as `database migrations`"), "path": path() }),
             &["query"],
         ),
-        tool("list", "Use when `search` finds nothing. Lists every rule's id and scope, without its text. Then use `show`.", json!({}), &[]),
-        tool("show", "Returns one rule's whole text, by an id from `search` or `list`.", json!({ "id": string("The rule's id") }), &["id"]),
+        tool(
+            "list",
+            "Use when `search` finds nothing. Lists every rule's id and scope, without its text. Then use `show`.",
+            json!({}),
+            &[],
+        ),
+        tool(
+            "show",
+            "Returns one rule's whole text, by an id from `search` or `list`.",
+            json!({ "id": string("The rule's id") }),
+            &["id"],
+        ),
         tool(
             "resolve",
             "Returns the whole text of the rules in force for a path. With `all`, every rule: that is the last resort after `search`, `list` and `show`, and costs the most.",
@@ -63,22 +77,33 @@ fn tools() -> Vec<Tool> {
 
 impl Server {
     fn answer(&self, tool: &str, arguments: &Value) -> Option<Result<Value>> {
-        let needed = |key: &str| arguments[key].as_str().ok_or_else(|| Error::new(format!("`{key}` is missing")).help("give it as a string"));
-        let paths: Vec<PathBuf> = [&arguments["path"], &arguments["paths"]].into_iter().flat_map(parse::strings).map(PathBuf::from).collect();
+        let needed = |key: &str| {
+            arguments[key].as_str().ok_or_else(|| Error::new(format!("`{key}` is missing")).help("give it as a string"))
+        };
+        let paths: Vec<PathBuf> =
+            [&arguments["path"], &arguments["paths"]].into_iter().flat_map(parse::strings).map(PathBuf::from).collect();
         let site = &self.site;
         Some(match tool {
-            "search" => needed("query").and_then(|words| query::search(site, words, &paths, HITS, true)).map(|(hits, _)| match hits.is_empty() {
-                true => json!({ "hits": hits, "note": "No section matches. Use `list` to see every rule." }),
-                false => json!({ "hits": hits }),
-            }),
+            "search" => {
+                needed("query").and_then(|words| query::search(site, words, &paths, HITS, true)).map(|(hits, _)| {
+                    match hits.is_empty() {
+                        true => json!({ "hits": hits, "note": "No section matches. Use `list` to see every rule." }),
+                        false => json!({ "hits": hits }),
+                    }
+                })
+            }
             "list" => site.whole_stack().map(|stack| {
                 let rules: Vec<_> = query::list(&stack).into_iter().filter(|rule| rule.when != When::Manual).collect();
                 json!({ "rules": rules })
             }),
-            "show" => needed("id").and_then(|id| query::show(&site.whole_stack()?, id)).map(|rules| json!({ "rules": rules })),
-            "resolve" => query::resolve(site, &paths, None, arguments["all"] == true).map(|(resolution, _)| match arguments["all"] == true {
-                true => json!({ "note": resolution.cost(), "rules": resolution.rules }),
-                false => json!({ "rules": resolution.rules }),
+            "show" => {
+                needed("id").and_then(|id| query::show(&site.whole_stack()?, id)).map(|rules| json!({ "rules": rules }))
+            }
+            "resolve" => query::resolve(site, &paths, None, arguments["all"] == true).map(|(resolution, _)| {
+                match arguments["all"] == true {
+                    true => json!({ "note": resolution.cost(), "rules": resolution.rules }),
+                    false => json!({ "rules": resolution.rules }),
+                }
             }),
             _ => return None,
         })
@@ -92,11 +117,19 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> std::result::Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(tools()))
     }
 
-    async fn call_tool(&self, call: CallToolRequestParams, _: RequestContext<RoleServer>) -> std::result::Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
         let result = match self.answer(&call.name, &Value::Object(call.arguments.unwrap_or_default())) {
             Some(Ok(answer)) => CallToolResult::success(vec![ContentBlock::text(answer.to_string())]),
             Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),

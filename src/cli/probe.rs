@@ -53,13 +53,20 @@ impl Probe {
         let report = match &self.from {
             Some(file) => {
                 let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
-                serde_json::from_slice(&json).map_err(|cause| Error::new(format!("this is no report: {cause}")).in_file(file).help("make one with `inforce probe --json`"))?
+                serde_json::from_slice(&json).map_err(|cause| {
+                    Error::new(format!("this is no report: {cause}"))
+                        .in_file(file)
+                        .help("make one with `inforce probe --json`")
+                })?
             }
             None => self.measure(site, out)?,
         };
         if let Some(file) = &self.html {
             let name = site.project.start_folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
-            files::write_atomically(&std::path::absolute(file).unwrap_or_else(|_| file.clone()), html::page(&report, if self.reference { "the reference" } else { &name }))?;
+            files::write_atomically(
+                &std::path::absolute(file).unwrap_or_else(|_| file.clone()),
+                html::page(&report, if self.reference { "the reference" } else { &name }),
+            )?;
         }
         match out.as_json(&report) {
             false if self.reference => out.line(table::page(&report).trim_end()),
@@ -72,11 +79,17 @@ impl Probe {
         for remark in &report.unmeasured {
             out.aside(&[span(WARN, "not measured"), plain(format!(": {}: {}", remark.host, remark.message))]);
         }
-        let measured = report.distinct(|cell| cell.host.as_str()).into_iter().filter(|host| report.unmeasured.iter().all(|remark| remark.host != *host));
+        let measured = report
+            .distinct(|cell| cell.host.as_str())
+            .into_iter()
+            .filter(|host| report.unmeasured.iter().all(|remark| remark.host != *host));
         let measured: Vec<&str> = measured.collect();
         if !self.reference && self.from.is_none() {
             // A scratch home would hide a real install that is broken.
-            let problems = Status::new(site).problems.into_iter().filter(|problem| problem.host.is_none_or(|host| measured.contains(&host)));
+            let problems = Status::new(site)
+                .problems
+                .into_iter()
+                .filter(|problem| problem.host.is_none_or(|host| measured.contains(&host)));
             problems.for_each(|problem| out.aside(&status::problem("on this machine", &problem)));
         }
         if measured.is_empty() || !self.hosts.is_empty() && !report.unmeasured.is_empty() {
@@ -89,25 +102,40 @@ impl Probe {
         let stack = if self.reference { None } else { Some(site.whole_stack()?) };
         stack.iter().for_each(|stack| out.faults(&stack.faults));
         if stack.as_ref().is_some_and(|stack| project::rows(stack).is_empty()) {
-            return Err(Error::new("this project has no rules to probe").help("write an AGENTS.md, or run `inforce probe --reference`"));
+            return Err(Error::new("this project has no rules to probe")
+                .help("write an AGENTS.md, or run `inforce probe --reference`"));
         }
-        let cache = tempfile::tempdir().map_err(|cause| Error::io("make a scratch folder", &std::env::temp_dir(), &cause))?;
-        let bench = &Bench { user: site.user.clone(), binary: Program::current()?, cache: cache.path().to_owned(), patience: self.timeout, is_interrupted: interruption() };
+        let cache =
+            tempfile::tempdir().map_err(|cause| Error::io("make a scratch folder", &std::env::temp_dir(), &cause))?;
+        let bench = &Bench {
+            user: site.user.clone(),
+            binary: Program::current()?,
+            cache: cache.path().to_owned(),
+            patience: self.timeout,
+            is_interrupted: interruption(),
+        };
         let scriptable = || hosts::ALL.into_iter().filter(|host| host.script().is_some()).collect();
         let mut report = Report::default();
         for host in if self.hosts.is_empty() { scriptable() } else { self.hosts.clone() } {
             let version = version::of(host, &site.user);
             if host.program(&site.user).is_some() {
-                out.aside(&[span(DIM, format!("probing {} {} …", host.about().title, version.as_deref().unwrap_or_default()))]);
+                out.aside(&[span(
+                    DIM,
+                    format!("probing {} {} …", host.about().title, version.as_deref().unwrap_or_default()),
+                )]);
             }
             let one = |installed: bool| match &stack {
                 Some(stack) => ProjectProbe { host, version: version.clone(), installed, stack, bench }.run(),
                 None => Reference { host, version: version.clone(), installed, bench }.run(),
             };
-            let sides = [(false, "native"), (true, "inforce")].into_iter().filter(|(_, name)| self.only.as_deref().is_none_or(|only| only == *name));
+            let sides = [(false, "native"), (true, "inforce")]
+                .into_iter()
+                .filter(|(_, name)| self.only.as_deref().is_none_or(|only| only == *name));
             std::thread::scope(|scope| {
                 let running: Vec<_> = sides.map(|(installed, _)| scope.spawn(move || one(installed))).collect();
-                running.into_iter().for_each(|side| report.extend(side.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
+                running.into_iter().for_each(|side| {
+                    report.extend(side.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                });
             });
             report.unmeasured.dedup_by(|a, b| a.host == b.host);
             if bench.is_interrupted.load(Ordering::Relaxed) {
@@ -130,13 +158,31 @@ fn interruption() -> Arc<AtomicBool> {
 }
 
 fn print(report: &Report, out: &mut Out) {
-    let mut rows = vec![["", ""].into_iter().chain(Moment::ALL.map(Moment::name)).chain(["all"]).map(|name| span(BOLD, name)).collect::<Vec<_>>()];
+    let mut rows = vec![
+        ["", ""]
+            .into_iter()
+            .chain(Moment::ALL.map(Moment::name))
+            .chain(["all"])
+            .map(|name| span(BOLD, name))
+            .collect::<Vec<_>>(),
+    ];
     let mut last = "";
-    for (host, version, installed) in report.distinct(|cell| (cell.host.as_str(), cell.version.as_deref(), cell.installed)) {
+    for (host, version, installed) in
+        report.distinct(|cell| (cell.host.as_str(), cell.version.as_deref(), cell.installed))
+    {
         if report.tally(host, installed, None).1 > 0 {
             let name = if host == last { String::new() } else { format!("{host} {}", version.unwrap_or_default()) };
-            let tallies = Moment::ALL.map(Some).into_iter().chain([None]).map(|moment| tally(report.tally(host, installed, moment)));
-            rows.push([span(BOLD, name), plain(if installed { "with inforce" } else { "alone" })].into_iter().chain(tallies).collect());
+            let tallies = Moment::ALL
+                .map(Some)
+                .into_iter()
+                .chain([None])
+                .map(|moment| tally(report.tally(host, installed, moment)));
+            rows.push(
+                [span(BOLD, name), plain(if installed { "with inforce" } else { "alone" })]
+                    .into_iter()
+                    .chain(tallies)
+                    .collect(),
+            );
             last = host;
         }
     }
@@ -144,7 +190,12 @@ fn print(report: &Report, out: &mut Out) {
         out.table("", &rows);
     }
     for (host, installed) in report.distinct(|cell| (cell.host.as_str(), cell.installed)) {
-        let is_remarkable = |cell: &&Cell| cell.host == host && cell.installed == installed && cell.result != Outcome::NotApplicable && cell.note.is_some();
+        let is_remarkable = |cell: &&Cell| {
+            cell.host == host
+                && cell.installed == installed
+                && cell.result != Outcome::NotApplicable
+                && cell.note.is_some()
+        };
         if report.tally(host, installed, None).1 > 0 {
             remarks(&report.cells.iter().filter(is_remarkable).collect::<Vec<_>>(), out);
         }
@@ -170,8 +221,19 @@ fn remarks(cells: &[&Cell], out: &mut Out) {
     }
     for (cause, rules) in by_cause {
         let side = if cells[0].installed { "with inforce" } else { "alone" };
-        let style = if cells.iter().any(|cell| cell.fails && cell.note.as_ref().is_some_and(|note| note.ends_with(cause))) { BAD } else { BOLD };
-        out.spans(&[span(style, format!("\n{} {side}, {}", cells[0].host, text::count(rules.len(), "rule"))), plain(format!(": {cause}"))]);
-        out.table("  ", &rules.iter().map(|(rule, moments)| vec![plain(rule), span(DIM, moments.join(", "))]).collect::<Vec<_>>());
+        let style =
+            if cells.iter().any(|cell| cell.fails && cell.note.as_ref().is_some_and(|note| note.ends_with(cause))) {
+                BAD
+            } else {
+                BOLD
+            };
+        out.spans(&[
+            span(style, format!("\n{} {side}, {}", cells[0].host, text::count(rules.len(), "rule"))),
+            plain(format!(": {cause}")),
+        ]);
+        out.table(
+            "  ",
+            &rules.iter().map(|(rule, moments)| vec![plain(rule), span(DIM, moments.join(", "))]).collect::<Vec<_>>(),
+        );
     }
 }

@@ -11,7 +11,9 @@ use crate::worker::{Worker, review};
 
 /// Start a host with the whole stack, installing nothing, and record what it was told
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  inforce run claude -- -p 'Fix the failing test'\n  inforce run codex --artifacts out/task-7 -- exec 'Add the migration'")]
+#[command(
+    after_help = "Examples:\n  inforce run claude -- -p 'Fix the failing test'\n  inforce run codex --artifacts out/task-7 -- exec 'Add the migration'"
+)]
 pub struct Run {
     #[arg(value_parser = host_names())]
     host: &'static dyn Host,
@@ -25,7 +27,9 @@ pub struct Run {
 
 /// Start a host as a reviewer, with the rubric, the role and the base's rules for the changed paths
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  inforce review claude -- -p 'Review my change'\n  inforce review codex --base origin/main --artifacts review -- exec 'Review this branch'")]
+#[command(
+    after_help = "Examples:\n  inforce review claude -- -p 'Review my change'\n  inforce review codex --base origin/main --artifacts review -- exec 'Review this branch'"
+)]
 pub struct Review {
     /// Review the branch against this commit, in place of the working tree against HEAD
     #[arg(long, value_name = "REF")]
@@ -58,10 +62,17 @@ impl Review {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<u8> {
         let review = review::Review::find(site, self.base.as_deref())?;
         if review.changed.is_empty() {
-            let against = self.base.as_ref().map_or("in the working tree".to_owned(), |base| format!("on this branch since {base}"));
+            let against = self
+                .base
+                .as_ref()
+                .map_or("in the working tree".to_owned(), |base| format!("on this branch since {base}"));
             out.aside(&[plain(format!("Nothing to review: there is no change {against}."))]);
             return Ok(Exit::Findings as u8);
         }
-        self.run.start(Worker::new(self.run.host, site, |folder| review.with_base_in(site, folder).map(Some))?, site, out)
+        self.run.start(
+            Worker::new(self.run.host, site, |folder| review.with_base_in(site, folder).map(Some))?,
+            site,
+            out,
+        )
     }
 }

@@ -11,6 +11,7 @@ use crate::skills::{Action, Step, Sync};
 
 /// Make each skill visible to each host
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  inforce skills sync --dry-run")]
 pub enum Skills {
     /// Link each skill where each host looks, and add the missing manual-only flags
     #[command(after_help = "\

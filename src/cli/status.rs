@@ -22,14 +22,21 @@ impl Status {
         if out.as_json(&status) {
             return Ok(exit);
         }
-        out.spans(&[span(BOLD, site.user.abbreviate(&status.root)), plain(format!(": {} in force\n", text::count(status.rules, "rule")))]);
+        out.spans(&[
+            span(BOLD, site.user.abbreviate(&status.root)),
+            plain(format!(": {} in force\n", text::count(status.rules, "rule"))),
+        ]);
         let (here, absent): (Vec<_>, Vec<_>) = status.hosts.iter().partition(|host| host.found || host.installed);
-        let heads = ["host", "version", "inforce", "last delivery", "characters at the start", "alone it would miss"].map(|name| span(BOLD, name));
+        let heads = ["host", "version", "inforce", "last delivery", "characters at the start", "alone it would miss"]
+            .map(|name| span(BOLD, name));
         if !here.is_empty() {
             out.table("", &[heads.to_vec()].into_iter().chain(here.iter().map(|host| row(host))).collect::<Vec<_>>());
         }
         if !absent.is_empty() {
-            out.spans(&[span(DIM, format!("not found: {}", absent.iter().map(|host| host.host).collect::<Vec<_>>().join(", ")))]);
+            out.spans(&[span(
+                DIM,
+                format!("not found: {}", absent.iter().map(|host| host.host).collect::<Vec<_>>().join(", ")),
+            )]);
         }
         here.iter().flat_map(|host| notes(host)).for_each(|note| out.line(format!("\nnote: {note}")));
         for found in &status.problems {
@@ -57,17 +64,37 @@ fn row(host: &HostStatus) -> Vec<Span> {
         (_, _, true) => span(BAD, "hooks disabled"),
         _ => span(GOOD, "installed"),
     };
-    let cost = format!("{} + {} by inforce", text::grouped(host.misses.host_chars), text::grouped(host.misses.inforce_chars));
+    let cost =
+        format!("{} + {} by inforce", text::grouped(host.misses.host_chars), text::grouped(host.misses.inforce_chars));
     let last = host.last_delivery.map_or_else(|| "none here".to_owned(), |at| out::time(at, "%F %R"));
-    vec![plain(host.host), version, state, plain(last), plain(cost), plain(host.misses.missed().unwrap_or_else(|| "nothing".to_owned()))]
+    vec![
+        plain(host.host),
+        version,
+        state,
+        plain(last),
+        plain(cost),
+        plain(host.misses.missed().unwrap_or_else(|| "nothing".to_owned())),
+    ]
 }
 
 fn notes(host: &HostStatus) -> Vec<String> {
     let (name, gap) = (host.host, &host.misses);
     let notes = [
-        (!gap.over_budget.is_empty()).then(|| format!("{name} is only told the names of {} over the budget; `inforce check` lists them", text::count(gap.over_budget.len(), "rule"))),
-        (!gap.withheld.is_empty()).then(|| format!("{name}'s own settings withhold {}; `inforce resolve --host {name}` says why", text::count(gap.withheld.len(), "rule"))),
-        host.last_failure.as_ref().map(|failure| format!("{name}'s last failure was at {}: {}", out::time(failure.at, "%F %R"), failure.message)),
+        (!gap.over_budget.is_empty()).then(|| {
+            format!(
+                "{name} is only told the names of {} over the budget; `inforce check` lists them",
+                text::count(gap.over_budget.len(), "rule")
+            )
+        }),
+        (!gap.withheld.is_empty()).then(|| {
+            format!(
+                "{name}'s own settings withhold {}; `inforce resolve --host {name}` says why",
+                text::count(gap.withheld.len(), "rule")
+            )
+        }),
+        host.last_failure.as_ref().map(|failure| {
+            format!("{name}'s last failure was at {}: {}", out::time(failure.at, "%F %R"), failure.message)
+        }),
     ];
     notes.into_iter().flatten().collect()
 }

@@ -148,6 +148,15 @@ pub enum Act {
     Ask,
 }
 
+/// A call that was held.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Held {
+    /// The same for a retry.
+    pub content: u64,
+    /// The same only for this very call.
+    pub id: Option<String>,
+}
+
 /// A rule, or a part of one, in a reply.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sent {
@@ -177,7 +186,7 @@ pub struct Receipt {
     pub paths: Vec<RepoPath>,
     /// Tells a held call from others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub call: Option<u64>,
+    pub call: Option<Held>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub at_start: bool,
 }
@@ -200,6 +209,8 @@ pub enum Record {
         is_fresh: bool,
     },
     Worked,
+    /// The host's log has been checked for a rewind before this prompt.
+    Checked(String),
     Entered(Entry),
     Dropped(String),
     /// Lines for the model that are not a rule's text: the catalogue, withdrawals, faults.
@@ -234,11 +245,12 @@ pub struct Context {
     pub unseen: BTreeSet<String>,
     pub stamp: Option<String>,
     /// The calls that were held since the model last answered.
-    pub held: Vec<u64>,
+    pub held: Vec<Held>,
     /// How many replies in a row have left something owed.
     pub parts: usize,
     pub summary: Option<Digest>,
     pub rewinds: usize,
+    pub checked: Option<String>,
 }
 
 impl Context {
@@ -263,6 +275,7 @@ impl Context {
                 };
             }
             Record::Worked => self.is_fresh = false,
+            Record::Checked(prompt) => self.checked = Some(prompt),
             Record::Entered(entry) => drop(self.entries.insert(entry.key.clone(), entry)),
             Record::Dropped(key) => drop(self.entries.remove(&key)),
             Record::Noted(lines) => self.notes.extend(lines),
@@ -284,17 +297,16 @@ impl Context {
             self.standing_text = Some(receipt.text);
             return;
         }
-        let mut is_cut = false;
+
         for sent in &receipt.rules {
             if let Some(entry) = self.entries.get_mut(&sent.key).filter(|_| sent.blocks > 0) {
                 entry.owed.drain(..sent.blocks.min(entry.owed.len()));
                 entry.at_start |= receipt.at_start;
-                is_cut |= !entry.owed.is_empty();
             }
         }
         self.told = (self.told + receipt.notes).min(self.notes.len());
-        self.held.extend(receipt.call);
-        self.parts = if is_cut || receipt.at_start { self.parts + 1 } else { 0 };
+        self.held.extend(receipt.call.clone());
+        self.parts = if self.entries.keys().any(|key| self.owes(key)) { self.parts + 1 } else { 0 };
     }
 
     /// Whether any of a rule has yet to be sent.

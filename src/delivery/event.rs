@@ -18,10 +18,18 @@ pub struct Event {
     /// The host can have a person decide on this call.
     pub can_ask: bool,
     pub answer: Answer,
+    /// The host's own name for a call, or for a start that several hook entries hear of.
+    pub id: Option<String>,
     /// Names the summary that the conversation starts with, where no event tells of a compaction.
     pub summary: Option<Digest>,
     /// How often the person has rewound the conversation, where a host's log shows that.
     pub rewinds: Option<usize>,
+    /// Names the prompt that a call belongs to, for a host whose log shows a rewind only by then.
+    pub prompt_id: Option<String>,
+    /// A new session in the process of the last one, which keeps the start files that it read then.
+    pub follows_last: bool,
+    /// The call has run, and failed or printed nothing.
+    pub came_to_nothing: bool,
 }
 
 impl Event {
@@ -36,8 +44,12 @@ impl Event {
             deny: None,
             can_ask: false,
             answer: Answer::Unmarked,
+            id: None,
             summary: None,
             rewinds: None,
+            prompt_id: None,
+            follows_last: false,
+            came_to_nothing: false,
         }
     }
 

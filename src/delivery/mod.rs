@@ -19,10 +19,10 @@ mod touch;
 mod turn;
 pub mod typed;
 
-pub use context::{Act, By, Cause, Context, Entry, Moment, Receipt, Record, Sent};
+pub use context::{Act, By, Cause, Context, Entry, Held, Moment, Receipt, Record, Sent};
 pub use event::{Agent, Answer, Call, Channel, Event, Kind, Reply, Size};
 pub use guard::is_guard;
-pub use native::{Given, Habits, Loaded, Native, Reach, Repeats};
+pub use native::{Given, Habits, Kept, Loaded, Native, Reach, Repeats};
 pub use session::{Fact, MAIN, Session};
 pub use touch::{Footprint, Tool, Touch, Use};
 pub use turn::{Decision, Inputs, Switch, decide, refusal};

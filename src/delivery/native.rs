@@ -75,8 +75,7 @@ pub struct Habits {
     pub rereads_for_subagent: bool,
     pub rereads_on_resume: bool,
     pub rereads_for_each_request: bool,
-    /// What we said at the start is still there after a resume.
-    pub resume_keeps_start_text: bool,
+    pub resume_keeps: Kept,
     /// Always-on text goes with every request, and never into the history.
     pub has_request_channel: bool,
     /// No event after a tool call can speak before the next request, so any call may have to be held.
@@ -84,6 +83,14 @@ pub struct Habits {
     /// Text after a tool call is escaped, and a denial's is not.
     pub escapes_results: bool,
     pub loads_on_touch: Repeats,
+}
+
+/// Which of our earlier replies are still there after a resume.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    All,
+    AllButTheStart,
+    Nothing,
 }
 
 /// How often a host loads one rule on a touch.
@@ -102,7 +109,7 @@ impl Habits {
         rereads_for_subagent: false,
         rereads_on_resume: true,
         rereads_for_each_request: false,
-        resume_keeps_start_text: true,
+        resume_keeps: Kept::All,
         has_request_channel: false,
         only_denial_speaks: false,
         escapes_results: false,

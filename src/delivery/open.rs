@@ -1,7 +1,10 @@
 //! Begins a context, or begins it again, with what the host has put there by itself.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use super::turn::Turn;
-use super::{Agent, By, Cause, Entry, Kind, Loaded, Moment, Reach, Record};
+use super::{Agent, By, Cause, Entry, Kept, Kind, Loaded, Moment, Reach, Record};
 use crate::base::{Digest, text};
 use crate::rules::sections::Outline;
 use crate::rules::{RepoPath, Rule, frontmatter};
@@ -46,21 +49,26 @@ impl Turn<'_> {
             if inherits { before.start_files.clone() } else { self.start_files(cause, moment, agent.as_deref()) };
         start_files.iter_mut().for_each(|entry| entry.moment = moment);
 
-        let keeps_all = inherits || cause == Cause::Resume && inputs.habits.resume_keeps_start_text;
-        let is_reread = |entry: &Entry| {
-            start_files.iter().any(|file| {
-                file.key == entry.key
-                    && !before.start_files.iter().any(|old| old.key == file.key && old.wording == file.wording)
-            })
-        };
+        let keeps_all = inherits || cause == Cause::Resume && inputs.habits.resume_keeps == Kept::All;
+        let wordings =
+            |files: &[Entry]| files.iter().map(|file| (file.key.clone(), file.wording)).collect::<HashMap<_, _>>();
+        let (loaded_before, loaded_now) = (wordings(&before.start_files), wordings(&start_files));
+        let is_reread =
+            |entry: &Entry| loaded_now.get(&entry.key).is_some_and(|now| loaded_before.get(&entry.key) != Some(now));
         let is_kept = |entry: &&Entry| match cause {
             _ if keeps_all => !is_reread(entry),
-            Cause::Resume => !entry.at_start && entry.by != By::Host && !is_reread(entry),
+            Cause::Resume if inputs.habits.resume_keeps == Kept::Nothing => entry.by == By::Person,
+            Cause::Resume => !entry.at_start && entry.by != By::Host && !loaded_before.contains_key(&entry.key),
             Cause::Rewind => entry.at_start && entry.moment != Moment::Edit,
             Cause::New | Cause::Compaction => false,
         };
-        let mut kept: Vec<Entry> =
-            before.entries.values().filter(is_kept).filter(|entry| !start_files.contains(entry)).cloned().collect();
+        let mut kept: Vec<Entry> = before
+            .entries
+            .values()
+            .filter(is_kept)
+            .filter(|entry| loaded_now.get(&entry.key) != Some(&entry.wording))
+            .cloned()
+            .collect();
         let mut notes = if keeps_all { before.notes[..before.told].to_vec() } else { Vec::new() };
         let is_reached = |reach: Reach| match reach {
             Reach::StartFiles => self.gets_start_files(agent.as_deref()),
@@ -120,12 +128,17 @@ impl Turn<'_> {
             .map(|given| given.entries.clone())
             .unwrap_or_default();
         let mut entries = Vec::new();
-        for loaded in self.inputs.native.at_start() {
+        let root = &self.inputs.stack.project.root;
+        let mut by_file: HashMap<PathBuf, Vec<&Rule>> = HashMap::new();
+        for (_, rule) in &self.rules {
             // Under review the rule is the base's copy, and the host has loaded the file in its place.
-            let place = RepoPath::within(&self.inputs.stack.project.root, &loaded.file);
-            let is_loaded =
-                |rule: &&Rule| rule.origin.file == loaded.file || place.is_some() && rule.origin.path == place;
-            let rules: Vec<&Rule> = self.rules.iter().map(|(_, rule)| *rule).filter(is_loaded).collect();
+            let copied =
+                rule.origin.path.as_ref().filter(|_| !rule.origin.file.starts_with(root)).map(|path| path.under(root));
+            by_file.entry(copied.unwrap_or_else(|| rule.origin.file.clone())).or_default().push(rule);
+        }
+        for loaded in self.inputs.native.at_start() {
+            let place = RepoPath::within(root, &loaded.file);
+            let rules = by_file.remove(&loaded.file).unwrap_or_default();
             if rules.is_empty() {
                 entries.push(self.foreign(&loaded, place, moment));
             }

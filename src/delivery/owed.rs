@@ -39,8 +39,8 @@ impl<'a> Turn<'a> {
         // Always-on text and edits wait for the request channel, where there is one.
         let is_in_turn = !inputs.habits.has_request_channel || inputs.event.kind == Kind::Request;
         let mut claims = Vec::new();
+        self.credit_the_person();
         if is_in_turn {
-            self.credit_the_person();
             claims = self.revise();
             self.note_faults();
         }

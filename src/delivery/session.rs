@@ -21,6 +21,8 @@ pub enum Fact {
         root: PathBuf,
         at: u64,
     },
+    /// The host gave its start this name.
+    Named(String),
     Typed(String),
     /// The conversation was emptied for good, and its typed rules with it.
     Cleared,
@@ -39,6 +41,7 @@ pub enum Fact {
 pub struct Session {
     pub folder: Option<PathBuf>,
     pub started_at: u64,
+    start: Option<String>,
     pub typed: Vec<String>,
     pub spent: BTreeSet<String>,
     /// For each subagent that was asked for and has not started, whether it inherits.
@@ -54,6 +57,7 @@ impl Session {
                 (self.folder, self.started_at, self.running) = (Some(folder), at, 0);
                 self.spent.clear();
             }
+            Fact::Named(start) => self.start = Some(start),
             Fact::Typed(text) => self.typed.push(text),
             Fact::Cleared => self.typed.clear(),
             Fact::Spent(key) => drop(self.spent.insert(key)),
@@ -80,15 +84,32 @@ impl Session {
         match (&event.agent, &event.kind) {
             (Agent::Sub { id, .. }, _) if id != MAIN => id.clone(),
             (Agent::Untold, Kind::SubagentStart { .. }) => format!("subagent-{}", self.subagents.len() + 1),
+            // Of several at work, nothing says whose write this is. So each file's first is held with all its rules.
+            (Agent::Untold, Kind::Before(Call::Write { paths, .. }))
+                if self.running > 1 && event.deny.is_some_and(|channel| channel.room() > 0) =>
+            {
+                format!("subagent-{}-writing-{}", self.subagents.len(), paths.join(","))
+            }
             (Agent::Untold, _) if self.running > 0 => self.subagents.last().map_or(MAIN, String::as_str).to_owned(),
             _ => MAIN.to_owned(),
         }
     }
 
+    /// Whether a start is one that was answered already, where the host names its starts. Such a host
+    /// does not wait for them, so a prompt can come between two entries, or before the first.
+    pub fn is_same_start(&self, event: &Event) -> Option<bool> {
+        let (Kind::Start(cause), Some(id)) = (&event.kind, &event.id) else { return None };
+        Some(self.start.as_ref().map_or(*cause == Cause::New, |known| known == id))
+    }
+
     /// What an event adds. `is_fresh` says that its context has only just started.
     pub fn facts_of(&self, event: &Event, context: &str, is_fresh: bool) -> Vec<Fact> {
         match &event.kind {
-            Kind::Start(Cause::New) if context == MAIN && !is_fresh && !self.typed.is_empty() => vec![Fact::Cleared],
+            Kind::Start(cause) => {
+                let is_cleared = *cause == Cause::New && context == MAIN && !is_fresh && !self.typed.is_empty();
+                let named = event.id.clone().filter(|_| event.id != self.start).map(Fact::Named);
+                named.into_iter().chain(is_cleared.then_some(Fact::Cleared)).collect()
+            }
             Kind::SubagentStart { .. } if !self.subagents.iter().any(|known| known == context) => {
                 vec![Fact::SubagentStarted(context.to_owned())]
             }

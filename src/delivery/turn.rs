@@ -6,16 +6,17 @@ use std::path::PathBuf;
 
 use super::render::{self, Draft};
 use super::{
-    Act, Answer, By, Channel, Context, Event, Fact, Footprint, Given, Habits, Kind, MAIN, Native, Receipt, Record,
-    Reply, Session, guard,
+    Act, Answer, By, Channel, Context, Event, Fact, Footprint, Given, Habits, Held, Kind, MAIN, Native, Receipt,
+    Record, Reply, Session, Tool, guard,
 };
 use crate::base::Digest;
-use crate::rules::{Guard, RepoPath, Rule};
+use crate::rules::{Guard, Origin, RepoPath, Rule};
 use crate::stack::Stack;
 
-/// One call is held this often, and calls in all ten times as often, before we stop waiting for a
-/// sign that the model has answered. A host that never gives one must not be blocked for ever.
-const MAX_HOLDS: usize = 3;
+/// After this many holds of one call, or of calls in all, we stop waiting for a sign that the model
+/// has answered. A host that never gives one must not be blocked for ever.
+const MAX_HOLDS_OF_ONE: usize = 3;
+const MAX_HOLDS: usize = 30;
 
 /// A part of delivery that the user can switch off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,6 +103,9 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
     turn.rules = inputs.stack.rules.iter().filter(is_ours).map(|rule| (rule.key(), rule)).collect();
     if inputs.event.kind != Kind::SubagentStop {
         turn.open();
+        if let Some(prompt) = inputs.event.prompt_id.clone().filter(|_| inputs.event.rewinds.is_some()) {
+            turn.record(Record::Checked(prompt));
+        }
         turn.note_answer();
         turn.out.reply = if inputs.is_on(Switch::All) { turn.reply() } else { Reply::Silent };
     }
@@ -109,10 +113,15 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
 }
 
 /// Why the user has told the host not to load a rule, or the file that imports it.
-pub fn refusal(native: &dyn Native, stack: &Stack, rule: &Rule, agent: Option<&str>) -> Option<String> {
-    let is_importer = |other: &&Rule| rule.importers.iter().any(|importer| importer.source == other.origin.source);
-    let importers = stack.rules.iter().take(if rule.importers.is_empty() { 0 } else { usize::MAX }).filter(is_importer);
-    std::iter::once(rule).chain(importers).find_map(|rule| native.refusal(rule, agent))
+pub fn refusal(native: &dyn Native, rule: &Rule, agent: Option<&str>) -> Option<String> {
+    // An importer has the scope of what it imports, so it differs only in where it is.
+    let as_rule = |origin: &Origin| Rule {
+        scope: rule.scope.clone(),
+        ..Rule::plain(origin.source.clone(), origin.clone(), String::new())
+    };
+    native
+        .refusal(rule, agent)
+        .or_else(|| rule.importers.iter().find_map(|origin| native.refusal(&as_rule(origin), agent)))
 }
 
 impl<'a> Turn<'a> {
@@ -122,7 +131,7 @@ impl<'a> Turn<'a> {
     }
 
     pub fn is_refused(&self, rule: &Rule) -> bool {
-        refusal(self.inputs.native, self.inputs.stack, rule, self.out.context.agent.as_deref()).is_some()
+        refusal(self.inputs.native, rule, self.out.context.agent.as_deref()).is_some()
     }
 
     pub fn is_always_on(&self, rule: &Rule) -> bool {
@@ -154,6 +163,11 @@ impl<'a> Turn<'a> {
         let verdict = event.deny.filter(|_| self.inputs.is_on(Switch::Guards)).and_then(|_| guard::judge(self));
         if let Some(verdict) = verdict.as_ref().filter(|verdict| verdict.guard == Guard::Deny || !event.can_ask) {
             return Reply::Deny { reason: self.stop(Act::Refusal, verdict), rules: String::new() };
+        }
+        // A second registration sees the call that the first has held. Hosts show only one denial,
+        // and that must be the one with the rules.
+        if event.deny.is_some() && event.id.is_some() && self.out.context.held.contains(&self.held_call()) {
+            return Reply::Silent;
         }
         let by_host = self.owe();
         if let Some(channel) = event.deny.filter(|_| self.must_hold(verdict.as_ref())) {
@@ -195,14 +209,15 @@ impl<'a> Turn<'a> {
     }
 
     fn is_patient(&self) -> bool {
-        let (held, call) = (&self.out.context.held, self.call_digest());
-        held.is_empty() || held.len() < 10 * MAX_HOLDS && held.iter().filter(|held| **held == call).count() < MAX_HOLDS
+        let (held, call) = (&self.out.context.held, self.held_call().content);
+        held.len() < MAX_HOLDS && held.iter().filter(|held| held.content == call).count() < MAX_HOLDS_OF_ONE
     }
 
-    fn call_digest(&self) -> u64 {
+    fn held_call(&self) -> Held {
         let mut hasher = DefaultHasher::new();
         self.inputs.event.call().hash(&mut hasher);
-        hasher.finish() >> 11
+        // Within what every JSON reader takes for a whole number.
+        Held { content: hasher.finish() >> 11, id: self.inputs.event.id.clone() }
     }
 
     fn hold(&mut self, channel: Channel) -> Reply {
@@ -221,7 +236,7 @@ impl<'a> Turn<'a> {
         }
         let keys: Vec<String> = rules.iter().map(|sent| sent.key.clone()).collect();
         let receipt = self.receipt(act, if lead.is_empty() { text.clone() } else { Reply::joined(lead, &text) });
-        let call = (act == Act::Hold).then(|| self.call_digest());
+        let call = (act == Act::Hold).then(|| self.held_call());
         self.record(Record::Replied(Receipt {
             rules,
             notes,
@@ -293,7 +308,11 @@ impl<'a> Turn<'a> {
     /// The rules that the host loads for this call are there once it has run.
     fn leave_to_host(&mut self, by_host: &[super::owed::HostLoad<'a>]) {
         let mut keys = Vec::new();
-        for load in by_host {
+        // Whether a command counts as a read depends on what it prints.
+        let is_settled = |load: &&super::owed::HostLoad<'a>| {
+            load.touch.tool != Tool::ShellPrint || matches!(self.inputs.event.kind, Kind::After(_))
+        };
+        for load in by_host.iter().filter(is_settled).collect::<Vec<_>>() {
             self.out.facts.extend(load.spends.clone().map(Fact::Spent));
             if !self.out.context.entries.contains_key(&load.rule.key()) {
                 let mut entry = self.whole(load.rule, By::Host, super::Moment::Touch);

@@ -16,7 +16,7 @@ use crate::base::{Error, Result, User, files};
 use crate::delivery::{self, Cause, Context, Decision, Event, Fact, Inputs, Kind, MAIN, Reply, Session, typed};
 use crate::hosts::{self, Host, Payload, Place};
 use crate::ledger::switches::Switches;
-use crate::ledger::{self, Ledger, Texts, failures};
+use crate::ledger::{self, Ledger, Texts, failures, history};
 use crate::rules::RepoPath;
 use crate::stack::{Project, Request, Stack, lock, settings};
 
@@ -101,8 +101,14 @@ impl Hook<'_> {
         let session = ledger.session();
         let is_new = session.folder.is_none();
         let name = session.context_of(&self.event);
-        let context = ledger.context(&name);
-        let parent = (name != MAIN && !context.is_open).then(|| ledger.context(MAIN));
+        let mut context = ledger.context(&name);
+        context.is_fresh =
+            session.is_same_start(&self.event).map_or(context.is_fresh, |is_same| is_same && context.is_open);
+        let parent = match context.is_open {
+            false if name != MAIN => Some(ledger.context(MAIN)),
+            false if self.event.follows_last => self.last_main_context(&ledger.path),
+            _ => None,
+        };
         let is_first = self.run.as_ref().is_some_and(|run| run.enrol(&ledger.path));
         let memory = Memory { session, name: name.clone(), context, parent, texts: Some(Texts::new(state)) };
         let Outcome { decision, keep_sessions } = self.decide(memory, is_first);
@@ -117,6 +123,12 @@ impl Hook<'_> {
             ledger.commit().unwrap_or_else(|cause| self.log(&Error::io("write the ledger", &ledger.path, &cause)));
         }
         Ok(())
+    }
+
+    fn last_main_context(&self, own: &Path) -> Option<Context> {
+        let sessions = history::of_project(self.user, &Project::find(&self.event.cwd).root);
+        let last = sessions.into_iter().find(|past| past.host == self.host.name() && past.file != own)?;
+        Some(Ledger::open(last.file).ok()?.context(MAIN))
     }
 
     /// With no ledger: a start is answered in full, and a tool call gets its own rules and guards.
@@ -141,7 +153,9 @@ impl Hook<'_> {
 
     fn decide(&self, memory: Memory, is_first_of_run: bool) -> Outcome {
         let Memory { mut session, name, context, parent, texts } = memory;
-        let (event, user) = (&self.event, self.user);
+        let is_unchecked = self.event.prompt_id.is_some() && self.event.prompt_id != context.checked && texts.is_some();
+        let checked = is_unchecked.then(|| Event { rewinds: self.host.rewinds(&self.payload), ..self.event.clone() });
+        let (event, user) = (checked.as_ref().unwrap_or(&self.event), self.user);
         let mut facts = session.facts_of(event, &name, context.is_fresh);
         let restarts =
             matches!(event.kind, Kind::Start(Cause::New | Cause::Resume)) && name == MAIN && !context.is_fresh;
@@ -158,7 +172,12 @@ impl Hook<'_> {
             Some(&event.cwd).filter(|cwd| **cwd != folder).and_then(|cwd| project.worktree_at(cwd)).unwrap_or(project);
         let run = self.run.as_ref().filter(|run| run.root == project.root);
 
-        let (footprint, skimmed) = footprint::of(event, &project, user);
+        let (mut footprint, skimmed) = footprint::of(event, &project, user);
+        footprint
+            .touches
+            .iter_mut()
+            .filter(|_| event.came_to_nothing)
+            .for_each(|touch| touch.tool = delivery::Tool::Shell);
         skimmed.into_iter().for_each(|error| self.log(&error));
         let mut off = Switches::load(&project, user)
             .unwrap_or_else(|error| {

@@ -1,5 +1,6 @@
 //! The pieces from which each host's model of its own loading is built.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{About, Place};
@@ -12,6 +13,7 @@ use crate::rules::{Layer, Rule, glob, imports};
 #[derive(Default)]
 pub struct Loading {
     pub files: Vec<Loaded>,
+    met: HashSet<PathBuf>,
 }
 
 /// How a host follows `@file`.
@@ -37,15 +39,14 @@ impl Loading {
     /// Says whether the file is there.
     pub fn add(&mut self, file: &Path, imports: Option<Imports<'_>>) -> bool {
         let Some(loaded) = read(file) else { return false };
-        if !self.has(&loaded.file) {
-            self.files.push(loaded.clone());
+        if self.push(loaded.clone()) {
             imports.into_iter().for_each(|imports| self.add_imports(&loaded, imports));
         }
         true
     }
 
     pub fn add_imports(&mut self, importer: &Loaded, how: Imports<'_>) {
-        let Some(hops) = how.hops.checked_sub(1).filter(|_| self.files.len() < 1000) else { return };
+        let Some(hops) = how.hops.checked_sub(1) else { return };
         let tokens = imports::tokens(&importer.text).into_iter().filter(|token| token.is_plain);
         let named = tokens
             .map(|token| (importer.file.with_file_name(&token.target), token.offset))
@@ -59,8 +60,11 @@ impl Loading {
         }
     }
 
-    pub fn has(&self, file: &Path) -> bool {
-        self.files.iter().any(|loaded| loaded.file == file)
+    /// Says whether the file is new.
+    pub fn push(&mut self, loaded: Loaded) -> bool {
+        let is_new = self.met.insert(loaded.file.clone());
+        self.files.extend(is_new.then_some(loaded));
+        is_new
     }
 
     /// Whether a rule's text came through whole.

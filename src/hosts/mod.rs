@@ -60,6 +60,11 @@ pub trait Host: Sync {
     /// `None` for an event that is nothing to us.
     fn event(&self, payload: &Payload<'_>) -> Option<Event>;
 
+    /// For an event with a `prompt_id`. It may read a whole log, so it is asked once for each prompt.
+    fn rewinds(&self, _payload: &Payload<'_>) -> Option<usize> {
+        None
+    }
+
     /// What to print. Never called with [`Reply::Silent`].
     fn reply(&self, payload: &Payload<'_>, reply: &Reply) -> String;
 

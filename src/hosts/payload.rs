@@ -28,6 +28,7 @@ impl<'a> Payload<'a> {
     pub fn event(&self, kind: Kind) -> Option<Event> {
         let mut event =
             Event::new(self.text(&["session_id", "sessionId"])?, self.text(&["cwd"]).unwrap_or_default(), kind);
+        event.id = self.text(&["tool_use_id", "tool_call_id"]).map(str::to_owned);
         if let Some(id) = self.text(&["agent_id", "agentId"]) {
             event.agent =
                 Agent::Sub { id: id.to_owned(), kind: self.text(&["agent_type", "agentType"]).map(str::to_owned) };

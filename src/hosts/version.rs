@@ -16,13 +16,20 @@ pub fn of(host: &dyn Host, user: &User) -> Option<String> {
     let real = files::resolve(&program);
     let package = host.about().measured.map(|(package, _)| package);
     let manifests = real.ancestors().skip(1).take(4).map(|folder| parse::settings(&folder.join("package.json")));
-    let packaged = manifests.filter(|manifest| package.is_some_and(|package| manifest["name"] == package)).find_map(|manifest| number_in(manifest["version"].as_str()?));
+    let packaged = manifests
+        .filter(|manifest| package.is_some_and(|package| manifest["name"] == package))
+        .find_map(|manifest| number_in(manifest["version"].as_str()?));
     packaged.or_else(|| number_in(real.file_name()?.to_str()?)).or_else(|| number_in(&ask(&program, user)?))
 }
 
 fn number_in(text: &str) -> Option<String> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).map(|word| word.trim_start_matches('v').trim_end_matches('.'));
-    words.into_iter().find(|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.')).map(str::to_owned)
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c))
+        .map(|word| word.trim_start_matches('v').trim_end_matches('.'));
+    words
+        .into_iter()
+        .find(|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.'))
+        .map(str::to_owned)
 }
 
 /// In a scratch home, because some hosts write to theirs even for this.

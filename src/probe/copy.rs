@@ -51,7 +51,8 @@ pub fn copy(stack: &Stack, real: &User, rig: &Rig) -> Result<Copy> {
             rig.write(to, files::read(&loaded.file, files::MAX_FILE).unwrap_or_default())?;
         }
     }
-    files::create_private_folder(&stack.project.start.under(&rig.root)).map_err(|cause| crate::base::Error::io("create the folder", &rig.root, &cause))?;
+    files::create_private_folder(&stack.project.start.under(&rig.root))
+        .map_err(|cause| crate::base::Error::io("create the folder", &rig.root, &cause))?;
     copy_settings(stack, rig, &mapping, &copy).map(|()| copy)
 }
 
@@ -64,35 +65,66 @@ struct Mapping {
 impl Mapping {
     fn new(stack: &Stack, real: &User, rig: &Rig) -> Self {
         let scratch = rig.user();
-        let libraries = stack.libraries.iter().enumerate().filter_map(|(at, library)| Some((library.folder.clone()?, rig.top.join(format!("library-{at}")))));
-        let users = [real.config().zip(scratch.config()), rig.host.home(real).zip(rig.host.home(&scratch))].into_iter().flatten();
-        let mut folders: Vec<_> = libraries.chain(users).chain([(stack.project.root.clone(), rig.root.clone())]).collect();
+        let libraries = stack
+            .libraries
+            .iter()
+            .enumerate()
+            .filter_map(|(at, library)| Some((library.folder.clone()?, rig.top.join(format!("library-{at}")))));
+        let users = [real.config().zip(scratch.config()), rig.host.home(real).zip(rig.host.home(&scratch))]
+            .into_iter()
+            .flatten();
+        let mut folders: Vec<_> =
+            libraries.chain(users).chain([(stack.project.root.clone(), rig.root.clone())]).collect();
         // Some hosts also read the folders above the repository.
-        let above = stack.project.root.ancestors().skip(1).flat_map(|folder| ["CLAUDE.md", "AGENTS.md", "QWEN.md"].map(|name| (folder.join(name), rig.root.with_file_name(name))));
+        let above = stack.project.root.ancestors().skip(1).flat_map(|folder| {
+            ["CLAUDE.md", "AGENTS.md", "QWEN.md"].map(|name| (folder.join(name), rig.root.with_file_name(name)))
+        });
         folders.extend(above.chain(real.home().zip(scratch.home())));
-        let resolved: Vec<_> = folders.iter().flat_map(|(from, to)| [(from.clone(), to.clone()), (files::resolve(from), to.clone())]).collect();
+        let resolved: Vec<_> = folders
+            .iter()
+            .flat_map(|(from, to)| [(from.clone(), to.clone()), (files::resolve(from), to.clone())])
+            .collect();
         Self { folders: resolved, elsewhere: rig.top.join("elsewhere") }
     }
 
     fn place(&self, file: &Path) -> PathBuf {
-        let known = self.folders.iter().find_map(|(from, to)| Some(file.strip_prefix(from).ok()?.iter().fold(to.clone(), |to, part| to.join(part))));
-        known.unwrap_or_else(|| self.elsewhere.join(file.components().filter(|part| matches!(part, std::path::Component::Normal(_))).collect::<PathBuf>()))
+        let known = self.folders.iter().find_map(|(from, to)| {
+            Some(file.strip_prefix(from).ok()?.iter().fold(to.clone(), |to, part| to.join(part)))
+        });
+        known.unwrap_or_else(|| {
+            self.elsewhere.join(
+                file.components().filter(|part| matches!(part, std::path::Component::Normal(_))).collect::<PathBuf>(),
+            )
+        })
     }
 }
 
 /// Our settings go in the scratch user's file, where nothing has to be allowed or fetched.
 fn copy_settings(stack: &Stack, rig: &Rig, mapping: &Mapping, copy: &Copy) -> Result<()> {
     let folders = stack.libraries.iter().filter_map(|library| Some(mapping.place(library.folder.as_ref()?)));
-    let libraries: Vec<Value> = folders.filter(|folder| folder.is_dir()).map(|folder| json!({ "source": folder })).collect();
-    let is_included = |rule: &&Rule| rule.importers.is_empty() && !stack.settings.include.is_empty() && (rule.origin.path.is_some() || !rule.origin.format.has_ids);
+    let libraries: Vec<Value> =
+        folders.filter(|folder| folder.is_dir()).map(|folder| json!({ "source": folder })).collect();
+    let is_included = |rule: &&Rule| {
+        rule.importers.is_empty()
+            && !stack.settings.include.is_empty()
+            && (rule.origin.path.is_some() || !rule.origin.format.has_ids)
+    };
     let included = stack.rules.iter().filter(is_included).filter(|rule| !rule.origin.format.is_skill());
-    let include: BTreeSet<PathBuf> = included.map(|rule| rule.origin.path.as_ref().map_or_else(|| copy.files[&rule.origin.file].0.clone(), |path| path.under(&rig.root))).collect();
+    let include: BTreeSet<PathBuf> = included
+        .map(|rule| {
+            rule.origin
+                .path
+                .as_ref()
+                .map_or_else(|| copy.files[&rule.origin.file].0.clone(), |path| path.under(&rig.root))
+        })
+        .collect();
     let ignore: Vec<&str> = stack.settings.ignore.iter().map(|glob| glob.written.as_str()).collect();
     let mut config = json!({ "budget": stack.settings.budget, "ignore": ignore, "include": include, "only": stack.settings.only, "library": libraries });
     if stack.rules.iter().any(|rule| rule.origin.layer == Layer::Project) {
         config["project"] = json!(stack.settings.project);
     }
-    Stage { home: &rig.home, root: &rig.root, real: None }.write(&user::needed(settings::user_file(&rig.user()))?, &config)
+    Stage { home: &rig.home, root: &rig.root, real: None }
+        .write(&user::needed(settings::user_file(&rig.user()))?, &config)
 }
 
 /// A rule's file with a sentinel at its start and at the end of each section, saved as it was.
@@ -100,7 +132,9 @@ fn copy_settings(stack: &Stack, rig: &Rig, mapping: &Mapping, copy: &Copy) -> Re
 /// A sentinel is made from its section's words, so two sections that were twins still are.
 fn marked(rule: &Rule) -> (Vec<u8>, Vec<String>) {
     let raw = files::read(&rule.origin.file, files::MAX_FILE).unwrap_or_default();
-    let Some(whole) = text::decode(raw.clone()).ok().filter(|_| rule.says_something()) else { return (raw, Vec::new()) };
+    let Some(whole) = text::decode(raw.clone()).ok().filter(|_| rule.says_something()) else {
+        return (raw, Vec::new());
+    };
     let outline = Outline::new(&rule.text);
     let has_bodies = (0..outline.sections.len()).any(|at| outline.has_body(at));
     let (mut body, mut sentinels) = (String::new(), Vec::new());

@@ -35,7 +35,9 @@ pub struct Subject {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
-    Whole { is_twice: bool },
+    Whole {
+        is_twice: bool,
+    },
     Cut,
     /// Not in the request that counts, but in the one after it.
     Late,
@@ -66,19 +68,40 @@ impl Course {
             read.extend((!read.contains(&path)).then_some(path));
         }
         let file = |path: &RepoPath| path.under(&rig.root);
-        let created: Vec<RepoPath> = read.iter().filter(|path| !file(path).exists() && rig.write(path.as_str(), "Text.\n").is_ok()).cloned().collect();
+        let created: Vec<RepoPath> = read
+            .iter()
+            .filter(|path| !file(path).exists() && rig.write(path.as_str(), "Text.\n").is_ok())
+            .cloned()
+            .collect();
         rig.write("docs/control-document.md", control())?;
 
         let mut steps: Vec<Step> = ["late 1", "late 2", "late 3"].map(Step::idle).into();
         steps.extend(read.iter().map(|path| Step::new(&format!("read {path}"), Action::Read(file(path)))));
         let paragraph = |(file, sentinel): &(PathBuf, String)| (file.clone(), format!("\n\n## Added\n\n{sentinel}\n"));
-        steps.push(Step { appends: subjects.iter().filter_map(|subject| subject.edit.as_ref()).map(paragraph).collect(), ..Step::idle("edit") });
-        steps.extend([Step::delegate("subagent", None, vec![Step::idle("inner")]), Step::fill("fill"), Step::idle("compacted")]);
-        let writes = created.iter().map(|path| Step::new(&format!("create {path}"), Action::Create(file(path), "New.\n".to_owned())));
+        steps.push(Step {
+            appends: subjects.iter().filter_map(|subject| subject.edit.as_ref()).map(paragraph).collect(),
+            ..Step::idle("edit")
+        });
+        steps.extend([
+            Step::delegate("subagent", None, vec![Step::idle("inner")]),
+            Step::fill("fill"),
+            Step::idle("compacted"),
+        ]);
+        let writes = created
+            .iter()
+            .map(|path| Step::new(&format!("create {path}"), Action::Create(file(path), "New.\n".to_owned())));
         let files: Vec<PathBuf> = created.iter().map(file).collect();
         let turn = |steps| Turn { prompt: prompt.to_owned(), ..Turn::of(steps) };
-        let turns = [(extent == Extent::Whole).then(|| turn(steps)), (!created.is_empty()).then(|| Turn { removes: files.clone(), ..turn(writes.collect()) })];
-        let play = Play { turns: turns.into_iter().flatten().collect(), folder: Some(start.under(&rig.root)), watched: files, ..Play::default() };
+        let turns = [
+            (extent == Extent::Whole).then(|| turn(steps)),
+            (!created.is_empty()).then(|| Turn { removes: files.clone(), ..turn(writes.collect()) }),
+        ];
+        let play = Play {
+            turns: turns.into_iter().flatten().collect(),
+            folder: Some(start.under(&rig.root)),
+            watched: files,
+            ..Play::default()
+        };
 
         let recording = rig.play(play)?;
         if recording.requests.iter().any(|request| request.has(&control())) {
@@ -108,7 +131,12 @@ impl Course {
     fn around_write(&self, subject: &Subject) -> Option<(&Request, &Request, &Request)> {
         let path = subject.path.as_ref().or(self.created.first())?;
         let (at, tag) = (self.created.iter().position(|created| created == path)?, format!("create {path}"));
-        let turn: Vec<&Request> = self.recording.requests.iter().filter(|request| request.turn == self.writing_turn && request.role == Role::Main).collect();
+        let turn: Vec<&Request> = self
+            .recording
+            .requests
+            .iter()
+            .filter(|request| request.turn == self.writing_turn && request.role == Role::Main)
+            .collect();
         let before = *turn.get(turn.iter().position(|request| request.after == tag)?.checked_sub(1)?)?;
         let tries = || turn.iter().copied().filter(|request| request.after == tag);
         Some((before, tries().rfind(|request| request.watched[at].is_none()).unwrap_or(before), tries().next_back()?))
@@ -127,11 +155,21 @@ impl Course {
         let sentinels = if moment == Moment::Edit { &edited } else { &subject.sentinels };
         let next = match moment {
             Moment::Write => self.around_write(subject).map(|(.., after)| after),
-            _ => self.recording.requests.iter().skip_while(|other| !std::ptr::eq(*other, request)).skip(1).find(|other| other.role == request.role && other.turn == 0),
+            _ => self
+                .recording
+                .requests
+                .iter()
+                .skip_while(|other| !std::ptr::eq(*other, request))
+                .skip(1)
+                .find(|other| other.role == request.role && other.turn == 0),
         };
         let fewest = |request: &Request| sentinels.iter().map(|sentinel| request.count(sentinel)).min().unwrap_or(0);
         match fewest(request) {
-            0 if next.is_some_and(|next| fewest(next) > 0) && !matches!(moment, Moment::Start | Moment::Late | Moment::Touch) => Reading::Late,
+            0 if next.is_some_and(|next| fewest(next) > 0)
+                && !matches!(moment, Moment::Start | Moment::Late | Moment::Touch) =>
+            {
+                Reading::Late
+            }
             0 if sentinels.first().is_some_and(|first| request.has(first)) => Reading::Cut,
             0 => Reading::Absent,
             count => Reading::Whole { is_twice: count > 1 },
@@ -140,11 +178,15 @@ impl Course {
 
     /// Whether a text was there before the call that creates its file.
     pub fn precedes_write(&self, subject: &Subject) -> bool {
-        self.around_write(subject).is_some_and(|(before, landing, _)| subject.sentinels.iter().all(|word| before.count(word) > 0 && landing.count(word) <= before.count(word)))
+        self.around_write(subject).is_some_and(|(before, landing, _)| {
+            subject.sentinels.iter().all(|word| before.count(word) > 0 && landing.count(word) <= before.count(word))
+        })
     }
 }
 
 /// Whether the probe may make a file at this path, with no effect on what a host loads.
 pub fn is_plain_path(path: &RepoPath, root: &Path) -> bool {
-    crate::rules::formats::classify(path).is_none() && !path.is_in(&RepoPath::ROOT.join(".git")) && !path.under(root).is_dir()
+    crate::rules::formats::classify(path).is_none()
+        && !path.is_in(&RepoPath::ROOT.join(".git"))
+        && !path.under(root).is_dir()
 }

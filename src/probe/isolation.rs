@@ -16,8 +16,14 @@ pub fn isolate() -> Result<(), String> {
         if !unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET) {
             return Err(format!("this system allows no network namespace ({})", Error::last_os_error()));
         }
-        let maps = [("setgroups", "deny".to_owned()), ("uid_map", format!("{user} {user} 1")), ("gid_map", format!("{group} {group} 1"))];
-        maps.iter().try_for_each(|(name, map)| std::fs::write(format!("/proc/self/{name}"), map)).map_err(|cause| cause.to_string())?;
+        let maps = [
+            ("setgroups", "deny".to_owned()),
+            ("uid_map", format!("{user} {user} 1")),
+            ("gid_map", format!("{group} {group} 1")),
+        ];
+        maps.iter()
+            .try_for_each(|(name, map)| std::fs::write(format!("/proc/self/{name}"), map))
+            .map_err(|cause| cause.to_string())?;
     }
     let socket = std::os::unix::net::UnixDatagram::unbound().map_err(|cause| cause.to_string())?;
     // SAFETY: zeroes are a valid `ifreq`, and it outlives the call that reads it.

@@ -79,7 +79,9 @@ impl Report {
     }
 
     pub fn cell(&self, host: &str, rule: &str, moment: Moment, installed: bool) -> Option<&Cell> {
-        self.cells.iter().find(|cell| cell.moment == moment && cell.installed == installed && cell.host == host && cell.rule == rule)
+        self.cells
+            .iter()
+            .find(|cell| cell.moment == moment && cell.installed == installed && cell.host == host && cell.rule == rule)
     }
 
     /// The distinct values of a field, in the order of the cells.
@@ -90,8 +92,13 @@ impl Report {
 
     /// How many of a host's readings arrived, and of how many.
     pub fn tally(&self, host: &str, installed: bool, moment: Option<Moment>) -> (usize, usize) {
-        let cells = self.cells.iter().filter(|cell| cell.host == host && cell.installed == installed && moment.is_none_or(|moment| cell.moment == moment));
-        let read: Vec<Outcome> = cells.map(|cell| cell.result).filter(|result| matches!(result, Outcome::Arrived | Outcome::NotArrived)).collect();
+        let cells = self.cells.iter().filter(|cell| {
+            cell.host == host && cell.installed == installed && moment.is_none_or(|moment| cell.moment == moment)
+        });
+        let read: Vec<Outcome> = cells
+            .map(|cell| cell.result)
+            .filter(|result| matches!(result, Outcome::Arrived | Outcome::NotArrived))
+            .collect();
         (read.iter().filter(|result| **result == Outcome::Arrived).count(), read.len())
     }
 }

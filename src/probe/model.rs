@@ -68,7 +68,10 @@ impl Model {
         self.requests.push(Request { turn: self.turn, role, after: track.current.tag.clone(), is_held, text, watched });
         let say = |text: &str, tokens| Answer { text: text.to_owned(), calls: Vec::new(), tokens };
         match role {
-            Role::Summary => say(&self.script.summary(&format!("{SUMMARY}{}: some commands ran.", self.summaries)), self.script.summary_tokens()),
+            Role::Summary => say(
+                &self.script.summary(&format!("{SUMMARY}{}: some commands ran.", self.summaries)),
+                self.script.summary_tokens(),
+            ),
             Role::Side => say(self.script.side_answer(std::mem::take(&mut self.wants_next_turn)), SMALL_WINDOW),
             Role::Main | Role::Subagent => self.work(role, is_held),
         }
@@ -89,7 +92,11 @@ impl Model {
             *idled += 1;
             if script.compacts_between_turns() && *idled == 1 {
                 self.wants_next_turn = true;
-                return Answer { text: "Next, I will go on.".to_owned(), calls: Vec::new(), tokens: script.dialect().full_window };
+                return Answer {
+                    text: "Next, I will go on.".to_owned(),
+                    calls: Vec::new(),
+                    tokens: script.dialect().full_window,
+                };
             }
             // A host that compacts in the background needs a moment.
             std::thread::sleep(Duration::from_millis(200));
@@ -99,18 +106,31 @@ impl Model {
         let Some(step) = track.steps.pop_front() else {
             track.is_done = true;
             let end = script.end_of_subagent().filter(|_| role == Role::Subagent);
-            return Answer { text: if end.is_some() { "" } else { "Done." }.to_owned(), calls: end.into_iter().collect(), tokens: SMALL_WINDOW };
+            return Answer {
+                text: if end.is_some() { "" } else { "Done." }.to_owned(),
+                calls: end.into_iter().collect(),
+                tokens: SMALL_WINDOW,
+            };
         };
         for (file, text) in &step.appends {
             // A paragraph that could not be added shows as one that did not arrive.
-            let _ = std::fs::File::options().append(true).create(true).open(file).and_then(|mut file| file.write_all(text.as_bytes()));
+            let _ = std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(file)
+                .and_then(|mut file| file.write_all(text.as_bytes()));
         }
         let delegates = step.actions.iter().any(|action| matches!(action, Action::Delegate { .. }));
         self.summaries += usize::from(step.fills_window);
         track.awaits = step.fills_window.then(|| (format!("{SUMMARY}{}", self.summaries), 0));
-        (track.current, track.tries, track.must_wait) = (step.clone(), 0, delegates && script.wait_for_subagent().is_some());
+        (track.current, track.tries, track.must_wait) =
+            (step.clone(), 0, delegates && script.wait_for_subagent().is_some());
         if delegates {
-            self.subagent = Track { steps: step.inner.into(), current: Step { tag: step.tag, ..Step::default() }, ..Track::default() };
+            self.subagent = Track {
+                steps: step.inner.into(),
+                current: Step { tag: step.tag, ..Step::default() },
+                ..Track::default()
+            };
         }
         call(script.calls(&step.actions), if step.fills_window { script.dialect().full_window } else { SMALL_WINDOW })
     }

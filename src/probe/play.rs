@@ -78,7 +78,13 @@ impl Step {
     }
 
     pub fn delegate(tag: &str, kind: Option<&str>, inner: Vec<Self>) -> Self {
-        Self { inner, ..Self::new(tag, Action::Delegate { kind: kind.map(str::to_owned), prompt: format!("Do the delegated work, {tag}.") }) }
+        Self {
+            inner,
+            ..Self::new(
+                tag,
+                Action::Delegate { kind: kind.map(str::to_owned), prompt: format!("Do the delegated work, {tag}.") },
+            )
+        }
     }
 }
 

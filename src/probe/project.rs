@@ -26,7 +26,12 @@ type Verdict = (Outcome, Option<String>, bool);
 /// The rules that get a row: all in force but skills and files of nothing but imports.
 pub fn rows(stack: &Stack) -> Vec<&Rule> {
     let mut ids = std::collections::HashSet::new();
-    stack.rules.iter().filter(|rule| rule.is_active() && !rule.origin.format.is_skill() && rule.says_something()).filter(|rule| ids.insert(name(rule))).collect()
+    stack
+        .rules
+        .iter()
+        .filter(|rule| rule.is_active() && !rule.origin.format.is_skill() && rule.says_something())
+        .filter(|rule| ids.insert(name(rule)))
+        .collect()
 }
 
 fn name(rule: &Rule) -> String {
@@ -38,7 +43,9 @@ impl Probe<'_> {
         self.measure().unwrap_or_else(|error| {
             let why = error.to_string();
             let rules = rows(self.stack).into_iter().flat_map(|rule| Moment::ALL.map(|moment| (rule, moment)));
-            let cells = rules.map(|(rule, moment)| self.cell(rule, moment, (Outcome::NotMeasured, Some(why.clone()), false))).collect();
+            let cells = rules
+                .map(|(rule, moment)| self.cell(rule, moment, (Outcome::NotMeasured, Some(why.clone()), false)))
+                .collect();
             Report { cells, unmeasured: vec![self.remark(why)], warnings: Vec::new() }
         })
     }
@@ -48,7 +55,16 @@ impl Probe<'_> {
     }
 
     fn cell(&self, rule: &Rule, moment: Moment, (result, note, fails): Verdict) -> Cell {
-        Cell { host: self.host.name().to_owned(), version: self.version.clone(), rule: name(rule), moment, installed: self.installed, result, note, fails }
+        Cell {
+            host: self.host.name().to_owned(),
+            version: self.version.clone(),
+            rule: name(rule),
+            moment,
+            installed: self.installed,
+            result,
+            note,
+            fails,
+        }
     }
 
     fn is_always_on(&self, rule: &Rule) -> bool {
@@ -69,17 +85,35 @@ impl Probe<'_> {
         let course = Course::run(&rig, &subjects, "Do the work.", &stack.project.start, Extent::Whole)?;
 
         let mut report = Report::default();
-        report.warnings.extend(course.recording.exposed.iter().map(|why| self.remark(format!("it ran without a network namespace, because {why}"))));
+        report.warnings.extend(
+            course
+                .recording
+                .exposed
+                .iter()
+                .map(|why| self.remark(format!("it ran without a network namespace, because {why}"))),
+        );
         for ((rule, subject), expected) in rules.iter().zip(&subjects).zip(expected) {
             for moment in Moment::ALL {
                 let mut verdict = self.judge(rule, subject, moment, &course);
                 let is_modelled = moment == if self.is_always_on(rule) { Moment::Start } else { Moment::Touch };
                 let arrived = verdict.0 == Outcome::Arrived;
-                if is_modelled && matches!(verdict.0, Outcome::Arrived | Outcome::NotArrived) && expected.is_some_and(|loads| loads != arrived) {
-                    let what = if arrived { "loads it, and inforce does not know that" } else { "does not load it, and inforce believes that it does" };
+                if is_modelled
+                    && matches!(verdict.0, Outcome::Arrived | Outcome::NotArrived)
+                    && expected.is_some_and(|loads| loads != arrived)
+                {
+                    let what = if arrived {
+                        "loads it, and inforce does not know that"
+                    } else {
+                        "does not load it, and inforce believes that it does"
+                    };
                     let measured = self.host.about().measured.map_or("", |(_, version)| version);
-                    verdict.1 = Some(format!("the host disagrees with inforce's model of version {measured}: it {what}"));
-                    report.warnings.push(self.remark(format!("{}: {}; upgrade inforce, or report this", name(rule), verdict.1.as_deref().unwrap_or_default())));
+                    verdict.1 =
+                        Some(format!("the host disagrees with inforce's model of version {measured}: it {what}"));
+                    report.warnings.push(self.remark(format!(
+                        "{}: {}; upgrade inforce, or report this",
+                        name(rule),
+                        verdict.1.as_deref().unwrap_or_default()
+                    )));
                 }
                 report.cells.push(self.cell(rule, moment, verdict));
             }
@@ -95,10 +129,16 @@ impl Probe<'_> {
             let mut subject = Subject { sentinels, ..Subject::default() };
             if rule.mode == Mode::Automatic && self.is_always_on(rule) {
                 // Text added as UTF-8 would garble a file that is not.
-                subject.edit = std::fs::read_to_string(&file).ok().map(|_| (file, sentinel(&format!("edit {}", rule.id))));
+                subject.edit =
+                    std::fs::read_to_string(&file).ok().map(|_| (file, sentinel(&format!("edit {}", rule.id))));
             } else if rule.mode == Mode::Automatic {
                 let known = paths.iter().find(|path| rule.scope.governs(path, false)).cloned();
-                subject.path = known.or_else(|| rule.scope.example().filter(|path| course::is_plain_path(path, &rig.root)).inspect(|path| paths.push(path.clone())));
+                subject.path = known.or_else(|| {
+                    rule.scope
+                        .example()
+                        .filter(|path| course::is_plain_path(path, &rig.root))
+                        .inspect(|path| paths.push(path.clone()))
+                });
             }
             subject
         };
@@ -112,10 +152,14 @@ impl Probe<'_> {
         }
         let (project, user) = (Project { root: rig.root.clone(), start: self.stack.project.start.clone() }, rig.user());
         let stack = Stack::load(&project, &user, &Request { everything: true, ..Request::default() });
-        let reads: Vec<(RepoPath, bool)> = subjects.iter().filter_map(|subject| Some((subject.path.clone()?, false))).collect();
+        let reads: Vec<(RepoPath, bool)> =
+            subjects.iter().filter_map(|subject| Some((subject.path.clone()?, false))).collect();
         let preview = Preview::new(self.host, &stack, &user, &Options { reads: &reads, ..Options::default() });
         let by_host = |rule: &&Rule| {
-            let copied = stack.rules.iter().find(|copied| copied.origin.file == copy.files[&rule.origin.file].0 && copied.is_active())?;
+            let copied = stack
+                .rules
+                .iter()
+                .find(|copied| copied.origin.file == copy.files[&rule.origin.file].0 && copied.is_active())?;
             preview.by(copied).map(|by| by == By::Host)
         };
         rules.iter().map(by_host).collect()
@@ -134,7 +178,7 @@ impl Probe<'_> {
             _ if moment == Moment::Edit && subject.edit.is_none() => "the probe edits only UTF-8 files",
             _ => {
                 let native = self.host.native(Place::new(&self.stack.project, &self.bench.user));
-                return delivery::refusal(&*native, self.stack, rule, None).map(|why| format!("withheld, because {why}"));
+                return delivery::refusal(&*native, rule, None).map(|why| format!("withheld, because {why}"));
             }
         };
         Some(why.to_owned())
@@ -150,7 +194,8 @@ impl Probe<'_> {
         }
         let reading = course.read(moment, subject);
         let notes = [true, false].map(|is_partly_there| render::over_budget(rule, is_partly_there));
-        let is_named = course.request(moment, subject).is_some_and(|request| notes.iter().any(|note| request.has(note)));
+        let is_named =
+            course.request(moment, subject).is_some_and(|request| notes.iter().any(|note| request.has(note)));
         let is_silent = self.host.script().is_some_and(|script| script.dialect().silent_moments.contains(&moment));
         let what = match reading {
             Reading::Whole { is_twice: false } => return (Outcome::Arrived, None, false),
@@ -164,10 +209,16 @@ impl Probe<'_> {
         };
         let (why, fails) = match self.installed {
             false => ("the host alone does not bring it; run `inforce install`".to_owned(), false),
-            true if is_named => {
-                (format!("it is over the budget of {} characters, and only named; raise `budget`, or scope the rule", text::grouped(self.stack.settings.budget)), false)
+            true if is_named => (
+                format!(
+                    "it is over the budget of {} characters, and only named; raise `budget`, or scope the rule",
+                    text::grouped(self.stack.settings.budget)
+                ),
+                false,
+            ),
+            true if is_silent => {
+                ("the host has no hook channel at this moment; `inforce run` has more".to_owned(), false)
             }
-            true if is_silent => ("the host has no hook channel at this moment; `inforce run` has more".to_owned(), false),
             true => ("inforce owed it; run `inforce status`, and report this if that finds nothing".to_owned(), true),
         };
         (Outcome::NotArrived, Some(format!("{what}: {why}")), fails)

@@ -24,7 +24,8 @@ pub const TYPED: &str = "a rule typed in the chat";
 pub const RECORD: &str = "a path rule in inforce's record";
 pub const SWITCHED_OFF: &str = "the same, with delivery switched off";
 
-pub const ROWS: [&str; 12] = [CONTROL, AGENTS, OWN_FILE, IMPORT, MENTION, PATH_RULE, NESTED, USER_FILE, SKILL, TYPED, RECORD, SWITCHED_OFF];
+pub const ROWS: [&str; 12] =
+    [CONTROL, AGENTS, OWN_FILE, IMPORT, MENTION, PATH_RULE, NESTED, USER_FILE, SKILL, TYPED, RECORD, SWITCHED_OFF];
 
 pub struct Reference<'a> {
     pub host: &'static dyn Host,
@@ -50,7 +51,12 @@ impl Layout {
     }
 
     fn add_record(&mut self, row: &'static str) -> Result<()> {
-        self.add(row, ".inforce/rules/decision.md", "---\npaths: [\"decided/**\"]\ndescription: A decision\n---\n{}\n", Some("decided/a.txt"))
+        self.add(
+            row,
+            ".inforce/rules/decision.md",
+            "---\npaths: [\"decided/**\"]\ndescription: A decision\n---\n{}\n",
+            Some("decided/a.txt"),
+        )
     }
 
     fn run(&self, prompt: &str, extent: Extent) -> Result<Course> {
@@ -62,8 +68,14 @@ impl Layout {
 impl Reference<'_> {
     pub fn run(&self) -> Report {
         let mut report = self.measure().unwrap_or_else(|error| {
-            let cells = ROWS.iter().flat_map(|row| Moment::ALL.map(|moment| self.cell(row, moment, Outcome::NotMeasured, Some(&error.to_string()))));
-            Report { cells: cells.collect(), unmeasured: vec![Remark { host: self.host.name().to_owned(), message: error.to_string() }], warnings: Vec::new() }
+            let cells = ROWS.iter().flat_map(|row| {
+                Moment::ALL.map(|moment| self.cell(row, moment, Outcome::NotMeasured, Some(&error.to_string())))
+            });
+            Report {
+                cells: cells.collect(),
+                unmeasured: vec![Remark { host: self.host.name().to_owned(), message: error.to_string() }],
+                warnings: Vec::new(),
+            }
         });
         report.cells.sort_by_key(|cell| ROWS.iter().position(|row| *row == cell.rule));
         report
@@ -85,21 +97,40 @@ impl Reference<'_> {
 
     fn measure(&self) -> Result<Report> {
         let mut shared = self.layout()?;
-        let dialect = self.host.script().map(|script| script.dialect()).ok_or_else(|| Error::new("it cannot be scripted"))?;
+        let dialect =
+            self.host.script().map(|script| script.dialect()).ok_or_else(|| Error::new("it cannot be scripted"))?;
         let (path_rule, key) = dialect.path_rule.unwrap_or((".claude/rules/path.md", "paths"));
         shared.add(AGENTS, "AGENTS.md", "{}\n", None)?;
         shared.add(PATH_RULE, path_rule, &format!("---\n{key}: \"scoped/**\"\n---\n{{}}\n"), Some("scoped/a.txt"))?;
         shared.add(NESTED, "nested/AGENTS.md", "{}\n", Some("nested/a.txt"))?;
         shared.add(USER_FILE, &format!("~/{}", dialect.user_file), "{}\n", None)?;
-        shared.add(SKILL, &format!(".agents/skills/{}/SKILL.md", sentinel(SKILL)), "---\nname: {}\ndescription: A skill\n---\nSteps.\n", None)?;
+        shared.add(
+            SKILL,
+            &format!(".agents/skills/{}/SKILL.md", sentinel(SKILL)),
+            "---\nname: {}\ndescription: A skill\n---\nSteps.\n",
+            None,
+        )?;
         shared.add_record(RECORD)?;
-        shared.rows.extend([(TYPED, sentinel(TYPED)), (CONTROL, control())].map(|(row, word)| (row, Subject { sentinels: vec![word], ..Subject::default() })));
-        let mut report = self.read(&shared, &shared.run(&format!("Do the work.\nrule: {}", sentinel(TYPED)), Extent::Whole)?, dialect, &Moment::ALL);
+        shared.rows.extend(
+            [(TYPED, sentinel(TYPED)), (CONTROL, control())]
+                .map(|(row, word)| (row, Subject { sentinels: vec![word], ..Subject::default() })),
+        );
+        let mut report = self.read(
+            &shared,
+            &shared.run(&format!("Do the work.\nrule: {}", sentinel(TYPED)), Extent::Whole)?,
+            dialect,
+            &Moment::ALL,
+        );
 
         // Beside AGENTS.md, a host's own file would hide it from Claude Code.
         let mut own = self.layout()?;
         let up = "../".repeat(dialect.own_file.matches('/').count());
-        own.add(OWN_FILE, dialect.own_file, &format!("{{}}\n\n@{up}docs/imported.md\n\nAlso follow the rules in docs/mentioned.md.\n"), None)?;
+        own.add(
+            OWN_FILE,
+            dialect.own_file,
+            &format!("{{}}\n\n@{up}docs/imported.md\n\nAlso follow the rules in docs/mentioned.md.\n"),
+            None,
+        )?;
         own.add(IMPORT, "docs/imported.md", "{}\n", None)?;
         own.add(MENTION, "docs/mentioned.md", "{}\n", None)?;
         own.rows[0].1.path = RepoPath::new("plain/a.txt");
@@ -113,7 +144,8 @@ impl Reference<'_> {
         off.add_record(SWITCHED_OFF)?;
         let moments: &[Moment] = if self.installed { &[Moment::Write] } else { &[] };
         if self.installed {
-            Switches { off: [Switch::All.name().to_owned()].into() }.save(&Project::find(&off.rig.root), &off.rig.user())?;
+            Switches { off: [Switch::All.name().to_owned()].into() }
+                .save(&Project::find(&off.rig.root), &off.rig.user())?;
             report.extend(self.read(&off, &off.run("Do the work.", Extent::WritesOnly)?, dialect, moments));
         }
         let others = Moment::ALL.into_iter().filter(|moment| !moments.contains(moment));
@@ -127,24 +159,35 @@ impl Reference<'_> {
         let cell = |row: &str, subject: &Subject, moment: Moment| {
             let condition = match (row, moment) {
                 (_, Moment::Compaction) if dialect.compaction_note.is_some() => dialect.compaction_note,
-                (AGENTS, Moment::Start) => Some("alone: the host's own file, where it has another, is measured in a second repository"),
-                (PATH_RULE, Moment::Touch) if dialect.path_rule.is_none() => Some("the host has no path rules, so this one is in Claude Code's format"),
+                (AGENTS, Moment::Start) => {
+                    Some("alone: the host's own file, where it has another, is measured in a second repository")
+                }
+                (PATH_RULE, Moment::Touch) if dialect.path_rule.is_none() => {
+                    Some("the host has no path rules, so this one is in Claude Code's format")
+                }
                 (SKILL, Moment::Start) => Some("kept in .agents/skills/"),
                 _ => None,
             };
             let (result, note) = match course.read(moment, subject) {
-                _ if moment == Moment::Edit && subject.edit.is_none() && row != CONTROL => (Outcome::NotApplicable, Some("there is no text here to add a paragraph to")),
-                _ if moment == Moment::Write && course.precedes_write(subject) => (Outcome::NotArrived, Some("it was there before the call, and the call brings nothing")),
+                _ if moment == Moment::Edit && subject.edit.is_none() && row != CONTROL => {
+                    (Outcome::NotApplicable, Some("there is no text here to add a paragraph to"))
+                }
+                _ if moment == Moment::Write && course.precedes_write(subject) => {
+                    (Outcome::NotArrived, Some("it was there before the call, and the call brings nothing"))
+                }
                 Reading::Whole { is_twice: true } if row != SKILL => (Outcome::Arrived, Some("twice")),
                 Reading::Whole { .. } => (Outcome::Arrived, condition),
-                Reading::Late if moment == Moment::Write => (Outcome::NotArrived, Some("only after the write has landed")),
+                Reading::Late if moment == Moment::Write => {
+                    (Outcome::NotArrived, Some("only after the write has landed"))
+                }
                 Reading::Late => (Outcome::NotArrived, Some("one request late")),
                 Reading::Cut | Reading::Absent => (Outcome::NotArrived, condition),
                 Reading::Unread(why) => (Outcome::NotMeasured, Some(why)),
             };
             self.cell(row, moment, result, note)
         };
-        let cells = layout.rows.iter().flat_map(|(row, subject)| moments.iter().map(|moment| cell(row, subject, *moment)));
+        let cells =
+            layout.rows.iter().flat_map(|(row, subject)| moments.iter().map(|moment| cell(row, subject, *moment)));
         Report { cells: cells.collect(), ..Report::default() }
     }
 }

@@ -50,7 +50,8 @@ pub fn supervise(folder: &Path) -> Result<()> {
     let job: Job = stored::load(&folder.join(JOB))?;
     let script = hosts::named(&job.host)?.script().ok_or_else(|| Error::new("this host cannot be scripted"))?;
     let exposed = isolation::isolate().err();
-    let server = Server::http("127.0.0.1:0").map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;
+    let server =
+        Server::http("127.0.0.1:0").map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;
     let is_abandoned = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&is_abandoned);
     std::thread::spawn(move || {
@@ -69,9 +70,15 @@ pub fn supervise(folder: &Path) -> Result<()> {
 
 impl Session<'_> {
     fn turn(&mut self, number: usize, turn: &Turn) -> std::result::Result<(), String> {
-        turn.removes.iter().try_for_each(std::fs::remove_file).map_err(|cause| format!("cannot clear the scratch files: {cause}"))?;
+        turn.removes
+            .iter()
+            .try_for_each(std::fs::remove_file)
+            .map_err(|cause| format!("cannot clear the scratch files: {cause}"))?;
         self.model.begin(number, turn);
-        let mut child = self.command(turn).and_then(|mut command| command.spawn()).map_err(|cause| format!("it cannot be started: {cause}"))?;
+        let mut child = self
+            .command(turn)
+            .and_then(|mut command| command.spawn())
+            .map_err(|cause| format!("it cannot be started: {cause}"))?;
         let mut heard = Instant::now();
         let patience = Duration::from_secs(self.job.patience);
         let most = self.model.requests.len() + 100 + 10 * self.job.play.steps();
@@ -84,8 +91,12 @@ impl Session<'_> {
                 Ok(Some(status)) => break Err(format!("it ended early, with {status}")),
                 _ if self.is_abandoned.load(Ordering::Relaxed) => break Err("it was interrupted".to_owned()),
                 _ if heard.elapsed() > patience && self.model.is_done() => break Ok(()),
-                _ if heard.elapsed() > patience => break Err(format!("it hung: no request came for {} seconds", self.job.patience)),
-                _ if self.model.requests.len() > most => break Err("it kept asking without following the script".to_owned()),
+                _ if heard.elapsed() > patience => {
+                    break Err(format!("it hung: no request came for {} seconds", self.job.patience));
+                }
+                _ if self.model.requests.len() > most => {
+                    break Err("it kept asking without following the script".to_owned());
+                }
                 _ => {}
             }
         };
@@ -100,7 +111,14 @@ impl Session<'_> {
     fn command(&self, turn: &Turn) -> std::io::Result<Command> {
         let (job, url) = (self.job, format!("http://{}", self.server.server_addr()));
         let folder = job.play.folder.as_ref().unwrap_or(&job.root);
-        let start = Start { url: &url, prompt: &turn.prompt, resumes: turn.resumes, patches: job.play.patches, folder, cache: &job.cache };
+        let start = Start {
+            url: &url,
+            prompt: &turn.prompt,
+            resumes: turn.resumes,
+            patches: job.play.patches,
+            folder,
+            cache: &job.cache,
+        };
         let invocation = self.script.invocation(&start);
         let mut command = Command::new(job.play.wrapper.first().map_or(job.program.as_os_str(), AsRef::as_ref));
         command.args(job.play.wrapper.iter().skip(1)).args(invocation.arguments).args(&turn.arguments);
@@ -122,7 +140,9 @@ impl Session<'_> {
         };
         let answer = self.model.answer(&body);
         let (content_type, text) = wire::body(wire, &url, &body, &answer, self.model.requests.len()).encode();
-        let headers = [("Content-Type", content_type), ("Connection", "close")].into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
+        let headers = [("Content-Type", content_type), ("Connection", "close")]
+            .into_iter()
+            .filter_map(|(name, value)| Header::from_bytes(name, value).ok());
         let _ = request.respond(headers.fold(Response::from_string(text), Response::with_header));
         true
     }

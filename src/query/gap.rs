@@ -41,7 +41,7 @@ impl Gap {
             let list = match preview.by(rule) {
                 Some(By::Host) => continue,
                 Some(_) => &mut gap.at_start,
-                None if delivery::refusal(&*native, stack, rule, None).is_some() => &mut gap.withheld,
+                None if delivery::refusal(&*native, rule, None).is_some() => &mut gap.withheld,
                 None if rule.scope.holds_from(&stack.project.start) || loads_on_read(rule) => continue,
                 None => &mut gap.on_touch,
             };

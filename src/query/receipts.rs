@@ -103,7 +103,10 @@ impl Timeline {
                 if let Record::Opened { cause: Cause::Compaction, is_fresh: true, .. } = record {
                     let events = &mut contexts[at].events;
                     let last = events.iter().rposition(|event| !matches!(event.kind, What::Loaded | What::Given));
-                    events.truncate(last.filter(|last| events[*last].kind == What::Compaction && !state.is_fresh).unwrap_or(events.len()));
+                    events.truncate(
+                        last.filter(|last| events[*last].kind == What::Compaction && !state.is_fresh)
+                            .unwrap_or(events.len()),
+                    );
                 }
                 contexts[at].events.extend(reader.happenings(&record, state, line.at));
                 state.apply(record);
@@ -111,12 +114,27 @@ impl Timeline {
         }
         for conversation in &mut contexts {
             let state = &states[&conversation.context];
-            let entries = || state.entries.values().filter(|entry| !state.standing.contains_key(&entry.key)).chain(state.standing.values());
+            let entries = || {
+                state
+                    .entries
+                    .values()
+                    .filter(|entry| !state.standing.contains_key(&entry.key))
+                    .chain(state.standing.values())
+            };
             conversation.agent.clone_from(&state.agent);
-            conversation.owed = entries().filter(|entry| state.owes(&entry.key)).map(|entry| entry.id.clone()).collect();
-            conversation.over_budget = entries().filter(|entry| !entry.over.is_empty()).map(|entry| entry.id.clone()).collect();
+            conversation.owed =
+                entries().filter(|entry| state.owes(&entry.key)).map(|entry| entry.id.clone()).collect();
+            conversation.over_budget =
+                entries().filter(|entry| !entry.over.is_empty()).map(|entry| entry.id.clone()).collect();
         }
-        Self { host: past.host.clone(), session: past.session.clone(), root: past.root.clone(), started_at: past.started_at, updated_at: past.updated_at, contexts }
+        Self {
+            host: past.host.clone(),
+            session: past.session.clone(),
+            root: past.root.clone(),
+            started_at: past.started_at,
+            updated_at: past.updated_at,
+            contexts,
+        }
     }
 
     /// Leaves only what is about one rule.
@@ -137,12 +155,23 @@ impl Timeline {
 impl Reader {
     /// `state` is the context before the record.
     fn happenings(&self, record: &Record, state: &Context, at: u64) -> Vec<Happening> {
-        let bare = |kind| Happening { at, kind, evidence: None, rules: Vec::new(), paths: Vec::new(), chars: 0, text: None };
+        let bare =
+            |kind| Happening { at, kind, evidence: None, rules: Vec::new(), paths: Vec::new(), chars: 0, text: None };
         let unsent = |entries: Vec<&Entry>| {
-            let kinds = [(By::Host, What::Loaded, "inferred"), (By::Person, What::Typed, "inferred"), (By::Inforce, What::Given, "sent")];
+            let kinds = [
+                (By::Host, What::Loaded, "inferred"),
+                (By::Person, What::Typed, "inferred"),
+                (By::Inforce, What::Given, "sent"),
+            ];
             let of_kind = |(by, kind, evidence): (By, What, &'static str)| {
-                let rules: Vec<Arrival> = entries.iter().filter(|entry| entry.by == by).map(|entry| self.arrival(entry)).collect();
-                Happening { evidence: Some(evidence), chars: rules.iter().map(|rule| rule.chars).sum(), rules, ..bare(kind) }
+                let rules: Vec<Arrival> =
+                    entries.iter().filter(|entry| entry.by == by).map(|entry| self.arrival(entry)).collect();
+                Happening {
+                    evidence: Some(evidence),
+                    chars: rules.iter().map(|rule| rule.chars).sum(),
+                    rules,
+                    ..bare(kind)
+                }
             };
             kinds.map(of_kind).into_iter().filter(|happening| !happening.rules.is_empty()).collect::<Vec<_>>()
         };
@@ -158,7 +187,12 @@ impl Reader {
                 [bare(kind)].into_iter().chain(unsent(start_files.iter().chain(given).collect())).collect()
             }
             Record::Entered(entry) if entry.by != By::Inforce => unsent(vec![entry]),
-            Record::Standing(entries) => unsent(entries.iter().filter(|entry| entry.by == By::Host && state.standing.get(&entry.key) != Some(entry)).collect()),
+            Record::Standing(entries) => unsent(
+                entries
+                    .iter()
+                    .filter(|entry| entry.by == By::Host && state.standing.get(&entry.key) != Some(entry))
+                    .collect(),
+            ),
             Record::Replied(receipt) => vec![self.reply(receipt, bare(What::Delivery))],
             _ => Vec::new(),
         }
@@ -167,7 +201,15 @@ impl Reader {
     fn arrival(&self, entry: &Entry) -> Arrival {
         let text = self.texts.get(entry.wording);
         let chars = text.as_ref().map_or(0, |text| text.chars().count());
-        Arrival { id: entry.id.clone(), by: entry.by, moment: entry.moment, path: entry.path.clone(), wording: entry.wording, chars, text: text.filter(|_| self.with_texts) }
+        Arrival {
+            id: entry.id.clone(),
+            by: entry.by,
+            moment: entry.moment,
+            path: entry.path.clone(),
+            wording: entry.wording,
+            chars,
+            text: text.filter(|_| self.with_texts),
+        }
     }
 
     fn reply(&self, receipt: &Receipt, bare: Happening) -> Happening {
@@ -187,6 +229,14 @@ impl Reader {
             chars: sent.chars,
             text: text(sent.wording),
         });
-        Happening { kind, evidence: Some("sent"), rules: rules.collect(), paths: receipt.paths.clone(), chars: receipt.chars, text: text(receipt.text), ..bare }
+        Happening {
+            kind,
+            evidence: Some("sent"),
+            rules: rules.collect(),
+            paths: receipt.paths.clone(),
+            chars: receipt.chars,
+            text: text(receipt.text),
+            ..bare
+        }
     }
 }

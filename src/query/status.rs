@@ -63,18 +63,38 @@ impl Status {
     pub fn new(site: &Site) -> Self {
         let mut errors = Vec::new();
         let off = Switches::load(&site.project, &site.user).map_err(|error| errors.push(error)).unwrap_or_default().off;
-        let request = Request { everything: true, skills: true, project_name: site.project_name.clone(), off: off.clone(), ..Request::default() };
+        let request = Request {
+            everything: true,
+            skills: true,
+            project_name: site.project_name.clone(),
+            off: off.clone(),
+            ..Request::default()
+        };
         let stack = Stack::load(&site.project, &site.user, &request);
-        errors.extend(stack.failure.iter().cloned().chain(stack.faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.to_error())));
-        let switched = |name: &String| Error::new(format!("the switch `{name}` is off")).help(format!("run `inforce switch on {}`", text::shell_word(name)));
+        errors.extend(
+            stack
+                .failure
+                .iter()
+                .cloned()
+                .chain(stack.faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.to_error())),
+        );
+        let switched = |name: &String| {
+            Error::new(format!("the switch `{name}` is off"))
+                .help(format!("run `inforce switch on {}`", text::shell_word(name)))
+        };
         errors.extend(off.iter().map(switched));
         let sessions = history::of_project(&site.user, &site.project.root);
         let looked: Vec<(HostStatus, Vec<Error>)> = std::thread::scope(|scope| {
-            let looking = hosts::ALL.map(|host| scope.spawn({
-                let (stack, sessions) = (&stack, &sessions);
-                move || look(host, site, stack, sessions)
-            }));
-            looking.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            let looking = hosts::ALL.map(|host| {
+                scope.spawn({
+                    let (stack, sessions) = (&stack, &sessions);
+                    move || look(host, site, stack, sessions)
+                })
+            });
+            looking
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         });
         let mut status = Self {
             root: site.project.root.clone(),
@@ -94,7 +114,9 @@ impl Status {
 fn look(host: &'static dyn Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (HostStatus, Vec<Error>) {
     let (user, name) = (&site.user, host.name());
     let place = Place::new(&site.project, user);
-    let delivered = |past: &Past| past.lines().filter(|line| line.records.iter().any(|record| matches!(record, Record::Replied(_)))).last();
+    let delivered = |past: &Past| {
+        past.lines().filter(|line| line.records.iter().any(|record| matches!(record, Record::Replied(_)))).last()
+    };
     let mut status = HostStatus {
         host: name,
         found: host.is_found(user),
@@ -111,16 +133,23 @@ fn look(host: &'static dyn Host, site: &Site, stack: &Stack, sessions: &[Past]) 
     let mut errors = Vec::new();
     for (scope, option) in [(Scope::User, ""), (Scope::Project, " --scope project")] {
         let again = |message: &str| Error::new(message).help(format!("run `inforce install {name}{option}`"));
-        let program = Setup::plan(host, place, scope, None, false).map_err(|error| errors.push(error)).ok().and_then(|setup| setup.installed);
+        let program = Setup::plan(host, place, scope, None, false)
+            .map_err(|error| errors.push(error))
+            .ok()
+            .and_then(|setup| setup.installed);
         let Some(program) = program else { continue };
         status.scopes.push(scope);
-        let lacking = Setup::plan(host, place, scope, Some(program.clone()), false).map(|setup| setup.plan.changes).unwrap_or_default();
+        let lacking = Setup::plan(host, place, scope, Some(program.clone()), false)
+            .map(|setup| setup.plan.changes)
+            .unwrap_or_default();
         let lacks = |purpose: Purpose| lacking.iter().any(|change| change.purpose == purpose);
         status.trusted |= !lacks(Purpose::Trust);
         errors.extend(match program.exists(user) {
             false => Some(again(&format!("its hooks call {}, which is not there", program.0))),
             true if lacks(Purpose::Hooks) => Some(again("some of its hook entries are missing or out of date")),
-            true => lacks(Purpose::Trust).then(|| again("it does not trust inforce's hooks, and skips them without a word")),
+            true => {
+                lacks(Purpose::Trust).then(|| again("it does not trust inforce's hooks, and skips them without a word"))
+            }
         });
     }
     status.installed = !status.scopes.is_empty();
@@ -130,8 +159,14 @@ fn look(host: &'static dyn Host, site: &Site, stack: &Stack, sessions: &[Past]) 
     let obstacles = if status.found || status.installed { host.obstacles(place) } else { Vec::new() };
     status.disabled = !obstacles.is_empty();
     errors.extend(obstacles);
-    let recent = status.last_failure.iter().filter(|failure| ledger::now().saturating_sub(failure.at) < RECENT && status.last_delivery.is_none_or(|at| at <= failure.at + 1000));
-    errors.extend(recent.map(|failure| Error::new(format!("a hook failed: {}", failure.message)).help(format!("mend that, then run `inforce probe {name}`"))));
+    let recent = status.last_failure.iter().filter(|failure| {
+        ledger::now().saturating_sub(failure.at) < RECENT
+            && status.last_delivery.is_none_or(|at| at <= failure.at + 1000)
+    });
+    errors.extend(recent.map(|failure| {
+        Error::new(format!("a hook failed: {}", failure.message))
+            .help(format!("mend that, then run `inforce probe {name}`"))
+    }));
     errors.dedup();
     (status, errors)
 }

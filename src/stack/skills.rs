@@ -46,7 +46,7 @@ fn inside(root: &Path, file: &Path) -> Option<PathBuf> {
 
 /// OpenCode's patterns of skill names, in order, each with whether it denies.
 fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
-    let names = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json"];
+    let names = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
     let configs: Vec<_> =
         names.iter().filter_map(|name| Some(parse::settings(&inside(root, &root.join(name))?))).collect();
     let tables = configs.iter().filter_map(|config| config["permission"]["skill"].as_object());

@@ -48,24 +48,38 @@ pub struct Ready<'a> {
 
 impl<'a> Worker<'a> {
     /// `review` works out a review's inputs, given a folder for the base's rules.
-    pub fn new(host: &'static dyn Host, site: &'a Site, review: impl FnOnce(&Path) -> Result<Option<Review>>) -> Result<Self> {
+    pub fn new(
+        host: &'static dyn Host,
+        site: &'a Site,
+        review: impl FnOnce(&Path) -> Result<Option<Review>>,
+    ) -> Result<Self> {
         // Beside the user's other state, because a host's home may stand here and must outlive a crash.
         let work = user::needed(site.user.state())?.join("work");
-        let made = files::create_private_folder(&work).and_then(|()| tempfile::Builder::new().prefix("run-").tempdir_in(&work));
+        let made = files::create_private_folder(&work)
+            .and_then(|()| tempfile::Builder::new().prefix("run-").tempdir_in(&work));
         let scratch = made.map_err(|cause| Error::io("create the folder", &work, &cause))?;
         let folder = files::resolve(scratch.path());
         let mut review = review(&folder)?;
-        let (host_name, root, project_name) = (host.name().to_owned(), site.project.root.clone(), site.project_name.clone());
+        let (host_name, root, project_name) =
+            (host.name().to_owned(), site.project.root.clone(), site.project_name.clone());
         let mut run = Run { folder, host: host_name, root, project_name, ..Run::default() };
         if let Some(review) = &review {
             (run.tree, run.in_view) = (Some(review.tree.clone()), review.changed.clone());
         }
-        let mut stack = Stack::load(&site.project, &site.user, &Request { everything: true, tree: run.tree.clone(), ..site.request()? }).checked()?;
+        let mut stack = Stack::load(
+            &site.project,
+            &site.user,
+            &Request { everything: true, tree: run.tree.clone(), ..site.request()? },
+        )
+        .checked()?;
         if let Some(review) = &mut review {
             run.briefs = review.briefs(&stack, site)?;
             stack.rules.extend(run.briefs());
         }
-        let absent = || Error::new(format!("`{}` is not on PATH", host.about().programs[0])).help(format!("install {}", host.about().title));
+        let absent = || {
+            Error::new(format!("`{}` is not on PATH", host.about().programs[0]))
+                .help(format!("install {}", host.about().title))
+        };
         Ok(Self { host, site, program: host.program(&site.user).ok_or_else(absent)?, stack, run, review, scratch })
     }
 
@@ -75,15 +89,31 @@ impl<'a> Worker<'a> {
         let preview = Preview::new(self.host, &self.stack, user, &options);
         let text = self.give(arguments, &preview, &options)?;
         let place = Place::new(&site.project, user);
-        let launched = self.host.launch(&Launch { place, program: &Program::absolute(user)?, folder: &self.run.folder, arguments, text: &text })?;
+        let launched = self.host.launch(&Launch {
+            place,
+            program: &Program::absolute(user)?,
+            folder: &self.run.folder,
+            arguments,
+            text: &text,
+        })?;
         self.run.save()?;
 
-        let name = || format!("{}-{}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), self.host.name(), std::process::id());
-        let artifacts = artifacts.map_or_else(|| user::needed(user.state()).map(|state| prune::runs_folder(&state).join(name())), |folder| Ok(folder.to_owned()))?;
+        let name = || {
+            format!("{}-{}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), self.host.name(), std::process::id())
+        };
+        let artifacts = artifacts.map_or_else(
+            || user::needed(user.state()).map(|state| prune::runs_folder(&state).join(name())),
+            |folder| Ok(folder.to_owned()),
+        )?;
         Snapshot::new(self.host, site, &self.stack, &preview, self.review.as_ref()).write(&artifacts)?;
         let mut command = std::process::Command::new(&self.program);
         let start = site.project.start_folder();
-        command.args(launched.arguments).envs(launched.variables).env(run::VARIABLE, &self.run.folder).env("PWD", &start).current_dir(start);
+        command
+            .args(launched.arguments)
+            .envs(launched.variables)
+            .env(run::VARIABLE, &self.run.folder)
+            .env("PWD", &start)
+            .current_dir(start);
         Ok(Ready { worker: self, command, homes: launched.homes, artifacts })
     }
 
@@ -104,7 +134,11 @@ impl<'a> Worker<'a> {
             return Ok(String::new());
         }
         let texts = Texts::new(&user::needed(self.site.user.state())?);
-        preview.texts.iter().try_for_each(|text| texts.put(text)).map_err(|cause| Error::io("store a text", &texts.folder, &cause))?;
+        preview
+            .texts
+            .iter()
+            .try_for_each(|text| texts.put(text))
+            .map_err(|cause| Error::io("store a text", &texts.folder, &cause))?;
         let ours = preview.context.entries.values().filter(|entry| entry.by == By::Inforce);
         let entries = ours.map(|entry| Entry { at_start: false, ..entry.clone() }).collect();
         self.run.given = Some(Given { entries, notes: preview.context.notes.clone(), reach });
@@ -119,12 +153,17 @@ impl Ready<'_> {
         let code = process::run(&mut self.command).map_err(|cause| Error::io("start the host", program, &cause))?;
         let mut errors: Vec<Error> = self.homes.iter().filter_map(|home| home.settle().err()).collect();
         let is_settled = errors.is_empty();
-        let past = |file: PathBuf| Past::open(&file.ancestors().nth(2)?.to_owned(), file);
-        let sessions: Vec<Timeline> = self.worker.run.ledgers().into_iter().filter_map(past).map(|past| Timeline::new(&past, true)).collect();
+        let past = |file: PathBuf| Past::open(file.ancestors().nth(2)?, file.clone());
+        let sessions: Vec<Timeline> =
+            self.worker.run.ledgers().into_iter().filter_map(past).map(|past| Timeline::new(&past, true)).collect();
         let receipts = serde_json::json!({ "version": crate::base::stored::VERSION, "ended_at": ledger::now(), "exit_code": code, "sessions": sessions });
         errors.extend(snapshot::write_once(&self.artifacts.join(RECEIPTS), &format!("{receipts:#}\n")).err());
         if !is_settled {
-            errors.push(Error::new("what the host wrote is kept in this folder").in_file(self.worker.scratch.keep()).help("move it to the host's own folder"));
+            errors.push(
+                Error::new("what the host wrote is kept in this folder")
+                    .in_file(self.worker.scratch.keep())
+                    .help("move it to the host's own folder"),
+            );
         }
         Ok((code, errors))
     }

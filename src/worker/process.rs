@@ -12,7 +12,8 @@ pub fn run(command: &mut Command) -> io::Result<u8> {
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithOrigin;
 
-    let watched = [libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGHUP, libc::SIGUSR1, libc::SIGUSR2, libc::SIGCHLD];
+    let watched =
+        [libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGHUP, libc::SIGUSR1, libc::SIGUSR2, libc::SIGCHLD];
     let mut signals = SignalsInfo::<WithOrigin>::new(watched)?;
     let mut child = command.spawn()?;
     loop {
@@ -20,7 +21,9 @@ pub fn run(command: &mut Command) -> io::Result<u8> {
             return Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8);
         }
         // The terminal signals the host itself, and a second Ctrl-C would make most hosts quit.
-        let sent = signals.wait().filter(|origin| origin.signal != libc::SIGCHLD && (origin.process.is_some() || origin.signal == libc::SIGHUP));
+        let sent = signals.wait().filter(|origin| {
+            origin.signal != libc::SIGCHLD && (origin.process.is_some() || origin.signal == libc::SIGHUP)
+        });
         for signal in sent.filter_map(|origin| Signal::from_named_raw(origin.signal)) {
             // It may have ended just now.
             let _ = kill_process(Pid::from_child(&child), signal);

@@ -77,19 +77,39 @@ pub struct Reviewed {
 impl Snapshot {
     pub fn new(host: &dyn Host, site: &Site, stack: &Stack, preview: &Preview, review: Option<&Review>) -> Self {
         let native = host.native(Place::new(&site.project, &site.user));
-        let (mut rules, mut withheld) = (Vec::new(), site.request().map(|request| request.off).unwrap_or_default().iter().map(|name| format!("the switch {name} is off")).collect::<Vec<_>>());
+        let (mut rules, mut withheld) = (
+            Vec::new(),
+            site.request()
+                .map(|request| request.off)
+                .unwrap_or_default()
+                .iter()
+                .map(|name| format!("the switch {name} is off"))
+                .collect::<Vec<_>>(),
+        );
         let is_in_force = |rule: &&Rule| {
-            rule.is_active() && rule.mode != Mode::Manual && rule.is_for_host(host.name()) && !rule.text.is_empty() && !rule.origin.format.is(&plain::BRIEF)
+            rule.is_active()
+                && rule.mode != Mode::Manual
+                && rule.is_for_host(host.name())
+                && !rule.text.is_empty()
+                && !rule.origin.format.is(&plain::BRIEF)
         };
         // A review's third input is the stack for the changed paths.
-        for rule in stack.rules.iter().filter(is_in_force).filter(|rule| review.is_none() || preview.entry(rule).is_some()) {
+        for rule in
+            stack.rules.iter().filter(is_in_force).filter(|rule| review.is_none() || preview.entry(rule).is_some())
+        {
             let by = preview.by(rule);
-            if let Some(why) = delivery::refusal(&*native, stack, rule, None).filter(|_| by.is_none()) {
+            if let Some(why) = delivery::refusal(&*native, rule, None).filter(|_| by.is_none()) {
                 withheld.push(format!("{}, because {why}", rule.id));
                 continue;
             }
             let read = |path| Touch { path, tool: Tool::Read, writes: false, is_folder: false, exists: true };
-            let is_hosts = || if rule.mode == Mode::OnDemand { native.lists(rule) } else { rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path))) };
+            let is_hosts = || {
+                if rule.mode == Mode::OnDemand {
+                    native.lists(rule)
+                } else {
+                    rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path)))
+                }
+            };
             rules.push(Directive {
                 id: rule.id.clone(),
                 layer: rule.origin.layer,
@@ -103,7 +123,11 @@ impl Snapshot {
                 text: rule.text.clone(),
             });
         }
-        let library = |library: &crate::stack::library::Library| Library { source: library.entry.source.clone(), commit: library.commit.clone(), in_force: library.folder.is_some() };
+        let library = |library: &crate::stack::library::Library| Library {
+            source: library.entry.source.clone(),
+            commit: library.commit.clone(),
+            in_force: library.folder.is_some(),
+        };
         Self {
             version: stored::VERSION,
             created: jiff::Timestamp::now().strftime("%FT%TZ").to_string(),
@@ -115,13 +139,22 @@ impl Snapshot {
             libraries: stack.libraries.iter().map(library).collect(),
             rules,
             withheld,
-            faults: stack.faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.to_error().to_string()).collect(),
+            faults: stack
+                .faults
+                .iter()
+                .filter(|fault| fault.is_error())
+                .map(|fault| fault.to_error().to_string())
+                .collect(),
             review: review.and_then(Review::record),
         }
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        if let Some(taken) = [JSON, MARKDOWN, super::RECEIPTS].map(|name| folder.join(name)).iter().find(|file| file.symlink_metadata().is_ok()) {
+        if let Some(taken) = [JSON, MARKDOWN, super::RECEIPTS]
+            .map(|name| folder.join(name))
+            .iter()
+            .find(|file| file.symlink_metadata().is_ok())
+        {
             return Err(already_there(taken));
         }
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, &cause))?;
@@ -131,16 +164,31 @@ impl Snapshot {
 
     fn markdown(&self) -> String {
         let version = self.host_version.as_deref().unwrap_or("version unknown");
-        let mut page = format!("# Directives received\n\n- Host: {} {version}\n- Started: {}, by inforce {}\n- Folder: {}\n", self.host, self.created, self.inforce_version, code(&self.root.to_string_lossy()));
+        let mut page = format!(
+            "# Directives received\n\n- Host: {} {version}\n- Started: {}, by inforce {}\n- Folder: {}\n",
+            self.host,
+            self.created,
+            self.inforce_version,
+            code(&self.root.to_string_lossy())
+        );
         page.extend(self.project.iter().map(|project| format!("- Project: {}\n", code(project))));
         for library in &self.libraries {
-            let state = if library.in_force { library.commit.as_deref().unwrap_or("a folder, read live") } else { "NOT IN FORCE" };
+            let state = if library.in_force {
+                library.commit.as_deref().unwrap_or("a folder, read live")
+            } else {
+                "NOT IN FORCE"
+            };
             page += &format!("- Library: {} ({state})\n", code(&library.source));
         }
         page.extend(self.withheld.iter().map(|what| format!("- Withheld: {}\n", code(what))));
         page.extend(self.faults.iter().map(|fault| format!("- Not read: {}\n", code(fault))));
         if let Some(review) = &self.review {
-            page += &format!("- Review: {}, of {}, by the rules of {}\n", review.kind, text::count(review.changed.len(), "changed path"), review.base.as_deref().unwrap_or("no commit"));
+            page += &format!(
+                "- Review: {}, of {}, by the rules of {}\n",
+                review.kind,
+                text::count(review.changed.len(), "changed path"),
+                review.base.as_deref().unwrap_or("no commit")
+            );
             for (title, brief) in [("Rubric", &review.rubric), ("Role", &review.role)] {
                 page += &format!("\n## {title}\n\nFrom {}.\n\n{}", code(&brief.source), fenced(&brief.text));
             }
@@ -149,8 +197,20 @@ impl Snapshot {
         for rule in &self.rules {
             let when = if rule.paths.is_empty() { rule.when.name().to_owned() } else { code(&rule.paths.join(", ")) };
             let by = if rule.by == By::Host { "the host" } else { "inforce" };
-            let moment = if rule.over_budget { "over the budget, so named and not all sent" } else if rule.at_start { "at the start" } else { "when it is needed" };
-            page += &format!("\n### {}\n\n- Layer: {}; applies: {when}\n- Source: {} ({})\n- Delivered by {by}, {moment}\n\n", code(&rule.id), rule.layer.name(), code(&rule.source), rule.hash);
+            let moment = if rule.over_budget {
+                "over the budget, so named and not all sent"
+            } else if rule.at_start {
+                "at the start"
+            } else {
+                "when it is needed"
+            };
+            page += &format!(
+                "\n### {}\n\n- Layer: {}; applies: {when}\n- Source: {} ({})\n- Delivered by {by}, {moment}\n\n",
+                code(&rule.id),
+                rule.layer.name(),
+                code(&rule.source),
+                rule.hash
+            );
             page += &fenced(&rule.text);
         }
         page
@@ -172,7 +232,9 @@ fn fenced(text: &str) -> String {
 }
 
 fn already_there(file: &Path) -> Error {
-    Error::new("this folder already holds a snapshot, and one is never overwritten").in_file(file).help("name another folder with `--artifacts`")
+    Error::new("this folder already holds a snapshot, and one is never overwritten")
+        .in_file(file)
+        .help("name another folder with `--artifacts`")
 }
 
 /// A read-only file that appears whole, and never in the place of another.
@@ -186,5 +248,11 @@ pub fn write_once(file: &Path, text: &str) -> Result<()> {
         permissions.set_readonly(true);
         draft.persist_noclobber(file)?.set_permissions(permissions)
     };
-    write().map_err(|cause| if cause.kind() == std::io::ErrorKind::AlreadyExists { already_there(file) } else { Error::io("write the file", file, &cause) })
+    write().map_err(|cause| {
+        if cause.kind() == std::io::ErrorKind::AlreadyExists {
+            already_there(file)
+        } else {
+            Error::io("write the file", file, &cause)
+        }
+    })
 }

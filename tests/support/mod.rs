@@ -129,7 +129,11 @@ impl Scratch {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
-        let shown = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(self.top.to_str().unwrap(), "/scratch").replace(BINARY, "/bin/inforce");
+        let shown = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes)
+                .replace(self.top.to_str().unwrap(), "/scratch")
+                .replace(BINARY, "/bin/inforce")
+        };
         Ran { code: output.status.code().unwrap_or(-1), out: shown(&output.stdout), err: shown(&output.stderr) }
     }
 }
@@ -142,7 +146,8 @@ pub fn write(file: &Path, bytes: impl AsRef<[u8]>) {
 /// Every file, link and folder below a folder, `.git` aside, for comparing before and after.
 pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
     let mut found = BTreeMap::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git")) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git"))
+    {
         let content = match fs::read_link(&path) {
             Ok(target) => format!("-> {}", target.display()),
             Err(_) if path.is_dir() => {

@@ -38,7 +38,7 @@ const UNKNOWN: char = '\0';
 pub struct Effects {
     pub uses: Vec<Use>,
     pub own_commands: Vec<Vec<String>>,
-    /// The whole line is one `cat FILE` or `sed -n RANGE FILE`.
+    /// The whole line is one `cat`, `head`, `grep` or the like, of one file.
     pub only_prints: bool,
     /// Why some of the line was only skimmed for paths.
     pub skimmed: Option<&'static str>,
@@ -61,10 +61,21 @@ pub fn effects_in(root: Option<&Path>, line: &str, folder: &Path, home: Option<&
         (shell.folder, shell.commands, shell.work) = (Some(folder.to_owned()), 0, 0);
         shell.skim(line, "it runs more than 10,000 commands, or 2 MiB of them");
     }
-    let words: Vec<&str> = line.split_whitespace().take(5).collect();
-    let is_print = matches!(words[..], ["cat", file] | ["sed", "-n", _, file] if !file.starts_with('-'));
-    shell.found.only_prints = is_print && !line.contains(['|', ';', '&', '<', '>', '$', '`', '*', '?', '{', '~', '\n']);
+    shell.found.only_prints = only_prints(line) && matches!(shell.found.uses[..], [Use::Read(_)]);
     shell.found
+}
+
+/// The forms that Claude Code 2.1 was seen to take for a read. It takes a few more.
+fn only_prints(line: &str) -> bool {
+    let is_number =
+        |word: &str| word.trim_matches(['\'', '"', '-', 'p']).split(',').all(|part| part.parse::<u32>().is_ok());
+    let is_known = match line.split_whitespace().take(6).collect::<Vec<_>>()[..] {
+        ["cat" | "head" | "tail" | "nl", _] | ["cat", "-n", _] | ["grep" | "rg", "-n", _, _] => true,
+        ["grep" | "rg", pattern, _] => !pattern.starts_with('-'),
+        ["sed" | "head" | "tail", "-n", lines, _] | ["head" | "tail", lines, _] => is_number(lines),
+        _ => false,
+    };
+    is_known && !line.contains(['|', ';', '&', '<', '>', '$', '`', '*', '?', '{', '~', '\n'])
 }
 
 #[derive(Default)]

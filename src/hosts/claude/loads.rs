@@ -92,7 +92,9 @@ impl<'a> Loads<'a> {
                 continue;
             }
             loading.add_imports(&loaded, self.imports());
-            loading.files.extend((paths(&front).is_empty() && !loading.has(&loaded.file)).then_some(loaded));
+            if paths(&front).is_empty() {
+                loading.push(loaded);
+            }
         }
     }
 
@@ -146,6 +148,7 @@ impl Native for Loads<'_> {
 
     fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
         if touch.is_folder
+            || touch.tool == Tool::ShellPrint && !touch.exists
             || !matches!(touch.tool, Tool::Read | Tool::Write | Tool::ShellPrint)
             || !touch.path.is_in(&self.place.project.start)
         {

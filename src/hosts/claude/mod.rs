@@ -46,6 +46,10 @@ impl Host for Claude {
         hooks::event(payload)
     }
 
+    fn rewinds(&self, payload: &Payload<'_>) -> Option<usize> {
+        hooks::rewinds(payload)
+    }
+
     fn reply(&self, payload: &Payload<'_>, reply: &Reply) -> String {
         payload.specific_reply(reply)
     }

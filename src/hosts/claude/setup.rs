@@ -10,12 +10,13 @@ use crate::hosts::program::{Program, Shell};
 use crate::hosts::setup::{self, Hook, Items, Scope, Setup};
 
 /// Eight allowances carry the default budget and a full catalogue, however the paragraphs fall.
-const HOOKS: [Hook; 7] = [
+const HOOKS: [Hook; 8] = [
     Hook { entries: 8, ..Hook::on("SessionStart") },
     Hook { entries: 8, ..Hook::on("SubagentStart") },
     Hook::on("UserPromptSubmit"),
     Hook::on("PreToolUse"),
     Hook { matcher: Some("Bash"), ..Hook::on("PostToolUse") },
+    Hook { matcher: Some("Bash"), ..Hook::on("PostToolUseFailure") },
     Hook { entries: 4, ..Hook::on("PostToolBatch") },
     Hook::on("PreCompact"),
 ];

@@ -36,10 +36,10 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     Some(Event { answer, ..event.saying(CONTEXT) })
 }
 
-/// No event ends an answer. But the session's log gets a call's output only once all calls of that
-/// answer are done, so the place of the last output tells one answer from the next.
+/// No event ends an answer. But the session's log gets a count of tokens once all calls of an answer
+/// are done, so the place of the last count tells one answer from the next.
 fn answer_in(log: &Path) -> Option<Answer> {
-    let last = crate::hosts::payload::last_in_log(log, r#"_call_output","#)?;
+    let last = crate::hosts::payload::last_in_log(log, r#""payload":{"type":"token_count""#)?;
     Some(Answer::Stamped(last.to_string()))
 }
 

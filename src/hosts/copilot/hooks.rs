@@ -16,7 +16,9 @@ pub fn recognises(payload: &Value) -> bool {
 
 pub fn event(payload: &Payload<'_>) -> Option<Event> {
     let mut event = match payload.name().to_lowercase().as_str() {
-        "sessionstart" => payload.event(Kind::Start(Cause::of_source(payload.text(&["source"]))))?,
+        "sessionstart" => {
+            Event { id: millis(payload), ..payload.event(Kind::Start(Cause::of_source(payload.text(&["source"]))))? }
+        }
         "subagentstart" => payload.event(Kind::SubagentStart { inherits: false })?,
         "userpromptsubmitted" | "userpromptsubmit" => {
             let mut event = payload.event(Kind::Prompt(payload.text(&["prompt"]).unwrap_or_default().to_owned()))?;
@@ -32,7 +34,7 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
             let call = payload::call(payload.text(&["toolName", "tool_name"])?, unpacked.as_ref().unwrap_or(input));
             Event {
                 can_ask: true,
-                answer: stamp(&payload.json["timestamp"]),
+                answer: millis(payload).map_or(Answer::Unmarked, Answer::Stamped),
                 ..payload.event(Kind::Before(call))?.denying(CHANNEL)
             }
         }
@@ -46,11 +48,11 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     Some(if event.kind == Kind::Compacting { event } else { event.saying(CHANNEL) })
 }
 
-/// The calls of one answer share their timestamp, which the two shapes write differently.
-fn stamp(timestamp: &Value) -> Answer {
-    let millis =
-        timestamp.as_i64().or_else(|| Some(timestamp.as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond()));
-    millis.map_or(Answer::Unmarked, |millis| Answer::Stamped(millis.to_string()))
+/// The entries of one start share their timestamp, and so do the calls of one answer. The two
+/// shapes write it differently.
+fn millis(payload: &Payload<'_>) -> Option<String> {
+    let written = || Some(payload.text(&["timestamp"])?.parse::<jiff::Timestamp>().ok()?.as_millisecond());
+    payload.json["timestamp"].as_i64().or_else(written).map(|millis| millis.to_string())
 }
 
 pub fn reply(payload: &Payload<'_>, reply: &Reply) -> String {

@@ -38,12 +38,8 @@ fn patterns(front: &Frontmatter) -> Vec<String> {
 
 fn add_unscoped(loading: &mut Loading, folder: &Path, ending: &str) {
     for (_, loaded, front) in loads::rule_folder(folder, ending) {
-        if patterns(&front).is_empty()
-            && front.is_strict_yaml()
-            && front.text("excludeAgent") != Some("coding-agent")
-            && !loading.has(&loaded.file)
-        {
-            loading.files.push(loaded);
+        if patterns(&front).is_empty() && front.is_strict_yaml() && front.text("excludeAgent") != Some("coding-agent") {
+            loading.push(loaded);
         }
     }
 }

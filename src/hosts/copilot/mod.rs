@@ -12,7 +12,7 @@ use super::script::Script;
 use super::setup::Setup;
 use super::{About, Host, Payload, Place};
 use crate::base::{Error, Result, User};
-use crate::delivery::{Event, Habits, Native, Reach, Repeats, Reply};
+use crate::delivery::{Event, Habits, Kept, Native, Reach, Repeats, Reply};
 
 pub struct Copilot;
 
@@ -21,7 +21,7 @@ static ABOUT: About = About {
     title: "Copilot CLI",
     programs: &["copilot"],
     measured: Some(("@github/copilot", "1.0.102")),
-    habits: Habits { resume_keeps_start_text: false, loads_on_touch: Repeats::PerAgent, ..Habits::USUAL },
+    habits: Habits { resume_keeps: Kept::Nothing, loads_on_touch: Repeats::PerAgent, ..Habits::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".github/skills", ".claude/skills"],
     heeds_manual_flag: true,

@@ -15,7 +15,7 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     let main = |kind| Event::new(session, folder, kind);
     let untold = |kind| Event { agent: Agent::Untold, ..main(kind) };
     Some(match payload.name() {
-        "sessionStart" => main(Kind::Start(Cause::New)).saying(CHANNEL),
+        "sessionStart" => Event { id: Some(session.to_owned()), ..main(Kind::Start(Cause::New)).saying(CHANNEL) },
         "beforeSubmitPrompt" => {
             main(Kind::Prompt(payload.text(&["prompt"]).unwrap_or_default().to_owned())).saying(CHANNEL)
         }

@@ -92,6 +92,10 @@ impl Script for Gemini {
     }
 
     fn side_answer(&self, goes_on: bool) -> &'static str {
-        if goes_on { r#"{"reasoning":"More to do.","next_speaker":"model"}"# } else { r#"{"reasoning":"Done.","next_speaker":"user"}"# }
+        if goes_on {
+            r#"{"reasoning":"More to do.","next_speaker":"model"}"#
+        } else {
+            r#"{"reasoning":"Done.","next_speaker":"user"}"#
+        }
     }
 }

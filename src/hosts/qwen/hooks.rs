@@ -16,7 +16,13 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     let is_subagent = payload.text(&["agent_id"]).is_some();
     let event = match payload.name() {
         // Its text has one slot, which each reply replaces. So the context opens here, and not at PreCompact.
-        "SessionStart" => payload.event(Kind::Start(Cause::of_source(payload.text(&["source"]))))?.saying(PROMPT),
+        "SessionStart" => {
+            let source = payload.text(&["source"]);
+            Event {
+                follows_last: source == Some("clear"),
+                ..payload.event(Kind::Start(Cause::of_source(source)))?.saying(PROMPT)
+            }
+        }
         "PreCompact" if is_subagent => payload.event(Kind::Compacting)?,
         "PreCompact" => payload.event(Kind::Answered)?,
         // The built-in agents drop whatever this event says.

@@ -12,7 +12,7 @@ use super::script::Script;
 use super::setup::Setup;
 use super::{About, Host, Payload, Place};
 use crate::base::{Error, Result, User};
-use crate::delivery::{Event, Habits, Native, Reach, Repeats, Reply};
+use crate::delivery::{Event, Habits, Kept, Native, Reach, Repeats, Reply};
 
 pub struct Qwen;
 
@@ -22,7 +22,7 @@ static ABOUT: About = About {
     programs: &["qwen"],
     measured: Some(("@qwen-code/qwen-code", "0.24.4")),
     habits: Habits {
-        resume_keeps_start_text: false,
+        resume_keeps: Kept::AllButTheStart,
         escapes_results: true,
         loads_on_touch: Repeats::PerSession,
         ..Habits::USUAL

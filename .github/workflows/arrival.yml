@@ -1,0 +1,29 @@
+# The pinned hosts on each pull request, and the newest every week.
+name: Arrival
+
+on:
+  pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  arrival:
+    strategy:
+      fail-fast: false
+      matrix:
+        host: [claude, codex, opencode, copilot, gemini, qwen, kimi]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - name: Measure, with the host's version and table as the summary
+        shell: bash
+        env:
+          HOST: ${{ matrix.host }}
+          NEWEST: ${{ github.event_name != 'pull_request' && '--newest' || '' }}
+        run: scripts/arrival ${NEWEST:+"$NEWEST"} "$HOST" | tee -a "$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,95 @@
+//! `status`: each problem, with the command that mends it.
+
+use serde_json::Value;
+
+use crate::session::{ALWAYS, DB, Session};
+use crate::support::{BINARY, Scratch, column};
+
+fn machine() -> Scratch {
+    let scratch = Scratch::with(&[ALWAYS, DB, ("AGENTS.md", "Run the tests.\n")]);
+    scratch.program("claude", "echo '2.1.358 (Claude Code)'");
+    scratch.program("codex", "echo 'codex-cli 0.200.0'");
+    scratch
+}
+
+fn status(scratch: &Scratch) -> Value {
+    scratch.run(&["status", "--json"]).exits(0).json()
+}
+
+#[test]
+fn a_bare_inforce_says_what_each_host_would_miss() {
+    let scratch = machine();
+    scratch.run(&["install", "claude"]).exits(0);
+    insta::assert_snapshot!(scratch.run(&[]).screen());
+    scratch.run(&["status", "--strict"]).exits(1);
+    scratch.run(&["install"]).exits(0);
+    scratch.run(&["status", "--strict"]).exits(0);
+    Session::new(&scratch, "codex").start();
+    let hosts = &status(&scratch)["hosts"];
+    assert!(hosts[0]["last_delivery"].is_null() && hosts[1]["last_delivery"].is_u64());
+}
+
+#[test]
+fn each_broken_install_is_found_and_its_fix_mends_it() {
+    let faults: [(&str, fn(&Scratch)); 3] = [
+        ("does not trust", |scratch| scratch.write("~/.codex/config.toml", "")),
+        ("missing or out of date", |scratch| {
+            scratch.write(
+                "~/.claude/settings.json",
+                scratch.read("~/.claude/settings.json").replace("PreCompact", "Other"),
+            )
+        }),
+        ("which is not there", |scratch| {
+            scratch.write(
+                "~/.claude/settings.json",
+                scratch.read("~/.claude/settings.json").replace(BINARY, "/gone/inforce"),
+            )
+        }),
+    ];
+    for (message, fault) in faults {
+        let scratch = machine();
+        scratch.run(&["install"]).exits(0);
+        fault(&scratch);
+        let problems = &status(&scratch)["problems"];
+        assert!(
+            column(problems, "message").len() == 1 && column(problems, "message")[0].contains(message),
+            "{problems}"
+        );
+        let command: Vec<&str> = column(problems, "fix")[0].split('`').nth(1).unwrap().split(' ').skip(1).collect();
+        scratch.run(&command).exits(0);
+        scratch.run(&["status", "--strict"]).exits(0);
+    }
+}
+
+#[test]
+fn a_setting_that_disables_hooks_is_named() {
+    let settings = [
+        ("claude", ".claude/settings.json", r#"{"disableAllHooks": true}"#),
+        ("copilot", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        ("qwen", ".qwen/settings.json", r#"{"disableAllHooks": true}"#),
+        ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n"),
+        ("kimi", "~/.kimi-code/config.toml", "[[hooks]]\nevent = \"Stop\"\ncommand = \"x\"\nname = \"mine\"\n"),
+    ];
+    for (host, file, text) in settings {
+        let scratch = Scratch::with(&[(file, text)]);
+        scratch.run(&["install", host]).exits(0);
+        let status = status(&scratch);
+        assert!(
+            status["hosts"].as_array().unwrap().iter().any(|found| found["host"] == host && found["disabled"] == true),
+            "{host}"
+        );
+        assert!(
+            column(&status["problems"], "file").iter().any(|named| named.ends_with(file.trim_start_matches('~'))),
+            "{host}"
+        );
+    }
+}
+
+#[test]
+fn a_host_that_hangs_on_its_version_does_not_hang_us() {
+    let scratch = Scratch::new();
+    scratch.program("claude", "exec sleep 600");
+    let claude = &status(&scratch)["hosts"][0];
+    assert!(claude["found"] == true && claude["version"].is_null());
+}

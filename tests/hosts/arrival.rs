@@ -1,0 +1,36 @@
+//! Holds `docs/arrival.json` to what the hosts do, and `docs/arrival.md` to that.
+
+use inforce::delivery::Moment;
+use inforce::hosts::{self, version};
+use inforce::probe::reference::{CONTROL, RECORD, Reference, SWITCHED_OFF};
+use inforce::probe::{Outcome, Report, table};
+
+use crate::stage::{BENCH, Stage};
+
+fn stored() -> Report {
+    serde_json::from_str(include_str!("../../docs/arrival.json")).unwrap()
+}
+
+#[test]
+fn the_page_is_generated_from_the_data() {
+    assert_eq!(table::page(&stored()), include_str!("../../docs/arrival.md"), "run scripts/arrival --write");
+}
+
+in_hosts!(each_reading_is_what_the_host_does);
+fn each_reading_is_what_the_host_does(name: &str) {
+    let (host, stage) = (hosts::named(name).unwrap(), Stage::new(name, &[]));
+    let bench = &inforce::probe::rig::Bench { binary: stage.binary.clone(), ..BENCH.clone() };
+    let mut measured = Report::default();
+    for installed in [false, true] {
+        measured.extend(Reference { host, version: version::of(host, &bench.user), installed, bench }.run());
+    }
+    assert_eq!(measured.unmeasured, []);
+    let stored = stored();
+    assert_eq!(measured.cells.len(), stored.cells.iter().filter(|cell| cell.host == name).count());
+    for cell in &measured.cells {
+        assert_eq!(Some(cell), stored.cell(name, &cell.rule, cell.moment, cell.installed));
+        assert!(cell.rule != CONTROL || cell.result == Outcome::NotArrived);
+    }
+    let at_write = |row| measured.cell(name, row, Moment::Write, true).unwrap().result;
+    assert_eq!([at_write(RECORD), at_write(SWITCHED_OFF)], [Outcome::Arrived, Outcome::NotArrived]);
+}

@@ -1,0 +1,192 @@
+//! A rig with the few verbs that the tests need.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use inforce::base::User;
+use inforce::hosts;
+pub use inforce::hosts::script::{Action, Role};
+pub use inforce::probe::play::{Play, Recording, Request, Step, Turn};
+use inforce::probe::rig::{Bench, Rig};
+
+pub static BENCH: LazyLock<Bench> = LazyLock::new(|| Bench {
+    user: User::current(),
+    binary: crate::support::BINARY.into(),
+    cache: Path::new(env!("CARGO_TARGET_TMPDIR")).join("hosts"),
+    patience: 120,
+    is_interrupted: Default::default(),
+});
+
+pub struct Stage {
+    pub rig: Rig,
+    /// This stage's own link to the binary, which a test may delete.
+    pub binary: PathBuf,
+}
+
+impl Stage {
+    pub fn new(host: &str, files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep();
+        let binary = folder.join("inforce");
+        std::fs::hard_link(&BENCH.binary, &binary).unwrap();
+        let bench = Bench { binary: binary.clone(), ..BENCH.clone() };
+        let mut rig = Rig::new(hosts::named(host).unwrap(), &bench)
+            .unwrap_or_else(|error| panic!("{host}: {error}; run scripts/test"));
+        rig.prepare(None).unwrap();
+        let stage = Self { rig, binary };
+        files.iter().for_each(|(name, text)| stage.write(name, text));
+        stage
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        name.strip_prefix("~/").map_or_else(|| self.rig.root.join(name), |rest| self.rig.home.join(rest))
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        self.rig.write(self.path(name), text).unwrap();
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(self.path(name)).ok()
+    }
+
+    #[track_caller]
+    pub fn exec(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> String {
+        let output = Command::new(program)
+            .args(arguments)
+            .env_clear()
+            .envs(&self.rig.variables)
+            .current_dir(&self.rig.root)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn inforce(&self, arguments: &[&str]) -> String {
+        self.exec(&self.binary, arguments)
+    }
+
+    pub fn commit(&self) {
+        self.exec("git", &["add", "-A"]);
+        self.exec("git", &["-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Rules"]);
+    }
+
+    pub fn install(&self) -> &Self {
+        self.inforce(&["install", self.rig.host.name()]);
+        self
+    }
+
+    /// The words that start the host through `inforce run` or `review`.
+    pub fn wrapper(&self, command: &str, options: &[&str]) -> Vec<String> {
+        [&[self.binary.to_str().unwrap(), command, self.rig.host.name()], options, &["--"]]
+            .concat()
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn play(&self, play: Play) -> Recording {
+        let recording = self.rig.play(play).unwrap();
+        assert_eq!(recording.failure, None, "{}", recording.printed);
+        assert_eq!(recording.exposed, None);
+        recording
+    }
+
+    #[track_caller]
+    pub fn steps(&self, steps: Vec<Step>) -> Recording {
+        self.play(Play::of(steps))
+    }
+
+    pub fn read(&self, tag: &str, name: &str) -> Step {
+        Step::new(tag, Action::Read(self.path(name)))
+    }
+
+    pub fn create(&self, tag: &str, name: &str) -> Step {
+        Step::new(tag, Action::Create(self.path(name), "New.\n".to_owned()))
+    }
+
+    pub fn append(&self, tag: &str, name: &str, text: &str) -> Step {
+        Step { appends: vec![(self.path(name), text.to_owned())], ..Step::idle(tag) }
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(self.binary.parent().unwrap());
+    }
+}
+
+pub fn shell(tag: &str, command: &str) -> Step {
+    Step::new(tag, Action::Shell(command.to_owned()))
+}
+
+/// The requests that tests ask for by name.
+pub trait Moments {
+    fn first(&self) -> &Request;
+    /// The main agent's next request after a step of the first turn.
+    fn next(&self, tag: &str) -> &Request;
+    /// The same, once the step has gone through.
+    fn done(&self, tag: &str) -> &Request;
+    fn in_subagent(&self, tag: &str) -> &Request;
+    fn compacted(&self) -> &Request;
+    fn last(&self) -> &Request;
+    fn ever(&self, word: &str) -> bool;
+    /// The most often that any one request holds a word.
+    fn most(&self, word: &str) -> usize;
+}
+
+impl Moments for Recording {
+    fn first(&self) -> &Request {
+        self.next("")
+    }
+
+    #[track_caller]
+    fn next(&self, tag: &str) -> &Request {
+        self.after(0, Role::Main, tag).next().expect("no such request")
+    }
+
+    #[track_caller]
+    fn done(&self, tag: &str) -> &Request {
+        self.after(0, Role::Main, tag).next_back().expect("no such request")
+    }
+
+    #[track_caller]
+    fn in_subagent(&self, tag: &str) -> &Request {
+        self.after(0, Role::Subagent, tag).next().expect("no subagent's request")
+    }
+
+    #[track_caller]
+    fn compacted(&self) -> &Request {
+        self.requests.iter().find(|request| request.is_compacted()).expect("no compaction")
+    }
+
+    fn last(&self) -> &Request {
+        self.requests.iter().rfind(|request| request.role == Role::Main).unwrap()
+    }
+
+    fn ever(&self, word: &str) -> bool {
+        self.most(word) > 0
+    }
+
+    fn most(&self, word: &str) -> usize {
+        self.requests
+            .iter()
+            .filter(|request| request.role != Role::Summary)
+            .map(|request| request.count(word))
+            .max()
+            .unwrap()
+    }
+}
+
+/// A rule of about `size` characters, and its paragraphs.
+pub fn long_rule(name: &str, size: usize) -> (String, Vec<String>) {
+    let paragraphs: Vec<String> =
+        (0..size / 500).map(|at| format!("{name}{at:03} {}end{name}{at:03}", "é word ".repeat(68))).collect();
+    (
+        paragraphs.iter().enumerate().map(|(at, paragraph)| format!("## Part {at}\n\n{paragraph}\n\n")).collect(),
+        paragraphs,
+    )
+}
