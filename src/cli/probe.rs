@@ -51,8 +51,7 @@ pub struct Probe {
 impl Probe {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let report = match &self.from {
-            Some(file) => {
-                let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
+            Some(file) => { let file = &site.project.start_folder().join(file); let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
                 serde_json::from_slice(&json).map_err(|cause| {
                     Error::new(format!("this is no report: {cause}"))
                         .in_file(file)
@@ -64,7 +63,7 @@ impl Probe {
         if let Some(file) = &self.html {
             let name = site.project.start_folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
             files::write_atomically(
-                &std::path::absolute(file).unwrap_or_else(|_| file.clone()),
+                &site.project.start_folder().join(file),
                 html::page(&report, if self.reference { "the reference" } else { &name }),
             )?;
         }

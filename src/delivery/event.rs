@@ -20,6 +20,8 @@ pub struct Event {
     pub answer: Answer,
     /// The host's own name for a call, or for a start that several hook entries hear of.
     pub id: Option<String>,
+    /// The message that holds the host's start files, where no event tells that it read them again.
+    pub opening: Option<String>,
     /// Names the summary that the conversation starts with, where no event tells of a compaction.
     pub summary: Option<Digest>,
     /// How often the person has rewound the conversation, where a host's log shows that.
@@ -45,7 +47,7 @@ impl Event {
             can_ask: false,
             answer: Answer::Unmarked,
             id: None,
-            summary: None,
+            opening: None, summary: None,
             rewinds: None,
             prompt_id: None,
             follows_last: false,

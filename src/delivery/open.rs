@@ -164,6 +164,22 @@ impl Turn<'_> {
         }
     }
 
+    /// An edited start file whose new text stands in the request needs nothing from us.
+    pub fn credit_opening(&mut self) {
+        let Some(opening) = &self.inputs.event.opening else { return };
+        let files = &self.out.context.start_files;
+        // A rule that only lost a paragraph is a part of its old self, so that has to be gone too.
+        let is_gone = |file: &Entry, rule: &Rule| (self.inputs.wordings)(file.wording).is_some_and(|old| rule.text.contains(&old) || !opening.contains(&old));
+        let is_shown = |(key, rule): &&(String, &Rule)| {
+            let old = files.iter().find(|file| file.key == *key && file.wording != Digest::of(&rule.text));
+            old.is_some_and(|old| opening.contains(&rule.text) && is_gone(old, rule))
+        };
+        for (_, rule) in self.rules.iter().filter(is_shown).cloned().collect::<Vec<_>>() {
+            let entry = self.whole(rule, By::Host, self.out.context.moment);
+            self.record(Record::Entered(entry));
+        }
+    }
+
     /// A rule that is all there.
     pub fn whole(&mut self, rule: &Rule, by: By, moment: Moment) -> Entry {
         self.out.texts.push(rule.text.clone());

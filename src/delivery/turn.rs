@@ -285,6 +285,7 @@ impl<'a> Turn<'a> {
         if self.inputs.habits.rereads_for_each_request {
             trial.reread_start_files();
         }
+        trial.credit_opening();
         trial.owe();
         let context = &trial.out.context;
         let owed =

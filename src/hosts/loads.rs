@@ -31,8 +31,15 @@ pub fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace("\r\n", "\n")
 }
 
+/// A clone's link that leaves it counts as not loaded, whatever the host does: we do not read there.
 pub fn read(file: &Path) -> Option<Loaded> {
-    Some(Loaded { text: text_of(&files::read(file, files::MAX_FILE).ok()?), file: files::resolve(file) })
+    let real = dunce::canonicalize(file).ok().filter(|real| real == file || stays_in_clone(file, real))?;
+    Some(Loaded { text: text_of(&files::read(&real, files::MAX_FILE).ok()?), file: real })
+}
+
+fn stays_in_clone(file: &Path, real: &Path) -> bool {
+    let clone = file.ancestors().skip(1).find(|folder| folder.join(".git").exists());
+    clone.is_none_or(|clone| real.starts_with(files::resolve(clone)))
 }
 
 impl Loading {

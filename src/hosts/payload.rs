@@ -118,7 +118,7 @@ pub fn count_in_log(log: &Path, mark: &str) -> Option<usize> {
 pub fn last_in_log(log: &Path, mark: &str) -> Option<u64> {
     const STEP: u64 = 64 * 1024;
     let mut file = files::unblocking().read(true).open(log).ok()?;
-    let length = file.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+    let length = file.metadata().ok().filter(|about| about.is_file() && about.len() > 0)?.len();
     let mut bytes = Vec::new();
     for step in 1..=length.div_ceil(STEP).min(1024) {
         let start = length.saturating_sub(step * STEP);

@@ -84,6 +84,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn prepare(mut self, arguments: &[String], artifacts: Option<&Path>) -> Result<Ready<'a>> {
+        artifacts.into_iter().try_for_each(snapshot::check_free)?;
         let (site, user) = (self.site, &self.site.user);
         let options = Options { in_view: &self.run.in_view.clone(), off: site.request()?.off, ..Options::default() };
         let preview = Preview::new(self.host, &self.stack, user, &options);

@@ -150,13 +150,6 @@ impl Snapshot {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        if let Some(taken) = [JSON, MARKDOWN, super::RECEIPTS]
-            .map(|name| folder.join(name))
-            .iter()
-            .find(|file| file.symlink_metadata().is_ok())
-        {
-            return Err(already_there(taken));
-        }
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, &cause))?;
         write_once(&folder.join(JSON), &format!("{:#}\n", serde_json::json!(self)))?;
         write_once(&folder.join(MARKDOWN), &text::printable(&self.markdown()))
@@ -255,4 +248,10 @@ pub fn write_once(file: &Path, text: &str) -> Result<()> {
             Error::io("write the file", file, &cause)
         }
     })
+}
+
+/// Refuses a folder that holds an earlier run's files, before anything is started.
+pub fn check_free(folder: &Path) -> Result<()> {
+    let mut files = [JSON, MARKDOWN, super::RECEIPTS].into_iter().map(|name| folder.join(name));
+    files.find(|file| file.symlink_metadata().is_ok()).map_or(Ok(()), |taken| Err(already_there(&taken)))
 }

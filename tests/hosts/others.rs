@@ -2,7 +2,7 @@
 
 use crate::stage::*;
 
-const RULES: [(&str, &str); 3] = [
+const RULES: [(&str, &str); 4] = [("db/old.sql", ""), 
     (".cursorrules", "ALWAYSWORD\n"),
     ("GEMINI.md", "GEMINIWORD\n"),
     (".cursor/rules/db.mdc", "---\nglobs: db/**\n---\nDBWORD\n"),
@@ -86,4 +86,14 @@ fn two_hosts_at_work_in_one_repository_do_not_disturb_each_other() {
         assert!(recording.next("create").is_held && recording.compacted().has("ALWAYSWORD"));
         assert_eq!(["ALWAYSWORD", "DBWORD"].map(|word| recording.most(word)), [1, 1]);
     }
+}
+
+in_hosts!(a_start_file_that_was_edited_before_a_resume_arrives_once);
+fn a_start_file_that_was_edited_before_a_resume_arrives_once(host: &str) {
+    let file = inforce::hosts::named(host).unwrap().script().unwrap().dialect().own_file;
+    let stage = Stage::new(host, &[(file, "OLDWORD\n")]);
+    stage.install().steps(Vec::new());
+    stage.write(file, "OLDWORD\n\nNEWWORD\n");
+    let resumed = stage.play(Play { turns: vec![Turn { resumes: true, ..Turn::of(vec![Step::idle("next")]) }], ..Play::default() });
+    assert_eq!([resumed.first().count("NEWWORD"), resumed.last().count("NEWWORD")], [1, 1]);
 }

@@ -7,7 +7,7 @@
 use serde_json::{Value, json};
 
 use crate::base::Digest;
-use crate::delivery::{Agent, Answer, Cause, Channel, Event, Kind, Reply, Size};
+use crate::delivery::{Agent, Answer, Channel, Event, Kind, Reply, Size, render};
 use crate::hosts::Payload;
 
 const REQUEST: Channel = Channel::new(Size::Utf16(1_000_000));
@@ -20,8 +20,6 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     let is_delegation = payload.text(&["tool_name"]) == Some(DELEGATION);
     let untold = |kind| Some(Event { agent: Agent::Untold, answer: Answer::Signalled, ..payload.event(kind)? });
     match payload.name() {
-        // It says nothing. It tells us that a new process has read the start files again.
-        "SessionStart" => payload.event(Kind::Start(Cause::of_source(payload.text(&["source"])))),
         "BeforeAgent" => {
             let prompt = payload.text(&["prompt"]).unwrap_or_default();
             payload.event(Kind::Prompt(prompt.rsplit("</hook_context>").next().unwrap_or(prompt).to_owned()))
@@ -31,9 +29,9 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
             let summary =
                 first.split_once("<state_snapshot>").and_then(|(_, rest)| rest.split_once("</state_snapshot>"));
             let agent = if first.starts_with("<session_context>") { Agent::Main } else { Agent::Untold };
-            Some(Event {
-                agent,
-                summary: summary.map(|(summary, _)| Digest::of(summary)),
+            // A second registration may have added our text already.
+            let opening = first.split(render::MARK).next().map(str::to_owned);
+            Some(Event { agent, opening, summary: summary.map(|(summary, _)| Digest::of(summary)),
                 ..untold(Kind::Request)?.saying(REQUEST)
             })
         }
@@ -59,7 +57,7 @@ pub fn reply(payload: &Payload<'_>, reply: &Reply) -> String {
             }
             json!({ "hookSpecificOutput": { "hookEventName": payload.name(), "llm_request": { "messages": messages } } })
         }
-        Reply::Deny { reason, .. } if reason == crate::delivery::render::HOLD => {
+        Reply::Deny { reason, .. } if reason == render::HOLD => {
             json!({ "decision": "deny", "reason": format!("{reason} They are now in the first message of this conversation.") })
         }
         Reply::Deny { reason, .. } | Reply::Ask { reason, .. } => json!({ "decision": "deny", "reason": reason }),

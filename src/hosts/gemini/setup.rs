@@ -9,8 +9,7 @@ use crate::hosts::program::{Program, Shell};
 use crate::hosts::setup::{self, Hook, Items, Setup, TIMEOUT, merged};
 use crate::hosts::{Host, Place, loads};
 
-const HOOKS: [Hook; 5] = [
-    Hook::on("SessionStart"),
+const HOOKS: [Hook; 4] = [
     Hook::on("BeforeAgent"),
     Hook::on("BeforeModel"),
     Hook::on("BeforeTool"),
