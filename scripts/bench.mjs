@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process"
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 
-const [inforce, rulesync, scratch] = process.argv.slice(2)
+const [inforce, rulesync, scratch, yardstick] = process.argv.slice(2)
 const env = { PATH: process.env.PATH, HOME: join(scratch, "home") }
 
 /** @param {string} file @param {string} text */
@@ -105,7 +105,7 @@ const ratio = (work, a, b, limit) => row(work, a / b, limit, `${(a * 1000).toFix
 mkdirSync(env.HOME)
 const [small, wide, medium, large] = [repository("small", 100, 100), repository("wide", 100, 100000), repository("medium", 1000, 1000), repository("large", 10000, 10000)]
 const hooks = [hookAfter(small, "small", 9), hookAfter(wide, "wide", 9), hookAfter(small, "long", 4999), hookAfter(medium, "medium", 9)]
-const [hook, hookWide, hookLate, hookMedium, node, empty] = time([...hooks, { command: 'node -e ""' }, { command: join(scratch, "empty") }], 10, 20)
+const [hook, hookWide, hookLate, hookMedium, node, empty] = time([...hooks, { command: `${yardstick} -e ""` }, { command: join(scratch, "empty") }], 10, 20)
 
 console.log("| Work | Measured | Limit | Medians |\n|---|---|---|---|")
 ratio('A hook, 100 rules, against `node -e ""`', hook, node, 1 / 10)

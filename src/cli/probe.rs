@@ -51,7 +51,9 @@ pub struct Probe {
 impl Probe {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let report = match &self.from {
-            Some(file) => { let file = &site.project.start_folder().join(file); let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
+            Some(file) => {
+                let file = &site.project.start_folder().join(file);
+                let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
                 serde_json::from_slice(&json).map_err(|cause| {
                     Error::new(format!("this is no report: {cause}"))
                         .in_file(file)

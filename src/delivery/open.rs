@@ -169,7 +169,9 @@ impl Turn<'_> {
         let Some(opening) = &self.inputs.event.opening else { return };
         let files = &self.out.context.start_files;
         // A rule that only lost a paragraph is a part of its old self, so that has to be gone too.
-        let is_gone = |file: &Entry, rule: &Rule| (self.inputs.wordings)(file.wording).is_some_and(|old| rule.text.contains(&old) || !opening.contains(&old));
+        let is_gone = |file: &Entry, rule: &Rule| {
+            (self.inputs.wordings)(file.wording).is_some_and(|old| rule.text.contains(&old) || !opening.contains(&old))
+        };
         let is_shown = |(key, rule): &&(String, &Rule)| {
             let old = files.iter().find(|file| file.key == *key && file.wording != Digest::of(&rule.text));
             old.is_some_and(|old| opening.contains(&rule.text) && is_gone(old, rule))

@@ -18,6 +18,7 @@ use crate::hosts::{self, Host, Payload, Place};
 use crate::ledger::switches::Switches;
 use crate::ledger::{self, Ledger, Texts, failures, history};
 use crate::rules::RepoPath;
+use crate::stack::index::{self, Focus};
 use crate::stack::{Project, Request, Stack, lock, settings};
 
 pub const MAX_PAYLOAD: u64 = 128 << 20;
@@ -193,7 +194,12 @@ impl Hook<'_> {
         }
         let known = [&context].into_iter().chain(&parent).flat_map(|context| context.entries.values());
         let in_view = run.map_or(&[][..], |run| &run.in_view);
+        let focus = (!opens && in_view.is_empty()).then(|| Focus {
+            paths: footprint.touches.iter().map(|touch| (touch.path.clone(), touch.is_folder)).collect(),
+            known: known.clone().flat_map(|entry| entry.key.split(" < ")).map(str::to_owned).collect(),
+        });
         let request = Request {
+            focus,
             folders: footprint
                 .touches
                 .iter()
@@ -255,6 +261,7 @@ fn own_files(project: &Project, user: &User) -> Vec<PathBuf> {
         .into_iter()
         .chain(users)
         .chain(state)
+        .chain(index::folder(user))
         .chain(user.cache().map(|cache| cache.join("libraries")))
         .map(|file| files::resolve(&file))
         .collect()

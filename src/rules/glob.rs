@@ -65,6 +65,16 @@ impl Glob {
         })
     }
 
+    /// For each pattern, plain text that any path it matches starts with, and ends with.
+    pub fn ends(&self) -> impl Iterator<Item = (&str, &str)> {
+        const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
+        self.patterns.iter().map(|pattern| {
+            let (start, end) =
+                (pattern.split(SPECIAL).next().unwrap_or_default(), pattern.rsplit(SPECIAL).next().unwrap_or_default());
+            (start.rsplit_once('/').map_or("", |(folders, _)| folders), end.trim_start_matches('/'))
+        })
+    }
+
     /// Paths that this glob matches, made up from its text.
     pub fn examples(&self) -> impl Iterator<Item = String> {
         self.patterns.iter().map(|pattern| example(pattern)).filter(|path| self.matches(path))

@@ -37,7 +37,7 @@ impl Reader<'_> {
         let is_there = folder.symlink_metadata().is_ok();
         let Some(real) = is_there.then(|| self.follow(folder, source, bounds)).flatten() else { return };
         let is_linked = real != folder && !matches!(bounds, Bounds::None);
-        for (name, file) in self.tree(&real, is_linked, source, &[".md"], bounds) {
+        for (name, file) in self.tree(&real, is_linked, source, &own::RULES, false, bounds) {
             self.add(own_id(&name), outside(layer, format!("{source}/{name}"), file, &own::RULES), bounds);
         }
     }
@@ -137,9 +137,9 @@ impl Reader<'_> {
             Place::Tree { folder: name, .. } if !name.contains('/') && real.is_file() => {
                 return self.found(path, real, folder, format);
             }
-            Place::Tree { endings, .. } => {
+            Place::Tree { .. } => {
                 let is_linked = real != path.under(self.exclusions.root);
-                self.tree(&real, is_linked, path.as_str(), endings, Bounds::Project)
+                self.tree(&real, is_linked, path.as_str(), format, !folder.is_root(), Bounds::Project)
             }
             Place::Skills(_) => self.skills(&real, &path),
             // `.claude/CLAUDE.md` is the folder above's, and no nested CLAUDE.md.

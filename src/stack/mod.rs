@@ -1,6 +1,6 @@
 //! The rules in force for a project, lowest precedence first. The same for every host.
 //!
-//! Nothing is indexed: a stack is read from the disk each time. A hook asks only for the folders
+//! A stack is read from the disk each time. A hook asks only for the folders
 //! above the paths of its event, so its cost does not grow with the repository.
 
 pub mod allow;
@@ -10,6 +10,7 @@ pub mod git;
 mod gitignore;
 mod imports;
 mod include;
+pub mod index;
 pub mod library;
 pub mod lock;
 mod precedence;
@@ -43,6 +44,8 @@ pub struct Request {
     /// These rule files alone, without the rest of their folders.
     pub files: BTreeSet<RepoPath>,
     pub skills: bool,
+    /// Leave out path rules that cannot concern this tool call, where an index makes that cheaper.
+    pub focus: Option<index::Focus>,
     /// In place of the `project` setting.
     pub project_name: Option<String>,
     /// The ids of the rules that are switched off.
@@ -73,6 +76,7 @@ impl Stack {
         let libraries = library::open_all(&settings, root, &allowed, &mut faults);
         let exclusions = Exclusions::new(root, &project.start, user, &settings.ignore);
         let mut reader = Reader::new(&exclusions, user, faults);
+        reader.focus = request.focus.as_ref();
 
         for library in &libraries {
             reader.library(library, "rules", Layer::Tenant);
@@ -85,6 +89,12 @@ impl Stack {
         }
         reader.project(&project.start, request);
         reader.include(&settings.include, &allowed);
+        // A rule that was skipped could replace, or overrule, one of the same id.
+        let ids: BTreeSet<&String> =
+            reader.rules.iter().filter(|rule| rule.origin.format.has_ids).map(|rule| &rule.id).collect();
+        if reader.skipped.iter().any(|id| ids.contains(id)) {
+            return Self::load(project, user, &Request { focus: None, ..request.clone() });
+        }
         let (mut rules, mut faults) = reader.finish();
         skills::settle(&mut rules, root);
         precedence::settle(&mut rules, root, &settings, &request.off, &mut faults);

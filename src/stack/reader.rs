@@ -1,14 +1,15 @@
 //! Turns files into rules, keeping each source within the bounds of its trust.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
-use std::fs::{self, DirEntry, FileType};
+
+use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::exclude::{Barred, Exclusions};
+use super::index::Focus;
 use crate::base::{Error, User, files, text};
-use crate::rules::formats::{self, Format};
+use crate::rules::formats::{self, Format, Place};
 use crate::rules::{Fault, Layer, Origin, RepoPath, Rule};
 
 pub const MAX_RULES: usize = 50_000;
@@ -29,13 +30,16 @@ pub struct Reader<'a> {
     pub user: &'a User,
     pub rules: Vec<Rule>,
     pub faults: Vec<Fault>,
+    pub focus: Option<&'a Focus>,
+    /// The ids, in our own format, of the rules that the focus let us skip.
+    pub skipped: Vec<String>,
     bytes: usize,
     is_full: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(exclusions: &'a Exclusions<'a>, user: &'a User, faults: Vec<Fault>) -> Self {
-        Self { exclusions, user, rules: Vec::new(), faults, bytes: 0, is_full: false }
+        Self { exclusions, user, rules: Vec::new(), faults, focus: None, skipped: Vec::new(), bytes: 0, is_full: false }
     }
 
     pub fn finish(mut self) -> (Vec<Rule>, Vec<Fault>) {
@@ -146,9 +150,11 @@ impl<'a> Reader<'a> {
         folder: &Path,
         is_linked: bool,
         source: &str,
-        endings: &[&str],
+        format: &'static Format,
+        is_nested: bool,
         bounds: Bounds<'_>,
     ) -> Vec<(String, PathBuf)> {
+        let Place::Tree { endings, .. } = format.place else { return Vec::new() };
         let mut found = Vec::new();
         let mut entered = HashSet::new();
         let mut todo = vec![(String::new(), folder.to_owned(), is_linked)];
@@ -156,7 +162,16 @@ impl<'a> Reader<'a> {
             if !entered.insert(folder.clone()) {
                 continue;
             }
-            for (on_disk, kind) in self.listing(&folder, format!("{source}/{prefix}").trim_end_matches('/')) {
+            let mut entries = self.listing(&folder, format!("{source}/{prefix}").trim_end_matches('/'));
+            if let Some(focus) = self.focus.filter(|_| !is_linked && !is_nested) {
+                let skipped =
+                    focus.narrow(&mut entries, &folder, format, self.user).into_iter().filter(|_| format.has_ids);
+                self.skipped.extend(skipped.filter_map(|name| Some(prefix.clone() + name.strip_suffix(".md")?)));
+            }
+            let mut entries: Vec<_> =
+                entries.iter().filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?))).collect();
+            entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            for (on_disk, kind) in entries {
                 let mut file = folder.join(&on_disk);
                 let name = on_disk.into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
                 // Editors and macOS leave such files beside the real ones.
@@ -182,18 +197,14 @@ impl<'a> Reader<'a> {
         found
     }
 
-    /// The entries of a folder of rules, by name. None, with a fault, if it cannot be listed.
-    fn listing(&mut self, folder: &Path, source: &str) -> Vec<(OsString, FileType)> {
-        let about = |entry: io::Result<DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
-        let listed = fs::read_dir(folder).map(|entries| entries.filter_map(|entry| about(entry).ok()).collect());
-        let mut entries: Vec<_> = listed.unwrap_or_else(|cause| {
+    /// The entries of a folder of rules. None, with a fault, if it cannot be listed.
+    fn listing(&mut self, folder: &Path, source: &str) -> Vec<DirEntry> {
+        fs::read_dir(folder).map(|entries| entries.flatten().collect()).unwrap_or_else(|cause| {
             let message = format!("this folder of rules cannot be read: {cause}");
             let help = "make it a readable folder, or list it under `ignore`";
             self.faults.push(Fault::error("file-unreadable", message, help).in_file(source));
             Vec::new()
-        });
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        entries
+        })
     }
 }
 

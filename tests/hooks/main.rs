@@ -8,6 +8,7 @@ mod cursor;
 mod delivery;
 mod faults;
 mod hosts;
+mod index;
 mod properties;
 mod session;
 mod stored;

@@ -28,7 +28,8 @@ fn each_reading_is_what_the_host_does(name: &str) {
     let stored = stored();
     assert_eq!(measured.cells.len(), stored.cells.iter().filter(|cell| cell.host == name).count());
     for cell in &measured.cells {
-        assert_eq!(Some(cell), stored.cell(name, &cell.rule, cell.moment, cell.installed));
+        let known = stored.cell(name, &cell.rule, cell.moment, cell.installed).unwrap();
+        assert_eq!((cell.result, &cell.version), (known.result, &known.version), "{cell:?}");
         assert!(cell.rule != CONTROL || cell.result == Outcome::NotArrived);
     }
     let at_write = |row| measured.cell(name, row, Moment::Write, true).unwrap().result;

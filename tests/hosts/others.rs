@@ -2,7 +2,8 @@
 
 use crate::stage::*;
 
-const RULES: [(&str, &str); 4] = [("db/old.sql", ""), 
+const RULES: [(&str, &str); 4] = [
+    ("db/old.sql", ""),
     (".cursorrules", "ALWAYSWORD\n"),
     ("GEMINI.md", "GEMINIWORD\n"),
     (".cursor/rules/db.mdc", "---\nglobs: db/**\n---\nDBWORD\n"),
@@ -94,6 +95,7 @@ fn a_start_file_that_was_edited_before_a_resume_arrives_once(host: &str) {
     let stage = Stage::new(host, &[(file, "OLDWORD\n")]);
     stage.install().steps(Vec::new());
     stage.write(file, "OLDWORD\n\nNEWWORD\n");
-    let resumed = stage.play(Play { turns: vec![Turn { resumes: true, ..Turn::of(vec![Step::idle("next")]) }], ..Play::default() });
+    let resumed = stage
+        .play(Play { turns: vec![Turn { resumes: true, ..Turn::of(vec![Step::idle("next")]) }], ..Play::default() });
     assert_eq!([resumed.first().count("NEWWORD"), resumed.last().count("NEWWORD")], [1, 1]);
 }

@@ -78,7 +78,8 @@ impl Native for Loads<'_> {
                 .chain(fallbacks.iter().map(String::as_str))
                 .map(|name| folder.join(name));
             let Some(file) = names.find(|file| file.is_file()).filter(|_| left > 0) else { continue };
-            let mut bytes = loads::read(&file).and_then(|_| files::read(&file, files::MAX_FILE).ok()).unwrap_or_default();
+            let mut bytes =
+                loads::read(&file).and_then(|_| files::read(&file, files::MAX_FILE).ok()).unwrap_or_default();
             bytes.truncate(left);
             left -= bytes.len();
             loading.files.push(Loaded { file: files::resolve(&file), text: loads::text_of(&bytes) });

@@ -31,7 +31,10 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
             let agent = if first.starts_with("<session_context>") { Agent::Main } else { Agent::Untold };
             // A second registration may have added our text already.
             let opening = first.split(render::MARK).next().map(str::to_owned);
-            Some(Event { agent, opening, summary: summary.map(|(summary, _)| Digest::of(summary)),
+            Some(Event {
+                agent,
+                opening,
+                summary: summary.map(|(summary, _)| Digest::of(summary)),
                 ..untold(Kind::Request)?.saying(REQUEST)
             })
         }

@@ -63,12 +63,15 @@ impl Native for Loads<'_> {
         let chain = if self.refuses_project() { Vec::new() } else { self.place.project.chain() };
         // One name wins for the whole chain.
         self.names().any(|name| chain.iter().rev().filter(|folder| loading.add(&folder.join(name), None)).count() > 0);
-        let listed = |configs: Vec<Value>| configs.iter().flat_map(|config| parse::strings(&config["instructions"])).collect::<Vec<_>>();
+        let listed = |configs: Vec<Value>| {
+            configs.iter().flat_map(|config| parse::strings(&config["instructions"])).collect::<Vec<_>>()
+        };
         let users = listed(self.configs(&[]));
         for pattern in listed(self.configs(&chain)) {
             // A clone's list does not take us out of the project.
             let patterns = chain.iter().map(|folder| files::tidy(&user.expand(&pattern, folder)));
-            let patterns = patterns.filter(|path| users.contains(&pattern) || path.starts_with(&self.place.project.root));
+            let patterns =
+                patterns.filter(|path| users.contains(&pattern) || path.starts_with(&self.place.project.root));
             for file in patterns.flat_map(|pattern| wildcard::expand(&pattern, true)) {
                 loading.add(&file, None);
             }
