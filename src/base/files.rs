@@ -30,6 +30,13 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The lines of a log of any size. None, if it is no regular file.
+pub fn lines(path: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let file =
+        unblocking().read(true).open(path).ok().filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
+    file.into_iter().flat_map(|file| io::BufRead::split(io::BufReader::new(file), b'\n')).map_while(io::Result::ok)
+}
+
 /// The decoded text of a file, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     match read(path, MAX_FILE) {

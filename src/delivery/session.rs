@@ -116,7 +116,8 @@ impl Session {
             Kind::SubagentStop if self.running > 0 => vec![Fact::SubagentStopped],
             Kind::Before(Call::Spawn { inherits }) => vec![Fact::Spawning { inherits: *inherits }],
             Kind::Prompt(prompt) if event.agent == Agent::Main => {
-                typed::rules_in(prompt).into_iter().filter(|text| !self.typed.contains(text)).map(Fact::Typed).collect()
+                let new = typed::rules_in(prompt).into_iter().filter(|text| !self.typed.contains(text));
+                new.map(Fact::Typed).chain((self.running > 0).then_some(Fact::SubagentsStopped)).collect()
             }
             Kind::Request if event.agent == Agent::Main && self.running > 0 => vec![Fact::SubagentsStopped],
             _ => Vec::new(),

@@ -147,7 +147,11 @@ impl<'a> Turn<'a> {
         let has_answered = match &event.answer {
             _ if event.call().is_none() => true,
             Answer::Signalled => false,
-            Answer::Stamped(stamp) => context.stamp.as_ref() != Some(stamp),
+            // A stamp from a log can lag. A held call that is made anew is a retry, whatever it says.
+            Answer::Stamped(stamp) => {
+                let is_retry = |held: &Held| held.id != event.id && held.content == self.held_call().content;
+                context.stamp.as_ref() != Some(stamp) || context.held.iter().any(is_retry)
+            }
             Answer::Unmarked => true,
         };
         if has_answered && !(context.unseen.is_empty() && context.held.is_empty()) {

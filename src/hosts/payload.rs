@@ -111,7 +111,8 @@ pub fn call(tool: &str, input: &Value) -> Call {
 /// How often `mark` stands in a host's own log. Inside a JSON string its quotes would be escaped,
 /// so a conversation about the mark does not count.
 pub fn count_in_log(log: &Path, mark: &str) -> Option<usize> {
-    Some(memchr::memmem::find_iter(&files::read(log, 1 << 28).ok()?, mark).count())
+    let finder = memchr::memmem::Finder::new(mark);
+    log.is_file().then(|| files::lines(log).filter(|line| finder.find(line).is_some()).count())
 }
 
 /// Where `mark` last stands in a host's log, or 0 if it is not there. Reads from the end.

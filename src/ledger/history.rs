@@ -1,6 +1,5 @@
 //! Reads whole ledgers back, for people.
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use super::{Ledger, Line};
@@ -40,14 +39,8 @@ impl Past {
 }
 
 /// The whole lines of a ledger.
-pub fn lines(file: &Path) -> impl Iterator<Item = Line> + use<> {
-    let file = files::unblocking()
-        .read(true)
-        .open(file)
-        .ok()
-        .filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
-    let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')).map_while(std::io::Result::ok);
-    lines.filter_map(|line| serde_json::from_slice(&line).ok())
+fn lines(file: &Path) -> impl Iterator<Item = Line> + use<> {
+    files::lines(file).filter_map(|line| serde_json::from_slice(&line).ok())
 }
 
 /// Every session of this user, newest first.

@@ -31,7 +31,8 @@ fn a_bare_inforce_says_what_each_host_would_miss() {
 
 #[test]
 fn each_broken_install_is_found_and_its_fix_mends_it() {
-    let faults: [(&str, fn(&Scratch)); 3] = [
+    type Fault = fn(&Scratch);
+    let faults: [(&str, Fault); 3] = [
         ("does not trust", |scratch| scratch.write("~/.codex/config.toml", "")),
         ("missing or out of date", |scratch| {
             scratch.write(

@@ -101,3 +101,26 @@ fn qwen_keeps_its_old_start_files_after_a_clear_so_their_edits_are_sent() {
     assert!(Session { id: "two", ..Session::new(&scratch, "qwen") }.open("clear").has("NEWWORD"));
     assert_eq!(Session { id: "three", ..Session::new(&scratch, "qwen") }.start(), SILENT);
 }
+
+#[test]
+fn a_retry_passes_although_the_hosts_log_lags() {
+    let scratch = Scratch::with(&[DB, ("~/log.jsonl", "{}\n")]);
+    let write = |path: &str, id: &str| {
+        let call = json!({ "tool_name": "Write", "tool_input": { "path": path }, "tool_use_id": id, "transcript_path": scratch.path("~/log.jsonl") });
+        Session::new(&scratch, "codex").send("PreToolUse", call).is_denied()
+    };
+    assert_eq!(
+        [write("db/a", "1"), write("db/b", "2"), write("db/a", "3"), write("db/b", "4")],
+        [true, true, false, false]
+    );
+}
+
+#[test]
+fn a_subagent_whose_end_was_never_reported_ends_at_the_next_prompt() {
+    let scratch = Scratch::with(&[DB]);
+    let session = Session::new(&scratch, "kimi");
+    session.raw("SubagentStart", json!({}));
+    assert!(session.read("db/a").has("DBWORD"));
+    session.prompt("Stop that.");
+    assert!(session.read("db/a").has("DBWORD"));
+}

@@ -15,7 +15,12 @@ fn sample(name: &str) -> PathBuf {
 }
 
 fn restored() -> Scratch {
-    let files = [("GEMINI.md", "Always.\n\nOld paragraph.\n"), ("db/GEMINI.md", "Nested.\n"), ("CLAUDE.md", "The host's.\n"), (".cursorrules", "Unwanted.\n")];
+    let files = [
+        ("GEMINI.md", "Always.\n\nOld paragraph.\n"),
+        ("db/GEMINI.md", "Nested.\n"),
+        ("CLAUDE.md", "The host's.\n"),
+        (".cursorrules", "Unwanted.\n"),
+    ];
     let scratch = Scratch::with(&files);
     let restore = |from: &Path, to: &str| {
         let text = std::fs::read_to_string(from).unwrap().replace("\"/project\"", &json!(scratch.root).to_string());
@@ -24,7 +29,9 @@ fn restored() -> Scratch {
     restore(&sample("ledger.jsonl"), "sessions/claude-one.jsonl");
     restore(&sample("failures.jsonl"), "failures.jsonl");
     restore(&sample("switches.json"), &format!("switches/{}.json", Project::find(&scratch.root).digest()));
-    tree(&sample("texts")).keys().for_each(|text| restore(text, &format!("texts/{}", text.file_name().unwrap().display())));
+    tree(&sample("texts"))
+        .keys()
+        .for_each(|text| restore(text, &format!("texts/{}", text.file_name().unwrap().display())));
     scratch
 }
 
@@ -48,12 +55,15 @@ fn stored_receipts_switches_and_failures_are_shown() {
     assert_eq!(column(&contexts[0]["events"], "kind"), ["start", "loaded", "delivery", "typed", "hold"]);
     assert_eq!(contexts[0]["events"][4]["rules"][0]["text"], "Nested.");
     let status = scratch.run(&["status", "--json"]).json();
-    assert!(status["switches_off"] == json!([".cursorrules"]) && status["hosts"][0]["last_failure"]["message"].is_string());
+    assert!(
+        status["switches_off"] == json!([".cursorrules"]) && status["hosts"][0]["last_failure"]["message"].is_string()
+    );
 }
 
 #[test]
 fn a_stored_snapshot_keeps_every_field() {
-    let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(sample("directives-received.json")).unwrap()).unwrap();
+    let stored: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(sample("directives-received.json")).unwrap()).unwrap();
     let again = json!(serde_json::from_value::<Snapshot>(stored.clone()).unwrap());
     assert_eq!(inforce::hosts::setup::merged(again.clone(), &stored), again);
 }

@@ -46,9 +46,9 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
 /// The transcript is a tree, and a prompt after a rewind hangs from a message that has a child
 /// already. `None` until this call's prompt has been written there.
 pub fn rewinds(payload: &Payload<'_>) -> Option<usize> {
-    let log = files::read(payload.text(&["transcript_path"])?.as_ref(), 1 << 28).ok()?;
+    let lines = files::lines(payload.text(&["transcript_path"])?.as_ref());
     let (mut parents, mut prompts, mut count) = (HashSet::new(), HashSet::new(), 0);
-    for line in log.split(|byte| *byte == b'\n') {
+    for line in lines {
         let head = String::from_utf8_lossy(&line[..line.len().min(200)]);
         let field = |key: &str| Some(head.split_once(key)?.1.split(',').next()?.trim_matches('"').to_owned());
         let is_branch = field("{\"parentUuid\":").is_some_and(|parent| !parents.insert(parent));

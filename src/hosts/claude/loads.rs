@@ -141,9 +141,7 @@ impl Native for Loads<'_> {
     }
 
     fn reaches_subagent(&self, kind: Option<&str>) -> bool {
-        kind.is_some_and(|kind| {
-            !matches!(kind, "Explore" | "Plan") && !kind.contains(':') && !self.omits_start_files(kind)
-        })
+        kind.is_some_and(|kind| !matches!(kind, "Explore" | "Plan") && !self.omits_start_files(kind))
     }
 
     fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
