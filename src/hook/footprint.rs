@@ -32,7 +32,7 @@ pub fn of(event: &Event, project: &Project, user: &User) -> (Footprint, Option<E
             let cause = effects.skimmed.filter(|cause| *cause != shell::NOT_POSIX);
             error = cause.map(|cause| Error::new(format!("a shell line was only skimmed for paths, because {cause}")));
             tracer.footprint.own_commands = effects.own_commands;
-            (if effects.only_prints { Tool::ShellPrint } else { Tool::Shell }, effects.uses)
+            (if effects.only_prints && !event.came_to_nothing { Tool::ShellPrint } else { Tool::Shell }, effects.uses)
         }
         Some(Call::Spawn { .. } | Call::Other) | None => (Tool::Read, Vec::new()),
     };

@@ -216,9 +216,11 @@ impl Probe<'_> {
                 ),
                 false,
             ),
-            true if is_silent => {
-                ("the host has no hook channel at this moment; `inforce run` has more".to_owned(), false)
-            }
+            true if is_silent => (
+                "the host has no hook channel at this moment; to reach it, start the host with `inforce run`"
+                    .to_owned(),
+                false,
+            ),
             true => ("inforce owed it; run `inforce status`, and report this if that finds nothing".to_owned(), true),
         };
         (Outcome::NotArrived, Some(format!("{what}: {why}")), fails)
