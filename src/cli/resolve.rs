@@ -6,8 +6,8 @@ use super::out::{BOLD, DIM, Out, WARN, plain, span};
 use super::{Exit, host_names};
 use crate::base::{Error, Result, text};
 use crate::delivery::By;
-use crate::hosts::Host;
-use crate::query::{self, Site};
+use crate::hosts::{Host, Place};
+use crate::query::{self, Site, gap};
 
 /// Print the text in force at the start, or for some paths, lowest precedence first
 #[derive(clap::Args)]
@@ -30,6 +30,18 @@ impl Resolve {
         out.faults(&stack.faults);
         for path in self.paths.iter().filter(|path| site.locate(std::slice::from_ref(path)).is_empty()) {
             out.warning(&Error::new("this path is outside the project, so it brings no rules").in_file(path));
+        }
+        if let Some(host) = self.host {
+            let loaded = host.native(Place::new(&site.project, &site.user)).at_start();
+            for file in gap::unstoppable(host, &stack, &loaded) {
+                let message = format!(
+                    "{} loads this file by itself; `ignore`, `only` and switches cannot stop that",
+                    host.about().title
+                );
+                out.warning(
+                    &Error::new(message).in_file(file).help("move the text to a file that this host does not read"),
+                );
+            }
         }
         if self.all {
             out.aside(&[span(WARN, "note"), plain(format!(": {}", resolution.cost()))]);

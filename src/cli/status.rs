@@ -92,6 +92,12 @@ fn notes(host: &HostStatus) -> Vec<String> {
                 text::count(gap.withheld.len(), "rule")
             )
         }),
+        (!gap.unstoppable.is_empty()).then(|| {
+            format!(
+                "{name} loads {} by itself; `ignore`, `only` and switches cannot stop that",
+                gap.unstoppable.join(", ")
+            )
+        }),
         host.last_failure.as_ref().map(|failure| {
             format!("{name}'s last failure was at {}: {}", out::time(failure.at, "%F %R"), failure.message)
         }),

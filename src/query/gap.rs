@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::base::{User, text};
-use crate::delivery::{self, By, Tool, Touch};
+use crate::delivery::{self, By, Loaded, Tool, Touch};
 use crate::hook::preview::{Options, Preview};
 use crate::hosts::{Host, Place};
-use crate::rules::Rule;
+use crate::rules::{RepoPath, Rule, Status};
 use crate::stack::Stack;
 
 #[derive(Debug, Default, Serialize)]
@@ -18,6 +18,8 @@ pub struct Gap {
     /// What its user told it not to load.
     pub withheld: Vec<String>,
     pub over_budget: Vec<String>,
+    /// What it loads by itself although `ignore`, `only` or a switch excludes it.
+    pub unstoppable: Vec<String>,
     /// The characters of rules that it loads at the start, and those that we add.
     pub host_chars: usize,
     pub inforce_chars: usize,
@@ -27,8 +29,10 @@ impl Gap {
     pub fn new(host: &dyn Host, stack: &Stack, user: &User) -> Self {
         let (preview, native) =
             (Preview::new(host, stack, user, &Options::default()), host.native(Place::new(&stack.project, user)));
-        let host_chars = native.at_start().iter().map(|loaded| loaded.text.chars().count()).sum();
+        let loaded = native.at_start();
+        let host_chars = loaded.iter().map(|loaded| loaded.text.chars().count()).sum();
         let mut gap = Self { host_chars, inforce_chars: preview.start_text.chars().count(), ..Self::default() };
+        gap.unstoppable = unstoppable(host, stack, &loaded);
         let loads_on_read = |rule: &Rule| {
             let read = |path| Touch { path, tool: Tool::Read, writes: false, is_folder: false, exists: true };
             rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path)))
@@ -66,4 +70,18 @@ impl Gap {
             text::grouped(self.inforce_chars)
         ))
     }
+}
+
+/// The start files of a host that our settings or a switch would keep from it, if they could.
+pub fn unstoppable(host: &dyn Host, stack: &Stack, loaded: &[Loaded]) -> Vec<String> {
+    let is_excluded = |rule: &&Rule| rule.status == Status::Off || !rule.is_for_host(host.name());
+    let excluded: Vec<&Rule> = stack.rules.iter().filter(is_excluded).collect();
+    let is_ignored = |path: &RepoPath| {
+        stack.settings.ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
+    };
+    let name = |loaded: &Loaded| {
+        let path = RepoPath::within(&stack.project.root, &loaded.file).filter(is_ignored).map(|path| path.to_string());
+        path.or_else(|| excluded.iter().find(|rule| rule.origin.file == loaded.file).map(|rule| rule.id.clone()))
+    };
+    loaded.iter().filter_map(name).collect()
 }

@@ -94,3 +94,17 @@ fn a_host_that_hangs_on_its_version_does_not_hang_us() {
     let claude = &status(&scratch)["hosts"][0];
     assert!(claude["found"] == true && claude["version"].is_null());
 }
+
+#[test]
+fn a_file_that_our_settings_cannot_keep_from_a_host_is_named() {
+    for settings in ["ignore = [\"AGENTS.md\"]", "only = { \"AGENTS.md\" = [\"gemini\"] }"] {
+        let scratch = machine();
+        assert!(!scratch.run(&[]).out.contains("cannot stop"));
+        scratch.write(".inforce/config.toml", settings);
+        assert!(scratch.run(&[]).out.contains("codex loads AGENTS.md by itself"));
+        assert_eq!(
+            ["codex", "gemini"].map(|host| scratch.run(&["resolve", "--host", host]).err.contains("cannot stop")),
+            [true, false]
+        );
+    }
+}
