@@ -1,4 +1,5 @@
 # A tag `vX.Y.Z` becomes a release, with archives named as `package.metadata.binstall` expects.
+# cargo-binstall also needs `repository` in Cargo.toml, set to where this workflow runs.
 name: Release
 
 on:
