@@ -211,6 +211,8 @@ pub enum Record {
     Worked,
     /// The host's log has been checked for a rewind before this prompt.
     Checked(String),
+    /// The host's log had this size when the context last gained something.
+    Logged(u64),
     Entered(Entry),
     Dropped(String),
     /// Lines for the model that are not a rule's text: the catalogue, withdrawals, faults.
@@ -251,6 +253,7 @@ pub struct Context {
     pub summary: Option<Digest>,
     pub rewinds: usize,
     pub checked: Option<String>,
+    pub log_size: u64,
 }
 
 impl Context {
@@ -274,6 +277,7 @@ impl Context {
                     ..Self::default()
                 };
             }
+            Record::Logged(size) => self.log_size = size,
             Record::Worked => self.is_fresh = false,
             Record::Checked(prompt) => self.checked = Some(prompt),
             Record::Entered(entry) => drop(self.entries.insert(entry.key.clone(), entry)),

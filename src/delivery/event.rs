@@ -26,6 +26,8 @@ pub struct Event {
     pub summary: Option<Digest>,
     /// How often the person has rewound the conversation, where a host's log shows that.
     pub rewinds: Option<usize>,
+    /// The size of a log that the host cuts short when the person rewinds.
+    pub log_size: Option<u64>,
     /// Names the prompt that a call belongs to, for a host whose log shows a rewind only by then.
     pub prompt_id: Option<String>,
     /// A new session in the process of the last one, which keeps the start files that it read then.
@@ -50,6 +52,7 @@ impl Event {
             opening: None,
             summary: None,
             rewinds: None,
+            log_size: None,
             prompt_id: None,
             follows_last: false,
             came_to_nothing: false,

@@ -18,6 +18,7 @@ impl super::Context {
             Kind::Start(cause) => Some(cause).filter(|_| !self.is_fresh),
             Kind::Compacting => Some(Cause::Compaction),
             _ if event.summary.is_some() && event.summary != self.summary => Some(Cause::Compaction),
+            _ if event.log_size.is_some_and(|size| size < self.log_size) => Some(Cause::Rewind),
             _ if event.rewinds.is_some_and(|rewinds| rewinds > self.rewinds) => Some(Cause::Rewind),
             _ => None,
         }

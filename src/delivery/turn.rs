@@ -108,6 +108,9 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
         }
         turn.note_answer();
         turn.out.reply = if inputs.is_on(Switch::All) { turn.reply() } else { Reply::Silent };
+        if let Some(size) = inputs.event.log_size.filter(|_| !turn.out.records.is_empty()) {
+            turn.record(Record::Logged(size));
+        }
     }
     turn.out
 }

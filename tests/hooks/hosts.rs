@@ -124,3 +124,24 @@ fn a_subagent_whose_end_was_never_reported_ends_at_the_next_prompt() {
     session.prompt("Stop that.");
     assert!(session.read("db/a").has("DBWORD"));
 }
+
+#[test]
+fn a_rule_comes_back_when_copilots_log_is_cut_short() {
+    let scratch = Scratch::with(&[DB]);
+    let read = |log: &str| {
+        scratch.write("~/.copilot/session-state/one/events.jsonl", log);
+        Session::new(&scratch, "copilot").read("db/a").has("DBWORD")
+    };
+    assert_eq!(["1\n2\n", "1\n2\n3\n", "1\n2\n", "1\n", "1\n"].map(read), [true, false, false, true, false]);
+}
+
+#[test]
+fn an_undo_in_kimis_log_brings_the_rules_back() {
+    let scratch = Scratch::with(&[ALWAYS]);
+    let prompt = |log: &str| {
+        scratch.write("~/.kimi-code/sessions/workspace/one/agents/main/wire.jsonl", log);
+        Session::new(&scratch, "kimi").raw("UserPromptSubmit", json!({ "prompt": [] })).contains("ALWAYSWORD")
+    };
+    let undo = r#"{"type":"context.undo"}"#;
+    assert_eq!(["", "{}", undo, undo].map(prompt), [true, false, true, false]);
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Copilot;
-use crate::delivery::{Answer, Cause, Channel, Event, Kind, Reply, Size};
+use crate::delivery::{Agent, Answer, Cause, Channel, Event, Kind, Reply, Size};
 use crate::hosts::{Host, Payload, payload};
 
 /// This much arrives whole in 1.0, through every event that we use.
@@ -21,12 +21,7 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
         }
         "subagentstart" => payload.event(Kind::SubagentStart { inherits: false })?,
         "userpromptsubmitted" | "userpromptsubmit" => {
-            let mut event = payload.event(Kind::Prompt(payload.text(&["prompt"]).unwrap_or_default().to_owned()))?;
-            let log = Copilot
-                .home(payload.user)
-                .map(|home| home.join("session-state").join(&event.session).join("events.jsonl"));
-            event.rewinds = log.and_then(|log| payload::count_in_log(&log, r#""type":"session.snapshot_rewind""#));
-            event
+            payload.event(Kind::Prompt(payload.text(&["prompt"]).unwrap_or_default().to_owned()))?
         }
         "pretooluse" => {
             let input = payload.json.get("toolArgs").unwrap_or(&payload.json["tool_input"]);
@@ -44,6 +39,11 @@ pub fn event(payload: &Payload<'_>) -> Option<Event> {
     // Inside a subagent, the session's id is the subagent's own.
     if let Some(parent) = payload.text(&["parentAgentId", "parent_agent_id"]) {
         parent.clone_into(&mut event.session);
+    }
+    if event.agent == Agent::Main {
+        let log =
+            Copilot.home(payload.user).map(|home| home.join("session-state").join(&event.session).join("events.jsonl"));
+        event.log_size = log.and_then(|log| Some(log.metadata().ok()?.len()));
     }
     Some(if event.kind == Kind::Compacting { event } else { event.saying(CHANNEL) })
 }
