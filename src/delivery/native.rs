@@ -22,6 +22,11 @@ pub trait Native {
         false
     }
 
+    /// Whether the host loads a rule when a typical file under it is read.
+    fn loads_on_read(&self, rule: &Rule) -> bool {
+        rule.scope.example().is_some_and(|path| self.on_touch(rule, &Touch::read(path, false)))
+    }
+
     /// Whether the host shows the model an edit of a rule that it loaded on a touch.
     fn reports_edits(&self, _rule: &Rule) -> bool {
         false

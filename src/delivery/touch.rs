@@ -43,6 +43,11 @@ pub struct Touch {
 }
 
 impl Touch {
+    /// A read of something that is there, for working out what a session would get.
+    pub fn read(path: RepoPath, is_folder: bool) -> Self {
+        Self { path, tool: Tool::Read, writes: false, is_folder, exists: true }
+    }
+
     /// The folder whose chain holds this path's rules.
     pub fn folder(&self) -> RepoPath {
         if self.is_folder { self.path.clone() } else { self.path.parent() }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::{Digest, User};
 use crate::delivery::{
-    self, By, Call, Cause, Channel, Context, Entry, Event, Footprint, Inputs, Kind, MAIN, Reply, Session, Tool, Touch,
+    self, By, Call, Cause, Channel, Context, Entry, Event, Footprint, Inputs, Kind, MAIN, Reply, Session, Touch,
 };
 use crate::hosts::{Host, Place};
 use crate::rules::sections::Outline;
@@ -32,14 +32,10 @@ impl Preview {
         let native = host.native(Place::new(&stack.project, user));
         let habits = delivery::Habits { has_request_channel: false, only_denial_speaks: false, ..host.about().habits };
         let mut preview = Self { context: Context::default(), start_text: String::new(), texts: Vec::new() };
-        let read = |(path, is_folder): &(RepoPath, bool)| Touch {
-            path: path.clone(),
-            tool: Tool::Read,
-            writes: false,
-            is_folder: *is_folder,
-            exists: true,
-        };
-        let reads = options.reads.iter().map(|path| (Kind::Before(Call::Other), vec![read(path)]));
+        let reads = options
+            .reads
+            .iter()
+            .map(|(path, is_folder)| (Kind::Before(Call::Other), vec![Touch::read(path.clone(), *is_folder)]));
         for (kind, touches) in [(Kind::Start(Cause::New), Vec::new())].into_iter().chain(reads) {
             let event = Event::new("", stack.project.start_folder(), kind).saying(Channel::UNCAPPED);
             let inputs = Inputs {

@@ -31,10 +31,15 @@ pub fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace("\r\n", "\n")
 }
 
-/// A clone's link that leaves it counts as not loaded, whatever the host does: we do not read there.
 pub fn read(file: &Path) -> Option<Loaded> {
+    read_bytes(file).map(|(file, bytes)| Loaded { file, text: text_of(&bytes) })
+}
+
+/// The resolved file and its bytes. A clone's link that leaves it counts as not loaded, whatever the
+/// host does: we do not read there.
+pub fn read_bytes(file: &Path) -> Option<(PathBuf, Vec<u8>)> {
     let real = dunce::canonicalize(file).ok().filter(|real| real == file || stays_in_clone(file, real))?;
-    Some(Loaded { text: text_of(&files::read(&real, files::MAX_FILE).ok()?), file: real })
+    files::read(&real, files::MAX_FILE).ok().map(|bytes| (real, bytes))
 }
 
 fn stays_in_clone(file: &Path, real: &Path) -> bool {

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::base::{User, text};
-use crate::delivery::{self, By, Loaded, Tool, Touch};
+use crate::delivery::{self, By, Loaded};
 use crate::hook::preview::{Options, Preview};
 use crate::hosts::{Host, Place};
 use crate::rules::{RepoPath, Rule, Status};
-use crate::stack::Stack;
+use crate::stack::{Stack, exclude};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Gap {
@@ -33,10 +33,6 @@ impl Gap {
         let host_chars = loaded.iter().map(|loaded| loaded.text.chars().count()).sum();
         let mut gap = Self { host_chars, inforce_chars: preview.start_text.chars().count(), ..Self::default() };
         gap.unstoppable = unstoppable(host, stack, &loaded);
-        let loads_on_read = |rule: &Rule| {
-            let read = |path| Touch { path, tool: Tool::Read, writes: false, is_folder: false, exists: true };
-            rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path)))
-        };
         for rule in stack
             .rules
             .iter()
@@ -46,7 +42,7 @@ impl Gap {
                 Some(By::Host) => continue,
                 Some(_) => &mut gap.at_start,
                 None if delivery::refusal(&*native, rule, None).is_some() => &mut gap.withheld,
-                None if rule.scope.holds_from(&stack.project.start) || loads_on_read(rule) => continue,
+                None if rule.scope.holds_from(&stack.project.start) || native.loads_on_read(rule) => continue,
                 None => &mut gap.on_touch,
             };
             list.push(rule.id.clone());
@@ -76,9 +72,7 @@ impl Gap {
 pub fn unstoppable(host: &dyn Host, stack: &Stack, loaded: &[Loaded]) -> Vec<String> {
     let is_excluded = |rule: &&Rule| rule.status == Status::Off || !rule.is_for_host(host.name());
     let excluded: Vec<&Rule> = stack.rules.iter().filter(is_excluded).collect();
-    let is_ignored = |path: &RepoPath| {
-        stack.settings.ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
-    };
+    let is_ignored = |path: &RepoPath| exclude::lists(&stack.settings.ignore, path);
     let name = |loaded: &Loaded| {
         let path = RepoPath::within(&stack.project.root, &loaded.file).filter(is_ignored).map(|path| path.to_string());
         path.or_else(|| excluded.iter().find(|rule| rule.origin.file == loaded.file).map(|rule| rule.id.clone()))

@@ -46,7 +46,7 @@ impl<'a> Exclusions<'a> {
 
     /// Whether the `ignore` setting lists a file.
     pub fn lists(&self, path: &RepoPath) -> bool {
-        self.ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
+        lists(self.ignore, path)
     }
 
     /// Whether it lists a path, and can make no exception below it.
@@ -135,4 +135,9 @@ fn holds_rule_files(folder: &RepoPath) -> bool {
     trees.flat_map(|format| format.locations()).any(|location| {
         folder.as_str().strip_suffix(location).is_some_and(|above| above.is_empty() || above.ends_with('/'))
     })
+}
+
+/// Of the `ignore` globs that match a file, the last decides.
+pub fn lists(ignore: &[Glob], path: &RepoPath) -> bool {
+    ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
 }

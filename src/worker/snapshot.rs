@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::review::Review;
 use crate::base::{Error, Result, digest, stored, text};
-use crate::delivery::{self, By, Tool, Touch};
+use crate::delivery::{self, By};
 use crate::hook::preview::Preview;
 use crate::hook::run::Brief;
 use crate::hosts::{Host, Place, version};
@@ -102,13 +102,8 @@ impl Snapshot {
                 withheld.push(format!("{}, because {why}", rule.id));
                 continue;
             }
-            let read = |path| Touch { path, tool: Tool::Read, writes: false, is_folder: false, exists: true };
             let is_hosts = || {
-                if rule.mode == Mode::OnDemand {
-                    native.lists(rule)
-                } else {
-                    rule.scope.example().is_some_and(|path| native.on_touch(rule, &read(path)))
-                }
+                if rule.mode == Mode::OnDemand { native.lists(rule) } else { native.loads_on_read(rule) }
             };
             rules.push(Directive {
                 id: rule.id.clone(),

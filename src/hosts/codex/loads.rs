@@ -78,11 +78,10 @@ impl Native for Loads<'_> {
                 .chain(fallbacks.iter().map(String::as_str))
                 .map(|name| folder.join(name));
             let Some(file) = names.find(|file| file.is_file()).filter(|_| left > 0) else { continue };
-            let mut bytes =
-                loads::read(&file).and_then(|_| files::read(&file, files::MAX_FILE).ok()).unwrap_or_default();
+            let (file, mut bytes) = loads::read_bytes(&file).unwrap_or_else(|| (files::resolve(&file), Vec::new()));
             bytes.truncate(left);
             left -= bytes.len();
-            loading.files.push(Loaded { file: files::resolve(&file), text: loads::text_of(&bytes) });
+            loading.files.push(Loaded { file, text: loads::text_of(&bytes) });
         }
         loading.files
     }
