@@ -53,7 +53,7 @@ impl Scratch {
         for folder in ["home", "repo", "tmp", "bin"] {
             fs::create_dir(scratch.top.join(folder)).unwrap();
         }
-        scratch.git(&["init", "-q", "-b", "main"]);
+        make_repository(&scratch.root);
         scratch
     }
 
@@ -136,6 +136,15 @@ impl Scratch {
         };
         Ran { code: output.status.code().unwrap_or(-1), out: shown(&output.stdout), err: shown(&output.stderr) }
     }
+}
+
+/// What `git init` makes, without its samples. Starting git for each test would take a tenth of the suite's time.
+fn make_repository(root: &Path) {
+    let git = root.join(".git");
+    write(&git.join("HEAD"), "ref: refs/heads/main\n");
+    write(&git.join("config"), "[core]\n\trepositoryformatversion = 0\n\tbare = false\n");
+    fs::create_dir(git.join("objects")).unwrap();
+    fs::create_dir(git.join("refs")).unwrap();
 }
 
 pub fn write(file: &Path, bytes: impl AsRef<[u8]>) {

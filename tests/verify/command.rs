@@ -46,7 +46,8 @@ fn staged_judges_the_index_also_as_the_hook_of_commit_all() {
     sh(&scratch, "echo 'console.log(1)' >> src/a.ts");
     assert_eq!(findings(&scratch, &["verify", "--staged"]), NOTHING);
     scratch.program("hook", &format!("exec {BINARY} verify --staged"));
-    sh(&scratch, "cp ../bin/hook .git/hooks/pre-commit; if git commit -qam bad; then exit 1; fi");
+    sh(&scratch, "mkdir .git/hooks; cp ../bin/hook .git/hooks/pre-commit");
+    sh(&scratch, "if git commit -qam bad; then exit 1; fi");
     sh(&scratch, "git add -A; git restore --source HEAD src/a.ts");
     assert_eq!(findings(&scratch, &["verify", "--staged"]), [NEW_LINE]);
     assert_eq!(findings(&scratch, &["-C", "src", "verify"]), NOTHING);
