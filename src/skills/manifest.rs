@@ -31,7 +31,7 @@ impl Manifest {
 
     /// The links that are still as we made them. A clone supplies this file, so it can claim
     /// nothing but a link in one of the project's folders of skills.
-    pub fn standing(&self, root: &Path) -> Self {
+    pub fn still_there(&self, root: &Path) -> Self {
         let stands = |(link, target): &(&RepoPath, &String)| {
             let file = on_disk(link, root);
             formats::classify(&link.join("SKILL.md")).is_some_and(|(_, format)| format.is_skill())

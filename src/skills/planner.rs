@@ -16,8 +16,8 @@ use crate::stack::Stack;
 pub struct Planner<'a> {
     stack: &'a Stack,
     root: &'a Path,
-    standing: Manifest,
-    /// Where on the disk our standing links are.
+    existing: Manifest,
+    /// Where on the disk the links that we made are.
     ours: HashSet<PathBuf>,
     /// The links planned so far, by where they will be, each with the folder that it leads to.
     planned: HashMap<PathBuf, PathBuf>,
@@ -39,13 +39,13 @@ fn home_of(copy: &Rule) -> RepoPath {
 impl<'a> Planner<'a> {
     pub fn new(stack: &'a Stack, stored: Manifest) -> Self {
         let root = stack.project.root.as_path();
-        let standing = stored.standing(root);
-        let ours = standing.links.keys().map(|link| on_disk(link, root)).collect();
+        let existing = stored.still_there(root);
+        let ours = existing.links.keys().map(|link| on_disk(link, root)).collect();
         // Without a home, the plan keeps no record of these edits: no uninstall undoes them.
         let edits = Plan::new(&User::with(BTreeMap::new()), root);
         let sync =
             Sync { skills: 0, steps: Vec::new(), conflicts: Vec::new(), edits, stored, wanted: Manifest::default() };
-        Self { stack, root, standing, ours, planned: HashMap::new(), sync }
+        Self { stack, root, existing, ours, planned: HashMap::new(), sync }
     }
 
     pub fn plan(mut self) -> Sync {
@@ -59,7 +59,7 @@ impl<'a> Planner<'a> {
                 self.link(skill, &barred);
             }
         }
-        let stale = self.standing.links.iter().filter(|(link, to)| self.sync.wanted.links.get(link) != Some(to));
+        let stale = self.existing.links.iter().filter(|(link, to)| self.sync.wanted.links.get(link) != Some(to));
         let unlink = |(link, target): (&RepoPath, &String)| Step {
             action: Action::Unlink,
             skill: link.name().to_owned(),
@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
     fn keep_links_of_unreadable_skills(&mut self) {
         for fault in self.stack.faults.iter().filter(|fault| fault.is_error() && fault.file.ends_with("/SKILL.md")) {
             let link = RepoPath::new(&fault.file).unwrap_or_default().parent();
-            if let Some(target) = self.standing.links.get(&link) {
+            if let Some(target) = self.existing.links.get(&link) {
                 self.sync.wanted.links.insert(link, target.clone());
             } else if !self.ours.contains(&on_disk(&link, self.root)) {
                 self.sync.conflicts.push(fault.clone());
@@ -98,13 +98,13 @@ impl<'a> Planner<'a> {
     }
 
     /// The copies that a host finds by itself.
-    fn found_by(host: &dyn Host, skill: &Skill<'a>) -> Vec<&'a Rule> {
-        let folders: Vec<RepoPath> = host.about().skill_folders.iter().map(|name| skill.folder.join(name)).collect();
+    fn found_by(host: &Host, skill: &Skill<'a>) -> Vec<&'a Rule> {
+        let folders: Vec<RepoPath> = host.about.skill_folders.iter().map(|name| skill.folder.join(name)).collect();
         skill.copies.iter().copied().filter(|copy| folders.contains(&home_of(copy).parent())).collect()
     }
 
     /// Adds the flags of a manual skill. Returns the hosts that no new link may show the skill to.
-    fn flag(&mut self, skill: &Skill<'a>, flags: &Flags) -> Vec<&'static dyn Host> {
+    fn flag(&mut self, skill: &Skill<'a>, flags: &Flags) -> Vec<&'static Host> {
         let first = skill.copies[0];
         let mut barred = Vec::new();
         // For each file that was to get a flag, whether it did. Several hosts may read one.
@@ -151,14 +151,14 @@ impl<'a> Planner<'a> {
     }
 
     /// One link serves every host that looks in its folder, and a host that finds the skill gets none.
-    fn link(&mut self, skill: &Skill<'a>, barred: &[&'static dyn Host]) {
+    fn link(&mut self, skill: &Skill<'a>, barred: &[&'static Host]) {
         let first = skill.copies[0];
         let home = home_of(first);
         let real = files::resolve(&home.under(self.root));
         let link_in = |folder: &str| skill.folder.join(folder).join(home.name());
-        let is_barred = |folder: &str| barred.iter().any(|host| host.about().skill_folders.contains(&folder));
+        let is_barred = |folder: &str| barred.iter().any(|host| host.about.skill_folders.contains(&folder));
         for host in hosts::ALL {
-            let folders = host.about().skill_folders;
+            let folders = host.about.skill_folders;
             if !Self::found_by(host, skill).is_empty() || folders.iter().any(|name| self.leads(&link_in(name), &real)) {
                 continue;
             }
@@ -203,7 +203,7 @@ impl<'a> Planner<'a> {
             .help("rename or remove that, and sync again"));
         }
         let target = files::relative(file.parent().unwrap_or(&file), real);
-        if self.standing.links.get(link) != Some(&target) {
+        if self.existing.links.get(link) != Some(&target) {
             let step =
                 Step { action: Action::Link, skill: name.to_owned(), path: link.clone(), detail: target.clone() };
             self.sync.steps.push(step);
