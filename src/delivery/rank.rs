@@ -2,13 +2,12 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::native::Native;
 use crate::base::Digest;
-use crate::rules::formats::{claude, plain};
 use crate::rules::sections::Outline;
 use crate::rules::{Layer, Origin, Rule, Status};
 use crate::stack::Stack;
@@ -42,13 +41,12 @@ pub struct Ranking<'a> {
     stack: &'a Stack,
     /// The host at hand, by its name and its model.
     host: Option<(&'a str, &'a dyn Native)>,
-    linked_files: OnceCell<HashSet<&'a Path>>,
     start_files: OnceCell<HashSet<PathBuf>>,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(stack: &'a Stack, host: Option<(&'a str, &'a dyn Native)>) -> Self {
-        Self { stack, host, linked_files: OnceCell::new(), start_files: OnceCell::new() }
+        Self { stack, host, start_files: OnceCell::new() }
     }
 
     pub fn of(&self, rule: &Rule) -> Rank {
@@ -57,20 +55,11 @@ impl<'a> Ranking<'a> {
             Rank::Final
         } else if top.format.has_ids || !is_in_repository(top) {
             Rank::Recorded
-        } else if is_for_every_agent(rule) || self.is_linked_from_main(rule) || self.is_the_hosts(rule) {
+        } else if rule.is_for_every_agent() || self.is_the_hosts(rule) {
             Rank::Main
         } else {
             Rank::Borrowed
         }
-    }
-
-    /// A file that a main rule imports or links to is read once, perhaps under another tool's name.
-    fn is_linked_from_main(&self, rule: &Rule) -> bool {
-        let linked = self.linked_files.get_or_init(|| {
-            let duplicates = self.stack.rules.iter().filter(|rule| matches!(rule.status, Status::Duplicate(_)));
-            duplicates.filter(|rule| is_for_every_agent(rule)).map(|rule| rule.origin.file.as_path()).collect()
-        });
-        linked.contains(rule.origin.file.as_path())
     }
 
     fn is_the_hosts(&self, rule: &Rule) -> bool {
@@ -92,15 +81,9 @@ fn is_in_repository(origin: &Origin) -> bool {
     matches!(origin.layer, Layer::Repository | Layer::Nested)
 }
 
-fn is_for_every_agent(rule: &Rule) -> bool {
-    let top = rule.top();
-    rule.is_included || top.format.owner.is_none() || is_main_file(top)
-}
-
 /// `AGENTS.md`, `CLAUDE.md`, or a file in `.claude/`.
 fn is_main_file(origin: &Origin) -> bool {
-    let formats = [&plain::AGENTS, &plain::CLAUDE, &plain::DOT_CLAUDE, &plain::DOT_CLAUDE_AGENTS, &claude::RULES];
-    is_in_repository(origin) && formats.iter().any(|format| origin.format.is(format))
+    is_in_repository(origin) && origin.format.is_main
 }
 
 /// Whether the main files say enough for the other tools' files to be an addition to them.

@@ -21,6 +21,8 @@ pub struct Format {
     pub owner: Option<&'static str>,
     /// One person's file, which stays with its own host.
     pub personal: bool,
+    /// A project keeps its main rules in such files, for every agent, even if one tool owns the format.
+    pub is_main: bool,
     /// Its ids are names, which a narrower layer can reuse, and not paths.
     pub has_ids: bool,
     /// `#[[file:...]]` imports a file in it, as `@` does everywhere.
@@ -39,6 +41,7 @@ impl Format {
         layout: Layout::Elsewhere,
         owner: None,
         personal: false,
+        is_main: false,
         has_ids: false,
         has_references: false,
         keys: &[],
@@ -190,6 +193,12 @@ impl Rule {
     /// False for a file of nothing but imports and comments.
     pub fn says_something(&self) -> bool {
         !Outline::new(&self.text).blocks.iter().all(Block::says_nothing)
+    }
+
+    /// False for a file that was written for another tool, unless the project took it in.
+    pub fn is_for_every_agent(&self) -> bool {
+        let format = self.top().format;
+        self.is_included || format.owner.is_none() || format.is_main
     }
 
     pub fn is_for_host(&self, host: &str) -> bool {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
 use crate::repo::RepoPath;
-use crate::rules::formats::plain;
 use crate::rules::glob::Glob;
 use crate::rules::{Fault, Layer, Mode, Rule, Status};
 
@@ -139,19 +138,14 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
             // A switch turns off the file, by whichever way it is reached.
             let stands_for_it = |other: &Rule| (other.is_active() || off.contains(&other.id)) && covers(other, rule);
             if let Some(&twin) = same_file.iter().take(MAX_TWINS).find(|other| stands_for_it(&rules[**other])) {
-                rules[twin].is_included |= rule.is_active() && takes_its_twin_in(rule);
+                // Another tool's file becomes the project's own once a main file imports it or links to it.
+                rules[twin].is_included |= rule.is_active() && rule.is_for_every_agent();
                 rules[at].status = Status::Duplicate(rules[twin].id.clone());
                 continue;
             }
         }
         same_file.push(at);
     }
-}
-
-/// Another tool's file becomes the project's own once `AGENTS.md`, `CLAUDE.md` or their like import it or link to it.
-fn takes_its_twin_in(rule: &Rule) -> bool {
-    let format = rule.top().format;
-    rule.is_included || format.owner.is_none() || format.owner == plain::CLAUDE.owner && !format.personal
 }
 
 /// Whether `wide` arrives wherever, whenever and for whomever `narrow` does.

@@ -12,7 +12,7 @@ const fn rules(folder: &'static str, owner: &'static str) -> Format {
     }
 }
 
-pub static RULES: Format = rules(".claude/rules", "claude");
+pub static RULES: Format = Format { is_main: true, ..rules(".claude/rules", "claude") };
 pub static QWEN_RULES: Format = rules(".qwen/rules", "qwen");
 
 /// A file that the `include` setting names is read in the same way.

@@ -6,6 +6,10 @@ const fn file(name: &'static str, owner: &'static str) -> Format {
     Format { layout: Layout::File(name), owner: Some(owner), ..Format::PLAIN }
 }
 
+const fn main_file(name: &'static str, owner: &'static str) -> Format {
+    Format { is_main: true, ..file(name, owner) }
+}
+
 const fn personal(name: &'static str, owner: &'static str) -> Format {
     Format { personal: true, ..file(name, owner) }
 }
@@ -14,11 +18,11 @@ const fn tree(folder: &'static str, endings: &'static [&'static str], owner: &'s
     Format { layout: Layout::Tree { folder, endings, skip: &[] }, owner: Some(owner), ..Format::PLAIN }
 }
 
-pub static AGENTS: Format = Format { layout: Layout::File("AGENTS.md"), ..Format::PLAIN };
+pub static AGENTS: Format = Format { layout: Layout::File("AGENTS.md"), is_main: true, ..Format::PLAIN };
 pub static AGENTS_OVERRIDE: Format = personal("AGENTS.override.md", "codex");
-pub static CLAUDE: Format = file("CLAUDE.md", "claude");
-pub static DOT_CLAUDE: Format = file(".claude/CLAUDE.md", "claude");
-pub static DOT_CLAUDE_AGENTS: Format = file(".claude/AGENTS.md", "claude");
+pub static CLAUDE: Format = main_file("CLAUDE.md", "claude");
+pub static DOT_CLAUDE: Format = main_file(".claude/CLAUDE.md", "claude");
+pub static DOT_CLAUDE_AGENTS: Format = main_file(".claude/AGENTS.md", "claude");
 pub static CLAUDE_LOCAL: Format = personal("CLAUDE.local.md", "claude");
 pub static GEMINI: Format = file("GEMINI.md", "gemini");
 pub static QWEN: Format = file("QWEN.md", "qwen");
