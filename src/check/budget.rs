@@ -73,12 +73,12 @@ fn first_lost_block(preview: &Preview, rule: &Rule) -> Option<usize> {
     preview.entry(rule)?.over.first().copied()
 }
 
-fn cut_short(rule: &Rule, previews: &[(&dyn Host, Preview)], budget: usize) -> Option<Fault> {
+fn cut_short(rule: &Rule, previews: &[(&Host, Preview)], budget: usize) -> Option<Fault> {
     let mut titles = Vec::new();
     let mut blocks = Vec::new();
     for (host, preview) in previews {
         if let Some(block) = first_lost_block(preview, rule) {
-            titles.push(host.about().title);
+            titles.push(host.about.title);
             blocks.push(block);
         }
     }

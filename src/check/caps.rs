@@ -43,7 +43,7 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
 }
 
 /// A file is cut most in a session that starts in its own folder: those below it come later.
-fn cut_by(subject: &Subject<'_>, host: &dyn Host, cap: usize, rule: &Rule) -> Option<Fault> {
+fn cut_by(subject: &Subject<'_>, host: &Host, cap: usize, rule: &Rule) -> Option<Fault> {
     let start = &rule.origin.folder;
     let project = subject.started_in(start);
     if rule.text.is_empty() || host.native(Place::new(&project, subject.user)).why_withheld(rule, None).is_some() {
@@ -56,7 +56,7 @@ fn cut_by(subject: &Subject<'_>, host: &dyn Host, cap: usize, rule: &Rule) -> Op
     if part.starts_with(whole.trim_end()) || is_hidden_instead {
         return None;
     }
-    let title = host.about().title;
+    let title = host.about.title;
     let what = if part.is_empty() { "loads none of this file" } else { "cuts the file here" };
     let shared = if start.is_root() { "" } else { ", shared with the files above this one" };
     let message = format!("{title} {what}{}: its cap is {} bytes{shared}", when_started_in(start), text::grouped(cap));

@@ -89,11 +89,11 @@ impl<'a> Imports<'a> {
 
 /// The answers so far, by the two names and by how the victim's depth compares with the hider's.
 #[derive(Default)]
-struct Trials(HashMap<(&'static str, &'static str, Ordering), Vec<&'static dyn Host>>);
+struct Trials(HashMap<(&'static str, &'static str, Ordering), Vec<&'static Host>>);
 
 impl Trials {
     /// The hosts from which a file like `hider` hides one like `victim`.
-    fn hides(&mut self, victim: &Rule, hider: &Rule) -> io::Result<&[&'static dyn Host]> {
+    fn hides(&mut self, victim: &Rule, hider: &Rule) -> io::Result<&[&'static Host]> {
         let depth = victim.origin.folder.depth().cmp(&hider.origin.folder.depth());
         let unknown = match self.0.entry((name(victim), name(hider), depth)) {
             Entry::Occupied(known) => return Ok(known.into_mut()),
@@ -113,7 +113,7 @@ impl Trials {
     }
 }
 
-fn hidden_from(subject: &Subject<'_>, host: &dyn Host, start: &RepoPath, victim: &Rule, hider: &Rule) -> Option<Fault> {
+fn hidden_from(subject: &Subject<'_>, host: &Host, start: &RepoPath, victim: &Rule, hider: &Rule) -> Option<Fault> {
     let loaded = subject.at_start(host, start);
     if loaded.contains_key(&victim.origin.file) || !loaded.contains_key(&hider.origin.file) {
         return None;
@@ -133,7 +133,7 @@ fn hidden_from(subject: &Subject<'_>, host: &dyn Host, start: &RepoPath, victim:
         return None;
     }
     let by = &hider.origin.source;
-    let title = host.about().title;
+    let title = host.about.title;
     let help = if is_refused {
         format!("remove {by}, or add a line `@{}` to it", name(victim))
     } else if victim.origin.format.owner.is_some() {

@@ -17,7 +17,7 @@ pub struct Adviser<'a> {
     /// The names such as `CLAUDE.md` that each folder has.
     names: HashMap<&'a RepoPath, BTreeSet<&'static str>>,
     /// The hosts that read `SHARED` beside each set of names.
-    readers: HashMap<BTreeSet<&'static str>, Vec<&'static dyn Host>>,
+    readers: HashMap<BTreeSet<&'static str>, Vec<&'static Host>>,
 }
 
 impl<'a> Adviser<'a> {
@@ -50,9 +50,9 @@ impl<'a> Adviser<'a> {
             let Some(owner) = copy.top().format.owner else { continue };
             let source = &copy.top().source;
             match hosts::named(owner) {
-                Ok(host) if readers.iter().any(|reader| reader.name() == owner) => reading.push(host.about().title),
+                Ok(host) if readers.iter().any(|reader| reader.name() == owner) => reading.push(host.about.title),
                 Ok(host) => {
-                    let title = host.about().title;
+                    let title = host.about.title;
                     steps.push(format!("{title} does not read it here, so have {source} import it or link to it"));
                 }
                 Err(_) => steps.push(format!("keep {source} unless its tool reads {SHARED}")),
@@ -68,7 +68,7 @@ impl<'a> Adviser<'a> {
         steps.join("; ")
     }
 
-    fn readers_in(&mut self, folder: &RepoPath) -> Vec<&'static dyn Host> {
+    fn readers_in(&mut self, folder: &RepoPath) -> Vec<&'static Host> {
         let mut beside = self.names.get(folder).cloned().unwrap_or_default();
         beside.remove(SHARED);
         let ask = |beside: &BTreeSet<&'static str>| {

@@ -111,7 +111,7 @@ fn judge(
 ) -> Option<Fault> {
     let start = &rule.origin.folder;
     let project = subject.started_in(start);
-    let loads_both = |host: &&dyn Host| {
+    let loads_both = |host: &&Host| {
         let at_start = subject.at_start(*host, start);
         let loads = |rule: &Rule, offset: usize| match at_start.get(&rule.origin.file) {
             // A host may cut the file before the repeat.
@@ -121,7 +121,7 @@ fn judge(
         };
         loads(rule, repeat.offset) && loads(earlier, repeat.earlier_offset)
     };
-    let titles: Vec<&str> = hosts::ALL.into_iter().filter(loads_both).map(|host| host.about().title).collect();
+    let titles: Vec<&str> = hosts::ALL.into_iter().filter(loads_both).map(|host| host.about.title).collect();
     if titles.is_empty() {
         return None;
     }

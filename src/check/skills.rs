@@ -21,13 +21,13 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     for ((folder, name), copies) in skills {
         let project = subject.started_in(folder);
         let flags = flags.entry(folder).or_insert_with(|| Flags::read(&project));
-        let offers = |host: &&dyn Host| {
+        let offers = |host: &&Host| {
             let native = host.native(Place::new(&project, subject.user));
             copies.iter().any(|copy| native.lists(copy) && !flags.hide(*host, copy))
         };
         // For a host without a flag, nothing could mend it.
-        let with_a_flag = hosts::ALL.into_iter().filter(|host| host.about().manual_flag.is_some());
-        let titles: Vec<&str> = with_a_flag.filter(offers).map(|host| host.about().title).collect();
+        let with_a_flag = hosts::ALL.into_iter().filter(|host| host.about.manual_flag.is_some());
+        let titles: Vec<&str> = with_a_flag.filter(offers).map(|host| host.about.title).collect();
         if !titles.is_empty() {
             let first = copies.iter().find(|copy| copy.is_active()).unwrap_or(&copies[0]);
             let message = format!("the skill `{name}` is manual, but {} would still invoke it", listed(&titles));

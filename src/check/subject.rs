@@ -87,7 +87,7 @@ impl<'a> Subject<'a> {
     }
 
     /// What a host loads by itself when it is started in a folder.
-    pub fn at_start(&self, host: &dyn Host, start: &RepoPath) -> StartFiles {
+    pub fn at_start(&self, host: &Host, start: &RepoPath) -> StartFiles {
         let load = || {
             let files = host.native(Place::new(&self.started_in(start), self.user)).at_start();
             Rc::new(files.into_iter().map(|loaded| (loaded.file, loaded.text)).collect())
@@ -95,7 +95,7 @@ impl<'a> Subject<'a> {
         self.started.borrow_mut().entry((host.name(), start.clone())).or_insert_with(load).clone()
     }
 
-    pub fn loads(&self, host: &dyn Host, start: &RepoPath, file: &Path) -> bool {
+    pub fn loads(&self, host: &Host, start: &RepoPath, file: &Path) -> bool {
         self.at_start(host, start).contains_key(file)
     }
 }

@@ -29,7 +29,7 @@ pub fn bytes_loaded(names: &[&str], size: usize, start: &str) -> io::Result<[usi
 }
 
 /// The hosts that load the first of these files.
-pub fn readers(names: &[&str], start: &str) -> io::Result<Vec<&'static dyn Host>> {
+pub fn readers(names: &[&str], start: &str) -> io::Result<Vec<&'static Host>> {
     let loaded = hosts::ALL.into_iter().zip(bytes_loaded(names, 1, start)?);
     Ok(loaded.filter(|(_, bytes)| *bytes > 0).map(|(host, _)| host).collect())
 }

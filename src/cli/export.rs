@@ -20,7 +20,7 @@ Examples:
 pub struct Export {
     /// Export for these too, beside those that have copies [default: Claude Code, Codex, Copilot and Cursor]
     #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<&'static dyn Host>,
+    hosts: Vec<&'static Host>,
     /// Change nothing, and exit 1 if a copy is stale, missing or edited
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     check: bool,
@@ -159,5 +159,5 @@ fn remarks(export: &export::Export) -> Vec<String> {
 
 fn titles(names: &[&str]) -> String {
     let named = hosts::ALL.into_iter().filter(|host| names.contains(&host.name()));
-    export::series(named.map(|host| host.about().title.to_owned()), "and")
+    export::series(named.map(|host| host.about.title.to_owned()), "and")
 }

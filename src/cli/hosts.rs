@@ -21,14 +21,14 @@ impl Hosts {
     }
 }
 
-fn as_json(host: &dyn Host) -> Value {
-    let about = host.about();
+fn as_json(host: &Host) -> Value {
+    let about = host.about;
     let (package, version) = about.measured.unzip();
     json!({ "host": about.name, "title": about.title, "package": package, "measured_version": version })
 }
 
-fn row(host: &dyn Host) -> Vec<Span> {
-    let about = host.about();
+fn row(host: &Host) -> Vec<Span> {
+    let about = host.about;
     let measured = match about.measured {
         Some((package, version)) => format!("{package}@{version}"),
         None => "unmeasured".to_owned(),

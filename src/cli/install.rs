@@ -40,7 +40,7 @@ pub struct Uninstall {
 #[derive(clap::Args)]
 struct Target {
     #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<&'static dyn Host>,
+    hosts: Vec<&'static Host>,
     #[arg(long, value_enum, default_value_t = Level::User)]
     scope: Level,
     /// Show the diff, and change nothing
@@ -53,7 +53,7 @@ impl Install {
         let user = &site.user;
         let target = &mut self.target;
         if target.hosts.is_empty() {
-            let has_scope = |host: &&dyn Host| target.scope == Level::User || host.has_project_hooks();
+            let has_scope = |host: &&Host| target.scope == Level::User || host.has_project_hooks();
             target.hosts = hosts::ALL.into_iter().filter(|host| host.is_found(user)).filter(has_scope).collect();
         }
         if target.hosts.is_empty() {
@@ -77,7 +77,7 @@ impl Uninstall {
     pub fn run(mut self, site: &Site, out: &mut Out) -> Result<Exit> {
         if self.target.hosts.is_empty() {
             let place = Place::new(&site.project, &site.user);
-            let has_ours = |host: &&'static dyn Host| match Setup::plan(*host, place, self.target.scope, None, false) {
+            let has_ours = |host: &&'static Host| match Setup::plan(*host, place, self.target.scope, None, false) {
                 Ok(setup) => !setup.plan.changes.is_empty(),
                 Err(_) => true,
             };
@@ -123,7 +123,7 @@ impl Target {
                 Ok(done) => done,
                 Err(error) => {
                     reports.push(json!({ "host": host.name(), "changed": false, "error": error.to_string() }));
-                    let label = span(BAD, format!("error: {} was left as it is", host.about().title));
+                    let label = span(BAD, format!("error: {} was left as it is", host.about.title));
                     out.aside(&out::problem(label, &error));
                     exit = Exit::Failed;
                     continue;
@@ -168,7 +168,7 @@ impl Target {
     }
 
     fn carry_out(&self, mut setup: Setup<'_>, shown: &mut Shown) -> Result<Done> {
-        let is_staying = |host: &&dyn Host| self.hosts.iter().all(|named| named.name() != host.name());
+        let is_staying = |host: &&Host| self.hosts.iter().all(|named| named.name() != host.name());
         setup.spare_shared(&hosts::ALL.into_iter().filter(is_staying).collect::<Vec<_>>());
         if self.dry_run {
             // A real run would have changed a file that two hosts share already.
@@ -182,7 +182,7 @@ impl Target {
         Ok(Done { changes, notes })
     }
 
-    fn report(&self, host: &dyn Host, installs: bool, done: &Done, site: &Site, out: &mut Out) {
+    fn report(&self, host: &Host, installs: bool, done: &Done, site: &Site, out: &mut Out) {
         let state = if done.changes.is_empty() {
             if installs { "already installed" } else { "not installed" }
         } else if self.dry_run {
@@ -194,7 +194,7 @@ impl Target {
         };
         let names: Vec<String> = done.changes.iter().map(|change| site.user.abbreviate(&change.file)).collect();
         out.spans(&[
-            span(BOLD, host.about().title),
+            span(BOLD, host.about.title),
             plain(": "),
             span(GOOD, state),
             span(DIM, format!("  {}", names.join(", "))),
@@ -213,7 +213,7 @@ impl Target {
 }
 
 impl Done {
-    fn as_json(&self, host: &dyn Host) -> Value {
+    fn as_json(&self, host: &Host) -> Value {
         let file = |change: &Change| json!({ "file": change.file, "purpose": change.purpose });
         let files: Vec<Value> = self.changes.iter().map(file).collect();
         json!({ "host": host.name(), "changed": !files.is_empty(), "files": files, "notes": self.notes })

@@ -169,7 +169,7 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
 }
 
 /// For a `HOST` argument, so that help and completions list the names.
-fn host_names() -> impl clap::builder::TypedValueParser<Value = &'static dyn crate::hosts::Host> {
+fn host_names() -> impl clap::builder::TypedValueParser<Value = &'static crate::hosts::Host> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
     PossibleValuesParser::new(crate::base::hosts::NAMES).try_map(|name| crate::hosts::named(&name))
 }

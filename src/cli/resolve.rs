@@ -23,7 +23,7 @@ pub struct Resolve {
     paths: Vec<PathBuf>,
     /// Say who delivers each rule in this host
     #[arg(long, value_parser = host_names())]
-    host: Option<&'static dyn Host>,
+    host: Option<&'static Host>,
     /// Every path rule and on-demand rule too: the last resort, after `search` and `list`
     #[arg(long)]
     all: bool,
@@ -76,7 +76,7 @@ impl Resolve {
         }
         let Some(host) = self.host else { return };
         let loaded = host.native(Place::new(&site.project, &site.user)).at_start();
-        let title = host.about().title;
+        let title = host.about.title;
         for file in gap::unstoppable(host, stack, &loaded) {
             let message = format!("{title} loads this file by itself; `ignore`, `only` and switches cannot stop that");
             out.warning(

@@ -16,7 +16,7 @@ use crate::worker::{Worker, review};
 )]
 pub struct Run {
     #[arg(value_parser = host_names())]
-    host: &'static dyn Host,
+    host: &'static Host,
     /// Where to write the snapshot and the receipts, in place of the state folder
     #[arg(long, value_name = "DIR")]
     artifacts: Option<PathBuf>,

@@ -12,6 +12,8 @@ pub struct Habits {
     pub has_request_channel: bool,
     /// No event after a tool call can speak before the next request, so any call may have to be held.
     pub only_denial_speaks: bool,
+    /// It does not wait for our hook after a call, so that may come late or never.
+    pub may_not_report_ends: bool,
     /// Text after a tool call is escaped, and a denial's is not.
     pub escapes_results: bool,
     /// The model calls tools from a program of its own, which may catch a denial unread.
@@ -46,6 +48,7 @@ impl Habits {
         resume_keeps: Kept::All,
         has_request_channel: false,
         only_denial_speaks: false,
+        may_not_report_ends: false,
         escapes_results: false,
         may_swallow_denials: false,
         loads_on_touch: Repeats::PerContext,

@@ -79,7 +79,7 @@ impl Layout {
         user: &User,
         present: &Present,
         sources: &[Source<'_>],
-        hosts: &[&'static dyn Host],
+        hosts: &[&'static Host],
     ) -> Result<Self> {
         if sources.is_empty() {
             return Ok(Self::default());

@@ -35,11 +35,11 @@ use crate::query::Site;
 #[derive(Clone, Copy)]
 pub enum Wish<'a> {
     /// Copies for these hosts too. None stands for the default ones.
-    Add(&'a [&'static dyn Host]),
+    Add(&'a [&'static Host]),
     /// The same, but none stands for those that have copies, if any has.
-    Check(&'a [&'static dyn Host]),
+    Check(&'a [&'static Host]),
     /// No copies for these hosts. None stands for all.
-    Remove(&'a [&'static dyn Host]),
+    Remove(&'a [&'static Host]),
 }
 
 /// All that an export would do, worked out before anything is written.
@@ -94,17 +94,17 @@ impl Export {
     }
 }
 
-fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static dyn Host>> {
+fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Host>> {
     if let Wish::Remove([]) = wish {
         return Ok(Vec::new());
     }
     let had = present.hosts()?;
-    let is_among = |host: &dyn Host, others: &[&dyn Host]| others.iter().any(|other| other.name() == host.name());
-    let is_wanted = |host: &&dyn Host| {
+    let is_among = |host: &Host, others: &[&Host]| others.iter().any(|other| other.name() == host.name());
+    let is_wanted = |host: &&Host| {
         let has_copies = is_among(*host, &had);
         match wish {
             Wish::Check([]) if !had.is_empty() => has_copies,
-            Wish::Add([]) | Wish::Check([]) => has_copies || host.about().is_export_default,
+            Wish::Add([]) | Wish::Check([]) => has_copies || host.about.is_export_default,
             Wish::Add(named) | Wish::Check(named) => has_copies || is_among(*host, named),
             Wish::Remove(named) => has_copies && !is_among(*host, named),
         }

@@ -16,13 +16,13 @@ use crate::stack::exclude::Exclusions;
 
 /// A file that a host loads today, and would not beside a new one.
 pub struct Hidden {
-    host: &'static dyn Host,
+    host: &'static Host,
     file: RepoPath,
 }
 
 /// What one host loads when it starts in one folder.
 struct Start {
-    host: &'static dyn Host,
+    host: &'static Host,
     folder: RepoPath,
     loads: Loads,
 }
@@ -53,7 +53,7 @@ pub fn hidden_by(new: &Shell, trial: &Trial, stack: &Stack) -> Result<Option<Hid
 /// `who` needs the new file. `way_out` is from [`without`].
 pub fn would_hide(who: &str, new: &RepoPath, hidden: &Hidden, way_out: &str) -> Error {
     let Hidden { host: other, file } = hidden;
-    let message = format!("{who} needs a new {new}, which would hide {file} from {}", other.about().title);
+    let message = format!("{who} needs a new {new}, which would hide {file} from {}", other.about.title);
     let twin = file.parent().join(new.name());
     let remedy = format!("let both names lead to one file, with `ln -s {} {twin}`", file.name());
     Error::new(message).in_file(file.as_str()).help(format!("{remedy}{way_out}; nothing was changed"))
@@ -109,7 +109,7 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
     for (before, after) in before.iter().zip(&after) {
         for (file, text) in &before.loads {
             if after.loads.get(file).map_or(0, String::len) < text.len() {
-                let title = before.host.about().title;
+                let title = before.host.about.title;
                 let message = format!("with the copies, {title} has no room for all of this file");
                 let help = "give the longest exported rules `paths`, or `when: on-demand`";
                 let warning = Error::new(message).in_file(file.as_str()).help(help);
@@ -122,8 +122,8 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
     Ok(warnings)
 }
 
-fn on_missing(draft: &Draft, host: &dyn Host, loaded: Option<&String>) -> Option<Error> {
-    let (title, path) = (host.about().title, draft.shell.path.as_str());
+fn on_missing(draft: &Draft, host: &Host, loaded: Option<&String>) -> Option<Error> {
+    let (title, path) = (host.about.title, draft.shell.path.as_str());
     let Some(loaded) = loaded else {
         let message = format!("{title} does not load this file in this checkout");
         let help = "a personal or git-ignored file stands in its place; a clone without that file gets the copies";
@@ -153,5 +153,5 @@ pub fn on_ignored(drafts: &[Draft], stack: &Stack, user: &User) -> Option<Error>
 }
 
 pub fn title(host: &str) -> String {
-    hosts::named(host).map_or(host, |host| host.about().title).to_owned()
+    hosts::named(host).map_or(host, |host| host.about.title).to_owned()
 }

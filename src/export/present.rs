@@ -42,7 +42,7 @@ impl Present {
     }
 
     /// Those that the project exports for.
-    pub fn hosts(&self) -> Result<Vec<&'static dyn Host>> {
+    pub fn hosts(&self) -> Result<Vec<&'static Host>> {
         let mut named = Vec::new();
         for (path, holding) in &self.files {
             for name in &holding.found.marked.hosts {

@@ -154,7 +154,7 @@ impl Trial {
         RepoPath::within(&self.root, &files::resolve(&path.under(&self.root))).unwrap_or_else(|| path.clone())
     }
 
-    pub fn at_start(&self, host: &dyn Host, start: &RepoPath) -> Loads {
+    pub fn at_start(&self, host: &Host, start: &RepoPath) -> Loads {
         let project = Project { root: self.root.clone(), start: start.clone() };
         let loaded = host.native(Place::new(&project, &self.nobody)).at_start();
         loaded
@@ -192,7 +192,7 @@ impl Trial {
     fn readers(&self, file: &RepoPath, loads: impl Fn(&dyn Native, &Rule) -> bool) -> Names {
         let Some(rule) = self.rule_at(file) else { return Names::new() };
         let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
-        let is_reader = |host: &&dyn Host| {
+        let is_reader = |host: &&Host| {
             let native = host.native(Place::new(&project, &self.nobody));
             loads(&*native, &rule) && native.why_withheld(&rule, None).is_none()
         };

@@ -97,7 +97,7 @@ fn audience(rule: &Rule) -> Vec<String> {
     let mut sentences = Vec::new();
     if rule.hosts.is_some() {
         let meant = hosts::ALL.into_iter().filter(|host| rule.is_for_host(host.name()));
-        sentences.push(format!("It is only for {}.", series(meant.map(|host| host.about().title.to_owned()), "and")));
+        sentences.push(format!("It is only for {}.", series(meant.map(|host| host.about.title.to_owned()), "and")));
     }
     match rule.agents {
         Agents::Main => sentences.push("It is not for subagents.".to_owned()),

@@ -17,7 +17,7 @@ const MAX_PARTS: usize = 16;
 
 /// What the hook's command line says.
 pub struct Arguments<'a> {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub event: Option<&'a str>,
     /// Which of an event's several entries this is, from 1.
     pub part: usize,
@@ -27,7 +27,7 @@ pub struct Arguments<'a> {
 pub fn answer(arguments: &Arguments<'_>, input: &[u8], out: &mut dyn Write) -> Result<()> {
     let user = arguments.user;
     let json = input::parse(input)?;
-    let host = hosts::caller(arguments.host, &json);
+    let host = hosts::caller(arguments.host, &json, user);
     let payload = Payload { json: &json, hint: arguments.event, user };
     let Some(mut event) = host.event(&payload) else { return Ok(()) };
     if !event.cwd.is_absolute() {

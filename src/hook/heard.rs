@@ -12,7 +12,7 @@ use crate::ledger::failures;
 
 #[derive(Clone)]
 pub struct Heard<'a> {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub payload: &'a Payload<'a>,
     pub event: Event,
     pub user: &'a User,

@@ -65,7 +65,7 @@ fn start(heard: &Heard<'_>) -> (Project, Option<Fact>) {
 /// A hook's own folder follows the agent's `cd`, so the host's variable is better where it has one.
 fn start_folder(heard: &Heard<'_>) -> PathBuf {
     let cwd = &heard.event.cwd;
-    match heard.host.about().start_variable.and_then(|name| heard.user.folder(name)) {
+    match heard.host.about.start_variable.and_then(|name| heard.user.folder(name)) {
         Some(named) if files::resolve(cwd).starts_with(Project::find(&named).root) => named,
         _ => cwd.clone(),
     }

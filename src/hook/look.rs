@@ -108,16 +108,15 @@ impl<'a> Lookout<'a> {
 
     /// The session's earlier calls whose end the host has not reported.
     fn unreported(&self, judge: &Judge<'_>, effects: &Effects) -> Vec<Ran> {
-        // Such a host does not wait for our hook after a call, so that may come late or never.
-        let reports_late = self.heard.host.about().habits.only_denial_speaks;
+        let may_not_report = self.heard.host.about.habits.may_not_report_ends;
         let may_depend_on_needs = self.heard.event.kind == Kind::TurnEnd || !effects.commands.is_empty();
         let has_needs = may_depend_on_needs && judge.needing().next().is_some();
-        if !reports_late && !has_needs {
+        if !may_not_report && !has_needs {
             return Vec::new();
         }
         let mut ran = Vec::new();
         for note in self.calls.running(&self.session()) {
-            if reports_late && self.is_over(&note) {
+            if may_not_report && self.is_over(&note) {
                 self.calls.end(&note.name);
                 let sight = self.compare(&note, judge);
                 ran.push(Ran { intent: note.intent, exit: Exit::Untold, sight });

@@ -39,7 +39,7 @@ pub struct Options<'a> {
 
 /// What stays the same from one event of a preview to the next.
 struct Setting<'a> {
-    host: &'a dyn Host,
+    host: &'a Host,
     native: &'a dyn Native,
     stack: &'a Stack,
     in_view: &'a [RepoPath],
@@ -47,11 +47,11 @@ struct Setting<'a> {
 }
 
 impl Preview {
-    pub fn new(host: &dyn Host, stack: &Stack, user: &User, options: &Options<'_>) -> Self {
+    pub fn new(host: &Host, stack: &Stack, user: &User, options: &Options<'_>) -> Self {
         let native = host.native(Place::new(&stack.project, user));
         let off = Switches { off: options.off.clone() }.parts();
         let setting = Setting { host, native: &*native, stack, in_view: options.in_view, off };
-        let protocol = host.protocol();
+        let protocol = host.protocol;
         let start_channel = if options.in_parts { protocol.start_channel() } else { Channel::UNCAPPED };
         let touch_channel = if options.in_parts { protocol.touch_channel() } else { Channel::UNCAPPED };
 
@@ -85,7 +85,7 @@ impl Preview {
         let event = Event::new("", setting.stack.project.start_folder(), kind).saying(channel);
         let inputs = Inputs {
             host: setting.host.name(),
-            habits: Habits { has_request_channel: false, only_denial_speaks: false, ..setting.host.about().habits },
+            habits: Habits { has_request_channel: false, only_denial_speaks: false, ..setting.host.about.habits },
             native: setting.native,
             home: &Checkout::home(setting.stack, touches),
             others: &[],

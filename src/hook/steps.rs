@@ -40,7 +40,7 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> (Decision, usize) {
     let checkouts: Vec<Checkout<'_>> = observed.iter().map(Observed::checkout).collect();
     let inputs = Inputs {
         host: heard.host.name(),
-        habits: heard.host.about().habits,
+        habits: heard.host.about.habits,
         native: &*native,
         home: &checkouts[0],
         others: &checkouts[1..],

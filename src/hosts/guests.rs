@@ -6,38 +6,55 @@ use serde_json::Value;
 
 use super::payload::text_of;
 use super::protocol::{Hook, Meaning, Protocol};
-use super::script::Script;
-use super::{About, Host, Installer, Place, claude, reply, vscode};
+use super::{About, Host, claude, reply, vscode};
+use crate::base::User;
 use crate::delivery::{Channel, Habits, Kept, Loaded, Native, Size};
 use crate::rules::Rule;
 
+/// Set for their hooks by programs that are known to run Claude Code's.
+const BORROWERS_VARIABLES: [&str; 3] = ["CONTINUE_PROJECT_DIR", "DEVIN_PROJECT_DIR", "GROK_WORKSPACE_ROOT"];
+
 /// Who sent a payload to an entry of `named`. `listed` is the listed host that takes it for its own.
-pub fn caller(named: &'static dyn Host, payload: &Value, listed: Option<&'static dyn Host>) -> &'static dyn Host {
+pub fn caller(named: &'static Host, payload: &Value, user: &User, listed: Option<&'static Host>) -> &'static Host {
     if vscode::recognises(named, payload) {
-        return vscode::HOST;
+        return &vscode::HOST;
     }
     match listed {
         Some(host) => host,
-        None if named.name() == claude::HOST.name() && is_foreign(payload) => &Stranger,
+        None if named.name() == claude::HOST.name() && is_foreign(payload, user) => &STRANGER,
         None => named,
     }
 }
 
-/// Whether a payload has something that Claude Code never sends. A missing field proves nothing.
-fn is_foreign(payload: &Value) -> bool {
-    let own_transcript = format!("{}.jsonl", text_of(&payload["session_id"]));
-    let transcript = text_of(&payload["transcript_path"]);
-    if payload["session_id"].is_string() && transcript.ends_with(&own_transcript) {
+/// Whether a call shows something that Claude Code's never do.
+/// A missing field proves nothing, since people's own scripts send only what they need.
+fn is_foreign(payload: &Value, user: &User) -> bool {
+    if is_surely_claudes(payload, user) {
         return false;
     }
+    let transcript = payload.get("transcript_path");
+    let has_other_transcript = transcript.is_some_and(|path| !text_of(path).ends_with(".jsonl"));
     let has_other_keys = ["hookEventName", "sessionId", "timestamp"].iter().any(|key| payload.get(key).is_some());
-    let has_other_transcript = payload.get("transcript_path").is_some() && !transcript.ends_with(".jsonl");
-    has_other_keys || has_other_transcript
+    let has_other_variables = BORROWERS_VARIABLES.iter().any(|name| user.variable(name).is_some());
+    has_other_transcript || has_other_keys || has_other_variables
+}
+
+/// Claude Code names its transcript after the session, and gives its hooks the session in a variable.
+fn is_surely_claudes(payload: &Value, user: &User) -> bool {
+    let Some(session) = payload["session_id"].as_str() else { return false };
+    text_of(&payload["transcript_path"]).ends_with(&format!("{session}.jsonl"))
+        || user.variable("CLAUDE_CODE_SESSION_ID").is_some_and(|named| named == session)
 }
 
 /// A program that borrows Claude Code's entries. It may drop any added context, so we speak only
 /// by stopping a call, whose reason is all that the model gets in place of a result.
-struct Stranger;
+static STRANGER: Host = Host {
+    about: &ABOUT,
+    protocol: &PROTOCOL,
+    installer: claude::HOST.installer,
+    model: |_| Box::new(LoadsNothing),
+    script: None,
+};
 
 const DENIAL: Channel = Channel::new(Size::Utf16(10_000));
 
@@ -45,9 +62,15 @@ static ABOUT: About = About {
     name: "claude",
     title: "A program that runs Claude Code's hooks",
     programs: &[],
+    signs: None,
     measured: None,
     home: |_| None,
-    habits: Habits { only_denial_speaks: true, resume_keeps: Kept::Nothing, ..Habits::USUAL },
+    habits: Habits {
+        only_denial_speaks: true,
+        may_not_report_ends: true,
+        resume_keeps: Kept::Nothing,
+        ..Habits::USUAL
+    },
     start_variable: Some("CLAUDE_PROJECT_DIR"),
     skill_folders: &[],
     manual_flag: None,
@@ -73,28 +96,6 @@ static PROTOCOL: Protocol = Protocol {
     rewinds: None,
     guest: None,
 };
-
-impl Host for Stranger {
-    fn about(&self) -> &'static About {
-        &ABOUT
-    }
-
-    fn protocol(&self) -> &'static Protocol {
-        &PROTOCOL
-    }
-
-    fn installer(&self) -> &'static Installer {
-        claude::HOST.installer()
-    }
-
-    fn native<'a>(&self, _place: Place<'a>) -> Box<dyn Native + 'a> {
-        Box::new(LoadsNothing)
-    }
-
-    fn script(&self) -> Option<&'static dyn Script> {
-        None
-    }
-}
 
 struct LoadsNothing;
 

@@ -81,7 +81,7 @@ impl<'a> Lasting<'a> {
     }
 
     /// Removes a copy that no entry needs any more. It comes after the entries of `hosts` were changed.
-    pub fn settle(self, hosts: &[&'static dyn Host]) -> Result<Option<Outcome>> {
+    pub fn settle(self, hosts: &[&'static Host]) -> Result<Option<Outcome>> {
         let Ok(store) = Store::of(self.place.user) else { return Ok(None) };
         let outcome = |action| Some(Outcome { file: store.program(), action });
         let is_there = store.record_file().exists();
@@ -127,7 +127,7 @@ impl<'a> Lasting<'a> {
         store.fill(&current, self.is_copied, record)
     }
 
-    fn is_needed(&self, store: &Store, hosts: &[&'static dyn Host]) -> Result<bool> {
+    fn is_needed(&self, store: &Store, hosts: &[&'static Host]) -> Result<bool> {
         let user = self.place.user;
         // Then it is the user's `inforce`, which the entries of any project may call.
         if all_on_path(user).iter().any(|found| store.holds(found)) {
@@ -179,7 +179,7 @@ pub fn fault(program: &Program, user: &User) -> Option<String> {
 }
 
 /// Settings that cannot be read may hold such an entry, if they mention the copy at all.
-fn may_call(host: &'static dyn Host, place: Place<'_>, level: Level, store: &Store) -> bool {
+fn may_call(host: &'static Host, place: Place<'_>, level: Level, store: &Store) -> bool {
     match Setup::plan(host, place, level, None, false) {
         Ok(removal) => removal.installed.is_some_and(|program| store.holds(Path::new(&program.0))),
         Err(error) => error.file.is_some_and(|file| mentions(Path::new(&file), "inforce").unwrap_or(true)),

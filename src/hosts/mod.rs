@@ -50,96 +50,100 @@ use crate::repo::Project;
 
 macro_rules! as_hosts {
     ($($name:ident),*) => {
-        [$($name::HOST),*]
+        [$(&$name::HOST),*]
     };
 }
 
-pub static ALL: [&dyn Host; hosts::COUNT] = hosts::with_host_names!(as_hosts);
+pub static ALL: [&Host; hosts::COUNT] = hosts::with_host_names!(as_hosts);
 
-/// A host gives the first five. The rest follow from those.
-pub trait Host: Sync {
-    fn about(&self) -> &'static About;
-
-    fn protocol(&self) -> &'static Protocol;
-
-    fn installer(&self) -> &'static Installer;
-
-    /// What the host loads by itself at this place.
-    fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a>;
-
+/// A host is its tables, and two things that are code.
+pub struct Host {
+    pub about: &'static About,
+    pub protocol: &'static Protocol,
+    pub installer: &'static Installer,
+    model: for<'a> fn(Place<'a>) -> Box<dyn Native + 'a>,
     /// `None` for a host that cannot run without an account.
-    fn script(&self) -> Option<&'static dyn Script>;
+    pub script: Option<&'static dyn Script>,
+}
 
-    fn name(&self) -> &'static str {
-        self.about().name
+impl Host {
+    /// What the host loads by itself at this place.
+    pub fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
+        (self.model)(place)
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.about.name
     }
 
     /// The host's folder in the user's home.
-    fn home(&self, user: &User) -> Option<PathBuf> {
-        (self.about().home)(user)
+    pub fn home(&self, user: &User) -> Option<PathBuf> {
+        (self.about.home)(user)
     }
 
-    fn program(&self, user: &User) -> Option<PathBuf> {
-        self.about().programs.iter().find_map(|name| user.program(name))
+    pub fn program(&self, user: &User) -> Option<PathBuf> {
+        self.about.programs.iter().find_map(|name| user.program(name))
     }
 
-    fn is_found(&self, user: &User) -> bool {
-        self.program(user).is_some() || self.home(user).is_some_and(|home| home.is_dir())
+    pub fn is_found(&self, user: &User) -> bool {
+        let signs = self.about.signs.unwrap_or(self.about.programs);
+        signs.iter().any(|name| user.program(name).is_some()) || self.home(user).is_some_and(|home| home.is_dir())
     }
 
     /// `None` for an event that is nothing to us.
-    fn event(&self, payload: &Payload<'_>) -> Option<Event> {
-        self.protocol().event(payload, &ALL.map(Host::protocol))
+    pub fn event(&self, payload: &Payload<'_>) -> Option<Event> {
+        self.protocol.event(payload, &ALL.map(|host| host.protocol))
     }
 
     /// For an event with a `prompt_id`. It may read a whole log, so it is asked once for each prompt.
-    fn rewinds(&self, payload: &Payload<'_>) -> Option<usize> {
-        self.protocol().rewinds.and_then(|count| count(payload))
+    pub fn rewinds(&self, payload: &Payload<'_>) -> Option<usize> {
+        self.protocol.rewinds.and_then(|count| count(payload))
     }
 
     /// Whether a reply to this payload can carry a line for the person.
-    fn shows_notice(&self, payload: &Payload<'_>) -> bool {
-        self.protocol().hook(payload).is_some_and(|hook| hook.shows_notice)
+    pub fn shows_notice(&self, payload: &Payload<'_>) -> bool {
+        self.protocol.hook(payload).is_some_and(|hook| hook.shows_notice)
     }
 
     /// All that a hook prints: the reply, and a line for the person where the host can show one.
-    fn output(&self, payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
+    pub fn output(&self, payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
         let shown = if self.shows_notice(payload) { notice } else { None };
-        (self.protocol().print)(payload, reply, shown)
+        (self.protocol.print)(payload, reply, shown)
     }
 
-    fn has_project_hooks(&self) -> bool {
-        self.installer().project_hooks.is_some()
+    pub fn has_project_hooks(&self) -> bool {
+        self.installer.project_hooks.is_some()
     }
 
     /// What keeps every hook from running here, those of `inforce run` too.
-    fn obstacles(&self, place: Place<'_>) -> Vec<Error> {
-        (self.installer().obstacles)(place).into_iter().map(|obstacle| obstacle.error).collect()
+    pub fn obstacles(&self, place: Place<'_>) -> Vec<Error> {
+        (self.installer.obstacles)(place).into_iter().map(|obstacle| obstacle.error).collect()
     }
 
     /// What keeps the installed hooks from running here.
-    fn obstacles_of_install(&self, place: Place<'_>) -> Vec<Obstacle> {
-        let mut obstacles = (self.installer().obstacles)(place);
-        if let Ok(host) = named(self.name()) {
-            obstacles.extend(setup::project_obstacle(host, place));
-        }
+    pub fn obstacles_of_install(&'static self, place: Place<'_>) -> Vec<Obstacle> {
+        let mut obstacles = (self.installer.obstacles)(place);
+        obstacles.extend(setup::project_obstacle(self, place));
         obstacles
     }
 
     /// Whom a text given at this launch would reach, if it can be given at all.
-    fn launch_reach(&self, arguments: &[String]) -> Option<Reach> {
-        (self.installer().launch_reach)(arguments)
+    pub fn launch_reach(&self, arguments: &[String]) -> Option<Reach> {
+        (self.installer.launch_reach)(arguments)
     }
 
-    fn launch(&self, launch: &Launch<'_>) -> Result<Launched> {
-        (self.installer().launch)(launch)
+    pub fn launch(&self, launch: &Launch<'_>) -> Result<Launched> {
+        (self.installer.launch)(launch)
     }
 }
 
 pub struct About {
     pub name: &'static str,
     pub title: &'static str,
+    /// The names under which it may be on `PATH`.
     pub programs: &'static [&'static str],
+    /// The programs which show that it is installed, if those are others.
+    pub signs: Option<&'static [&'static str]>,
     /// The npm package, and the version on which every fact in the host's folder was seen.
     pub measured: Option<(&'static str, &'static str)>,
     /// Its folder in the user's home.
@@ -184,17 +188,17 @@ impl<'a> Place<'a> {
 }
 
 /// The host that sent a payload to an entry that was installed for `named`.
-pub fn caller(named: &'static dyn Host, payload: &Value) -> &'static dyn Host {
-    let is_caller = |host: &&dyn Host| {
-        let guest = host.protocol().guest.as_ref();
+pub fn caller(named: &'static Host, payload: &Value, user: &User) -> &'static Host {
+    let is_caller = |host: &&Host| {
+        let guest = host.protocol.guest.as_ref();
         guest.is_some_and(|guest| guest.of == named.name() && (guest.recognises)(payload))
     };
-    guests::caller(named, payload, ALL.into_iter().rfind(is_caller))
+    guests::caller(named, payload, user, ALL.into_iter().rfind(is_caller))
 }
 
-pub fn named(name: &str) -> Result<&'static dyn Host> {
-    let is_named = |host: &&dyn Host| {
-        host.name().eq_ignore_ascii_case(name) || host.about().title.replace(' ', "-").eq_ignore_ascii_case(name)
+pub fn named(name: &str) -> Result<&'static Host> {
+    let is_named = |host: &&Host| {
+        host.name().eq_ignore_ascii_case(name) || host.about.title.replace(' ', "-").eq_ignore_ascii_case(name)
     };
     ALL.into_iter().find(is_named).ok_or_else(|| {
         let names = ALL.map(Host::name);

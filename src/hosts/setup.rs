@@ -34,7 +34,7 @@ impl ProjectHooks {
 }
 
 pub struct Setup<'a> {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub place: Place<'a>,
     pub level: Level,
     /// `None` takes our entries out.
@@ -65,7 +65,7 @@ pub fn merged(base: Value, over: &Value) -> Value {
 
 impl<'a> Setup<'a> {
     pub fn plan(
-        host: &'static dyn Host,
+        host: &'static Host,
         place: Place<'a>,
         level: Level,
         program: Option<Program>,
@@ -77,18 +77,18 @@ impl<'a> Setup<'a> {
         }
         plan.reach_into(place.project.main_checkout());
         let mut setup = Self { host, place, level, program, mcp, plan, notes: Vec::new(), installed: None };
-        (host.installer().register)(&mut setup)?;
+        (host.installer.register)(&mut setup)?;
         setup.plan.changes.retain(|change| change.before != change.after);
         Ok(setup)
     }
 
     /// The plan that takes a host's entries out, if it has any at this level.
-    fn removal(host: &'static dyn Host, place: Place<'a>, level: Level) -> Option<Self> {
+    fn removal(host: &'static Host, place: Place<'a>, level: Level) -> Option<Self> {
         Self::plan(host, place, level, None, false).ok().filter(|removal| removal.installed.is_some())
     }
 
     /// Leaves the MCP server in a file that one of the `staying` hosts reads too, while that has our hooks.
-    pub fn spare_shared(&mut self, staying: &[&'static dyn Host]) {
+    pub fn spare_shared(&mut self, staying: &[&'static Host]) {
         let removes_server =
             self.program.is_none() && self.plan.changes.iter().any(|change| change.purpose == Purpose::Mcp);
         if !removes_server {
@@ -213,13 +213,13 @@ pub fn inside(root: &Path, name: &str) -> Result<PathBuf> {
 }
 
 /// Why a host would skip the project's entries here, if it has no others.
-pub fn project_obstacle(host: &'static dyn Host, place: Place<'_>) -> Option<Obstacle> {
-    let hooks = host.installer().project_hooks.as_ref()?;
+pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacle> {
+    let hooks = host.installer.project_hooks.as_ref()?;
     let is_installed = |level| Setup::removal(host, place, level).is_some();
     if !is_installed(Level::Project) || is_installed(Level::User) {
         return None;
     }
-    let title = host.about().title;
+    let title = host.about.title;
     let or_install = format!("or run `inforce install {}`", host.name());
     if !(hooks.is_trusted)(place) {
         let error = Error::new(format!("{title} does not trust this folder, so the project's hooks do not run"));

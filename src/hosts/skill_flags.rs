@@ -35,8 +35,8 @@ pub enum Flag {
 
 impl Flag {
     /// `None` for a host that nothing keeps from listing a skill.
-    pub fn of(host: &dyn Host) -> Option<Self> {
-        host.about().manual_flag
+    pub fn of(host: &Host) -> Option<Self> {
+        host.about.manual_flag
     }
 
     pub fn name(self) -> &'static str {
@@ -96,8 +96,8 @@ impl Flags {
     }
 
     /// Whether a host that finds this copy of a skill keeps it from its model.
-    pub fn hide(&self, host: &dyn Host, copy: &Rule) -> bool {
-        if copy.front.text("type").is_some_and(|kind| host.about().unlisted_skill_types.contains(&kind)) {
+    pub fn hide(&self, host: &Host, copy: &Rule) -> bool {
+        if copy.front.text("type").is_some_and(|kind| host.about.unlisted_skill_types.contains(&kind)) {
             return true;
         }
         let name = copy.skill_name().unwrap_or_default();

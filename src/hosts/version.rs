@@ -11,10 +11,10 @@ use crate::base::{User, files, parse};
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// From the package beside the program if there is one, since a Node.js program takes a second to say.
-pub fn of(host: &dyn Host, user: &User) -> Option<String> {
+pub fn of(host: &Host, user: &User) -> Option<String> {
     let program = host.program(user)?;
     let real = files::resolve(&program);
-    let package = host.about().measured.map(|(package, _)| package);
+    let package = host.about.measured.map(|(package, _)| package);
     // The program may be in a package for this platform, which lies beside the host's own.
     let above = real.ancestors().skip(1).take(4);
     let folders = above.flat_map(|folder| [folder.to_owned(), folder.join(package.unwrap_or_default())]);

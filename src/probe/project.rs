@@ -18,7 +18,7 @@ use crate::stack::{Request, Stack};
 
 /// One host, with or without inforce.
 pub struct Probe<'a> {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub version: Option<String>,
     pub installed: bool,
     pub stack: &'a Stack,
@@ -168,7 +168,7 @@ impl<'a> Probe<'a> {
             Outcome::NotArrived if is_expected => "does not load it, and inforce believes that it does",
             _ => return None,
         };
-        let measured = self.host.about().measured.map_or("", |(_, version)| version);
+        let measured = self.host.about.measured.map_or("", |(_, version)| version);
         Some(format!("the host disagrees with inforce's model of version {measured}: it {what}"))
     }
 
@@ -181,7 +181,7 @@ impl<'a> Probe<'a> {
             Mode::OnDemand => "the model asks for this rule when it wants it",
             Mode::Command => "this rule is owed before one of its commands, and the probe runs none of them",
             _ if !rule.is_for_host(self.host.name()) => "this rule is for other hosts",
-            _ if moment == Moment::Subagent && !self.host.script()?.has_subagents() => "the host has no subagents",
+            _ if moment == Moment::Subagent && !self.host.script?.has_subagents() => "the host has no subagents",
             _ if !rule.is_for_agent(moment == Moment::Subagent) => "this rule is for other agents",
             _ if row.is_offered => "this rule is borrowed and over the `borrow` setting, so it is only offered",
             _ if self.is_always_on(rule) && is_about_paths => "an always-on rule is there from the start",
@@ -232,7 +232,7 @@ impl<'a> Probe<'a> {
             let remedy = "raise `budget`, or scope the rule";
             return Some(format!("it is over the budget of {budget} characters, and only named; {remedy}"));
         }
-        if self.host.script()?.dialect().silent_moments.contains(&moment) {
+        if self.host.script?.dialect().silent_moments.contains(&moment) {
             let remedy = "to reach it, start the host with `inforce run`";
             return Some(format!("the host has no hook channel at this moment; {remedy}"));
         }

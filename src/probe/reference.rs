@@ -28,7 +28,7 @@ pub const ROWS: [&str; 12] =
     [CONTROL, AGENTS, OWN_FILE, IMPORT, MENTION, PATH_RULE, NESTED, USER_FILE, SKILL, TYPED, RECORD, SWITCHED_OFF];
 
 pub struct Reference<'a> {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub version: Option<String>,
     pub installed: bool,
     pub bench: &'a Bench,
@@ -109,7 +109,7 @@ impl Reference<'_> {
     }
 
     fn measure(&self) -> Result<Vec<Cell>> {
-        let script = self.host.script().ok_or_else(|| Error::new("it cannot run without an account"))?;
+        let script = self.host.script.ok_or_else(|| Error::new("it cannot run without an account"))?;
         let dialect = script.dialect();
         Ok([self.shared_files(dialect)?, self.own_file(dialect)?, self.switched_off(dialect)?].concat())
     }
@@ -174,7 +174,7 @@ impl Reference<'_> {
 
     fn read(&self, row: &str, subject: &Subject, moment: Moment, course: &Course, dialect: &Dialect) -> Cell {
         let cell = |result, note| self.cell(row, moment, result, note);
-        if moment == Moment::Subagent && self.host.script().is_some_and(|script| !script.has_subagents()) {
+        if moment == Moment::Subagent && self.host.script.is_some_and(|script| !script.has_subagents()) {
             return cell(Outcome::NotApplicable, Some("the host has no subagents"));
         }
         if moment == Moment::Edit && subject.edit.is_none() && row != CONTROL {

@@ -118,5 +118,5 @@ pub fn side_name(installed: bool) -> &'static str {
 
 /// A report that was read from a file may name a host that we do not know.
 pub fn host_title(host: &str) -> &str {
-    hosts::named(host).map_or(host, |host| host.about().title)
+    hosts::named(host).map_or(host, |host| host.about.title)
 }

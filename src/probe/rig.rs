@@ -34,7 +34,7 @@ pub struct Bench {
 }
 
 pub struct Rig {
-    pub host: &'static dyn Host,
+    pub host: &'static Host,
     pub top: PathBuf,
     pub home: PathBuf,
     pub root: PathBuf,
@@ -47,9 +47,9 @@ pub struct Rig {
 
 impl Rig {
     /// The error says why this host cannot be measured here.
-    pub fn new(host: &'static dyn Host, bench: &Bench) -> Result<Self> {
-        let script = host.script().ok_or_else(|| Error::new("it cannot run without an account"))?;
-        let absent = || Error::new(format!("`{}` is not on PATH", host.about().programs[0]));
+    pub fn new(host: &'static Host, bench: &Bench) -> Result<Self> {
+        let script = host.script.ok_or_else(|| Error::new("it cannot run without an account"))?;
+        let absent = || Error::new(format!("`{}` is not on PATH", host.about.programs[0]));
         let program = host.program(&bench.user).ok_or_else(absent)?;
         let failed = |cause: std::io::Error| Error::io("make a scratch folder", &std::env::temp_dir(), &cause);
         let folder = tempfile::Builder::new().prefix("inforce-probe-").tempdir().map_err(failed)?;

@@ -55,7 +55,7 @@ struct Session<'a> {
 /// Plays the job in `folder`, and leaves the recording there.
 pub fn supervise(folder: &Path) -> Result<()> {
     let job: Job = stored::load(&folder.join(JOB))?;
-    let script = hosts::named(&job.host)?.script().ok_or_else(|| Error::new("this host cannot be scripted"))?;
+    let script = hosts::named(&job.host)?.script.ok_or_else(|| Error::new("this host cannot be scripted"))?;
     let exposed = isolation::isolate().err();
     let server =
         Server::http("127.0.0.1:0").map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;

@@ -29,7 +29,7 @@ pub struct Gap {
 }
 
 impl Gap {
-    pub fn new(host: &dyn Host, stack: &Stack, user: &User) -> Self {
+    pub fn new(host: &Host, stack: &Stack, user: &User) -> Self {
         let preview = Preview::new(host, stack, user, &Options::default());
         let native = host.native(Place::new(&stack.project, user));
         let loaded = native.at_start();
@@ -89,7 +89,7 @@ fn counted(always_on: usize, for_paths: usize) -> Option<String> {
 }
 
 /// The start files of a host that our settings or a switch would keep from it, if they could.
-pub fn unstoppable(host: &dyn Host, stack: &Stack, loaded: &[Loaded]) -> Vec<String> {
+pub fn unstoppable(host: &Host, stack: &Stack, loaded: &[Loaded]) -> Vec<String> {
     let is_excluded = |rule: &&Rule| rule.status == Status::Off || !rule.is_for_host(host.name());
     let excluded: Vec<&Rule> = stack.rules.iter().filter(is_excluded).collect();
     let is_ignored = |path: &RepoPath| exclude::lists(&stack.settings.ignore, path);

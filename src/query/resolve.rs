@@ -60,7 +60,7 @@ pub struct Withheld {
 }
 
 /// `all` adds every path rule and on-demand rule. A manual one is only ever shown by its id.
-pub fn resolve(site: &Site, paths: &[PathBuf], host: Option<&dyn Host>, all: bool) -> Result<(Resolution, Stack)> {
+pub fn resolve(site: &Site, paths: &[PathBuf], host: Option<&Host>, all: bool) -> Result<(Resolution, Stack)> {
     let mut reads = site.locate(paths);
     let stack = if all { site.whole_stack()? } else { site.stack_for(&reads)? };
     let is_for_host = |rule: &Rule| host.is_none_or(|host| rule.is_for_host(host.name()));
@@ -96,7 +96,7 @@ fn applies(rule: &Rule, site: &Site, reads: &[(RepoPath, bool)], all: bool) -> b
     }
 }
 
-fn in_host(rules: &[&Rule], host: &dyn Host, stack: &Stack, site: &Site, reads: &[(RepoPath, bool)]) -> Resolution {
+fn in_host(rules: &[&Rule], host: &Host, stack: &Stack, site: &Site, reads: &[(RepoPath, bool)]) -> Resolution {
     let preview = Preview::new(host, stack, &site.user, &Options { reads, ..Options::default() });
     let native = host.native(Place::new(&site.project, &site.user));
     let ranking = Ranking::new(stack, Some((host.name(), &*native)));
@@ -138,7 +138,7 @@ impl Resolved {
 }
 
 /// Exactly the text that we would add at a session's start, or when its model then reads these paths.
-pub fn sent(site: &Site, paths: &[PathBuf], host: &dyn Host) -> Result<(String, Stack)> {
+pub fn sent(site: &Site, paths: &[PathBuf], host: &Host) -> Result<(String, Stack)> {
     let reads = site.locate(paths);
     let switches = site.switches()?;
     let mut stack = site.stack_for(&reads)?;

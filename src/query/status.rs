@@ -111,7 +111,7 @@ fn look_at_all(site: &Site, stack: &Stack) -> Vec<(HostStatus, Vec<Error>)> {
     })
 }
 
-fn look(host: &'static dyn Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (HostStatus, Vec<Error>) {
+fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (HostStatus, Vec<Error>) {
     let user = &site.user;
     let name = host.name();
     let place = Place::new(&site.project, user);
@@ -120,7 +120,7 @@ fn look(host: &'static dyn Host, site: &Site, stack: &Stack, sessions: &[Past]) 
         host: name,
         found,
         version: if found { version::of(host, user) } else { None },
-        measured_version: host.about().measured.map(|(_, version)| version),
+        measured_version: host.about.measured.map(|(_, version)| version),
         installed: false,
         scopes: Vec::new(),
         trusted: false,
@@ -159,7 +159,7 @@ fn last_delivery(past: &Past) -> Option<u64> {
 }
 
 /// Notes our hook entries at one level. An error says what is wrong with them.
-fn look_at_entries(host: &'static dyn Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
+fn look_at_entries(host: &'static Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
     let removal = Setup::plan(host, place, level, None, false)?;
     let Some(program) = removal.installed else { return Ok(()) };
     status.scopes.push(level);

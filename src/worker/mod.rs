@@ -31,7 +31,7 @@ const MAX_GIVEN: usize = 100_000;
 const RECEIPTS_VERSION: u32 = 1;
 
 pub struct Worker<'a> {
-    host: &'static dyn Host,
+    host: &'static Host,
     site: &'a Site,
     program: PathBuf,
     pub stack: Stack,
@@ -50,7 +50,7 @@ pub struct Ready<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(host: &'static dyn Host, site: &'a Site, mut review: Option<Review>) -> Result<Self> {
+    pub fn new(host: &'static Host, site: &'a Site, mut review: Option<Review>) -> Result<Self> {
         let scratch = scratch_folder(site)?;
         let mut run = Run {
             folder: files::resolve(scratch.path()),
@@ -71,7 +71,7 @@ impl<'a> Worker<'a> {
             stack.rules.extend(run.briefs());
         }
         let Some(program) = host.program(&site.user) else {
-            let about = host.about();
+            let about = host.about;
             let error = Error::new(format!("`{}` is not on PATH", about.programs[0]));
             return Err(error.help(format!("install {}", about.title)));
         };

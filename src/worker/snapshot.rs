@@ -67,7 +67,7 @@ pub struct Directive {
 }
 
 impl Snapshot {
-    pub fn new(host: &dyn Host, site: &Site, stack: &Stack, preview: &Preview, review: Option<Reviewed>) -> Self {
+    pub fn new(host: &Host, site: &Site, stack: &Stack, preview: &Preview, review: Option<Reviewed>) -> Self {
         let native = host.native(Place::new(&site.project, &site.user));
         let switched_off = site.switches().unwrap_or_default().names();
         let mut withheld: Vec<String> = switched_off.iter().map(|name| format!("the switch {name} is off")).collect();
@@ -110,7 +110,7 @@ impl Snapshot {
 }
 
 /// A review's briefs are recorded apart from the rules.
-fn can_arrive(rule: &Rule, host: &dyn Host) -> bool {
+fn can_arrive(rule: &Rule, host: &Host) -> bool {
     rule.is_active()
         && rule.mode != Mode::Manual
         && rule.is_for_host(host.name())

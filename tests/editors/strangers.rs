@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::support::{BINARY, Scratch};
 use crate::{ALWAYS, CLIENT, GUARD, is_refused, specific};
 
 fn send(scratch: &Scratch, sign: &Value, event: &str, mut fields: Value) -> Value {
@@ -37,4 +37,27 @@ fn claude_code_stays_itself_if_it_comes_to_send_more_fields() {
     let reply = send(&scratch, &sign, "SessionStart", json!({ "source": "startup" }));
     let text = specific(&reply, "additionalContext");
     assert!(text.contains("ALWAYSWORD") && !text.contains("CLAUDEWORD"), "{reply}");
+}
+
+/// What a start says to a caller that sets these variables, and whose payload has nothing odd in it.
+fn start_with(variables: &[(&str, &str)]) -> String {
+    let scratch = Scratch::with(&[ALWAYS]);
+    let mut hook = scratch.command(BINARY);
+    hook.args(["hook", "claude", "SessionStart"]).envs(variables.iter().copied());
+    let payload = json!({ "session_id": "s1", "cwd": scratch.root, "source": "startup" });
+    scratch.finish(hook, payload.to_string().as_bytes()).exits(0).out
+}
+
+#[test]
+fn a_borrower_that_copies_the_payload_is_known_by_its_variable() {
+    assert!(start_with(&[]).contains("ALWAYSWORD"));
+    for name in ["CONTINUE_PROJECT_DIR", "DEVIN_PROJECT_DIR", "GROK_WORKSPACE_ROOT"] {
+        assert_eq!(start_with(&[(name, "/work")]), "", "{name}");
+    }
+}
+
+#[test]
+fn claude_code_stays_itself_when_a_borrower_has_started_it() {
+    assert!(start_with(&[("DEVIN_PROJECT_DIR", "/work"), ("CLAUDE_CODE_SESSION_ID", "s1")]).contains("ALWAYSWORD"));
+    assert_eq!(start_with(&[("DEVIN_PROJECT_DIR", "/work"), ("CLAUDE_CODE_SESSION_ID", "outer")]), "");
 }

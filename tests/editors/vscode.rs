@@ -89,7 +89,9 @@ fn several_replacements_keep_each_text_with_its_file() {
         { "filePath": "b", "oldString": "x", "newString": "*** Delete File: c\n" },
     ]);
     let payload = Payload { json: &json, hint: None, user: &inforce::base::User::current() };
-    let event = hosts::caller(hosts::named("claude").unwrap(), &json).event(&payload).unwrap();
+    let event = hosts::caller(hosts::named("claude").unwrap(), &json, &inforce::base::User::with(Default::default()))
+        .event(&payload)
+        .unwrap();
     let Some(Call::Patch(text)) = event.call() else { panic!("{event:?}") };
     let edit = |path: &str, old: &str, new: &str| {
         Use::Edit(scratch.path(path), Edit::Replace { old: old.to_owned(), new: new.to_owned(), is_all: false })
@@ -121,7 +123,7 @@ fn a_path_rule_reaches_each_agent_once_and_returns_after_a_compaction() {
 fn a_turn_goes_on_by_a_reply_inside_hook_specific_output() {
     let json = base(&Scratch::new(), "Stop");
     let payload = Payload { json: &json, hint: Some("agentStop"), user: &inforce::base::User::current() };
-    let host = hosts::caller(hosts::named("copilot").unwrap(), &json);
+    let host = hosts::caller(hosts::named("copilot").unwrap(), &json, &inforce::base::User::with(Default::default()));
     let printed = host.output(&payload, &inforce::delivery::Reply::GoOn("Test it.".to_owned()), None).unwrap();
     let wanted =
         json!({ "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": "Test it." } });

@@ -14,7 +14,7 @@ use crate::support::Scratch;
 
 /// One conversation in one host, and all that its model has been given.
 struct Conversation {
-    host: &'static dyn Host,
+    host: &'static Host,
     scratch: Scratch,
     context: Context,
     texts: HashMap<Digest, String>,
@@ -25,7 +25,7 @@ struct Conversation {
 
 impl Conversation {
     /// Its rules are in a format that no host loads by itself.
-    fn started(host: &'static dyn Host) -> Self {
+    fn started(host: &'static Host) -> Self {
         let scratch = Scratch::with(&[
             (".inforce/rules/always.md", "ALWAYSWORD\n"),
             (".inforce/rules/db.md", "---\npaths: [db/**]\ndescription: Tables\n---\nDBWORD\n"),
@@ -46,7 +46,7 @@ impl Conversation {
 
     /// Returns whether the call was denied. An event that the host's table lacks is not heard.
     fn hear(&mut self, meaning: Meaning, kind: Kind, touches: &[Touch]) -> bool {
-        let Some(row) = self.host.protocol().row(meaning) else { return false };
+        let Some(row) = self.host.protocol.row(meaning) else { return false };
         let is_request = kind == Kind::Request;
         let event = Event { say: row.say, deny: row.deny, ..Event::new("", &self.scratch.root, kind) };
         let user = User::with(BTreeMap::new());
@@ -54,7 +54,7 @@ impl Conversation {
         let stack = Stack::load(&project, &user, &Request::default());
         let inputs = Inputs {
             host: self.host.name(),
-            habits: self.host.about().habits,
+            habits: self.host.about.habits,
             native: &*self.host.native(Place::new(&project, &user)),
             home: &Checkout::home(&stack, touches),
             others: &[],
@@ -127,7 +127,7 @@ fn a_write_is_held_once_and_its_retry_has_the_rule() {
 fn a_read_brings_the_rule_by_the_next_request_and_spares_the_write_a_hold() {
     in_each_host(|mut conversation, host| {
         let is_held = conversation.call("db/a.sql", false);
-        assert_eq!(is_held, conversation.host.about().habits.only_denial_speaks, "{host}");
+        assert_eq!(is_held, conversation.host.about.habits.only_denial_speaks, "{host}");
         assert!(conversation.times("DBWORD") == 1 && !conversation.call("db/b.sql", true), "{host}");
     });
 }

@@ -8,7 +8,7 @@ use inforce::hosts::script::Dialect;
 use crate::stage::*;
 
 fn dialect(host: &str) -> &'static Dialect {
-    inforce::hosts::named(host).unwrap().script().unwrap().dialect()
+    inforce::hosts::named(host).unwrap().script.unwrap().dialect()
 }
 
 /// A path rule, in the host's own format if it has one.

@@ -91,7 +91,7 @@ fn two_hosts_at_work_in_one_repository_do_not_disturb_each_other() {
 
 in_hosts!(a_start_file_that_was_edited_before_a_resume_arrives_once: claude codex opencode copilot gemini qwen kimi pi);
 fn a_start_file_that_was_edited_before_a_resume_arrives_once(host: &str) {
-    let file = inforce::hosts::named(host).unwrap().script().unwrap().dialect().own_file;
+    let file = inforce::hosts::named(host).unwrap().script.unwrap().dialect().own_file;
     let stage = Stage::new(host, &[(file, "OLDWORD\n")]);
     stage.install().steps(Vec::new());
     stage.write(file, "OLDWORD\n\nNEWWORD\n");

@@ -117,7 +117,7 @@ impl Drop for Stage {
 }
 
 pub fn has_subagents(host: &str) -> bool {
-    hosts::named(host).unwrap().script().unwrap().has_subagents()
+    hosts::named(host).unwrap().script.unwrap().has_subagents()
 }
 
 /// Cline CLI resumes a session only in its terminal interface.

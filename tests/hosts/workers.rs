@@ -15,7 +15,7 @@ fn a_run_makes_all_26_with_nothing_installed(host: &str) {
     mixed::assert_tidy(host, &recording);
 
     let read = |name: &str| serde_json::from_slice::<Value>(&std::fs::read(artifacts.join(name)).unwrap()).unwrap();
-    assert_eq!(read("directives-received.json")["host_version"], stage.rig.host.about().measured.unwrap().1);
+    assert_eq!(read("directives-received.json")["host_version"], stage.rig.host.about.measured.unwrap().1);
     assert!(column(&read("receipts.json")["sessions"][0]["contexts"][0]["events"], "kind").contains(&"hold"));
     let status: Value = serde_json::from_str(&stage.inforce(&["status", "--json"])).unwrap();
     assert!(status["hosts"].as_array().unwrap().iter().all(|host| host["installed"] == false));

@@ -141,7 +141,7 @@ fn a_plain_read_starts_no_hook_after_it_where_that_would_say_nothing() {
         ("gemini", "run_shell_command write_file replace invoke_agent mcp_fs_put", "read_file grep_search glob"),
         ("kimi", "Bash Write Edit mcp__fs__put", "Read Grep Glob Agent"),
     ] {
-        let protocol = hosts::named(host).unwrap().protocol();
+        let protocol = hosts::named(host).unwrap().protocol;
         let matcher = regex::Regex::new(&protocol.matcher(protocol.row(Meaning::After).unwrap()).unwrap()).unwrap();
         assert!(writers.split(' ').all(|tool| matcher.is_match(tool)), "{host}: {matcher}");
         assert!(!readers.split(' ').any(|tool| matcher.is_match(tool)), "{host}: {matcher}");

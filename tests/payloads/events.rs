@@ -99,7 +99,7 @@ fn a_prompts_files_and_the_workspaces_roots_are_passed_on() {
 fn a_timestamp_alone_does_not_make_a_payload_copilots() {
     let caller = |entry: &str, fields: Value| {
         let payload = merged(json!({ "session_id": "one", "timestamp": "2026-01-01T00:00:00Z" }), &fields);
-        hosts::caller(hosts::named(entry).unwrap(), &payload).name()
+        hosts::caller(hosts::named(entry).unwrap(), &payload, &inforce::base::User::with(Default::default())).name()
     };
     for (fields, host) in [
         (json!({ "source": "resume", "transcript_path": "/home/.claude/projects/p/one.jsonl" }), "claude"),

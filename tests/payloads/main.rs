@@ -43,7 +43,7 @@ fn printed(host: &str, event: &str, reply: &Reply, notice: Option<&str>) -> Opti
 
 /// A host's name for its first event with this meaning.
 fn name_of(host: &str, meaning: Meaning) -> &'static str {
-    hosts::named(host).unwrap().protocol().row(meaning).unwrap().name
+    hosts::named(host).unwrap().protocol.row(meaning).unwrap().name
 }
 
 #[track_caller]

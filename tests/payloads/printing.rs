@@ -30,7 +30,7 @@ fn each_host_is_made_to_go_on_in_its_own_words() {
 #[test]
 fn silence_prints_nothing_at_any_event() {
     for host in hosts::ALL {
-        for hook in host.protocol().hooks {
+        for hook in host.protocol.hooks {
             assert_eq!(printed(host.name(), hook.name, &Reply::Silent, None), None, "{} {}", host.name(), hook.name);
         }
     }

@@ -25,7 +25,7 @@ fn namings(tokens: &[TokenTree]) -> Vec<Naming> {
             found.extend(inner);
         } else if let TokenTree::Literal(literal) = token {
             let name = literal.to_string().trim_matches('"').to_owned();
-            if hosts::ALL.iter().any(|host| name == host.name() || name == host.about().title) {
+            if hosts::ALL.iter().any(|host| name == host.name() || name == host.about.title) {
                 found.push(Naming { name, is_compared: is_compared(&tokens[..at], &tokens[at + 1..]) });
             }
         }

@@ -44,7 +44,7 @@ expected; 2 if a named host, or every host, went unmeasured.")]
 pub struct Probe {
     /// By default, every host on PATH
     #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<&'static dyn Host>,
+    hosts: Vec<&'static Host>,
     /// Measure only without inforce, or only with it
     #[arg(long, value_parser = ["native", "inforce"])]
     only: Option<String>,
@@ -127,9 +127,9 @@ impl Probe {
         Ok(Exit::findings_if(report.cells.iter().any(|cell| cell.fails)))
     }
 
-    fn hosts(&self) -> Vec<&'static dyn Host> {
+    fn hosts(&self) -> Vec<&'static Host> {
         if self.hosts.is_empty() {
-            return hosts::ALL.into_iter().filter(|host| host.script().is_some()).collect();
+            return hosts::ALL.into_iter().filter(|host| host.script.is_some()).collect();
         }
         self.hosts.clone()
     }
@@ -177,7 +177,7 @@ impl Probe {
         &self,
         site: &Site,
         out: &mut Out,
-        mut work: impl FnMut(&'static dyn Host, Option<String>, &Bench),
+        mut work: impl FnMut(&'static Host, Option<String>, &Bench),
     ) -> Result<()> {
         let cache =
             tempfile::tempdir().map_err(|cause| Error::io("make a scratch folder", &std::env::temp_dir(), &cause))?;
@@ -191,7 +191,7 @@ impl Probe {
         for host in self.hosts() {
             let version = version::of(host, &site.user);
             if host.program(&site.user).is_some() {
-                let progress = format!("probing {} {} …", host.about().title, version.as_deref().unwrap_or_default());
+                let progress = format!("probing {} {} …", host.about.title, version.as_deref().unwrap_or_default());
                 out.aside(&[span(DIM, progress)]);
             }
             work(host, version, &bench);

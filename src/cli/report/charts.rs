@@ -31,7 +31,7 @@ pub fn cost_by_rule(report: &Report) -> String {
 pub fn cost_by_host(report: &Report) -> String {
     let mut bars = Vec::new();
     for (name, total) in &report.hosts {
-        let title = hosts::named(name).map_or(name.as_str(), |host| host.about().title);
+        let title = hosts::named(name).map_or(name.as_str(), |host| host.about.title);
         let label = format!("<span>{} <small>{}</small></span>", escaped(title), count(total.sessions, "session"));
         let Chars { host, inforce, .. } = total.chars_by;
         let chars = Chars { host: host / total.sessions, inforce: inforce / total.sessions, repeated: 0 };

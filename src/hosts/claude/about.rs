@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "claude",
     title: "Claude Code",
     programs: &["claude"],
+    signs: None,
     measured: Some(("@anthropic-ai/claude-code", "2.1.358")),
     home: |user| user.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
     habits: Habits { rereads_after_compaction: true, ..Habits::USUAL },

@@ -8,33 +8,12 @@ mod settings;
 mod setup;
 mod tools;
 
-use super::protocol::Protocol;
-use super::script::Script;
-use super::{About, Host, Installer, Place};
-use crate::delivery::Native;
+use super::Host;
 
-pub struct Claude;
-
-pub const HOST: &dyn Host = &Claude;
-
-impl Host for Claude {
-    fn about(&self) -> &'static About {
-        &about::ABOUT
-    }
-
-    fn protocol(&self) -> &'static Protocol {
-        &hooks::PROTOCOL
-    }
-
-    fn installer(&self) -> &'static Installer {
-        &setup::INSTALLER
-    }
-
-    fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
-        Box::new(loads::Loads::new(place))
-    }
-
-    fn script(&self) -> Option<&'static dyn Script> {
-        Some(&Claude)
-    }
-}
+pub static HOST: Host = Host {
+    about: &about::ABOUT,
+    protocol: &hooks::PROTOCOL,
+    installer: &setup::INSTALLER,
+    model: |place| Box::new(loads::Loads::new(place)),
+    script: Some(&script::Claude),
+};

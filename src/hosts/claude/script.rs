@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Claude;
+use super::about::ABOUT;
 use crate::base::{Result, User};
-use crate::hosts::Host;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
 };
+
+pub struct Claude;
 
 impl Script for Claude {
     fn dialect(&self) -> &'static Dialect {
@@ -25,7 +26,7 @@ impl Script for Claude {
 
     fn prepare(&self, stage: &Stage<'_>) -> Result<()> {
         let keys = ["claudeMdExcludes", "pluginConfigs.cc-plugin-agents-md@builtin", "pluginConfigs.agents-md@builtin"];
-        let real = |user: &User| Some(self.home(user)?.join("settings.json"));
+        let real = |user: &User| Some((ABOUT.home)(user)?.join("settings.json"));
         stage.carry_home(".claude/settings.json", json!({}), real, &keys)?;
         stage.carry_project(".claude/settings.json", &["claudeMdExcludes"])?;
         stage.carry_project(".claude/settings.local.json", &["claudeMdExcludes"])

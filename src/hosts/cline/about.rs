@@ -7,6 +7,7 @@ pub static ABOUT: About = About {
     name: "cline",
     title: "Cline CLI",
     programs: &["cline"],
+    signs: None,
     measured: Some(("cline", "3.0.65")),
     home: |user| user.folder_or("CLINE_DIR", ".cline"),
     // Each request shows its system prompt, so a file that was read again is credited from that.

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::Cline;
 use crate::base::Result;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
@@ -10,6 +9,8 @@ use crate::hosts::script::{
 
 /// The system prompt that the stand-in gives a subagent.
 const DELEGATE: &str = "You do delegated work.";
+
+pub struct Cline;
 
 impl Script for Cline {
     fn dialect(&self) -> &'static Dialect {

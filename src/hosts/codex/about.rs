@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "codex",
     title: "Codex",
     programs: &["codex"],
+    signs: None,
     measured: Some(("@openai/codex", "0.177.3")),
     home: |user| user.folder_or("CODEX_HOME", ".codex"),
     habits: Habits { rereads_for_subagent: true, may_swallow_denials: true, ..Habits::USUAL },

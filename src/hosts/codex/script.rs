@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Codex;
+use super::about::ABOUT;
 use super::loads::Config;
 use crate::base::{Digest, Result, text};
-use crate::hosts::Host;
 use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, patch, tool};
+
+pub struct Codex;
 
 impl Script for Codex {
     fn dialect(&self) -> &'static Dialect {
@@ -29,7 +30,7 @@ impl Script for Codex {
             Some(level) => json!({ "projects": { stage.root.display().to_string(): { "trust_level": level } } }),
             None => json!({}),
         };
-        stage.carry_home(".codex/config.toml", base, |user| Some(self.home(user)?.join("config.toml")), &keys)?;
+        stage.carry_home(".codex/config.toml", base, |user| Some((ABOUT.home)(user)?.join("config.toml")), &keys)?;
         stage.carry_project(".codex/config.toml", &keys)
     }
 

@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "copilot",
     title: "Copilot CLI",
     programs: &["copilot"],
+    signs: None,
     measured: Some(("@github/copilot", "1.0.102")),
     home: |user| user.folder_or("COPILOT_HOME", ".copilot"),
     habits: Habits { resume_keeps: Kept::Nothing, loads_on_touch: Repeats::PerAgent, ..Habits::USUAL },

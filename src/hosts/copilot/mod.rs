@@ -7,33 +7,12 @@ mod script;
 mod setup;
 mod tools;
 
-use super::protocol::Protocol;
-use super::script::Script;
-use super::{About, Host, Installer, Place};
-use crate::delivery::Native;
+use super::Host;
 
-pub struct Copilot;
-
-pub const HOST: &dyn Host = &Copilot;
-
-impl Host for Copilot {
-    fn about(&self) -> &'static About {
-        &about::ABOUT
-    }
-
-    fn protocol(&self) -> &'static Protocol {
-        &hooks::PROTOCOL
-    }
-
-    fn installer(&self) -> &'static Installer {
-        &setup::INSTALLER
-    }
-
-    fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
-        Box::new(loads::Loads::new(place))
-    }
-
-    fn script(&self) -> Option<&'static dyn Script> {
-        Some(&Copilot)
-    }
-}
+pub static HOST: Host = Host {
+    about: &about::ABOUT,
+    protocol: &hooks::PROTOCOL,
+    installer: &setup::INSTALLER,
+    model: |place| Box::new(loads::Loads::new(place)),
+    script: Some(&script::Copilot),
+};

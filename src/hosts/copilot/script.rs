@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Copilot;
 use crate::base::Result;
 use crate::delivery::Moment;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
 };
+
+pub struct Copilot;
 
 impl Script for Copilot {
     fn dialect(&self) -> &'static Dialect {

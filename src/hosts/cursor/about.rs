@@ -8,6 +8,8 @@ pub static ABOUT: About = About {
     name: "cursor",
     title: "Cursor",
     programs: &["cursor-agent", "agent"],
+    // Any program may be called `agent`.
+    signs: Some(&["cursor-agent", "cursor"]),
     measured: None,
     home: |user| Some(user.home()?.join(".cursor")),
     habits: Habits::USUAL,

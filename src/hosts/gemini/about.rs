@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "gemini",
     title: "Gemini CLI",
     programs: &["gemini"],
+    signs: None,
     measured: Some(("@google/gemini-cli", "0.72.0")),
     home: |user| Some(user.folder("GEMINI_CLI_HOME").or(user.home())?.join(".gemini")),
     habits: Habits { has_request_channel: true, loads_on_touch: Repeats::PerSession, ..Habits::USUAL },

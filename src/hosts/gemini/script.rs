@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::Gemini;
+use super::about::ABOUT;
 use crate::base::Result;
-use crate::hosts::Host;
 use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, text_in, tool};
+
+pub struct Gemini;
 
 impl Script for Gemini {
     fn dialect(&self) -> &'static Dialect {
@@ -30,7 +31,12 @@ impl Script for Gemini {
             "model": { "skipNextSpeakerCheck": false, "disableLoopDetection": true },
             "privacy": { "usageStatisticsEnabled": false },
         });
-        stage.carry_home(".gemini/settings.json", base, |user| Some(self.home(user)?.join("settings.json")), &keys)?;
+        stage.carry_home(
+            ".gemini/settings.json",
+            base,
+            |user| Some((ABOUT.home)(user)?.join("settings.json")),
+            &keys,
+        )?;
         stage.write(
             &stage.home.join(".gemini/trustedFolders.json"),
             &json!({ stage.root.display().to_string(): "TRUST_FOLDER" }),

@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Kimi;
 use crate::base::Result;
 use crate::delivery::Moment;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, last_message, text_in, tool,
 };
+
+pub struct Kimi;
 
 impl Script for Kimi {
     fn dialect(&self) -> &'static Dialect {

@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "opencode",
     title: "OpenCode",
     programs: &["opencode"],
+    signs: None,
     measured: Some(("opencode-ai", "1.19.5")),
     home: |user| Some(user.folder_or("XDG_CONFIG_HOME", ".config")?.join("opencode")),
     habits: Habits { rereads_for_each_request: true, has_request_channel: true, ..Habits::USUAL },

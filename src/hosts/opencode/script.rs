@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::OpenCode;
+use super::about::ABOUT;
 use super::loads::CONFIGS;
 use crate::base::Result;
-use crate::hosts::Host;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
 };
+
+pub struct OpenCode;
 
 impl Script for OpenCode {
     fn dialect(&self) -> &'static Dialect {
@@ -34,7 +35,7 @@ impl Script for OpenCode {
             stage.carry_home(
                 &format!(".config/opencode/{name}"),
                 json!({}),
-                |user| Some(self.home(user)?.join(name)),
+                |user| Some((ABOUT.home)(user)?.join(name)),
                 &keys,
             )?;
             stage.carry_project(name, &keys)?;

@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "pi",
     title: "Pi",
     programs: &["pi"],
+    signs: None,
     measured: Some(("@earendil-works/pi-coding-agent", "1.10.0")),
     home: |user| user.folder_or("PI_CODING_AGENT_DIR", ".pi/agent"),
     habits: Habits { has_request_channel: true, ..Habits::USUAL },

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Pi, trust};
+use super::trust;
 use crate::base::Result;
 use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, tool};
+
+pub struct Pi;
 
 impl Script for Pi {
     fn dialect(&self) -> &'static Dialect {

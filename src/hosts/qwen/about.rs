@@ -8,6 +8,7 @@ pub static ABOUT: About = About {
     name: "qwen",
     title: "Qwen Code",
     programs: &["qwen"],
+    signs: None,
     measured: Some(("@qwen-code/qwen-code", "0.24.4")),
     home: |user| user.folder_or("QWEN_HOME", ".qwen"),
     habits: Habits {

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::Qwen;
+use super::about::ABOUT;
 use crate::base::Result;
 use crate::delivery::Moment;
-use crate::hosts::Host;
 use crate::hosts::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, last_message, text_in, tool,
 };
+
+pub struct Qwen;
 
 impl Script for Qwen {
     fn dialect(&self) -> &'static Dialect {
@@ -32,7 +33,7 @@ impl Script for Qwen {
             "privacy": { "usageStatisticsEnabled": false },
             "model": { "skipLoopDetection": true },
         });
-        stage.carry_home(".qwen/settings.json", base, |user| Some(self.home(user)?.join("settings.json")), &keys)?;
+        stage.carry_home(".qwen/settings.json", base, |user| Some((ABOUT.home)(user)?.join("settings.json")), &keys)?;
         stage.carry_project(".qwen/settings.json", &keys)
     }
 

@@ -9,6 +9,7 @@ pub static ABOUT: About = About {
     name: "copilot",
     title: "VS Code",
     programs: &[],
+    signs: None,
     measured: None,
     home: |_| None,
     habits: Habits::USUAL,

@@ -9,39 +9,18 @@ mod tools;
 use serde_json::Value;
 
 use super::payload::text_of;
-use super::protocol::Protocol;
-use super::script::Script;
-use super::{About, Host, Installer, Place, claude, copilot};
-use crate::delivery::Native;
+use super::{Host, claude, copilot};
 
-pub struct VsCode;
-
-pub const HOST: &dyn Host = &VsCode;
-
-impl Host for VsCode {
-    fn about(&self) -> &'static About {
-        &about::ABOUT
-    }
-
-    fn protocol(&self) -> &'static Protocol {
-        &hooks::PROTOCOL
-    }
-
-    fn installer(&self) -> &'static Installer {
-        copilot::HOST.installer()
-    }
-
-    fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
-        Box::new(loads::Loads { place })
-    }
-
-    fn script(&self) -> Option<&'static dyn Script> {
-        None
-    }
-}
+pub static HOST: Host = Host {
+    about: &about::ABOUT,
+    protocol: &hooks::PROTOCOL,
+    installer: copilot::HOST.installer,
+    model: |place| Box::new(loads::Loads { place }),
+    script: None,
+};
 
 /// Whether a payload that came to an entry of `named` is VS Code's.
-pub fn recognises(named: &dyn Host, payload: &Value) -> bool {
+pub fn recognises(named: &Host, payload: &Value) -> bool {
     let is_copilots_entry = named.name() == copilot::HOST.name();
     let is_borrowed = is_copilots_entry || named.name() == claude::HOST.name();
     if !is_borrowed || !payload["timestamp"].is_string() {
