@@ -1,26 +1,28 @@
 //! `inforce export`.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::Exit;
 use super::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
-use super::{Exit, host_names};
 use crate::base::{Error, Result, text};
 use crate::export::{self, Action, Change, Wish};
-use crate::hosts::{self, Host};
+use crate::hosts::readers::{self, Reader};
 use crate::query::Site;
 
 /// Copy the rules of libraries and .inforce/rules into files that hosts read without inforce
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  inforce export --dry-run    See what would be written
-  inforce export              Write the copies, and then commit them
-  inforce export --check      In CI: fail if a copy is stale
-  inforce export --remove     Take them all out again")]
+  inforce export --dry-run        See what would be written
+  inforce export                  Write the copies, and then commit them
+  inforce export copilot-review   Add copies for Copilot's code review
+  inforce export --check          In CI: fail if a copy is stale
+  inforce export --remove         Take them all out again")]
 pub struct Export {
     /// Export for these too, beside those that have copies [default: Claude Code, Codex, Copilot and Cursor]
-    #[arg(value_name = "HOST", value_parser = host_names())]
-    hosts: Vec<&'static Host>,
+    #[arg(value_name = "HOST", value_parser = reader_names())]
+    hosts: Vec<&'static Reader>,
     /// Change nothing, and exit 1 if a copy is stale, missing or edited
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     check: bool,
@@ -158,6 +160,11 @@ fn remarks(export: &export::Export) -> Vec<String> {
 }
 
 fn titles(names: &[&str]) -> String {
-    let named = hosts::ALL.into_iter().filter(|host| names.contains(&host.name()));
-    export::series(named.map(|host| host.about.title.to_owned()), "and")
+    let named = readers::ALL.iter().filter(|host| names.contains(&host.name));
+    export::series(named.map(|host| host.title.to_owned()), "and")
+}
+
+fn reader_names() -> impl TypedValueParser<Value = &'static Reader> {
+    let names = PossibleValuesParser::new(readers::ALL.iter().map(|reader| reader.name));
+    names.try_map(|name| readers::named(&name).ok_or("there is no such host"))
 }

@@ -10,6 +10,11 @@ pub trait Native {
     /// The files that the host would load if it read them now.
     fn at_start(&self) -> Vec<Loaded>;
 
+    /// The start files that the host loads a second time, each with the start file that imports it.
+    fn imported_again(&self) -> Vec<(PathBuf, PathBuf)> {
+        Vec::new()
+    }
+
     /// Whether a subagent of this type gets those files too.
     fn reaches_subagent(&self, _kind: Option<&str>) -> bool {
         true

@@ -11,10 +11,20 @@ use crate::rules::formats::{Format, claude, copilot, cursor, plain};
 const OUR_NAME: &str = "inforce";
 
 /// Where two choices are as good, the earlier carrier is taken.
-pub static ALL: [Carrier; 4] = [
+pub static ALL: [Carrier; 5] = [
     Carrier {
         format: &claude::RULES,
         folder: Some(Folder { ending: ".md", always: "", scoped: paths, described: None }),
+    },
+    // For Copilot's code review alone, where its other agents have the rule from another file.
+    Carrier {
+        format: &copilot::INSTRUCTIONS,
+        folder: Some(Folder {
+            ending: ".review.instructions.md",
+            always: "applyTo: \"**\"\nexcludeAgent: \"cloud-agent\"\n",
+            scoped: |scope| Some(apply_to(scope)? + "excludeAgent: \"cloud-agent\"\n"),
+            described: None,
+        }),
     },
     Carrier {
         format: &copilot::INSTRUCTIONS,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::carrier::Shell;
+use crate::repo::RepoPath;
 
 pub type Names = BTreeSet<&'static str>;
 
@@ -14,9 +15,24 @@ pub struct Way {
     pub owner: Option<&'static str>,
     /// All the hosts that load it when they should.
     pub readers: Names,
+    /// The hosts that load it a second time, each with the file that imports it.
+    pub again: Vec<(&'static str, RepoPath)>,
 }
 
 impl Way {
+    pub fn new(shell: Shell, owner: Option<&'static str>, readers: Names) -> Self {
+        Self { shell, owner, readers, again: Vec::new() }
+    }
+
+    /// The files through which a host gets the text, one for each time.
+    pub fn files_read_by(&self, host: &str) -> Vec<RepoPath> {
+        if !self.readers.contains(host) {
+            return Vec::new();
+        }
+        let importers = self.again.iter().filter(|(reader, _)| *reader == host).map(|(_, importer)| importer);
+        std::iter::once(&self.shell.path).chain(importers).cloned().collect()
+    }
+
     fn is_borrowed_by(&self, host: &str) -> bool {
         self.readers.contains(host) && self.owner.is_some_and(|owner| owner != host)
     }
@@ -36,10 +52,10 @@ struct Cost {
     borrowers: usize,
 }
 
-/// There are four ways at most, so every choice is tried.
+/// There are five ways at most, so every choice is tried.
 pub fn fewest<'a>(ways: &'a [Way], wanted: &Names, is_meant_for: impl Fn(&str) -> bool) -> Vec<&'a Way> {
     let cost = |chosen: &Vec<&Way>| {
-        let times = |host: &str| chosen.iter().filter(|way| way.readers.contains(host)).count();
+        let times = |host: &str| chosen.iter().map(|way| way.files_read_by(host).len()).sum::<usize>();
         let readers: Names = chosen.iter().flat_map(|way| way.readers.iter().copied()).collect();
         Cost {
             missed: wanted.difference(&readers).count(),

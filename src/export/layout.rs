@@ -13,7 +13,7 @@ use super::sources::Source;
 use super::trial::{Files, Trial};
 use super::{ways, words};
 use crate::base::{Error, Result, User};
-use crate::hosts::Host;
+use crate::hosts::readers::{self, Reader};
 use crate::repo::RepoPath;
 use crate::rules::copy::Part;
 use crate::rules::{Agents, Rule, When};
@@ -79,7 +79,7 @@ impl Layout {
         user: &User,
         present: &Present,
         sources: &[Source<'_>],
-        hosts: &[&'static Host],
+        hosts: &[&'static Reader],
     ) -> Result<Self> {
         if sources.is_empty() {
             return Ok(Self::default());
@@ -87,8 +87,8 @@ impl Layout {
         let is_new = |shell: &Shell| shell.front.is_none() && !shell.path.under(&stack.project.root).exists();
         let clone = Trial::new(stack, user, present, Files::Shared)?;
         let mut planner = Planner {
-            hosts: hosts.iter().map(|host| host.name()).collect(),
-            earlier_hosts: present.hosts()?.into_iter().map(Host::name).collect(),
+            hosts: hosts.iter().map(|host| host.name).collect(),
+            earlier_hosts: present.hosts()?.into_iter().map(|host| host.name).collect(),
             always: Vec::new(),
             hiding: Vec::new(),
             contents: BTreeMap::new(),
@@ -132,7 +132,7 @@ impl<'a> Planner<'a> {
     /// `own_ways` are the files that would hold this rule alone.
     fn place(&mut self, source: &Source<'a>, name: &str, own_ways: &[Way]) -> Result<()> {
         let rule = source.rule;
-        let wanted: Names = self.hosts.iter().copied().filter(|host| rule.is_for_host(host)).collect();
+        let wanted: Names = self.hosts.iter().copied().filter(|host| readers::is_for(rule, host)).collect();
         if wanted.is_empty() {
             return Ok(());
         }
@@ -141,7 +141,8 @@ impl<'a> Planner<'a> {
         if is_always_on {
             holders = self.at_start(rule, &wanted)?;
         } else if rule.when() != When::Commands || needs_a_copy(source) {
-            holders = choose::fewest(own_ways, &wanted, |host| rule.is_for_host(host)).into_iter().cloned().collect();
+            holders =
+                choose::fewest(own_ways, &wanted, |host| readers::is_for(rule, host)).into_iter().cloned().collect();
         }
         for repeat in self.repeats_among(&holders) {
             self.layout.repeats[repeat].rules.push(rule.id.clone());
@@ -151,7 +152,7 @@ impl<'a> Planner<'a> {
         let loads_it = |host: &&str| holders.iter().any(|way| way.readers.contains(host));
         let without: Names = wanted.iter().copied().filter(|host| !loads_it(host)).collect();
         if holders.is_empty() && needs_a_copy(source) {
-            holders.push(Way { shell: Shell::spare(name), owner: None, readers: Names::new() });
+            holders.push(Way::new(Shell::spare(name), None, Names::new()));
         }
         for way in &holders {
             let readers = if is_always_on { way.readers.clone() } else { Names::new() };
@@ -188,13 +189,13 @@ impl<'a> Planner<'a> {
 
     /// The files that bring words to all these hosts at their start.
     fn at_start(&self, rule: &Rule, wanted: &Names) -> Result<Vec<Way>> {
-        let chosen = choose::fewest(&self.always, wanted, |host| rule.is_for_host(host));
+        let chosen = choose::fewest(&self.always, wanted, |host| readers::is_for(rule, host));
         let is_missed = |host: &&&str| !chosen.iter().any(|way| way.readers.contains(**host));
         let Some(missed) = wanted.iter().find(is_missed) else { return Ok(chosen.into_iter().cloned().collect()) };
         let reached: Names = self.always.iter().flat_map(|way| &way.readers & &self.hosts).collect();
         let way_out = notes::without(missed, &self.earlier_hosts, &reached);
         Err(match self.hiding.iter().find(|(way, _)| way.readers.contains(missed)) {
-            Some((way, hidden)) => notes::would_hide(&notes::title(missed), &way.shell.path, hidden, &way_out),
+            Some((way, hidden)) => notes::would_hide(&readers::title(missed), &way.shell.path, hidden, &way_out),
             None => notes::unreachable(missed, &way_out),
         })
     }
@@ -218,8 +219,7 @@ impl<'a> Planner<'a> {
     fn repeats_among(&mut self, ways: &[Way]) -> Vec<usize> {
         let mut found = Vec::new();
         for host in &self.hosts {
-            let read = ways.iter().filter(|way| way.readers.contains(host));
-            let files: Vec<RepoPath> = read.map(|way| way.shell.path.clone()).collect();
+            let files: Vec<RepoPath> = ways.iter().flat_map(|way| way.files_read_by(host)).collect();
             if files.len() < 2 {
                 continue;
             }

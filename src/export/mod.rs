@@ -28,18 +28,18 @@ pub use self::sources::LeftOut;
 use self::sources::Sources;
 pub use self::words::series;
 use crate::base::{Error, Result};
-use crate::hosts::{self, Host};
+use crate::hosts::readers::{self, Reader};
 use crate::query::Site;
 
 /// What a person asks for. Hosts add up from run to run, as with `install`.
 #[derive(Clone, Copy)]
 pub enum Wish<'a> {
     /// Copies for these hosts too. None stands for the default ones.
-    Add(&'a [&'static Host]),
+    Add(&'a [&'static Reader]),
     /// The same, but none stands for those that have copies, if any has.
-    Check(&'a [&'static Host]),
+    Check(&'a [&'static Reader]),
     /// No copies for these hosts. None stands for all.
-    Remove(&'a [&'static Host]),
+    Remove(&'a [&'static Reader]),
 }
 
 /// All that an export would do, worked out before anything is written.
@@ -71,7 +71,7 @@ impl Export {
         let stack = sources::shared_stack(site)?;
         let sources = Sources::of(&stack, &site.user)?;
         let layout = Layout::new(&stack, &site.user, &present, &sources.rules, &hosts)?;
-        let names: Vec<&str> = hosts.iter().map(|host| host.name()).collect();
+        let names: Vec<&str> = hosts.iter().map(|host| host.name).collect();
         Ok(Self {
             changes: change::plan(root, &present, &layout.drafts, &names)?,
             hosts: names,
@@ -94,20 +94,20 @@ impl Export {
     }
 }
 
-fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Host>> {
+fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Reader>> {
     if let Wish::Remove([]) = wish {
         return Ok(Vec::new());
     }
     let had = present.hosts()?;
-    let is_among = |host: &Host, others: &[&Host]| others.iter().any(|other| other.name() == host.name());
-    let is_wanted = |host: &&Host| {
+    let is_among = |host: &Reader, others: &[&Reader]| others.iter().any(|other| other.name == host.name);
+    let is_wanted = |host: &&Reader| {
         let has_copies = is_among(*host, &had);
         match wish {
             Wish::Check([]) if !had.is_empty() => has_copies,
-            Wish::Add([]) | Wish::Check([]) => has_copies || host.about.is_export_default,
+            Wish::Add([]) | Wish::Check([]) => has_copies || host.is_default,
             Wish::Add(named) | Wish::Check(named) => has_copies || is_among(*host, named),
             Wish::Remove(named) => has_copies && !is_among(*host, named),
         }
     };
-    Ok(hosts::ALL.into_iter().filter(is_wanted).collect())
+    Ok(readers::ALL.iter().filter(is_wanted).collect())
 }

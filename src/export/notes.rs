@@ -6,7 +6,7 @@ use super::choose::{Names, Way};
 use super::trial::{self, Loads, Trial};
 use super::words::series;
 use crate::base::{Error, Result, User};
-use crate::hosts::{self, Host};
+use crate::hosts::readers::{self, Reader, title};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::copy::{Holder, Marked};
@@ -16,13 +16,13 @@ use crate::stack::exclude::Exclusions;
 
 /// A file that a host loads today, and would not beside a new one.
 pub struct Hidden {
-    host: &'static Host,
+    host: &'static Reader,
     file: RepoPath,
 }
 
 /// What one host loads when it starts in one folder.
 struct Start {
-    host: &'static Host,
+    host: &'static Reader,
     folder: RepoPath,
     loads: Loads,
 }
@@ -31,7 +31,7 @@ struct Start {
 fn starts(trial: &Trial, stack: &Stack) -> Vec<Start> {
     let mut starts = Vec::new();
     for folder in trial::start_folders(stack) {
-        for host in hosts::ALL {
+        for host in readers::ALL.iter() {
             starts.push(Start { host, loads: trial.at_start(host, &folder), folder: folder.clone() });
         }
     }
@@ -53,7 +53,7 @@ pub fn hidden_by(new: &Shell, trial: &Trial, stack: &Stack) -> Result<Option<Hid
 /// `who` needs the new file. `way_out` is from [`without`].
 pub fn would_hide(who: &str, new: &RepoPath, hidden: &Hidden, way_out: &str) -> Error {
     let Hidden { host: other, file } = hidden;
-    let message = format!("{who} needs a new {new}, which would hide {file} from {}", other.about.title);
+    let message = format!("{who} needs a new {new}, which would hide {file} from {}", other.title);
     let twin = file.parent().join(new.name());
     let remedy = format!("let both names lead to one file, with `ln -s {} {twin}`", file.name());
     Error::new(message).in_file(file.as_str()).help(format!("{remedy}{way_out}; nothing was changed"))
@@ -79,7 +79,7 @@ pub fn without(host: &str, earlier_hosts: &Names, reached: &Names) -> String {
 
 pub fn on_strays(rule: &Rule, ways: &[Way]) -> Option<Error> {
     let readers: Names = ways.iter().flat_map(|way| way.readers.iter().copied()).collect();
-    let strays: Vec<String> = readers.into_iter().filter(|host| !rule.is_for_host(host)).map(title).collect();
+    let strays: Vec<String> = readers.into_iter().filter(|host| !readers::is_for(rule, host)).map(title).collect();
     if strays.is_empty() {
         return None;
     }
@@ -91,7 +91,7 @@ pub fn on_strays(rule: &Rule, ways: &[Way]) -> Option<Error> {
 /// Tries the finished files in this checkout. `readers` has, for each, the hosts that should load it at the start.
 pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &Stack) -> Result<Vec<Error>> {
     // The first mark names the hosts. With all of them it is as long as it can get.
-    let hosts = hosts::ALL.map(|host| host.name().to_owned()).to_vec();
+    let hosts: Vec<String> = readers::ALL.iter().map(|host| host.name.to_owned()).collect();
     let block = |draft: &Draft| Marked { hosts: hosts.clone(), holder: Holder::Created, parts: draft.parts.clone() };
     let blocks: Vec<String> = drafts.iter().map(|draft| block(draft).written()).collect();
     let files: Vec<(&Shell, &str)> =
@@ -101,7 +101,7 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
 
     let mut warnings = Vec::new();
     for start in after.iter().filter(|start| start.folder.is_root()) {
-        for (draft, _) in drafts.iter().zip(readers).filter(|(_, readers)| readers.contains(start.host.name())) {
+        for (draft, _) in drafts.iter().zip(readers).filter(|(_, readers)| readers.contains(start.host.name)) {
             let loaded = start.loads.get(&trial.resolve(&draft.shell.path));
             warnings.extend(on_missing(draft, start.host, loaded));
         }
@@ -109,7 +109,7 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
     for (before, after) in before.iter().zip(&after) {
         for (file, text) in &before.loads {
             if after.loads.get(file).map_or(0, String::len) < text.len() {
-                let title = before.host.about.title;
+                let title = before.host.title;
                 let message = format!("with the copies, {title} has no room for all of this file");
                 let help = "give the longest exported rules `paths`, or `when: on-demand`";
                 let warning = Error::new(message).in_file(file.as_str()).help(help);
@@ -122,8 +122,8 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
     Ok(warnings)
 }
 
-fn on_missing(draft: &Draft, host: &Host, loaded: Option<&String>) -> Option<Error> {
-    let (title, path) = (host.about.title, draft.shell.path.as_str());
+fn on_missing(draft: &Draft, host: &Reader, loaded: Option<&String>) -> Option<Error> {
+    let (title, path) = (host.title, draft.shell.path.as_str());
     let Some(loaded) = loaded else {
         let message = format!("{title} does not load this file in this checkout");
         let help = "a personal or git-ignored file stands in its place; a clone without that file gets the copies";
@@ -150,8 +150,4 @@ pub fn on_ignored(drafts: &[Draft], stack: &Stack, user: &User) -> Option<Error>
     }
     let message = format!("git ignores {}, so no teammate or cloud agent gets that", series(ignored, "and"));
     Some(Error::new(message).help("make an exception in .gitignore, or use `git add --force`"))
-}
-
-pub fn title(host: &str) -> String {
-    hosts::named(host).map_or(host, |host| host.about.title).to_owned()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::carrier;
 use super::saved::{self, Saved};
 use crate::base::{Error, Result, files, text};
-use crate::hosts::{self, Host};
+use crate::hosts::readers::{self, Reader};
 use crate::repo::RepoPath;
 use crate::rules::copy::{self, Found, Holder, Part, SPARE_FOLDER};
 use crate::rules::formats::{self, Layout};
@@ -42,17 +42,17 @@ impl Present {
     }
 
     /// Those that the project exports for.
-    pub fn hosts(&self) -> Result<Vec<&'static Host>> {
+    pub fn hosts(&self) -> Result<Vec<&'static Reader>> {
         let mut named = Vec::new();
         for (path, holding) in &self.files {
             for name in &holding.found.marked.hosts {
-                let unknown = |_| {
+                let unknown = || {
                     Error::new(format!("the copies are for a host `{name}`, which this version does not know"))
                         .in_file(path.as_str())
                         .at_line(holding.found.lines.start + 1)
                         .help("upgrade inforce; nothing was changed")
                 };
-                named.push(hosts::named(name).map_err(unknown)?);
+                named.push(readers::named(name).ok_or_else(unknown)?);
             }
         }
         Ok(named)

@@ -16,7 +16,8 @@ use super::saved::{self, Saved};
 use crate::base::{Error, Result, User, files};
 use crate::delivery::Native;
 use crate::effects::Touch;
-use crate::hosts::{self, Host, Place};
+use crate::hosts::Place;
+use crate::hosts::readers::{self, Reader};
 use crate::repo::{Project, RepoPath};
 use crate::rules::{Layer, Origin, Rule, formats};
 use crate::stack::Stack;
@@ -154,7 +155,7 @@ impl Trial {
         RepoPath::within(&self.root, &files::resolve(&path.under(&self.root))).unwrap_or_else(|| path.clone())
     }
 
-    pub fn at_start(&self, host: &Host, start: &RepoPath) -> Loads {
+    pub fn at_start(&self, host: &Reader, start: &RepoPath) -> Loads {
         let project = Project { root: self.root.clone(), start: start.clone() };
         let loaded = host.native(Place::new(&project, &self.nobody)).at_start();
         loaded
@@ -166,15 +167,29 @@ impl Trial {
     /// For each file that any host can read at a start in the root, those hosts.
     pub fn readers_at_start(&self) -> BTreeMap<RepoPath, Names> {
         let mut readers: BTreeMap<RepoPath, Names> = BTreeMap::new();
-        for host in hosts::ALL {
+        for host in readers::ALL.iter() {
             for (path, text) in self.at_start(host, &RepoPath::ROOT) {
                 let is_garbled = text.contains('\0');
                 if !is_garbled {
-                    readers.entry(path).or_default().insert(host.name());
+                    readers.entry(path).or_default().insert(host.name);
                 }
             }
         }
         readers
+    }
+
+    /// The hosts that load a start file a second time, each with the file that imports it.
+    pub fn second_readers(&self, file: &RepoPath) -> Vec<(&'static str, RepoPath)> {
+        let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
+        let mut found = Vec::new();
+        for host in readers::ALL.iter() {
+            for (imported, importer) in host.native(Place::new(&project, &self.nobody)).imported_again() {
+                if imported == file.under(&self.root) {
+                    found.extend(RepoPath::within(&self.root, &importer).map(|importer| (host.name, importer)));
+                }
+            }
+        }
+        found
     }
 
     /// The hosts that load a file of ours when each of these paths is read.
@@ -192,11 +207,11 @@ impl Trial {
     fn readers(&self, file: &RepoPath, loads: impl Fn(&dyn Native, &Rule) -> bool) -> Names {
         let Some(rule) = self.rule_at(file) else { return Names::new() };
         let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
-        let is_reader = |host: &&Host| {
+        let is_reader = |host: &&Reader| {
             let native = host.native(Place::new(&project, &self.nobody));
             loads(&*native, &rule) && native.why_withheld(&rule, None).is_none()
         };
-        hosts::ALL.into_iter().filter(is_reader).map(Host::name).collect()
+        readers::ALL.iter().filter(is_reader).map(|host| host.name).collect()
     }
 
     fn rule_at(&self, path: &RepoPath) -> Option<Rule> {

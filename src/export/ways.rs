@@ -19,9 +19,11 @@ pub fn always(trial: &Trial) -> Result<Vec<Way>> {
     let mut ways = Vec::new();
     for carrier in &carrier::ALL {
         let shell = carrier.always();
-        let readers =
-            trial.with(&[(&shell, SAMPLE)], || trial.readers_at_start().remove(&trial.resolve(&shell.path)))?;
-        ways.push(Way { shell, owner: carrier.format.owner, readers: readers.unwrap_or_default() });
+        let (readers, again) = trial.with(&[(&shell, SAMPLE)], || {
+            let file = trial.resolve(&shell.path);
+            (trial.readers_at_start().remove(&file).unwrap_or_default(), trial.second_readers(&file))
+        })?;
+        ways.push(Way { shell, owner: carrier.format.owner, readers, again });
     }
     Ok(ways)
 }
@@ -48,7 +50,7 @@ pub fn own(trial: &Trial, sources: &[Source<'_>], names: &[String]) -> Result<Ve
                     When::Paths => trial.readers_on_touch(&shell.path, &examples(rule)),
                     _ => trial.readers_on_demand(&shell.path),
                 };
-                ways[*at].push(Way { shell: shell.clone(), owner: carrier.format.owner, readers });
+                ways[*at].push(Way::new(shell.clone(), carrier.format.owner, readers));
             }
         })?;
     }

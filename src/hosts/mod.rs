@@ -26,6 +26,7 @@ mod plugin;
 pub mod program;
 pub mod protocol;
 mod qwen;
+pub mod readers;
 mod reply;
 pub mod script;
 pub mod setup;
@@ -56,12 +57,15 @@ macro_rules! as_hosts {
 
 pub static ALL: [&Host; hosts::COUNT] = hosts::with_host_names!(as_hosts);
 
+/// Makes the model of what a host loads by itself at one place.
+type Model = for<'a> fn(Place<'a>) -> Box<dyn Native + 'a>;
+
 /// A host is its tables, and two things that are code.
 pub struct Host {
     pub about: &'static About,
     pub protocol: &'static Protocol,
     pub installer: &'static Installer,
-    model: for<'a> fn(Place<'a>) -> Box<dyn Native + 'a>,
+    model: Model,
     /// `None` for a host that cannot run without an account.
     pub script: Option<&'static dyn Script>,
 }

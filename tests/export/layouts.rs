@@ -53,6 +53,40 @@ fn a_claude_md_of_its_own_costs_a_second_copy_and_the_repeat_is_named() {
 }
 
 #[test]
+fn a_block_that_copilot_reads_again_through_an_import_is_named_as_a_repeat() {
+    let scratch = Scratch::with(&[ALWAYS, DB, AGENTS, ("CLAUDE.md", "@AGENTS.md\n")]);
+    let report = scratch.run(&["export", "--json"]).exits(0).json();
+    let files = ["AGENTS.md", "CLAUDE.md"];
+    let repeat = serde_json::json!([{ "host": "copilot", "files": files, "rules": ["style"], "listed": ["db"] }]);
+    assert_eq!(report["repeats"], repeat);
+}
+
+#[test]
+fn that_repeat_is_avoided_where_no_host_needs_the_block() {
+    let scratch = Scratch::with(&[ALWAYS, AGENTS, ("CLAUDE.md", "@AGENTS.md\n")]);
+    let report = scratch.run(&["export", "claude", "copilot", "--json"]).exits(0).json();
+    assert_eq!(holders(&scratch, "STYLEWORD"), [".claude/rules/inforce.md"]);
+    assert_eq!(report["repeats"], serde_json::json!([]));
+}
+
+#[test]
+fn copilots_code_review_gets_copies_that_its_other_agents_pass_over() {
+    let only_copilot = (".inforce/rules/own.md", "---\nhosts: [copilot]\npaths: [a/**]\n---\nCOPILOTWORD\n");
+    let scratch = exported(&[ALWAYS, DB, AGENTS, only_copilot]);
+    let before = tree(&scratch);
+    let report = scratch.run(&["export", "copilot-review", "--json"]).exits(0).json();
+    assert_eq!(report["repeats"], serde_json::json!([]));
+    assert_eq!(holders(&scratch, "STYLEWORD"), [".github/instructions/inforce.review.instructions.md", "AGENTS.md"]);
+    let scoped = scratch.read(".github/instructions/inforce/db.review.instructions.md");
+    assert!(scoped.starts_with("---\napplyTo: \"db/**\"\nexcludeAgent: \"cloud-agent\"\n---\n"), "{scoped}");
+    assert_eq!(holders(&scratch, "COPILOTWORD"), [".github/instructions/inforce/own.instructions.md"]);
+
+    scratch.run(&["export", "--check"]).exits(0);
+    scratch.run(&["export", "--remove", "copilot-review"]).exits(0);
+    assert_eq!(tree(&scratch), before);
+}
+
+#[test]
 fn a_host_alone_gets_its_own_format() {
     let expected = [
         ("claude", ".claude/rules/inforce.md", &[".claude/rules/inforce/db.md"][..]),

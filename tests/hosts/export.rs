@@ -47,6 +47,22 @@ fn a_host_gets_the_same_from_files_in_its_own_format(host: &str) {
 }
 
 #[test]
+fn copilot_passes_over_the_copies_for_its_code_review() {
+    let stage = exported("copilot", &["claude", "codex", "copilot", "copilot-review"], &[]);
+    for name in ["inforce.review.instructions.md", "inforce/db.review.instructions.md"] {
+        assert!(stage.text(&format!(".github/instructions/{name}")).is_some(), "{name}");
+    }
+    assert!(loads_the_path_rule(&stage));
+}
+
+#[test]
+fn copilot_gets_the_block_twice_exactly_where_the_export_says_so() {
+    let stage = exported("copilot", &[], &[("CLAUDE.md", "@AGENTS.md\n")]);
+    assert!(stage.inforce(&["export"]).contains("Repeat: Copilot CLI reads both AGENTS.md and CLAUDE.md"));
+    assert_eq!(stage.steps(vec![Step::idle("end")]).most("STYLEWORD"), 2);
+}
+
+#[test]
 fn claude_code_keeps_a_copy_to_its_folder_and_heeds_its_exceptions() {
     let files = [
         (".inforce/rules/top.md", "---\npaths: [db/**]\n---\nTOPWORD\n"),

@@ -1,9 +1,10 @@
 //! What Copilot CLI 1.0 loads by itself.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::about::ABOUT;
+use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
@@ -14,6 +15,8 @@ use crate::rules::formats::{claude, copilot};
 use crate::rules::frontmatter::Frontmatter;
 
 const ENDING: &str = ".instructions.md";
+/// The files of a folder whose imports it follows.
+const IMPORTERS: [&str; 3] = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"];
 
 pub struct Loads<'a> {
     place: Place<'a>,
@@ -24,10 +27,13 @@ impl<'a> Loads<'a> {
         Self { place }
     }
 
+    fn imports(&self) -> Imports<'_> {
+        Imports { hops: 8, within: &self.place.project.root, target: import_target }
+    }
+
     fn add_folder(&self, loading: &mut Loading, folder: &Path) {
-        let imports = Imports { hops: 8, within: &self.place.project.root, target: import_target };
-        for name in [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"] {
-            loading.add(&folder.join(name), Some(imports));
+        for name in IMPORTERS {
+            loading.add(&folder.join(name), Some(self.imports()));
         }
         loading.add(&folder.join("GEMINI.md"), None);
         add_unscoped(loading, &folder.join(".github/instructions"), ENDING);
@@ -78,6 +84,18 @@ impl Native for Loads<'_> {
         let mut texts = HashSet::new();
         loading.files.retain(|loaded| texts.insert(loaded.text.clone()));
         loading.files
+    }
+
+    fn imported_again(&self) -> Vec<(PathBuf, PathBuf)> {
+        let start_files = IMPORTERS.map(|name| files::resolve(&self.place.project.root.join(name)));
+        let mut again = Vec::new();
+        for importer in &start_files {
+            let mut loading = Loading::default();
+            loading.add(importer, Some(self.imports()));
+            let imported = loading.files.into_iter().skip(1).filter(|loaded| start_files.contains(&loaded.file));
+            again.extend(imported.map(|loaded| (loaded.file, importer.clone())));
+        }
+        again
     }
 
     fn reaches_subagent(&self, kind: Option<&str>) -> bool {

@@ -3,11 +3,13 @@
 mod about;
 mod hooks;
 mod loads;
+mod review;
 mod script;
 mod setup;
 mod tools;
 
 use super::Host;
+use super::readers::Reader;
 
 pub static HOST: Host = Host {
     about: &about::ABOUT,
@@ -15,4 +17,12 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Copilot),
+};
+
+pub const REVIEW_BOT: Reader = Reader {
+    name: "copilot-review",
+    title: "Copilot code review",
+    host: &HOST,
+    model: |place| Box::new(review::Loads { place }),
+    is_default: false,
 };

@@ -1,0 +1,47 @@
+//! Whom an export can be for: every host, and the review bots that read a host's files but run no hook.
+
+use std::sync::LazyLock;
+
+use super::{Host, Model, Place, copilot};
+use crate::delivery::Native;
+use crate::rules::Rule;
+
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The host itself, or the one whose rules a bot gets.
+    pub(super) host: &'static Host,
+    pub(super) model: Model,
+    /// Whether `inforce export` writes for it when nobody is named.
+    pub is_default: bool,
+}
+
+pub static ALL: LazyLock<Vec<Reader>> = LazyLock::new(|| {
+    let hosts = super::ALL.into_iter().map(Reader::of_host);
+    hosts.chain([copilot::REVIEW_BOT]).collect()
+});
+
+impl Reader {
+    fn of_host(host: &'static Host) -> Self {
+        let about = host.about;
+        Self { name: about.name, title: about.title, host, model: host.model, is_default: about.is_export_default }
+    }
+
+    pub fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
+        (self.model)(place)
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static Reader> {
+    ALL.iter().find(|reader| reader.name == name)
+}
+
+/// Whether a rule is meant for the reader of this name.
+pub fn is_for(rule: &Rule, name: &str) -> bool {
+    named(name).is_some_and(|reader| rule.is_for_host(reader.host.name()))
+}
+
+pub fn title(name: &str) -> String {
+    named(name).map_or(name, |reader| reader.title).to_owned()
+}
