@@ -1,11 +1,11 @@
 //! The one list of hosts. It stands here because rule files and settings name hosts too.
 
-/// Gives the name of each host that runs without an account to another macro, followed by `$more`.
-/// The tests in the real hosts are made from it.
+/// Gives the name of each host that runs without an account to another macro, and `$more` among them.
+/// The tests in the real hosts are made from it. A new host goes last, since JSON lists keep this order.
 #[macro_export]
 macro_rules! with_measured_hosts {
     ($take:ident $(, $more:ident)*) => {
-        $take! { claude, codex, opencode, copilot, gemini, qwen, kimi, pi, cline $(, $more)* }
+        $take! { claude, codex, opencode, copilot, gemini, qwen, kimi $(, $more)*, pi, cline }
     };
 }
 

@@ -17,10 +17,10 @@ mod ways;
 use std::cell::Cell;
 use std::ops::Deref;
 
+use inforce::base::hosts::NAMES as HOSTS;
 use serde_json::{Value, json};
 use support::{BINARY, Scratch};
 
-const HOSTS: [&str; 8] = ["claude", "codex", "opencode", "copilot", "gemini", "qwen", "kimi", "cursor"];
 const RULE: &str = "Never edit a migration that has shipped.";
 const SHIPPED: &str = "db/migrations/001.sql";
 
@@ -69,14 +69,16 @@ impl Guarded {
         let event = match host {
             "copilot" | "cursor" => "preToolUse",
             "gemini" => "BeforeTool",
-            "opencode" => "before",
+            "opencode" | "pi" | "cline" => "before",
             _ => "PreToolUse",
         };
         let payload = match host {
             "copilot" => {
                 json!({ "sessionId": session, "timestamp": 1, "cwd": cwd, "toolName": tool, "toolArgs": input })
             }
-            "opencode" => json!({ "session_id": session, "cwd": cwd, "tool_name": tool, "tool_input": input }),
+            "opencode" | "pi" | "cline" => {
+                json!({ "session_id": session, "cwd": cwd, "tool_name": tool, "tool_input": input })
+            }
             "cursor" => json!({
                 "conversation_id": session, "workspace_roots": [cwd], "hook_event_name": event, "tool_name": tool, "tool_input": input
             }),
@@ -104,6 +106,8 @@ impl Guarded {
             "copilot" => ("create", json!({ "path": path, "file_text": "x" })),
             "gemini" | "qwen" => ("write_file", json!({ "file_path": path, "content": "x" })),
             "kimi" => ("Write", json!({ "path": path, "content": "x" })),
+            "pi" => ("write", json!({ "path": path, "content": "x" })),
+            "cline" => ("editor", json!({ "path": path, "new_text": "x" })),
             _ => ("Write", json!({ "file_path": path, "content": "x" })),
         };
         self.call(host, tool, input)

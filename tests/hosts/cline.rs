@@ -89,3 +89,15 @@ fn a_run_keeps_the_users_own_rules_and_plugins() {
     let recording = run();
     assert_eq!(["ALWAYSWORD", "MINEWORD", "PLUGINWORD"].map(|word| recording.most(word)), [1, 1, 1]);
 }
+
+#[test]
+fn a_disabled_plugin_is_named_exactly_when_it_does_not_run() {
+    let stage = Stage::new("cline", &[(".cursorrules", "ALWAYSWORD\n")]);
+    stage.install();
+    for (plugin, runs) in [("other.js", true), ("inforce.js", false)] {
+        let listed = stage.path(&format!("~/.cline/plugins/{plugin}"));
+        stage.write("~/.cline/data/settings/global-settings.json", json!({ "disabledPlugins": [listed] }).to_string());
+        assert_eq!(stage.steps(Vec::new()).ever("ALWAYSWORD"), runs);
+        assert_eq!(stage.inforce(&["status"]).contains("`disabledPlugins`"), !runs);
+    }
+}

@@ -56,3 +56,20 @@ fn started_below_the_root_each_file_arrives_once() {
     let recording = stage.install().play(Play { folder: Some(stage.path("pkg")), ..Play::of(Vec::new()) });
     assert_eq!(["ROOTWORD", "HIDDENWORD", "PKGWORD"].map(|word| recording.most(word)), [1; 3]);
 }
+
+#[test]
+fn a_worktree_inside_its_checkout_hides_that_ones_file_as_our_model_says() {
+    let stage = Stage::new("pi", &[("AGENTS.md", "MAINWORD\n")]);
+    stage.commit();
+    stage.exec("git", &["worktree", "add", "-q", "trees/one"]);
+    let folder = stage.path("trees/one");
+    let user = stage.rig.user();
+    let project = inforce::repo::Project::find(&folder);
+    for (name, hides) in [("AGENTS.md", true), ("AGENTS.override.md", false)] {
+        stage.write(&format!("trees/one/{name}"), "TREEWORD\n");
+        let recording = stage.play(Play { folder: Some(folder.clone()), ..Play::of(Vec::new()) });
+        let modelled = stage.rig.host.native(inforce::hosts::Place::new(&project, &user)).at_start();
+        assert_eq!([recording.most("TREEWORD"), recording.most("MAINWORD")], [1, usize::from(!hides)], "{name}");
+        assert_eq!(modelled.iter().any(|loaded| loaded.text.contains("MAINWORD")), !hides, "{name}");
+    }
+}

@@ -20,7 +20,7 @@ fn installed(scratch: &Scratch, binary: &Path) -> Vec<String> {
     let of_target = |target: Target| {
         target.run_with(scratch, binary, &["install", "--mcp"]).exits(0);
         let found = commands(&settings(scratch, target.hooks));
-        assert!(found.len() >= 4 || target.host == "opencode", "{target:?}");
+        assert!(found.len() >= 4 || target.is_plugin(), "{target:?}");
         found
     };
     TARGETS.into_iter().flat_map(of_target).collect()

@@ -5,6 +5,25 @@ use std::os::unix::fs::PermissionsExt;
 use super::*;
 
 #[test]
+fn every_host_has_a_target() {
+    for host in inforce::base::hosts::NAMES {
+        assert!(TARGETS.iter().any(|target| target.host == host), "{host}");
+    }
+}
+
+#[test]
+fn a_project_gets_clines_plugin_and_a_word_on_where_the_server_goes() {
+    let scratch = Scratch::new();
+    scratch.program("inforce", "");
+    let ran = scratch.run(&["install", "cline", "--scope", "project", "--mcp"]).exits(0);
+    assert!(ran.screen().contains("inforce install cline --mcp"), "{ran:?}");
+    let plugin = scratch.read(".cline/plugins/inforce.js");
+    assert!(plugin.contains("const PROGRAM = ") && !plugin.contains(BINARY));
+    scratch.run(&["uninstall", "cline", "--scope", "project"]).exits(0);
+    assert_eq!(everything(&scratch), BTreeMap::new());
+}
+
+#[test]
 fn uninstall_removes_all_that_install_created() {
     for target in TARGETS {
         target.round_trip(&Scratch::new());
@@ -139,7 +158,7 @@ fn hooks_and_server_follow_a_binary_that_moved() {
 
 #[test]
 fn a_write_goes_through_a_link_and_keeps_the_mode() {
-    for target in TARGETS.into_iter().filter(|target| target.host != "opencode") {
+    for target in TARGETS.into_iter().filter(|target| !target.is_plugin()) {
         let scratch = Scratch::new();
         let real = if target.scope == "user" { "~/dotfiles/real" } else { "shared/real" };
         scratch.write(real, if target.host == "kimi" { "a = 1\n" } else { "{}\n" });

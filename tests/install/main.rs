@@ -34,7 +34,7 @@ const fn target(host: &'static str, scope: &'static str, hooks: &'static str, se
     Target { host, scope, hooks, servers }
 }
 
-const TARGETS: [Target; 15] = [
+const TARGETS: [Target; 18] = [
     target("claude", "user", "~/.claude/settings.json", "~/.claude.json"),
     target("claude", "project", ".claude/settings.json", ".mcp.json"),
     target("codex", "user", "~/.codex/hooks.json", "~/.codex/config.toml"),
@@ -50,9 +50,17 @@ const TARGETS: [Target; 15] = [
     target("kimi", "user", "~/.kimi-code/config.toml", "~/.kimi-code/mcp.json"),
     target("cursor", "user", "~/.cursor/hooks.json", "~/.cursor/mcp.json"),
     target("cursor", "project", ".cursor/hooks.json", ".cursor/mcp.json"),
+    target("pi", "user", "~/.pi/agent/extensions/inforce.js", "~/.pi/agent/mcp.json"),
+    target("pi", "project", ".pi/extensions/inforce.js", ".pi/mcp.json"),
+    // A project's plugin has a test of its own, since Cline reads no servers from a project.
+    target("cline", "user", "~/.cline/plugins/inforce.js", "~/.cline/data/settings/cline_mcp_settings.json"),
 ];
 
 impl Target {
+    fn is_plugin(self) -> bool {
+        self.hooks.ends_with(".js")
+    }
+
     fn run_with(self, scratch: &Scratch, binary: impl AsRef<Path>, words: &[&str]) -> Ran {
         let mut command = scratch.command(binary.as_ref());
         command.args(words).args([self.host, "--scope", self.scope]);

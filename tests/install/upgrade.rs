@@ -3,6 +3,8 @@
 
 use super::*;
 
+const RELEASED: [&str; 8] = ["claude", "codex", "opencode", "copilot", "gemini", "qwen", "kimi", "cursor"];
+
 /// Puts the released entries of a host in place.
 fn released(target: Target) -> Scratch {
     let ending = Path::new(target.hooks).extension().unwrap();
@@ -22,7 +24,7 @@ fn asks_for_an_install(scratch: &Scratch, host: &str) -> bool {
 
 #[test]
 fn status_asks_for_an_install_which_adds_the_new_events_and_can_be_undone() {
-    for target in TARGETS.into_iter().filter(|target| target.scope == "user") {
+    for target in TARGETS.into_iter().filter(|target| target.scope == "user" && RELEASED.contains(&target.host)) {
         let scratch = released(target);
         assert!(asks_for_an_install(&scratch, target.host), "{target:?}");
         target.run(&scratch, &["install"]);
@@ -61,4 +63,10 @@ fn codexs_old_entries_count_as_trusted_while_only_new_ones_are_lacking() {
     let old_tables: Vec<&str> = config.split("\n[").filter(|table| !table.contains("stop:0:0")).collect();
     scratch.write(codex.servers, old_tables.join("\n["));
     assert!(is_trusted() && asks_for_an_install(&scratch, "codex"));
+}
+
+#[test]
+fn the_released_hosts_keep_their_places_in_status() {
+    let status = Scratch::new().run(&["status", "--json"]).exits(0).json();
+    assert_eq!(support::column(&status["hosts"], "host")[..RELEASED.len()], RELEASED);
 }
