@@ -1,5 +1,11 @@
 //! Other people's settings survive, however they are laid out.
 
+use inforce::base::User;
+use inforce::hosts::program::Program;
+use inforce::hosts::setup::{Level, Setup};
+use inforce::hosts::{self, Place};
+use inforce::repo::Project;
+
 use super::*;
 
 const THEIRS: &str = r#"{
@@ -66,13 +72,31 @@ fn holds(new: &Value, old: &Value) -> bool {
     }
 }
 
+/// What `install --mcp` or `uninstall` does to the files, and whether that changed any.
+/// It runs in this process, since the layouts need a thousand runs.
+fn set_up(target: Target, scratch: &Scratch, installs: bool) -> bool {
+    let user = User::with(BTreeMap::from([("HOME".to_owned(), scratch.home.clone().into())]));
+    let project = Project::find(&scratch.root);
+    let level = if target.scope == "user" { Level::User } else { Level::Project };
+    let program = installs.then(|| Program::at(Path::new(BINARY)).unwrap());
+    let host = hosts::named(target.host).unwrap();
+    let setup = Setup::plan(host, Place::new(&project, &user), level, program, installs).unwrap();
+    let changes = !setup.plan.changes.is_empty();
+    setup.apply().unwrap();
+    changes
+}
+
 #[track_caller]
 fn survives(target: Target, file: &str, text: &str) {
     let scratch = Scratch::with(&[(file, text)]);
     let old = settings(&scratch, file);
-    let installed = target.round_trip(&scratch)[usize::from(file != target.hooks)].clone();
-    scratch.write(file, &installed);
-    let new = settings(&scratch, file);
+    let before = everything(&scratch);
+    assert!(set_up(target, &scratch, true) && !set_up(target, &scratch, true), "{target:?}: {text:?}");
+    let (installed, new) = (scratch.read(file), settings(&scratch, file));
+    assert!(installed.contains("inforce") && installed != text, "{target:?}: {installed}");
+    set_up(target, &scratch, false);
+    assert_eq!(everything(&scratch), before, "{target:?}");
+
     assert!(is_within(text, &installed) && new.is_object() && holds(&new, &old), "{target:?}: {installed}");
     if text.ends_with("\r\n") {
         assert!(!installed.replace("\r\n", "").contains('\n'), "{target:?}: {installed:?}");
