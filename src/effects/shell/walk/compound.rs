@@ -1,0 +1,87 @@
+//! Groups, loops and branches.
+
+use std::mem::replace;
+
+use brush_parser::ast::{self, CompoundCommand, CompoundList};
+
+use super::{Outcome, Walker};
+use crate::effects::shell::stream::{Stream, UNKNOWN};
+use crate::effects::shell::{status, words};
+
+impl Walker {
+    pub(super) fn compound(&mut self, compound: &CompoundCommand, input: &Stream) -> Outcome {
+        match compound {
+            CompoundCommand::BraceGroup(group) => return self.list(&group.list, input),
+            CompoundCommand::Subshell(subshell) => {
+                return self.in_subshell(|walker| walker.list(&subshell.list, input));
+            }
+            CompoundCommand::ForClause(clause) => self.for_loop(clause),
+            CompoundCommand::ArithmeticForClause(clause) => self.round(&clause.body.list),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                self.round(&clause.0);
+                self.round(&clause.1.list);
+            }
+            CompoundCommand::IfClause(clause) => {
+                let first = (Some(&clause.condition), &clause.then);
+                let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+                self.branches(std::iter::once(first).chain(others));
+            }
+            CompoundCommand::CaseClause(clause) => {
+                self.branches(clause.cases.iter().filter_map(|case| Some((None, case.cmd.as_ref()?))));
+            }
+            CompoundCommand::Coprocess(coprocess) => {
+                let outcome = self.in_subshell(|walker| walker.command(&coprocess.body, Stream::Unknown));
+                self.hidden(outcome, status::IN_BACKGROUND);
+            }
+            CompoundCommand::Arithmetic(_) => {}
+        }
+        Outcome::default()
+    }
+
+    fn for_loop(&mut self, clause: &ast::ForClauseCommand) {
+        let values: Vec<String> = match &clause.values {
+            Some(values) => values.iter().flat_map(|word| words::split(self, &word.value)).collect(),
+            None => vec![UNKNOWN.to_string()],
+        };
+        for value in values {
+            if self.state.budget.is_spent() {
+                break;
+            }
+            self.state.variables.insert(clause.variable_name.clone(), value);
+            self.round(&clause.body.list);
+        }
+    }
+
+    /// One round of a loop. Each is taken to start in the same folder.
+    fn round(&mut self, body: &CompoundList) {
+        let outcome = self.in_subshell(|walker| walker.list(body, &Stream::Unknown));
+        self.hidden(outcome, status::IN_LOOP);
+    }
+
+    /// Each branch, with its condition, starts in the same folder. The line goes on where the first `cd` led.
+    fn branches<'a>(&mut self, branches: impl Iterator<Item = (Option<&'a CompoundList>, &'a CompoundList)>) {
+        let start = self.state.folder.clone();
+        let mut end = start.clone();
+        for (condition, body) in branches {
+            let succeeded_before = self.succeeded.len();
+            if let Some(condition) = condition {
+                let outcome = self.tested(|walker| walker.list(condition, &Stream::Unknown));
+                self.state.found.mask(&outcome.passed, status::CONDITION);
+                self.succeeded.extend(outcome.passed);
+            }
+            // A branch that enters a missing folder is not taken: its condition will have asked for the folder.
+            let was_in_branch = replace(&mut self.is_in_branch, true);
+            let outcome = self.list(body, &Stream::Unknown);
+            self.is_in_branch = was_in_branch;
+            self.hidden(outcome, status::IN_BRANCH);
+            self.succeeded.truncate(succeeded_before);
+
+            self.state.undo_failed_cd();
+            let reached = replace(&mut self.state.folder, start.clone());
+            if end == start {
+                end = reached;
+            }
+        }
+        self.state.folder = end;
+    }
+}

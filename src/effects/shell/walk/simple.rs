@@ -1,0 +1,100 @@
+//! The words, assignments and redirections of one command.
+
+use brush_parser::ast::{
+    self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Arrow,
+    IoFileRedirectTarget as Target, IoRedirect, SimpleCommand,
+};
+
+use super::{Outcome, Walker};
+use crate::effects::arguments::is_among;
+use crate::effects::shell::redirections::Streams;
+use crate::effects::shell::stream::Stream;
+use crate::effects::shell::words;
+
+impl Walker {
+    pub(super) fn simple(&mut self, simple: &SimpleCommand, mut streams: Streams) -> Outcome {
+        let mut words = Vec::new();
+        if let Some(program) = &simple.word_or_name {
+            words = words::split(self, &program.value);
+        }
+        for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
+            // `A=1 program` sets nothing for the rest of the line.
+            self.item(item, words.is_empty(), &mut streams);
+        }
+        let sets = words.first().is_some_and(|program| is_among(program, "export local declare readonly"));
+        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
+            words.extend(self.item(item, sets, &mut streams));
+        }
+        self.run(&words, streams)
+    }
+
+    /// Returns the arguments that the item stands for. `sets` says whether an assignment lasts.
+    fn item(&mut self, item: &Item, sets: bool, streams: &mut Streams) -> Vec<String> {
+        match item {
+            Item::Word(word) => return words::split(self, &word.value),
+            Item::AssignmentWord(assignment, word) => {
+                let text = words::one(self, &word.value);
+                if sets
+                    && let AssignmentName::VariableName(name) = &assignment.name
+                    && let AssignmentValue::Scalar(_) = &assignment.value
+                    && let Some((_, value)) = text.split_once('=')
+                {
+                    self.state.variables.insert(name.clone(), value.to_owned());
+                }
+                return vec![text];
+            }
+            Item::IoRedirect(redirect) => self.redirect(redirect, streams),
+            Item::ProcessSubstitution(_, subshell) => {
+                drop(self.aside(|walker| walker.list(&subshell.list, &Stream::Unknown)))
+            }
+        }
+        Vec::new()
+    }
+
+    pub(super) fn redirect(&mut self, redirect: &IoRedirect, streams: &mut Streams) {
+        match redirect {
+            IoRedirect::HereDocument(_, document) => streams.input = self.document(document),
+            IoRedirect::HereString(_, word) => streams.input = Stream::text(&(words::one(self, &word.value) + "\n")),
+            IoRedirect::OutputAndError(word, appends) => {
+                let file = words::one(self, &word.value);
+                streams.send_to(&self.state, &file, *appends, true);
+            }
+            IoRedirect::File(number, arrow, target) => {
+                let is_printed = matches!(number, None | Some(1));
+                match (arrow, target) {
+                    (_, Target::ProcessSubstitution(_, subshell)) => {
+                        self.aside(|walker| walker.list(&subshell.list, &Stream::Unknown));
+                    }
+                    (Arrow::Read, Target::Filename(word)) => {
+                        let file = words::one(self, &word.value);
+                        streams.take_from(&self.state, &file);
+                    }
+                    (Arrow::DuplicateOutput, Target::Duplicate(word)) if is_stream_number(&word.value) => {
+                        streams.is_diverted |= is_printed;
+                    }
+                    (Arrow::DuplicateOutput, Target::Duplicate(word)) | (_, Target::Filename(word)) => {
+                        let file = words::one(self, &word.value);
+                        streams.send_to(&self.state, &file, matches!(arrow, Arrow::Append), is_printed);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn document(&mut self, document: &ast::IoHereDocument) -> Stream {
+        self.state.budget.work += document.doc.value.len();
+        let written = self.documents.restore(&document.doc.value);
+        if document.requires_expansion
+            && let Some(expanded) = words::document(self, &written)
+        {
+            return Stream::text(&expanded);
+        }
+        Stream::Text(written)
+    }
+}
+
+/// The `1` of `2>&1`, or the `-` of `2>&-`.
+fn is_stream_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+}
