@@ -1,0 +1,79 @@
+//! Tells a program that will stay from a launcher, and from one in a package manager's cache.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::{User, files};
+
+/// The script of our npm package, which starts Node.js in order to start the program.
+const LAUNCHER: &str = "inforce.js";
+
+/// The `inforce` that a host would start. `npx` and `uvx` put their cache on `PATH` for this one run.
+pub fn on_path(user: &User) -> Option<PathBuf> {
+    all_on_path(user).into_iter().find(|found| !is_in_cache(found, user) && !is_in_cache(&files::resolve(found), user))
+}
+
+pub fn all_on_path(user: &User) -> Vec<PathBuf> {
+    let path = user.variable("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    folders.filter_map(|folder| which::which_in_global("inforce", Some(folder)).ok()?.next()).collect()
+}
+
+/// npm links to the launcher. pnpm, and npm on Windows, write a small script that names it.
+pub fn is_launcher(found: &Path) -> bool {
+    let is_small = fs::metadata(found).is_ok_and(|about| about.len() < 64 * 1024);
+    files::resolve(found).ends_with(LAUNCHER) || (is_small && mentions(found, LAUNCHER).unwrap_or(false))
+}
+
+pub fn mentions(file: &Path, word: &str) -> io::Result<bool> {
+    let bytes = files::read(file, files::MAX_FILE)?;
+    Ok(memchr::memmem::find(&bytes, word.as_bytes()).is_some())
+}
+
+/// Whether the program keeps this path until its user removes it.
+pub fn lasts(program: &Path, user: &User) -> bool {
+    if is_in_cache(program, user) {
+        return false;
+    }
+    if let Some(modules) = program.ancestors().filter(|folder| folder.ends_with("node_modules")).last() {
+        // pnpm puts the version into the path, so an upgrade moves the program.
+        return is_global(modules) && !program.iter().any(|name| name == ".pnpm");
+    }
+    // A project's environment is rebuilt at will, and must not supply the hooks of other projects.
+    let owner = environment_of(program).and_then(Path::parent);
+    !owner.is_some_and(|owner| owner.join(".git").exists() || owner.join("pyproject.toml").exists())
+}
+
+/// npm's folder is `lib/node_modules`, or `npm/node_modules` on Windows. Bun and Yarn use `global`.
+fn is_global(modules: &Path) -> bool {
+    let Some(owner) = modules.parent() else { return false };
+    let is_npms = owner.ends_with("lib") || owner.ends_with("npm");
+    owner.ends_with("global") || (is_npms && !owner.join("package.json").exists())
+}
+
+/// The virtual environment of Python that holds this program.
+fn environment_of(program: &Path) -> Option<&Path> {
+    program.ancestors().nth(2).filter(|folder| folder.join("pyvenv.cfg").is_file())
+}
+
+/// Settings can move each runner's cache anywhere, so it is also told by its layout.
+/// Seen with npm 10, pnpm 12, Bun 1, uv 0.13 and pipx 1.21.
+pub fn is_in_cache(program: &Path, user: &User) -> bool {
+    let caches = [user.folder_or("XDG_CACHE_HOME", ".cache"), user.home().map(|home| home.join("Library/Caches"))];
+    if caches.iter().flatten().any(|cache| program.starts_with(files::resolve(cache))) {
+        return true;
+    }
+    let is_npm_package = program.iter().any(|name| name == "node_modules");
+    let is_runners = |name: &str| {
+        let runs_npm_packages = name == "_npx" || name == "dlx" || name.trim_start_matches('.').starts_with("bunx-");
+        let is_uvs = name.strip_prefix("archive-v").is_some_and(|layout| layout.parse::<u8>().is_ok());
+        is_uvs || (runs_npm_packages && is_npm_package)
+    };
+    if program.iter().filter_map(|name| name.to_str()).any(is_runners) {
+        return true;
+    }
+    // uv tags every environment, lasting or not, so only a tag above it counts.
+    let mut above = environment_of(program).into_iter().flat_map(|environment| environment.ancestors().skip(1));
+    above.any(|folder| folder.join("CACHEDIR.TAG").is_file())
+}
