@@ -18,6 +18,12 @@ impl<'a> Loads<'a> {
     }
 }
 
+/// A quoted "true" does not count.
+fn says_always_without_quotes(text: &str) -> bool {
+    let mut values = text.lines().filter_map(|line| line.trim_start_matches(' ').strip_prefix("alwaysApply"));
+    values.any(|value| value.replace(' ', "") == ":true")
+}
+
 impl Native for Loads<'_> {
     fn at_start(&self) -> Vec<Loaded> {
         let workspace = self.place.project.start_folder();
@@ -25,10 +31,9 @@ impl Native for Loads<'_> {
         for name in ["AGENTS.md", "CLAUDE.md", ".cursorrules"] {
             loading.add(&workspace.join(name), None);
         }
-        for file in loads::rule_folder(&workspace.join(".cursor/rules"), ".mdc", LinkedFolders::Skipped) {
-            // A quoted "true" does not count.
-            let is_unquoted = file.loaded.text.lines().any(|line| line.replace(' ', "") == "alwaysApply:true");
-            if file.front.text("alwaysApply") == Some("true") && is_unquoted {
+        let folder = workspace.join(".cursor/rules");
+        for file in loads::rule_folder_where(&folder, ".mdc", LinkedFolders::Skipped, says_always_without_quotes) {
+            if file.front.text("alwaysApply") == Some("true") {
                 loading.files.push(file.loaded);
             }
         }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 pub use self::loading::{Imports, Loading, whole_word};
 pub use self::path_rules::{any_matches, is_unchanged, patterns, reads_alike, user_rules};
-pub use self::reading::{LinkedFolders, RuleFile, read, read_bytes, rule_folder, text_of};
+pub use self::reading::{LinkedFolders, RuleFile, read, read_bytes, rule_folder, rule_folder_where, text_of};
 pub use self::settings::{context_names, folder_trust, two_settings};
 use super::{About, Place};
 use crate::effects::Touch;

@@ -55,13 +55,31 @@ pub enum LinkedFolders {
 
 /// The files of a rule folder with this ending, sorted.
 pub fn rule_folder(folder: &Path, ending: &str, linked: LinkedFolders) -> Vec<RuleFile> {
+    rule_folder_where(folder, ending, linked, |_| true)
+}
+
+/// The same, but only those whose text passes a test. The others' frontmatter is not parsed.
+pub fn rule_folder_where(
+    folder: &Path,
+    ending: &str,
+    linked: LinkedFolders,
+    is_wanted: fn(&str) -> bool,
+) -> Vec<RuleFile> {
     let mut names = files::below(folder, MAX_FOLDER_ENTRIES);
     if linked == LinkedFolders::Entered {
         add_linked_folders(&mut names);
     }
     names.retain(|file| file.to_string_lossy().ends_with(ending));
-    names.sort();
-    names.into_iter().filter_map(RuleFile::read).collect()
+    let mut found = Vec::new();
+    for name in names {
+        if let Some(loaded) = read(&name)
+            && is_wanted(&loaded.text)
+        {
+            found.extend(RuleFile::parse(name, loaded));
+        }
+    }
+    found.sort_by(|one, other| one.found_at.cmp(&other.found_at));
+    found
 }
 
 /// Adds what is behind each link to a folder. A folder is entered once, so a circle of links ends.
@@ -82,6 +100,10 @@ impl RuleFile {
     /// `None` too for a file whose frontmatter is never closed.
     pub fn read(found_at: PathBuf) -> Option<Self> {
         let loaded = read(&found_at)?;
+        Self::parse(found_at, loaded)
+    }
+
+    fn parse(found_at: PathBuf, loaded: Loaded) -> Option<Self> {
         let front = frontmatter::split(loaded.text.trim_start_matches('\u{feff}')).ok()?.front;
         Some(Self { found_at, loaded, front })
     }
