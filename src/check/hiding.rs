@@ -39,11 +39,11 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
                 }
                 // A file from above counts only if the host finds it by name when it starts up there.
                 let is_found_above =
-                    || !imports.files.contains(&*own.file) && subject.loads(*host, &own.folder, &own.file);
+                    || !imports.files.contains(&*own.file) && subject.loads(host, &own.folder, &own.file);
                 if own.folder != *start && !is_found_above() {
                     continue;
                 }
-                if let Some(fault) = hidden_from(subject, *host, start, victim, hider) {
+                if let Some(fault) = hidden_from(subject, host, start, victim, hider) {
                     told.insert((&own.file, host.name()));
                     if told_pairs.insert((&own.file, &hider.origin.file)) {
                         faults.push(fault.in_file(&own.source));

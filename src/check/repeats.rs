@@ -112,7 +112,7 @@ fn judge(
     let start = &rule.origin.folder;
     let project = subject.started_in(start);
     let loads_both = |host: &&Host| {
-        let at_start = subject.at_start(*host, start);
+        let at_start = subject.at_start(host, start);
         let loads = |rule: &Rule, offset: usize| match at_start.get(&rule.origin.file) {
             // A host may cut the file before the repeat.
             Some(text) => text.len() > offset,

@@ -23,7 +23,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let flags = flags.entry(folder).or_insert_with(|| Flags::read(&project));
         let offers = |host: &&Host| {
             let native = host.native(Place::new(&project, subject.user));
-            copies.iter().any(|copy| native.lists(copy) && !flags.hide(*host, copy))
+            copies.iter().any(|copy| native.lists(copy) && !flags.hide(host, copy))
         };
         // For a host without a flag, nothing could mend it.
         let with_a_flag = hosts::ALL.into_iter().filter(|host| host.about.manual_flag.is_some());

@@ -77,7 +77,7 @@ impl Uninstall {
     pub fn run(mut self, site: &Site, out: &mut Out) -> Result<Exit> {
         if self.target.hosts.is_empty() {
             let place = Place::new(&site.project, &site.user);
-            let has_ours = |host: &&'static Host| match Setup::plan(*host, place, self.target.scope, None, false) {
+            let has_ours = |host: &&'static Host| match Setup::plan(host, place, self.target.scope, None, false) {
                 Ok(setup) => !setup.plan.changes.is_empty(),
                 Err(_) => true,
             };

@@ -101,12 +101,12 @@ fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Reader>
     let had = present.hosts()?;
     let is_among = |host: &Reader, others: &[&Reader]| others.iter().any(|other| other.name == host.name);
     let is_wanted = |host: &&Reader| {
-        let has_copies = is_among(*host, &had);
+        let has_copies = is_among(host, &had);
         match wish {
             Wish::Check([]) if !had.is_empty() => has_copies,
             Wish::Add([]) | Wish::Check([]) => has_copies || host.is_default,
-            Wish::Add(named) | Wish::Check(named) => has_copies || is_among(*host, named),
-            Wish::Remove(named) => has_copies && !is_among(*host, named),
+            Wish::Add(named) | Wish::Check(named) => has_copies || is_among(host, named),
+            Wish::Remove(named) => has_copies && !is_among(host, named),
         }
     };
     Ok(readers::ALL.iter().filter(is_wanted).collect())

@@ -94,7 +94,7 @@ impl<'a> Setup<'a> {
         if !removes_server {
             return;
         }
-        let others = staying.iter().filter_map(|host| Self::removal(*host, self.place, self.level));
+        let others = staying.iter().filter_map(|host| Self::removal(host, self.place, self.level));
         let in_use: Vec<PathBuf> = others.flat_map(|other| other.plan.changes).map(|change| change.file).collect();
         self.plan.changes.retain(|change| change.purpose != Purpose::Mcp || !in_use.contains(&change.file));
     }
