@@ -42,7 +42,9 @@ impl Scope {
         };
         // Cursor and Claude Code read a nested rule's globs from its folder, Copilot from the root.
         let hits = |glob: &Glob| hits_as(glob, rest) || !self.folder.is_root() && hits_as(glob, path.as_str());
-        globs.iter().any(|glob| !glob.negated && hits(glob)) && !globs.iter().any(|glob| glob.negated && hits(glob))
+        let is_named = globs.iter().any(|glob| !glob.negated && hits(glob));
+        let is_excepted = || globs.iter().any(|glob| glob.negated && hits(glob));
+        is_named && !is_excepted()
     }
 
     /// What is left of a path below the rule's folder, unless another rule takes over there.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::files;
+use crate::base::{files, paths};
 use crate::rules::glob;
 
 /// Bounds the work for one pattern.
@@ -22,7 +22,8 @@ pub fn expand(pattern: &Path, dots: bool) -> Vec<PathBuf> {
     }
     let mut search = Search { dots, visits: 0 };
     let mut found = Vec::new();
-    for pattern in glob::expand(&pattern.to_string_lossy()).unwrap_or_default() {
+    // To a glob, the backslash of Windows would be an escape.
+    for pattern in glob::expand(&paths::shown(pattern)).unwrap_or_default() {
         found.extend(search.paths(Path::new(&pattern)));
         found.truncate(MAX_PATHS);
     }

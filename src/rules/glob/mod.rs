@@ -5,16 +5,16 @@
 //! pattern would cost far more than it saves. These match straight from the text, in time bounded by
 //! pattern times path. A property test holds the matcher to the `globset` crate.
 
+mod braces;
+mod matcher;
+
 use std::borrow::Cow;
 
+pub use self::braces::{MAX_EXPANSIONS, MAX_LENGTH, MAX_SIZE, expand};
+use self::matcher::{example, has_open_class, segments};
+pub use self::matcher::{matches, matches_name};
 pub use crate::base::files::FOLDS_CASE;
 use crate::base::files::folds_case;
-
-/// Claude Code 2.1 has the same cap.
-pub const MAX_EXPANSIONS: usize = 1000;
-pub const MAX_LENGTH: usize = 4096;
-/// For the globs of one rule, or of one setting, together: see [`Glob::size`].
-pub const MAX_SIZE: usize = 256 * 1024;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Glob {
@@ -154,10 +154,6 @@ fn anchor(written: &str) -> String {
     pattern
 }
 
-fn segments(text: &str) -> std::str::Split<'_, char> {
-    text.split('/')
-}
-
 /// Splits a list written as one string at the commas outside braces and classes.
 pub fn split_list(text: &str) -> Vec<String> {
     let mut parts = Vec::new();
@@ -175,81 +171,6 @@ pub fn split_list(text: &str) -> Vec<String> {
         }
     }
     parts.into_iter().filter(|part| !part.is_empty()).map(str::to_owned).collect()
-}
-
-/// Expands `{a,b}`, nested ones too.
-pub fn expand(pattern: &str) -> Result<Vec<String>, &'static str> {
-    if pattern.len() > MAX_LENGTH {
-        return Err("it is longer than the limit of 4,096 bytes");
-    }
-    let mut done = Vec::new();
-    let mut todo = vec![pattern.to_owned()];
-    let mut scanned = 0;
-    while let Some(pattern) = todo.pop() {
-        scanned += pattern.len();
-        if scanned > MAX_SIZE {
-            return Err("its braces expand past the limit of 256 KiB");
-        }
-        let cuts = first_braces(&pattern)?;
-        let (Some(&open), Some(&close)) = (cuts.first(), cuts.last()) else {
-            done.push(pattern);
-            continue;
-        };
-        for cut in cuts.windows(2).rev() {
-            todo.push([&pattern[..open], pattern[cut[0] + 1..cut[1]].trim(), &pattern[close + 1..]].concat());
-        }
-        if done.len() + todo.len() > MAX_EXPANSIONS {
-            return Err("its braces expand past the limit of 1,000 patterns");
-        }
-    }
-    Ok(done)
-}
-
-/// The offsets of the first `{`, its commas and its `}`.
-fn first_braces(pattern: &str) -> Result<Vec<usize>, &'static str> {
-    let mut cuts = Vec::new();
-    let mut depth = 0;
-    let mut bytes = pattern.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, depth) {
-            (b'\\', _) => drop(bytes.next()),
-            (b'{', 0) => {
-                cuts.push(at);
-                depth = 1;
-            }
-            (b'{', 8) => return Err("its braces nest deeper than the limit of 8"),
-            (b'{', _) => depth += 1,
-            (b',', 1) => cuts.push(at),
-            (b'}', 1) => return Ok([cuts, vec![at]].concat()),
-            (b'}', 2..) => depth -= 1,
-            _ => {}
-        }
-    }
-    if depth == 0 { Ok(cuts) } else { Err("a `{` is never closed") }
-}
-
-/// Matches a pattern without braces. `**` stands for any number of folders, or for none.
-pub fn matches(pattern: &str, path: &str, fold: bool) -> bool {
-    let (mut pattern, mut path) = (segments(pattern), segments(path));
-    // After the last `**`: the rest of the pattern, and the rest of the path that it was last tried on.
-    let mut retry = None;
-    loop {
-        let wanted = pattern.next();
-        if wanted == Some("**") {
-            retry = Some((pattern.clone(), path.clone()));
-            continue;
-        }
-        match (wanted, path.next()) {
-            (None, None) => return true,
-            (Some(wanted), Some(name)) if matches_name(wanted, name, fold) => continue,
-            _ => {}
-        }
-        let Some((after, skipped)) = &mut retry else { return false };
-        if skipped.next().is_none() {
-            return false;
-        }
-        (pattern, path) = (after.clone(), skipped.clone());
-    }
 }
 
 fn is_about(pattern: &str, folder: &str) -> bool {
@@ -272,98 +193,4 @@ fn may_match_below(pattern: &str, folder: &str) -> bool {
         }
     }
     pattern.next().is_some()
-}
-
-/// Matches one file or folder name, in the same way: at a mismatch, the last `*` takes one more character.
-pub fn matches_name(pattern: &str, name: &str, fold: bool) -> bool {
-    let (mut pattern, mut name) = (pattern.chars(), name.chars());
-    let mut retry = None;
-    loop {
-        let wanted = pattern.next();
-        if wanted == Some('*') {
-            retry = Some((pattern.clone(), name.clone()));
-            continue;
-        }
-        let same = |a: char, b: char| a == b || fold && a.to_lowercase().eq(b.to_lowercase());
-        let fits = match (wanted, name.next()) {
-            (None, None) => return true,
-            (Some('?'), Some(_)) => true,
-            (Some('\\'), Some(c)) => same(pattern.next().unwrap_or('\\'), c),
-            (Some('['), Some(c)) => match class(pattern.as_str()) {
-                Some((members, rest)) => {
-                    pattern = rest.chars();
-                    in_class(members, c)
-                }
-                None => c == '[',
-            },
-            (Some(wanted), Some(c)) => same(wanted, c),
-            _ => false,
-        };
-        if !fits {
-            let Some((after, skipped)) = &mut retry else { return false };
-            if skipped.next().is_none() {
-                return false;
-            }
-            (pattern, name) = (after.clone(), skipped.clone());
-        }
-    }
-}
-
-/// Splits the text after a `[` into the class's members and what follows its `]`.
-fn class(text: &str) -> Option<(&str, &str)> {
-    let first = usize::from(text.starts_with(['!', '^']));
-    let (end, _) = text.char_indices().skip(first + 1).find(|(_, c)| *c == ']')?;
-    Some((&text[..end], &text[end + 1..]))
-}
-
-fn in_class(members: &str, c: char) -> bool {
-    let inverse = members.strip_prefix(['!', '^']);
-    let mut members = inverse.unwrap_or(members).chars();
-    while let Some(low) = members.next() {
-        let ranged = members.as_str().len() > 1 && members.as_str().starts_with('-');
-        let high = if ranged { members.nth(1).unwrap_or(low) } else { low };
-        if (low..=high).contains(&c) {
-            return inverse.is_none();
-        }
-    }
-    inverse.is_some()
-}
-
-fn has_open_class(segment: &str) -> bool {
-    let mut chars = segment.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '[' => match class(chars.as_str()) {
-                Some((_, rest)) => chars = rest.chars(),
-                None => return true,
-            },
-            _ => {}
-        }
-    }
-    false
-}
-
-fn example(pattern: &str) -> String {
-    let named: Vec<&str> = segments(pattern).filter(|segment| *segment != "**").collect();
-    let mut path = String::new();
-    let joined = named.join("/");
-    let mut chars = joined.chars();
-    while let Some(c) = chars.next() {
-        match (c, class(chars.as_str())) {
-            ('*', _) => path.push_str("example"),
-            ('?', _) => path.push('x'),
-            ('\\', _) => path.extend(chars.next()),
-            ('[', Some((members, rest))) => {
-                path.extend(members.chars().chain(['x', '0']).find(|c| in_class(members, *c)));
-                chars = rest.chars();
-            }
-            _ => path.push(c),
-        }
-    }
-    let is_file = path.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'));
-    if is_file || !pattern.ends_with("**") {
-        return path;
-    }
-    if path.is_empty() { "example.txt".to_owned() } else { path + "/example.txt" }
 }
