@@ -40,6 +40,18 @@ fn a_start_brings_once_what_it_does_not_load_through_either_entry() {
 }
 
 #[test]
+fn a_long_path_rule_comes_in_parts_that_it_does_not_put_in_a_file() {
+    let paragraphs: Vec<String> = (0..30).map(|at| format!("PART-{at}. {}", "x".repeat(490))).collect();
+    let rule = format!("---\npaths: [db/**]\n---\n{}\n", paragraphs.join("\n\n"));
+    let scratch = Scratch::with(&[(".inforce/rules/db.md", &rule)]);
+    let parts = [(); 3].map(|()| read(&scratch, "db/a.sql"));
+    for part in &parts {
+        assert!(format!("\n<PreToolUse-context>\n{part}\n</PreToolUse-context>").len() <= 8192);
+    }
+    assert!(paragraphs.iter().all(|paragraph| parts.concat().contains(paragraph)));
+}
+
+#[test]
 fn a_file_that_the_workspace_turns_off_is_not_credited() {
     let settings = (".vscode/settings.json", "{\n  // Ours.\n  \"chat.useAgentsMdFile\": false,\n}\n");
     assert!(start(&Scratch::with(&[("AGENTS.md", "AGENTSWORD\n"), settings]), "copilot").contains("AGENTSWORD"));

@@ -11,8 +11,8 @@ use crate::hosts::reply;
 
 /// No limit is documented. Copilot's entries have one hook for a start, which has to carry all of it.
 const START: Channel = Channel::new(Size::Utf16(80_000));
-/// What goes with a tool's result is kept short, as long results are cut.
-const RESULT: Channel = Channel::new(Size::Utf16(10_000));
+/// A part of a tool's result that passes 8,192 units, with the tag around ours, is put in a file instead.
+const RESULT: Channel = Channel::new(Size::Utf16(8_000));
 
 /// A prompt's hook is not documented to add context. The aliases are the names on our command line
 /// in Copilot's entries, for a version that sends no `hook_event_name`.
