@@ -28,6 +28,10 @@ pub static INSTALLER: Installer = Installer {
     launch_reach,
 };
 
+/// The made-up file under which Codex trusts the hooks of `-c` options. The one for Windows is from its source.
+const OPTIONS_FILE: &str =
+    if cfg!(windows) { r"C:\<session-flags>\config.toml" } else { "/<session-flags>/config.toml" };
+
 fn items(program: &Program) -> Items {
     entries::groups(&PROTOCOL, program, Shell::PowerShell.on_windows(program), ABOUT.name, |hook, group| {
         // Codex drops the limit from an event that has no context, and the hash would then differ.
@@ -112,7 +116,7 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
     for (event, groups) in hooks.as_object().into_iter().flatten() {
         set(&format!("hooks.{event}"), groups);
     }
-    let handlers = trust::handlers(Path::new("/<session-flags>/config.toml"), &hooks);
+    let handlers = trust::handlers(Path::new(OPTIONS_FILE), &hooks);
     let trusted = handlers.into_iter().map(|handler| (handler.key, json!({ "trusted_hash": handler.hash })));
     set("hooks.state", &trusted.collect());
     if !launch.text.is_empty() {

@@ -1,6 +1,6 @@
 //! Codex runs a hook only if the user's `config.toml` holds its hash, under its position in its file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -20,6 +20,8 @@ pub struct Handler {
 
 /// The handlers of a `hooks` object that is in `file`.
 pub fn handlers(file: &Path, hooks: &Value) -> Vec<Handler> {
+    // On Windows, Codex spells the file with backslashes alone.
+    let file: PathBuf = file.components().collect();
     let mut found = Vec::new();
     for (event, groups) in hooks.as_object().into_iter().flatten() {
         let event = snake_case(event);
