@@ -21,6 +21,8 @@ const SIGN_OF_LIFE: Duration = Duration::from_secs(600);
 
 pub struct Ledger {
     file: File,
+    /// Holds the lock, where that is not on the ledger itself.
+    _lock: Option<File>,
     text: String,
     pub path: PathBuf,
 }
@@ -38,6 +40,14 @@ impl Ledger {
         Self::folder(state).join(format!("{host}-{name}.jsonl"))
     }
 
+    /// On Windows nobody else can read a locked file, so there the lock is on an empty one.
+    pub fn lock_file(ledger: &Path) -> Option<PathBuf> {
+        if !cfg!(windows) {
+            return None;
+        }
+        Some(ledger.parent()?.with_file_name("session-locks").join(ledger.file_name()?))
+    }
+
     /// Opens and locks a ledger, creating it if need be.
     pub fn open(path: PathBuf) -> io::Result<Self> {
         let open = || files::unblocking().read(true).append(true).create(true).open(&path);
@@ -47,7 +57,8 @@ impl Ledger {
         if !about.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        lock(&file)?;
+        let own_lock = Self::lock_file(&path).map(|name| open_lock(&name)).transpose()?;
+        lock(own_lock.as_ref().unwrap_or(&file))?;
         let is_recent = about.modified()?.elapsed().is_ok_and(|age| age < SIGN_OF_LIFE);
         if !is_recent {
             // At worst the session is pruned early, and starts over.
@@ -55,7 +66,7 @@ impl Ledger {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        Ok(Self { file, text: as_text(bytes), path })
+        Ok(Self { file, _lock: own_lock, text: as_text(bytes), path })
     }
 
     /// A ledger's text without its lock. Empty if it cannot be read.
@@ -77,8 +88,9 @@ impl Ledger {
         let length = self.file.metadata()?.len();
         let text = format!("{}{}\n", self.line_break(), lines.trim_end());
         if let Err(cause) = self.file.write_all(text.as_bytes()) {
+            // Windows cuts no file through a handle that appends.
             // If this fails too, the lines stand twice, which repeats some rules.
-            let _ = self.file.set_len(length);
+            let _ = files::unblocking().write(true).open(&self.path).and_then(|file| file.set_len(length));
             return Err(cause);
         }
         self.text += &text;
@@ -118,6 +130,11 @@ impl Ledger {
     fn line_break(&self) -> &'static str {
         if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" }
     }
+}
+
+fn open_lock(path: &Path) -> io::Result<File> {
+    files::create_private_folder(path.parent().unwrap_or(path))?;
+    files::unblocking().write(true).create(true).open(path)
 }
 
 fn lock(file: &File) -> io::Result<()> {

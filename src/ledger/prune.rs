@@ -37,6 +37,9 @@ pub fn prune(state: &Path, keep: usize) {
             break;
         }
         keeper.keep(&ledger);
+        if let Some(lock) = Ledger::lock_file(&ledger) {
+            let _ = fs::remove_file(lock);
+        }
         has_removed |= fs::remove_file(ledger).is_ok();
     }
     if has_removed {

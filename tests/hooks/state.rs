@@ -52,11 +52,10 @@ fn a_session_that_was_active_within_a_day_is_never_pruned() {
 fn a_lock_that_times_out_at_a_compaction_loses_nothing() {
     let scratch = Scratch::with(&[ALWAYS, DB]);
     let session = at_work(&scratch);
-    let lock = File::open(scratch.path(LEDGER)).unwrap();
-    lock.lock().unwrap();
+    let lock = inforce::ledger::Ledger::open(scratch.path(LEDGER)).unwrap();
     let compacted = session.open("compact");
     assert!(compacted.has("ALWAYSWORD") && compacted.has("TYPEDWORD"));
-    lock.unlock().unwrap();
+    drop(lock);
 
     let touched = session.read("db/a");
     assert!(touched.has("DBWORD") && !touched.has("ALWAYSWORD"));
@@ -79,6 +78,7 @@ fn a_compaction_whose_line_is_torn_at_any_byte_still_resets_the_context() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_disk_that_is_full_at_a_compaction_loses_nothing() {
     let scratch = Scratch::with(&[ALWAYS, DB]);
     let session = at_work(&scratch);
