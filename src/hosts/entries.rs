@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::edit::Step::{Index, Key};
 use super::edit::{Found, Json};
-use super::program::{Program, Shell};
+use super::program::{self, Program, Shell};
 use super::protocol::{Hook, Protocol};
 use crate::base::Result;
 
@@ -71,6 +71,26 @@ pub fn hooks_object(items: Items) -> Value {
 /// The program of one handler, if it is ours.
 pub fn program_of(handler: &Value, host: &str) -> Option<Program> {
     ["command", "bash"].iter().find_map(|key| Program::of_hook(handler[key].as_str()?, host))
+}
+
+/// Where a teammate on Windows has installed lines for any shell, POSIX ones must not replace them.
+pub fn keep_for_any_shell(json: &Json, host: &str, wanted: &mut Items) {
+    let mut present = json.get(&[Key("hooks")]).cloned().unwrap_or_default();
+    if lines_in(&mut present).iter().any(|line| program::is_for_any_shell(line, host)) {
+        for line in wanted.iter_mut().flat_map(|(_, item)| lines_in(item)) {
+            *line = program::for_any_shell(line);
+        }
+    }
+}
+
+/// Every string in a value.
+fn lines_in(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(line) => vec![line],
+        Value::Array(items) => items.iter_mut().flat_map(lines_in).collect(),
+        Value::Object(members) => members.values_mut().flat_map(lines_in).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Leaves `wanted` as our only items in a file. Returns the program that our old ones called.

@@ -40,6 +40,16 @@ impl Shell {
     }
 }
 
+/// Whether a line is one of ours that calls the program on `PATH` in any shell.
+pub fn is_for_any_shell(line: &str, host: &str) -> bool {
+    line.ends_with(Shell::Any.ending()) && Program::of_hook(line, host) == Some(Program::on_path())
+}
+
+/// A POSIX line that calls the program on `PATH`, for any shell.
+pub fn for_any_shell(line: &str) -> String {
+    line.replace(Shell::Posix.ending(), Shell::Any.ending())
+}
+
 /// PowerShell ends a quoted text at any of these, unless it is doubled.
 const SINGLE_QUOTES: [&str; 5] = ["'", "\u{2018}", "\u{2019}", "\u{201a}", "\u{201b}"];
 

@@ -130,8 +130,11 @@ impl<'a> Setup<'a> {
         seed: Option<Seed>,
         items: impl Fn(&Program) -> Items,
     ) -> Result<()> {
-        let wanted = self.program.as_ref().map(items).unwrap_or_default();
+        let mut wanted = self.program.as_ref().map(items).unwrap_or_default();
         self.plan.json(file, Purpose::Hooks, comments, |json, found| {
+            if self.program == Some(Program::on_path()) {
+                entries::keep_for_any_shell(json, self.host.name(), &mut wanted);
+            }
             self.installed = entries::set_all(json, found, self.host.name(), &wanted, seed)?;
             Ok(())
         })
