@@ -34,6 +34,8 @@ pub struct Trial {
     root: PathBuf,
     /// Has no home, so that no setting of this user's plays a part.
     nobody: User,
+    /// The file that each hard link stands for, where no symlink could be made.
+    twins: BTreeMap<RepoPath, RepoPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +54,7 @@ impl Trial {
     pub fn new(stack: &Stack, user: &User, present: &Present, which: Files) -> Result<Self> {
         let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder", &std::env::temp_dir(), &cause))?;
         let root = files::resolve(folder.path());
-        let trial = Self { _folder: folder, root, nobody: User::with(BTreeMap::new()) };
+        let mut trial = Self { _folder: folder, root, nobody: User::with(BTreeMap::new()), twins: BTreeMap::new() };
         let real = &stack.project.root;
         let exclusions = Exclusions::new(real, &stack.project.start, user, &[]);
         let is_personal = |path: &RepoPath| {
@@ -73,7 +75,7 @@ impl Trial {
     }
 
     /// Copies one file, and each link on the way to it. A link that leaves the project is left out.
-    fn bring(&self, real: &Path, path: &RepoPath, present: &Present) -> Result<()> {
+    fn bring(&mut self, real: &Path, path: &RepoPath, present: &Present) -> Result<()> {
         if let Some(link) = path.chain().find(|part| !part.is_root() && part.under(real).is_symlink()) {
             let inside = |name: &RepoPath| RepoPath::within(real, &files::resolve(&name.under(real)));
             let (Some(target), Some(file)) = (inside(&link), inside(path)) else { return Ok(()) };
@@ -104,17 +106,18 @@ impl Trial {
             && present::target(real, &twin).is_ok_and(|next| next == twin)
         {
             self.bring(real, &twin, present)?;
-            self.link_if_able(path, &twin);
+            self.link_twin(path, &twin);
         }
         Ok(())
     }
 
     /// Windows lets few users make a link.
-    fn link_if_able(&self, name: &RepoPath, target: &RepoPath) {
-        let (name, target) = (name.under(&self.root), target.under(&self.root));
-        let _ = fs::remove_file(&name);
-        if files::link(&target, &name).is_err() {
-            let _ = fs::hard_link(&target, &name);
+    fn link_twin(&mut self, name: &RepoPath, target: &RepoPath) {
+        let (link, file) = (name.under(&self.root), target.under(&self.root));
+        let _ = fs::remove_file(&link);
+        let is_linked = files::link(&file, &link).is_ok() && link.is_symlink();
+        if !is_linked && fs::hard_link(&file, &link).is_ok() {
+            self.twins.insert(name.clone(), target.clone());
         }
     }
 
@@ -152,7 +155,9 @@ impl Trial {
 
     /// The file that a name leads to.
     pub fn resolve(&self, path: &RepoPath) -> RepoPath {
-        RepoPath::within(&self.root, &files::resolve(&path.under(&self.root))).unwrap_or_else(|| path.clone())
+        let real = RepoPath::within(&self.root, &files::resolve(&path.under(&self.root)));
+        let real = real.as_ref().unwrap_or(path);
+        self.twins.get(real).unwrap_or(real).clone()
     }
 
     pub fn at_start(&self, host: &Reader, start: &RepoPath) -> Loads {
@@ -160,7 +165,7 @@ impl Trial {
         let loaded = host.native(Place::new(&project, &self.nobody)).at_start();
         loaded
             .into_iter()
-            .filter_map(|loaded| Some((RepoPath::within(&self.root, &loaded.file)?, loaded.text)))
+            .filter_map(|loaded| Some((self.resolve(&RepoPath::within(&self.root, &loaded.file)?), loaded.text)))
             .collect()
     }
 
