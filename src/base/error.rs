@@ -4,6 +4,8 @@ use std::fmt;
 use std::io;
 use std::path::Path;
 
+use super::paths;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +32,7 @@ impl Error {
     }
 
     pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
-        self.file.get_or_insert_with(|| path.as_ref().display().to_string());
+        self.file.get_or_insert_with(|| paths::shown(path.as_ref()));
         self
     }
 

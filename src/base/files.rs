@@ -30,10 +30,15 @@ pub fn folds_case() -> bool {
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused, not waited for.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = unblocking().read(true).open(path)?;
+    let irregular = || io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file");
+    let file = match unblocking().read(true).open(path) {
+        // That is how Windows answers for a folder.
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && path.is_dir() => return Err(irregular()),
+        opened => opened?,
+    };
     let about = file.metadata()?;
     if !about.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+        return Err(irregular());
     }
     if about.len() > limit {
         let cause = format!("it is larger than the limit of {} MiB", limit >> 20);

@@ -7,6 +7,7 @@ pub mod files;
 pub mod hosts;
 pub mod page;
 pub mod parse;
+pub mod paths;
 pub mod stored;
 pub mod text;
 pub mod user;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::{Error, Result};
+use super::{Error, Result, paths};
 
 #[derive(Debug, Clone, Default)]
 pub struct User {
@@ -71,8 +71,8 @@ impl User {
     /// A path for people to read, with `~` for the home.
     pub fn abbreviate(&self, path: &Path) -> String {
         match self.home().filter(|home| home.parent().is_some()).and_then(|home| path.strip_prefix(home).ok()) {
-            Some(rest) => format!("~/{}", rest.display()),
-            None => path.display().to_string(),
+            Some(rest) => format!("~/{}", paths::shown(rest)),
+            None => paths::shown(path),
         }
     }
 

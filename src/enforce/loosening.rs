@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::finding::{Action, Finding, Subject};
+use crate::base::paths;
 use crate::effects::Effects;
 use crate::rules::Rule;
 
@@ -16,7 +17,7 @@ fn changed_file(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], root
     let mut protected = own_files.iter().chain(guards.iter().map(|rule| &rule.origin.file));
     let overlaps = |file: &Path, changed: &Path| file.starts_with(changed) || changed.starts_with(file);
     let file = protected.find(|file| effects.changed.iter().any(|changed| overlaps(file, changed)))?;
-    Some(file.strip_prefix(root).unwrap_or(file).display().to_string())
+    Some(paths::shown(file.strip_prefix(root).unwrap_or(file)))
 }
 
 fn loosening_command(effects: &Effects, guards: &[&Rule]) -> Option<String> {

@@ -73,7 +73,7 @@ impl State {
             return None;
         }
         // `db/$name.sql` is somewhere in `db`, and that is enough for a rule.
-        let word = PathBuf::from(word.replace(UNKNOWN, "unknown"));
+        let word = native_path(&word.replace(UNKNOWN, "unknown"));
         let path = if word.is_absolute() { word } else { self.folder.as_ref()?.join(word) };
         if path.as_os_str().len() <= MAX_PATH { Some(path) } else { None }
     }
@@ -181,6 +181,18 @@ impl State {
         let name = missing.file_name().unwrap_or_default().to_string_lossy();
         !words.iter().any(|word| word.contains(&*name))
     }
+}
+
+/// Git Bash spells `C:/work` as `/c/work`.
+fn native_path(word: &str) -> PathBuf {
+    if cfg!(windows)
+        && let [b'/', drive, rest @ ..] = word.as_bytes()
+        && drive.is_ascii_alphabetic()
+        && matches!(rest.first(), None | Some(b'/'))
+    {
+        return PathBuf::from(format!("{}:/{}", char::from(*drive), word[2..].trim_start_matches('/')));
+    }
+    PathBuf::from(word)
 }
 
 pub fn is_device(word: &str) -> bool {
