@@ -30,8 +30,6 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      # On Windows, git would give the scripts line ends that bash does not read.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:

@@ -28,8 +28,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
-      - run: cargo check --locked
       - run: scripts/test --quick
         shell: bash
-        # The tests' support code makes Unix links and shell scripts, so it does not compile on Windows yet.
-        continue-on-error: ${{ runner.os == 'Windows' }}

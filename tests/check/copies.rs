@@ -26,6 +26,7 @@ fn a_nested_file_or_a_path_rule_repeats_the_root() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn copies_that_no_host_loads_together_cost_nothing() {
     let shared = paragraphs("a", 4);
     is_clean(&[("api/AGENTS.md", &shared), ("web/AGENTS.md", &shared)]);

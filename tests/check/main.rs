@@ -1,7 +1,5 @@
 //! `inforce check`: each finding with a case that fires, and a near miss that does not.
 
-#![cfg(unix)]
-
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -74,6 +74,7 @@ fn the_whole_project_is_checked_from_a_subfolder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_snippet_never_shows_a_file_that_the_project_may_not_read() {
     let scratch = Scratch::with(&[("~/diary.md", "PRIVATE\n"), (".env", "PRIVATE\n"), (".gitignore", ".env\n")]);
     scratch.link("AGENTS.md", scratch.path("~/diary.md"));

@@ -103,6 +103,7 @@ fn emoji_and_scripts_keep_the_characters_that_they_need() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_linked_file_is_reported_once() {
     let scratch = finds(&[("AGENTS.md", "@gone.md\n")], &["error import-missing AGENTS.md:1"]);
     scratch.link("CLAUDE.md", "AGENTS.md");

@@ -11,9 +11,13 @@ mod help;
 mod mcp;
 mod probe;
 mod receipts;
-mod review;
-mod run;
 mod status;
+
+// Shell scripts stand in for the hosts in all of these.
+#[cfg(unix)]
+mod review;
+#[cfg(unix)]
+mod run;
 
 /// Waits for something that another process is about to do.
 #[track_caller]

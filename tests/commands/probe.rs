@@ -7,7 +7,7 @@ use crate::eventually;
 use crate::support::{BINARY, Scratch, column, tree};
 
 fn project() -> Scratch {
-    Scratch::with(&[("AGENTS.md", "Text.\n"), (".inforce/rules/<b>&.md", "Text.\n")])
+    Scratch::with(&[("AGENTS.md", "Text.\n"), (".inforce/rules/a&b.md", "Text.\n")])
 }
 
 /// A host that starts a process in a session of its own, notes both ids, and waits.
@@ -30,6 +30,7 @@ fn assert_nothing_is_left(scratch: &Scratch) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace")]
 fn a_host_that_is_absent_or_crashes_is_not_measured_and_the_reason_is_given() {
     let scratch = project();
     assert!(scratch.run(&["probe"]).exits(2).err.contains("`kimi` is not on PATH"));
@@ -45,6 +46,7 @@ fn a_host_that_is_absent_or_crashes_is_not_measured_and_the_reason_is_given() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace")]
 fn a_host_that_hangs_is_ended_with_all_that_it_started() {
     let scratch = project();
     hanging(&scratch);
@@ -53,6 +55,7 @@ fn a_host_that_hangs_is_ended_with_all_that_it_started() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace")]
 fn no_process_is_left_after_ctrl_c_or_a_kill() {
     for signal in ["-INT", "-KILL"] {
         let scratch = project();
@@ -74,6 +77,7 @@ fn no_process_is_left_after_ctrl_c_or_a_kill() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace")]
 fn a_host_sees_only_loopback_a_scratch_home_and_none_of_the_projects_hooks() {
     let scratch = project();
     scratch.write(".codex/hooks.json", "{}");
@@ -95,6 +99,7 @@ fn a_host_sees_only_loopback_a_scratch_home_and_none_of_the_projects_hooks() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace")]
 fn a_run_in_which_the_control_arrives_is_void() {
     let scratch = project();
     // A host that sends a document which nothing imports.

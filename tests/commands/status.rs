@@ -17,6 +17,7 @@ fn status(scratch: &Scratch) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_bare_inforce_says_what_each_host_would_miss() {
     let scratch = machine();
     scratch.run(&["install", "claude"]).exits(0);
@@ -30,6 +31,7 @@ fn a_bare_inforce_says_what_each_host_would_miss() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn each_broken_install_is_found_and_its_fix_mends_it() {
     type Fault = fn(&Scratch);
     let faults: [(&str, Fault); 3] = [
@@ -88,6 +90,7 @@ fn a_setting_that_disables_hooks_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_host_that_hangs_on_its_version_does_not_hang_us() {
     let scratch = Scratch::new();
     scratch.program("claude", "exec sleep 600");
@@ -96,6 +99,7 @@ fn a_host_that_hangs_on_its_version_does_not_hang_us() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_file_that_our_settings_cannot_keep_from_a_host_is_named() {
     for settings in ["ignore = [\"AGENTS.md\"]", "only = { \"AGENTS.md\" = [\"gemini\"] }"] {
         let scratch = machine();

@@ -107,6 +107,7 @@ fn a_host_alone_gets_its_own_format() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_symlinked_twin_gets_one_block_and_stays_a_link() {
     for (file, link) in [("AGENTS.md", "CLAUDE.md"), ("CLAUDE.md", "AGENTS.md")] {
         let scratch = Scratch::with(&[ALWAYS, (file, "OWNWORD\n")]);
@@ -129,6 +130,7 @@ fn a_checkout_without_symlinks_gets_the_same_block() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_block_that_a_replaced_link_left_behind_is_taken_out() {
     let scratch = Scratch::with(&[ALWAYS, CLAUDE]);
     scratch.link("AGENTS.md", "CLAUDE.md");

@@ -47,7 +47,7 @@ fn tree(scratch: &Scratch) -> BTreeMap<PathBuf, String> {
 /// The project's files that hold a word, the rules themselves aside.
 fn holders(scratch: &Scratch, word: &str) -> Vec<String> {
     let files = tree(scratch).into_iter().filter(|(_, content)| content.contains(word));
-    let names = files.map(|(file, _)| file.strip_prefix(&scratch.root).unwrap().display().to_string());
+    let names = files.map(|(file, _)| support::slashed(file.strip_prefix(&scratch.root).unwrap()));
     names.filter(|name| !name.contains(".inforce/rules/")).collect()
 }
 

@@ -20,6 +20,7 @@ fn no_command_sees_a_copy() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_copy_does_not_outlive_its_rule() {
     let scratch = exported(&[ALWAYS, DB, AGENTS]);
     scratch.link("CLAUDE.md", "AGENTS.md");

@@ -4,6 +4,7 @@ use crate::support::{Scratch, write};
 use crate::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_new_agents_md_that_would_hide_a_file_is_refused_and_both_remedies_work() {
     let scratch = Scratch::with(&[ALWAYS, CLAUDE]);
     insta::assert_snapshot!(refused(&scratch, &["export"]), @r"
@@ -80,6 +81,7 @@ fn a_file_of_the_projects_in_the_place_of_ours_is_never_taken() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn nothing_is_written_through_a_link_that_leaves_the_project_or_its_rule_files() {
     let links = [
         ("AGENTS.md", "../outside/AGENTS.md"),

@@ -96,6 +96,7 @@ fn the_list_names_a_rule_of_the_project_itself_and_a_copy_of_a_librarys() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_folder_link_never_makes_a_path_rule_always_on() {
     let scratch = Scratch::with(&[DB, AGENTS, (".cursor/rules/a.mdc", "Manual.\n")]);
     // Claude Code would load a file with only `applyTo` at its start.

@@ -108,7 +108,7 @@ fn a_git_library_that_is_not_fetched_stops_the_export() {
     let scratch = Scratch::with(&[AGENTS]);
     scratch.run(&["library", "add", &format!("file://{}", origin.root.display())]).exits(0);
     scratch.run(&["export"]).exits(0);
-    std::fs::remove_dir_all(scratch.path("~/.cache")).unwrap();
+    std::fs::rename(scratch.path("~/.cache"), scratch.path("~/cleared")).unwrap();
     assert!(refused(&scratch, &["export", "--check"]).contains("inforce library fetch"));
     scratch.run(&["library", "fetch"]).exits(0);
     scratch.run(&["export", "--check"]).exits(0);

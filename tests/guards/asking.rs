@@ -25,6 +25,7 @@ fn a_refusal_outranks_a_question() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn changing_a_guards_file_or_our_settings_is_for_a_person() {
     let project = Guarded::new("deny");
     for host in HOSTS {
@@ -52,6 +53,7 @@ fn changing_a_guards_file_or_our_settings_is_for_a_person() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn removing_the_link_that_a_guard_is_read_through_is_for_a_person() {
     let project = Guarded::new("deny");
     project.write("docs/seeds.md", guard("db/seeds/**", "deny"));

@@ -5,6 +5,8 @@ use std::path::Path;
 use inforce::effects::Use;
 use inforce::effects::shell::{self, Parsed};
 
+use crate::support::slashed;
+
 fn effects(line: &str) -> Parsed {
     shell::effects(line, Path::new("/repo"), Some(Path::new("/home")))
 }
@@ -17,9 +19,9 @@ fn shown((used, _): &(Use, Option<usize>)) -> String {
         Use::Rewrite(_) => "rewrite".to_owned(),
         Use::Format(_) => "format".to_owned(),
         Use::Unlink(_) | Use::Remove(_) => "remove".to_owned(),
-        Use::Put(put) => format!("put {}", put.from.display()),
+        Use::Put(put) => format!("put {}", slashed(&put.from)),
     };
-    format!("{verb} {}", used.path().display()).replace("/repo/", "")
+    format!("{verb} {}", slashed(used.path())).replace("/repo/", "")
 }
 
 #[test]

@@ -4,8 +4,8 @@ use super::Verdict::{Passes, Refused};
 use super::*;
 
 fn capped(project: &Guarded, tool: &str, input: Value) -> Verdict {
-    let mut command = project.command("sh");
-    command.args(["-c", "ulimit -v 600000 && exec timeout 120 \"$0\" hook claude", BINARY]);
+    let mut command = project.capped(600_000);
+    command.args(["hook", "claude"]);
     let (_, payload) = project.payload("claude", tool, input);
     verdict(&project.finish(command, payload.to_string().as_bytes()).exits(0).out)
 }

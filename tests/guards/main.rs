@@ -19,7 +19,7 @@ use std::ops::Deref;
 
 use inforce::base::hosts::NAMES as HOSTS;
 use serde_json::{Value, json};
-use support::{BINARY, Scratch};
+use support::Scratch;
 
 const RULE: &str = "Never edit a migration that has shipped.";
 const SHIPPED: &str = "db/migrations/001.sql";

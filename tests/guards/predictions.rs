@@ -160,7 +160,7 @@ fn a_path_in_another_checkout_is_that_checkouts_touch() {
             let here = predict(&scratch, &shell(&line));
             assert_eq!(here.touches, [], "{line}");
             let written: Vec<_> = here.elsewhere.iter().filter(|path| path.writes).map(|path| &path.path).collect();
-            assert_eq!(written, [&scratch.path(checkout).join("src/a.ts").canonicalize().unwrap()], "{line}");
+            assert_eq!(written, [&dunce::canonicalize(scratch.path(checkout).join("src/a.ts")).unwrap()], "{line}");
             let there = shown(&predict_in(&scratch, checkout, &shell(&line)).touches);
             assert_eq!(there.last().unwrap(), "write src/a.ts", "{line}");
         }

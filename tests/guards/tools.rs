@@ -93,6 +93,7 @@ fn a_subagent_is_refused_too() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn another_way_to_the_same_file_is_refused() {
     let project = Guarded::new("deny");
     project.link("src/link.sql", "../db/migrations/001.sql");
@@ -154,4 +155,19 @@ fn a_guard_that_is_switched_off_or_only_proposed_refuses_nothing() {
     assert_eq!(project.write_with("claude", "src/a.ts"), Passes);
     project.run(&["switch", "off", "guards"]).exits(0);
     assert_eq!(project.write_with("claude", SHIPPED), Passes);
+}
+
+#[cfg(windows)]
+#[test]
+fn each_way_to_spell_a_path_on_windows_is_refused() {
+    let project = Guarded::new("deny");
+    let slashed = support::slashed(project.path(SHIPPED));
+    let (drive, rest) = slashed.split_once(':').unwrap();
+    for path in [slashed.replace('/', "\\"), slashed.to_lowercase(), slashed.to_uppercase(), SHIPPED.replace('/', "\\")]
+    {
+        assert_eq!(project.write_with("claude", &path), Refused, "{path}");
+    }
+    let in_git_bash = format!("/{}{rest}", drive.to_lowercase());
+    let folder = in_git_bash.trim_end_matches(SHIPPED);
+    project.expect_of_lines(Refused, &[&format!("rm '{in_git_bash}'"), &format!("cd '{folder}' && rm {SHIPPED}")]);
 }

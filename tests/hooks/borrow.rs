@@ -88,6 +88,7 @@ fn repeats_are_left_out_before_the_text_is_counted() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn with_little_main_text_the_borrowed_files_are_the_repositorys_rules() {
     for (own, imported, is_sent) in [(999, 0, true), (1000, 0, false), (500, 600, false)] {
         let scratch = Scratch::with(&[("GEMINI.md", &text("# G\n\nGEMINIWORD", 9000))]);
@@ -99,6 +100,7 @@ fn with_little_main_text_the_borrowed_files_are_the_repositorys_rules() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_file_that_a_main_rule_or_a_setting_names_is_main() {
     let ways: [fn(&Scratch); 3] = [
         |scratch| scratch.write(".inforce/config.toml", "include = [\".cursor/rules/a.mdc\"]\n"),
@@ -139,6 +141,7 @@ fn resolve_sent_prints_what_the_hooks_say_and_nothing_else() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn status_says_each_note_and_problem_once_with_its_hosts() {
     let scratch = project(&[(".cursorrules", &text("OLD", 7000))]);
     ["claude", "codex", "gemini"].iter().for_each(|host| scratch.program(host, "echo 1.0.0"));

@@ -1,9 +1,5 @@
 //! A hook never breaks a session, and never loses a rule.
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
-
 use serde_json::json;
 
 use crate::session::*;
@@ -51,8 +47,12 @@ fn a_hook_that_stops_at_any_byte_of_its_line_loses_no_rule() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_reply_that_a_closed_pipe_did_not_take_is_still_owed() {
+    use std::io::Write;
+    use std::process::Stdio;
+
     let scratch = Scratch::with(&[DB]);
     let session = Session::new(&scratch, "claude");
     let (socket, _peer) = std::os::unix::net::UnixStream::pair().unwrap();
@@ -95,6 +95,7 @@ const STATELESS: [&str; 5] = [
 ];
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn without_a_state_folder_rules_arrive_guards_refuse_and_no_write_is_held_for_ever() {
     for setup in STATELESS {
         let scratch = Scratch::with(&[ALWAYS, DB, GUARD]);
@@ -124,7 +125,7 @@ fn without_a_ledger_each_start_entry_still_carries_its_own_part() {
         command
             .args(["hook", "claude", "SessionStart", "--part", &part.to_string()])
             .env_remove("HOME")
-            .env("TMPDIR", "/proc/none");
+            .envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path("GEMINI.md/no-folder"))));
         scratch.finish(command, payload.as_bytes()).out
     };
     let said: String = (1..=8).map(part).collect();
@@ -166,8 +167,11 @@ fn broken_settings_are_told_to_the_session_and_the_rules_go_on() {
     assert!(said.has("ALWAYSWORD") && said.has(".inforce/config.toml:1") && session.write("gen/a").is_denied());
 }
 
+#[cfg(unix)]
 #[test]
 fn the_ledger_is_for_its_user_only_and_a_session_id_cannot_leave_its_folder() {
+    use std::os::unix::fs::PermissionsExt;
+
     let scratch = Scratch::with(&[ALWAYS]);
     assert!(Session { id: "../../../../../escape", ..Session::new(&scratch, "claude") }.start().has("ALWAYSWORD"));
     let state = scratch.path("~/.local/state/inforce");

@@ -12,6 +12,7 @@ mod faults;
 mod forbid;
 mod holds;
 mod hosts;
+#[cfg(unix)] // There is no index elsewhere.
 mod index;
 mod needs;
 mod properties;

@@ -16,15 +16,22 @@ fn hash(event: &str, command: &str, timeout: u32, matcher: &str) -> String {
 }
 
 fn our_hash() -> String {
-    hash("pre_tool_use", &format!("{BINARY} hook codex PreToolUse 2>/dev/null || true"), 20, "")
+    let command = if cfg!(windows) {
+        format!("try {{ & '{}' hook codex PreToolUse 2>$null }} catch {{}}; exit 0", slashed(BINARY))
+    } else {
+        format!("{BINARY} hook codex PreToolUse 2>/dev/null || true")
+    };
+    hash("pre_tool_use", &command, 20, "")
 }
 
 fn key(scratch: &Scratch, file: &str, group: usize) -> String {
-    format!("{}:pre_tool_use:{group}:0", scratch.path(file).display())
+    let file = slashed(scratch.path(file)).replace('/', std::path::MAIN_SEPARATOR_STR);
+    format!("{file}:pre_tool_use:{group}:0")
 }
 
 fn trust(scratch: &Scratch, group: usize) -> String {
-    format!("[hooks.state.\"{}\"]\ntrusted_hash = \"sha256:theirs\"\n", key(scratch, CODEX.hooks, group))
+    let quote = if cfg!(windows) { '\'' } else { '"' };
+    format!("[hooks.state.{quote}{}{quote}]\ntrusted_hash = \"sha256:theirs\"\n", key(scratch, CODEX.hooks, group))
 }
 
 fn states(scratch: &Scratch) -> Value {

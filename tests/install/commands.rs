@@ -33,6 +33,7 @@ fn run(scratch: &Scratch, shell: &str, line: &str, input: &str) -> Ran {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn with_the_binary_gone_every_command_is_silent_and_succeeds() {
     let scratch = Scratch::new();
     let binary = binary_in(&scratch, AWKWARD);
@@ -44,6 +45,7 @@ fn with_the_binary_gone_every_command_is_silent_and_succeeds() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_path_with_spaces_quotes_and_a_dollar_is_called_and_recognised() {
     let scratch = Scratch::with(&[(".inforce/rules/a.md", "Use tabs.\n")]);
     let (before, binary) = (everything(&scratch), binary_in(&scratch, AWKWARD));
@@ -67,5 +69,25 @@ fn a_line_for_each_shell_is_read_back_to_its_program() {
         let line = program.hook(shell, "qwen PreToolUse");
         assert_eq!(Program::of_hook(&line, "qwen").as_ref(), Some(&program));
         assert_eq!(Program::of_hook(&line, "claude"), None);
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
+fn a_projects_lines_for_any_shell_outlast_an_install_on_another_system() {
+    let has_lists = |target: &Target| target.scope == "project" && !target.is_plugin() && target.host != "copilot";
+    for target in TARGETS.into_iter().filter(has_lists) {
+        let scratch = Scratch::new();
+        scratch.program("inforce", "");
+        target.run(&scratch, &["install"]);
+        let from_windows = scratch.read(target.hooks).replace(" 2>/dev/null || true", " ; exit 0");
+        assert!(from_windows.contains(" ; exit 0"), "{target:?}");
+        scratch.write(target.hooks, &from_windows);
+
+        assert!(!scratch.run(&["status"]).screen().contains("out of date"), "{target:?}");
+        target.run(&scratch, &["install"]);
+        assert_eq!(scratch.read(target.hooks), from_windows, "{target:?}");
+        target.run(&scratch, &["uninstall"]);
+        assert_eq!(everything(&scratch), BTreeMap::new(), "{target:?}");
     }
 }

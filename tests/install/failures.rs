@@ -46,10 +46,11 @@ fn a_file_of_the_wrong_shape_is_refused_with_the_cause() {
 fn one_hosts_broken_settings_do_not_stop_the_others() {
     let scratch = Scratch::with(&[("~/.claude/settings.json", "{\n  \"a\": 1\n  \"b\": 2\n}\n")]);
     insta::assert_snapshot!(scratch.run(&["install", "claude", "qwen"]).exits(2).screen());
-    assert!(scratch.read("~/.qwen/settings.json").contains(BINARY));
+    assert!(scratch.read("~/.qwen/settings.json").contains(&slashed(BINARY)));
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_projects_link_that_leaves_the_project_is_refused() {
     for target in TARGETS.into_iter().filter(|target| target.scope == "project") {
         let folder = target.hooks.split('/').next().unwrap();
@@ -75,6 +76,7 @@ fn install_on_a_small_disk(scratch: &Scratch, prelude: &str) -> Ran {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn an_install_that_cannot_write_its_second_file_takes_back_the_first() {
     let scratch = Scratch::with(&[("~/.codex/config.toml", &"# Mine\n".repeat(20_000))]);
     let before = everything(&scratch);
@@ -84,6 +86,7 @@ fn an_install_that_cannot_write_its_second_file_takes_back_the_first() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn an_install_that_is_killed_in_a_write_leaves_whole_files_and_can_be_repeated() {
     let text = "# Mine\n".repeat(20_000);
     let scratch = Scratch::with(&[("~/.codex/config.toml", &text)]);

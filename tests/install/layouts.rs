@@ -157,6 +157,7 @@ fn inline_and_dotted_toml_survives() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "shows POSIX lines")]
 fn new_entries_take_the_files_indentation() {
     let text = "{\n    \"hooks\": {\n        \"preToolUse\": [\n            { \"command\": \"lint\" } // Ours\n        ]\n    }\n}\n";
     let scratch = Scratch::with(&[("~/.cursor/hooks.json", text)]);

@@ -1,5 +1,6 @@
 //! Installing, repeating and uninstalling.
 
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
@@ -12,6 +13,7 @@ fn every_host_has_a_target() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_project_gets_clines_plugin_and_a_word_on_where_the_server_goes() {
     let scratch = Scratch::new();
     scratch.program("inforce", "");
@@ -36,7 +38,7 @@ fn the_server_is_registered_only_when_asked_for_and_then_stays() {
         let scratch = Scratch::new();
         let has_server = || fs::read_to_string(scratch.path(target.servers)).is_ok_and(|text| text.contains("\"mcp\""));
         target.run(&scratch, &["install"]);
-        assert!(scratch.read(target.hooks).contains(BINARY) && !has_server(), "{target:?}");
+        assert!(scratch.read(target.hooks).contains(&slashed(BINARY)) && !has_server(), "{target:?}");
         target.run(&scratch, &["install", "--mcp"]);
         target.run(&scratch, &["install"]);
         assert!(has_server(), "{target:?}");
@@ -87,12 +89,14 @@ fn a_dry_run_writes_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "shows POSIX lines")]
 fn a_dry_run_shows_the_diff() {
     let scratch = Scratch::with(&[("~/.kimi-code/config.toml", "# Mine\ndefault_model = \"k2\"\n")]);
     insta::assert_snapshot!(scratch.run(&["install", "kimi", "--mcp", "--dry-run"]).screen());
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_bare_install_finds_hosts_by_their_program_or_their_folder() {
     let scratch = Scratch::with(&[("~/.qwen/settings.json", "{}")]);
     scratch.program("claude", "exit 1");
@@ -109,6 +113,7 @@ fn with_no_host_found_install_says_how_to_name_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_host_without_project_hooks_is_passed_over_unless_it_is_named() {
     let scratch = Scratch::new();
     scratch.program("kimi", "");
@@ -119,6 +124,7 @@ fn a_host_without_project_hooks_is_passed_over_unless_it_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_projects_entries_call_the_inforce_on_path() {
     for target in TARGETS.into_iter().filter(|target| target.scope == "project") {
         let scratch = Scratch::new();
@@ -129,14 +135,16 @@ fn a_projects_entries_call_the_inforce_on_path() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_package_managers_link_is_named_since_it_outlives_an_upgrade() {
     let scratch = Scratch::new();
     let link = scratch.top.join("bin/inforce");
-    std::os::unix::fs::symlink(BINARY, &link).unwrap();
+    scratch.link("../bin/inforce", BINARY);
     assert!(TARGETS[0].round_trip(&scratch)[0].contains(link.to_str().unwrap()));
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn hooks_and_server_follow_a_binary_that_moved() {
     let old = Scratch::new();
     let binary = binary_in(&old, "old");
@@ -156,6 +164,7 @@ fn hooks_and_server_follow_a_binary_that_moved() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_goes_through_a_link_and_keeps_the_mode() {
     for target in TARGETS.into_iter().filter(|target| !target.is_plugin()) {
@@ -187,6 +196,7 @@ fn a_server_that_two_hosts_share_goes_with_the_last_of_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn what_the_user_added_to_our_server_stays_until_the_server_goes() {
     let scratch = Scratch::with(&[("~/.codex/config.toml", "model = \"a\"\n")]);
     TARGETS[2].run_with(&scratch, binary_in(&scratch, "old"), &["install", "--mcp"]).exits(0);

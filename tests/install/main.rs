@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use inforce::base::parse;
 use serde_json::{Value, json};
-use support::{BINARY, Ran, Scratch};
+use support::{BINARY, Ran, Scratch, slashed};
 
 /// Where a host keeps our hooks and our MCP server, in one scope.
 #[derive(Debug, Clone, Copy)]

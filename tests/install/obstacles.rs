@@ -1,5 +1,6 @@
 //! What keeps installed hooks from running, as `status` and `install` name it.
 
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::*;
@@ -66,6 +67,7 @@ fn system_settings_win_over_the_users_and_system_defaults_lose() {
     assert!(warnings().contains("system/settings.json"));
 }
 
+#[cfg(unix)]
 #[test]
 fn geminis_system_settings_count_only_if_they_are_roots_alone() {
     let scratch = installed("gemini");
@@ -91,6 +93,7 @@ fn geminis_list_of_disabled_hooks_counts_if_it_has_one_of_ours() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_projects_entries_that_the_host_would_skip_are_named_until_the_user_has_some() {
     for (host, folder, words) in [("codex", ".", "does not trust this folder"), ("claude", "src", "the project's root")]
     {

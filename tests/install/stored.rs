@@ -30,7 +30,7 @@ const STORE: &str = "~/.local/state/inforce/installs.json";
 #[test]
 fn an_install_of_the_first_version_is_undone() {
     let scratch = Scratch::with(&[(TARGETS[0].hooks, CLAUDE), (TARGETS[12].hooks, KIMI), (TARGETS[13].hooks, CURSOR)]);
-    scratch.write(STORE, INSTALLS.replace("HOME", scratch.home.to_str().unwrap()));
+    scratch.write(STORE, INSTALLS.replace("HOME", &slashed(&scratch.home)));
     scratch.run(&["uninstall"]).exits(0);
     assert_eq!(scratch.read(TARGETS[0].hooks), r#"{"hooks": {"SessionStart": []}}"#);
     assert_eq!(scratch.read(TARGETS[12].hooks), "");

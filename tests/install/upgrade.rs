@@ -10,7 +10,7 @@ fn released(target: Target) -> Scratch {
     let ending = Path::new(target.hooks).extension().unwrap();
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/install/samples/v1");
     let sample = fs::read_to_string(samples.join(target.host).with_extension(ending)).unwrap();
-    Scratch::with(&[(target.hooks, &sample.replace("/opt/inforce", BINARY))])
+    Scratch::with(&[(target.hooks, &sample.replace("/opt/inforce", &slashed(BINARY)))])
 }
 
 fn asks_for_an_install(scratch: &Scratch, host: &str) -> bool {
@@ -36,6 +36,7 @@ fn status_asks_for_an_install_which_adds_the_new_events_and_can_be_undone() {
 
 /// Codex trusts an entry by its text and its position.
 #[test]
+#[cfg_attr(windows, ignore = "has samples of POSIX lines")]
 fn codexs_old_entries_stay_as_they_were_and_the_new_ones_are_trusted() {
     let codex = TARGETS[2];
     let scratch = released(codex);
@@ -50,6 +51,7 @@ fn codexs_old_entries_stay_as_they_were_and_the_new_ones_are_trusted() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has samples of POSIX lines")]
 fn codexs_old_entries_count_as_trusted_while_only_new_ones_are_lacking() {
     let codex = TARGETS[2];
     let scratch = released(codex);

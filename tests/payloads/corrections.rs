@@ -1,7 +1,10 @@
 //! The paths that Gemini CLI corrects after our hook.
 
+use std::path::Path;
+
 use super::*;
 use crate::support::Scratch;
+use crate::support::slashed;
 
 /// The files that a call would write, from the project's root.
 fn targets(scratch: &Scratch, tool: &str, path: &str, old: &str) -> Vec<String> {
@@ -10,7 +13,7 @@ fn targets(scratch: &Scratch, tool: &str, path: &str, old: &str) -> Vec<String> 
     let Kind::Before(Call::Write { paths, .. }) = event("gemini", "BeforeTool", fields).kind else {
         panic!("no write")
     };
-    paths.iter().map(|path| path.replace(&format!("{}/", scratch.root.display()), "")).collect()
+    paths.iter().map(|path| slashed(Path::new(path).strip_prefix(&scratch.root).unwrap_or(path.as_ref()))).collect()
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn a_path_is_written_where_the_name_or_the_arguments_say_so() {
     assert_eq!(paths("mcp__fs__move_file", both.clone()), (vec![], texts(&["a", "b"])));
     assert_eq!(paths("mcp__fs__copy_file", both), (texts(&["a"]), texts(&["b"])));
     let based = json!({ "pathInProject": "a.ts", "projectPath": "/p" });
-    assert_eq!(paths("mcp__ide__replace_text_in_file", based), (vec![], texts(&["/p/a.ts"])));
+    let joined = format!("/p{}a.ts", std::path::MAIN_SEPARATOR);
+    assert_eq!(paths("mcp__ide__replace_text_in_file", based), (vec![], vec![joined]));
     assert_eq!(call("claude", "mcp__fs__delete_directory", json!({ "path": "src" })), Call::Delete("src".into()));
 }
 

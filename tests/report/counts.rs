@@ -111,7 +111,7 @@ fn a_session_of_the_released_version_is_counted() {
     let scratch = Scratch::with(&[("GEMINI.md", "Now.\n"), ("db/GEMINI.md", "Nested.\n"), GUARD]);
     let refusal = include_str!("samples/v1/refusal.jsonl");
     let stored = include_str!("../hooks/samples/v1/ledger.jsonl").to_owned() + refusal;
-    support::write(&ledger(&scratch, "claude", "one"), stored.replace("/project", scratch.root.to_str().unwrap()));
+    support::write(&ledger(&scratch, "claude", "one"), stored.replace("/project", &support::slashed(&scratch.root)));
     let report = report(&scratch);
     assert_eq!(numbers(row(&report, "GEMINI.md"), ["sessions", "chars"]), [1, 46]);
     assert_eq!(numbers(row(&report, "db/GEMINI.md"), ["sessions", "holds"]), [1, 1]);

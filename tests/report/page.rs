@@ -26,6 +26,7 @@ fn the_page_has_its_charts_and_table_and_needs_nothing_else() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a file name that Windows refuses")]
 fn a_name_stays_text_wherever_it_stands() {
     let name = ".claude/rules/<img>\"&.md";
     let scratch = Scratch::with(&[(name, &"Dear words.\n".repeat(100))]);

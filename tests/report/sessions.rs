@@ -84,6 +84,7 @@ fn a_session_that_goes_on_in_a_renamed_folder_is_found_there() {
     std::fs::create_dir(&scratch.root).unwrap();
     let session = Session::new(&scratch, "claude");
     session.send("SessionStart", json!({ "source": "startup", "cwd": old }));
+    std::fs::remove_dir(&scratch.root).unwrap();
     std::fs::rename(&old, &scratch.root).unwrap();
     session.read("a.py");
     assert_eq!(scratch.run(&["receipts", "last", "--json"]).exits(0).json()["session"], "one");

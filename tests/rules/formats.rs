@@ -215,6 +215,7 @@ fn a_description_may_wrap_or_be_a_block() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn copies_of_a_skill_are_one_skill_and_manual_if_any_copy_is() {
     let skill = rule("name: deploy\ndescription: Words");
     let scratch = Scratch::with(&[(SKILL, &skill), (".codex/skills/b/SKILL.md", &skill)]);

@@ -15,6 +15,7 @@ fn path(name: &str) -> RepoPath {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn an_ignored_folder_of_rules_is_read_as_hosts_read_it() {
     let files = [".claude/CLAUDE.md", ".claude/rules/mine/a.md", ".cursor/rules/a.mdc", "web/.cursor/rules/b.mdc"];
     let scratch = Scratch::with(&files.map(|file| (file, ALWAYS)));
@@ -136,7 +137,7 @@ fn what_a_sparse_checkout_takes_away_is_named() {
 fn rule_files_above_the_project_are_named_until_they_are_included() {
     let scratch =
         Scratch::with(&[("../AGENTS.md", "A"), ("../.inforce/rules/a.md", GUARD), ("../.claude/settings.json", "")]);
-    let above = |name: &str| format!("unread-above {}/{name}", scratch.top.display());
+    let above = |name: &str| format!("unread-above {}/{name}", crate::support::slashed(&scratch.top));
     assert_eq!(scratch.findings(), [above("AGENTS.md"), above(".inforce/rules")]);
     assert_eq!(scratch.faults(), "");
     scratch.write(crate::USER_CONFIG, "include = [\"../AGENTS.md\"]");

@@ -47,6 +47,7 @@ fn a_cycle_gives_each_file_once() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_link_a_pointer_and_an_import_of_one_file_are_one_rule() {
     let scratch = Scratch::with(&[("AGENTS.md", "Shared."), ("GEMINI.md", "AGENTS.md"), ("QWEN.md", "@AGENTS.md")]);
     scratch.link("CLAUDE.md", "AGENTS.md");
@@ -55,6 +56,7 @@ fn a_link_a_pointer_and_an_import_of_one_file_are_one_rule() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_linked_folder_of_rules_is_read_and_a_broken_link_is_named() {
     let scratch = Scratch::with(&[("docs/rules/a.md", "A")]);
     scratch.link(".claude/rules", "../docs/rules");
@@ -104,6 +106,7 @@ fn an_import_of_a_command_rule_has_its_commands_and_no_check() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_check_is_not_lost_as_the_twin_of_a_plain_rule() {
     let scratch = Scratch::with(&[("AGENTS.md", "---\nforbid: ['TODO']\n---\nText.")]);
     scratch.link(".inforce/rules/a.md", "../../AGENTS.md");

@@ -27,6 +27,7 @@ fn with_folder(files: &[(&str, &str)]) -> Scratch {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn the_example_library_loads_without_a_fault() {
     let scratch = Scratch::new();
     scratch.link("../company-rules", EXAMPLE);
@@ -132,7 +133,7 @@ fn a_teammate_is_told_to_fetch_and_gets_the_pinned_commit() {
     says(&teammate.faults(), &["not in force", "`inforce library fetch`"]);
     teammate.run(&["library", "fetch"]).exits(0);
     assert_eq!(teammate.texts(&["resolve"]), ["First."]);
-    fs::remove_dir_all(teammate.path("~/.cache")).unwrap();
+    fs::rename(teammate.path("~/.cache"), teammate.path("~/cleared")).unwrap();
     says(&teammate.faults(), &["is not fetched", "`inforce library fetch`"]);
 }
 
@@ -161,6 +162,7 @@ fn a_users_library_governs_every_project_and_writes_in_none() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn an_unsafe_source_never_reaches_git() {
     let entries = [
         "source = \"ext::sh -c true\"",
@@ -191,6 +193,7 @@ fn an_unsafe_source_never_reaches_git() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a file name that Windows refuses")]
 fn a_folder_named_like_a_url_does_not_stand_in_for_it() {
     let ((_remote, url), scratch) = (remote(), Scratch::new());
     scratch.write(&format!("{url}/HEAD"), "");

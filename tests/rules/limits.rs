@@ -7,15 +7,15 @@ use inforce::repo::Project;
 use inforce::stack::index::Focus;
 use inforce::stack::{Request, Stack};
 
-use crate::support::{BINARY, Ran, Scratch, column};
+use crate::support::{Ran, Scratch, column};
 use crate::{CONFIG, rule, says};
 
 const RULE: &str = ".inforce/rules/a.md";
 
 /// The caps stand far above what any of these needs: they turn a hang or a blow-up into a failure.
 fn capped(scratch: &Scratch, arguments: &[&str]) -> Ran {
-    let mut command = scratch.command("sh");
-    command.args(["-c", "ulimit -v 1000000 && exec timeout 120 \"$@\"", "sh", BINARY]).args(arguments);
+    let mut command = scratch.capped(1_000_000);
+    command.args(arguments);
     scratch.finish(command, b"")
 }
 
@@ -100,6 +100,7 @@ fn rules_stop_at_their_number() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_fifo_a_device_a_loop_and_a_folder_named_like_a_rule_do_not_hang() {
     let scratch = Scratch::with(&[("GEMINI.md/x", ""), (".claude/rules/folder.md/x", "")]);
     let mut fifos = scratch.command("mkfifo");
@@ -137,6 +138,7 @@ fn an_include_that_multiplies_at_each_step_ends() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has no index to test")]
 fn the_index_never_skips_a_check() {
     let scratch = Scratch::with(&[
         (".inforce/rules/commit.md", "---\ncommands: [\"git commit\"]\n---\nText."),

@@ -167,6 +167,7 @@ const SETTINGS: &[&str] = &[
 ];
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a disk that tells case apart")]
 fn what_is_ignored_agrees_with_git() {
     let scratch = Scratch::with(&[("~/more", "[core]\nexcludesFile = ~/.gi\n")]);
     let folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"];

@@ -20,6 +20,7 @@ fn an_added_rule_is_a_plain_file_that_reads_back() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn the_text_comes_from_stdin_or_else_from_the_editor() {
     let scratch = Scratch::new();
     scratch.feed(&["rule", "add", "a"], "Piped.\r\n").exits(0);

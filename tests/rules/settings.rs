@@ -65,6 +65,7 @@ fn an_include_that_reaches_out_waits_for_allow() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn allow_covers_the_entries_that_it_showed_and_no_later_ones() {
     let scratch = Scratch::with(&[(CONFIG, "include = [\"team.md\"]"), ("../a.md", "A"), ("../b.md", "B")]);
     scratch.link("team.md", "../a.md");
@@ -77,6 +78,7 @@ fn allow_covers_the_entries_that_it_showed_and_no_later_ones() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_link_to_a_folder_outside_is_read_once_it_is_included_and_allowed() {
     let scratch = Scratch::with(&[(CONFIG, "include = [\".claude/rules\"]"), ("../shared/a.md", "A")]);
     scratch.link(".claude/rules", "../../shared");

@@ -35,6 +35,7 @@ fn keeps_quiet(scratch: &Scratch, folder: &str, cause: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn an_import_or_a_pointer_reaches_nothing_private() {
     let cases = [
         ("@~/notes/a.md", "leaves the project"),
@@ -56,6 +57,7 @@ fn an_import_or_a_pointer_reaches_nothing_private() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_link_reaches_nothing_private() {
     let cases = [
         ("AGENTS.md", "../home/notes/a.md", "leaves the project"),
@@ -104,6 +106,7 @@ fn an_allowed_library_stays_in_its_folder_and_off_ignored_files() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_clone_below_the_start_folder_stays_within_itself() {
     let scratch = clone_with(&[("AGENTS.md", "@../home/notes/a.md @docs/fine.md"), ("docs/fine.md", "Fine.")]);
     scratch.link("CLAUDE.md", "../home/notes/a.md");
@@ -113,6 +116,7 @@ fn a_clone_below_the_start_folder_stays_within_itself() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_file_outside_does_not_decide_what_a_skill_is() {
     let scratch = Scratch::with(&[
         (".agents/skills/a/SKILL.md", &rule("name: a\ndescription: Words")),
@@ -123,6 +127,7 @@ fn a_file_outside_does_not_decide_what_a_skill_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "makes a link")]
 fn a_link_cannot_steer_a_write_out_of_our_folder() {
     let add = &["rule", "add", "new", "Text."][..];
     let cases = [
@@ -145,6 +150,7 @@ fn a_link_cannot_steer_a_write_out_of_our_folder() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn reading_rules_runs_no_program_and_writes_nothing() {
     let scratch =
@@ -160,6 +166,7 @@ fn reading_rules_runs_no_program_and_writes_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a file name that Windows refuses")]
 fn no_escape_code_reaches_the_terminal() {
     let code = "\u{1b}]0;x\u{7}\u{9b}2J\u{202e}";
     let in_toml = "\\u001b]0;x\\u0007\\u009b2J";

@@ -1,5 +1,6 @@
 //! `inforce skills sync`.
 
+// Each of these makes links.
 #![cfg(unix)]
 
 #[path = "../support/mod.rs"]

@@ -2,6 +2,10 @@
 
 #![allow(dead_code)] // Each test binary uses a part of it.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
@@ -11,6 +15,11 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_inforce");
+
+/// A path as the program writes it into a host's settings, with `/` on every system.
+pub fn slashed(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+}
 
 pub struct Scratch {
     _guard: tempfile::TempDir,
@@ -48,7 +57,7 @@ impl Ran {
 impl Scratch {
     pub fn new() -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let top = fs::canonicalize(guard.path()).unwrap();
+        let top = dunce::canonicalize(guard.path()).unwrap();
         let scratch = Self { _guard: guard, home: top.join("home"), root: top.join("repo"), top };
         for folder in ["home", "repo", "tmp", "bin"] {
             fs::create_dir(scratch.top.join(folder)).unwrap();
@@ -79,23 +88,36 @@ impl Scratch {
 
     pub fn link(&self, name: &str, target: impl AsRef<Path>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        platform::link(target.as_ref(), &self.path(name));
     }
 
     /// Puts a shell script on the scratch `PATH`.
     pub fn program(&self, name: &str, script: &str) {
         let file = self.top.join("bin").join(name);
         // Written by another process: a thread that forks while we hold the file open would make it "busy".
-        let mut writer = Command::new("sh");
+        let mut writer = self.command("sh");
         writer.args(["-c", "cat > \"$0\" && chmod +x \"$0\""]).arg(file);
         self.finish(writer, format!("#!/bin/sh\n{script}\n").as_bytes()).exits(0);
     }
 
     /// A program in the repository, with nothing of the real user's environment and no host on `PATH`.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        if program.as_ref() != "git" && !Path::new(&program).is_absolute() {
+            platform::need_unix();
+        }
         let mut command = Command::new(program);
-        command.env_clear().current_dir(&self.root).env("HOME", &self.home).env("TMPDIR", self.top.join("tmp"));
-        command.env("PATH", format!("{}:/usr/bin:/bin", self.top.join("bin").display())).env("TZ", "UTC");
+        command.env_clear().current_dir(&self.root).env("HOME", &self.home).env("TZ", "UTC");
+        command.envs(platform::variables(&self.top.join("bin"), &self.top.join("tmp")));
+        command
+    }
+
+    /// The binary, with caps on its memory and time where the system has them. They turn a blow-up into a failure.
+    pub fn capped(&self, kilobytes: usize) -> Command {
+        if !cfg!(target_os = "linux") {
+            return self.command(BINARY);
+        }
+        let mut command = self.command("sh");
+        command.args(["-c", &format!("ulimit -v {kilobytes} && exec timeout 120 \"$0\" \"$@\""), BINARY]);
         command
     }
 
@@ -129,11 +151,8 @@ impl Scratch {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
-        let shown = |bytes: &[u8]| {
-            String::from_utf8_lossy(bytes)
-                .replace(self.top.to_str().unwrap(), "/scratch")
-                .replace(BINARY, "/bin/inforce")
-        };
+        let names = [(self.top.to_str().unwrap(), "/scratch"), (BINARY, "/bin/inforce")];
+        let shown = |bytes: &[u8]| platform::with_fixed_names(&String::from_utf8_lossy(bytes), &names);
         Ran { code: output.status.code().unwrap_or(-1), out: shown(&output.stdout), err: shown(&output.stderr) }
     }
 }

@@ -14,6 +14,7 @@ fn committed() -> Scratch {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn it_prints_findings_as_check_does_and_exits_as_check_does() {
     let scratch = committed();
     assert!(scratch.run(&["verify", "--strict"]).exits(0).out.starts_with("No findings"));
@@ -31,6 +32,7 @@ fn it_prints_findings_as_check_does_and_exits_as_check_does() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_renamed_reformatted_or_ignored_file_holds_no_new_line() {
     let scratch = committed();
     sh(&scratch, r"git rm -q src/a.ts; mkdir -p src; printf 'console.log(\r\n  old,\r\n)\r\n' > src/b.ts");
@@ -41,6 +43,7 @@ fn a_renamed_reformatted_or_ignored_file_holds_no_new_line() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn staged_judges_the_index_also_as_the_hook_of_commit_all() {
     let scratch = committed();
     sh(&scratch, "echo 'console.log(1)' >> src/a.ts");
@@ -54,6 +57,7 @@ fn staged_judges_the_index_also_as_the_hook_of_commit_all() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_change_cannot_loosen_the_rules_that_judge_it_and_the_bases_own_lines_are_not_its() {
     let scratch = committed();
     sh(&scratch, "git switch -qc feature; echo 'console.log(1)' >> src/a.ts; rm -r .inforce/rules");
@@ -67,6 +71,7 @@ fn a_change_cannot_loosen_the_rules_that_judge_it_and_the_bases_own_lines_are_no
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn what_a_merge_brings_is_old() {
     let scratch = committed();
     sh(
@@ -80,6 +85,7 @@ fn what_a_merge_brings_is_old() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn all_judges_every_line_by_the_working_trees_rules_and_needs_no_git() {
     let scratch = project(&[NO_LOG, GENERATED, ("todo", "status: proposed\nforbid: TODO")]);
     scratch.write("src/a.ts", "// TODO\nconsole.log(1) // inforce-allow: no-log\nconsole.log(2)\n");
@@ -112,6 +118,7 @@ fn bad_arguments_are_exit_2() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn the_examples_pass_their_own_checks_and_catch_a_breach() {
     let scratch = Scratch::new();
     let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");

@@ -23,6 +23,7 @@ const REMOTE: &str = "git clone -q --no-local --bare . ../remote; git branch -qD
                       git reflog expire --expire=now --all; git gc -q --prune=now";
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn what_git_brings_is_left_out() {
     let cases = [
         ("", "git switch -q other"),
@@ -52,6 +53,7 @@ fn what_git_brings_is_left_out() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn that_holds_with_sha256_and_in_a_linked_worktree() {
     let scratch = repository("rm -r .git; git init -q -b main --object-format=sha256");
     assert_eq!(watched(&scratch, "git switch -q other"), NOTHING);
@@ -63,6 +65,7 @@ fn that_holds_with_sha256_and_in_a_linked_worktree() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_script_is_to_blame_although_it_adds_or_commits() {
     // The first is a text that git already holds, on the other branch.
     for line in ["console.log(1)", "console.log(fresh)"] {
@@ -82,6 +85,7 @@ fn a_script_is_to_blame_although_it_adds_or_commits() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn after_a_switch_in_the_same_call_only_the_scripts_own_lines_count() {
     for setup in ["", "git gc -q"] {
         let scratch = repository("");

@@ -1,7 +1,5 @@
 //! Checks: their keys, the engine that judges content, the watch, and `inforce verify`.
 
-#![cfg(unix)]
-
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -59,6 +59,7 @@ fn with_files(count: usize) -> Scratch {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn it_sees_what_a_script_adds_changes_and_removes_with_or_without_git() {
     for prelude in ["true", "rm -r .git"] {
         let scratch = shop();
@@ -74,6 +75,7 @@ fn it_sees_what_a_script_adds_changes_and_removes_with_or_without_git() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_persons_edit_between_calls_is_not_seen_and_a_renamed_file_holds_no_new_line() {
     let scratch = shop();
     assert_eq!(watched(&scratch, "true"), NOTHING);
@@ -82,6 +84,7 @@ fn a_persons_edit_between_calls_is_not_seen_and_a_renamed_file_holds_no_new_line
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "has no change time to tell it by")]
 fn a_change_that_keeps_size_and_time_is_seen_however_soon_it_comes() {
     let scratch = shop();
     let file = scratch.path("gen/client.ts");
@@ -103,6 +106,7 @@ fn a_change_that_keeps_size_and_time_is_seen_however_soon_it_comes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn ignored_files_other_checkouts_and_what_links_lead_to_are_not_looked_at() {
     let scratch = shop();
     scratch.write(".gitignore", "*.log\nout/\n");
@@ -119,6 +123,7 @@ fn ignored_files_other_checkouts_and_what_links_lead_to_are_not_looked_at() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_binary_file_has_no_lines_and_a_huge_text_is_named() {
     let scratch = shop();
     let script = r"printf 'console.log(1)\0\1\2' > src/a.png; yes | head -c 17000000 > src/huge.ts";
@@ -126,6 +131,7 @@ fn a_binary_file_has_no_lines_and_a_huge_text_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_rule_that_the_call_brought_does_not_judge_it_and_the_others_still_do() {
     let scratch = shop();
     scratch.write("lib/a.ts", "a();\n");
@@ -159,6 +165,7 @@ fn calls_that_overlap_each_keep_their_own_look() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn the_store_holds_no_text_and_survives_damage_and_old_looks_are_removed() {
     let scratch = shop();
     look_before(&scratch, "abandoned");
@@ -220,6 +227,7 @@ fn only_folders_that_a_glob_can_reach_are_entered() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn nested_folders_with_checks_are_found_whether_or_not_git_tracks_them() {
     let scratch = Scratch::with(&[
         ("a/.inforce/rules/r.md", "---\nwrite: deny\n---\nNo.\n"),
@@ -239,6 +247,7 @@ fn nested_folders_with_checks_are_found_whether_or_not_git_tracks_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn in_the_home_folder_what_programs_log_is_not_looked_at() {
     let mut scratch = Scratch::with(&[("~/.config/inforce/rules/r.md", "---\nforbid: TODO\n---\nNo.\n")]);
     scratch.root = scratch.home.clone();

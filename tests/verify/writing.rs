@@ -56,6 +56,7 @@ fn a_check_that_could_not_work_is_not_written() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_disk_that_fills_leaves_no_part_of_a_rule() {
     let scratch = Scratch::new();
     let mut limited = scratch.command("sh");
