@@ -7,8 +7,10 @@ use inforce::effects::shell::{self, Parsed};
 
 use crate::support::slashed;
 
+const DRIVE: &str = if cfg!(windows) { "C:" } else { "" };
+
 fn effects(line: &str) -> Parsed {
-    shell::effects(line, Path::new("/repo"), Some(Path::new("/home")))
+    shell::effects(line, Path::new(&format!("{DRIVE}/repo")), Some(Path::new(&format!("{DRIVE}/home"))))
 }
 
 fn shown((used, _): &(Use, Option<usize>)) -> String {
@@ -21,7 +23,7 @@ fn shown((used, _): &(Use, Option<usize>)) -> String {
         Use::Unlink(_) | Use::Remove(_) => "remove".to_owned(),
         Use::Put(put) => format!("put {}", slashed(&put.from)),
     };
-    format!("{verb} {}", slashed(used.path())).replace("/repo/", "")
+    format!("{verb} {}", slashed(used.path())).replace(DRIVE, "").replace("/repo/", "")
 }
 
 #[test]
@@ -40,7 +42,7 @@ fn a_line_uses_the_paths_that_it_names() {
         ("cp a{,.old}", "name a, put a a.old"),
         ("rm '{a,b}' {c}", "remove {a,b}, remove {c}"),
         ("cd a && cat ../b", "name a, read a/../b"),
-        ("cd $X && cat a /b", "read /b"),
+        ("cd $X && cat a ~/b", "read /home/b"),
         ("cd; rm ~/a b", "name /home, remove /home/a, remove /home/b"),
         ("a='b c'; rm $a \"$a\" '$a'", "remove b, remove c, remove b c, remove $a"),
         ("a=b cat $a", ""),
