@@ -77,7 +77,7 @@ fn only_the_forms_that_claude_code_takes_for_a_read_count_as_a_print() {
     for line in [
         "cat a",
         "X=1 cat 'a b' -n # why",
-        "cd /repo && nl ~/a",
+        &format!("cd {DRIVE}/repo && nl ~/a"),
         "head -5 a; echo ---; (tail --lines 3 b) && sed -n '1,5p' c;",
         "sed -ne 40,50p a",
         "grep -ni -A 3 'a(b*)$' a",
