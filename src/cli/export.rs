@@ -7,7 +7,7 @@ use super::Exit;
 use super::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, text};
 use crate::export::{self, Action, Change, Wish};
-use crate::hosts::readers::{self, Reader};
+use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;
 
 /// Copy the rules of libraries and .inforce/rules into files that hosts read without inforce
@@ -21,8 +21,8 @@ Examples:
   inforce export --remove         Take them all out again")]
 pub struct Export {
     /// Export for these too, beside those that have copies [default: Claude Code, Codex, Copilot and Cursor]
-    #[arg(value_name = "HOST", value_parser = reader_names())]
-    hosts: Vec<&'static Reader>,
+    #[arg(value_name = "HOST", value_parser = recipient_names())]
+    hosts: Vec<&'static Recipient>,
     /// Change nothing, and exit 1 if a copy is stale, missing or edited
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     check: bool,
@@ -160,11 +160,11 @@ fn remarks(export: &export::Export) -> Vec<String> {
 }
 
 fn titles(names: &[&str]) -> String {
-    let named = readers::ALL.iter().filter(|host| names.contains(&host.name));
+    let named = recipients::ALL.iter().filter(|host| names.contains(&host.name));
     export::series(named.map(|host| host.title.to_owned()), "and")
 }
 
-fn reader_names() -> impl TypedValueParser<Value = &'static Reader> {
-    let names = PossibleValuesParser::new(readers::ALL.iter().map(|reader| reader.name));
-    names.try_map(|name| readers::named(&name).ok_or("there is no such host"))
+fn recipient_names() -> impl TypedValueParser<Value = &'static Recipient> {
+    let names = PossibleValuesParser::new(recipients::ALL.iter().map(|recipient| recipient.name));
+    names.try_map(|name| recipients::named(&name).ok_or("there is no such host"))
 }

@@ -13,7 +13,7 @@ use super::sources::Source;
 use super::trial::{Files, Trial};
 use super::{ways, words};
 use crate::base::{Error, Result, User};
-use crate::hosts::readers::{self, Reader};
+use crate::hosts::recipients::{self, Recipient};
 use crate::repo::RepoPath;
 use crate::rules::copy::Part;
 use crate::rules::{Agents, Rule, When};
@@ -79,7 +79,7 @@ impl Layout {
         user: &User,
         present: &Present,
         sources: &[Source<'_>],
-        hosts: &[&'static Reader],
+        hosts: &[&'static Recipient],
     ) -> Result<Self> {
         if sources.is_empty() {
             return Ok(Self::default());
@@ -132,7 +132,7 @@ impl<'a> Planner<'a> {
     /// `own_ways` are the files that would hold this rule alone.
     fn place(&mut self, source: &Source<'a>, name: &str, own_ways: &[Way]) -> Result<()> {
         let rule = source.rule;
-        let wanted: Names = self.hosts.iter().copied().filter(|host| readers::is_for(rule, host)).collect();
+        let wanted: Names = self.hosts.iter().copied().filter(|host| recipients::is_for(rule, host)).collect();
         if wanted.is_empty() {
             return Ok(());
         }
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
             holders = self.at_start(rule, &wanted)?;
         } else if rule.when() != When::Commands || needs_a_copy(source) {
             holders =
-                choose::fewest(own_ways, &wanted, |host| readers::is_for(rule, host)).into_iter().cloned().collect();
+                choose::fewest(own_ways, &wanted, |host| recipients::is_for(rule, host)).into_iter().cloned().collect();
         }
         for repeat in self.repeats_among(&holders) {
             self.layout.repeats[repeat].rules.push(rule.id.clone());
@@ -189,13 +189,13 @@ impl<'a> Planner<'a> {
 
     /// The files that bring words to all these hosts at their start.
     fn at_start(&self, rule: &Rule, wanted: &Names) -> Result<Vec<Way>> {
-        let chosen = choose::fewest(&self.always, wanted, |host| readers::is_for(rule, host));
+        let chosen = choose::fewest(&self.always, wanted, |host| recipients::is_for(rule, host));
         let is_missed = |host: &&&str| !chosen.iter().any(|way| way.readers.contains(**host));
         let Some(missed) = wanted.iter().find(is_missed) else { return Ok(chosen.into_iter().cloned().collect()) };
         let reached: Names = self.always.iter().flat_map(|way| &way.readers & &self.hosts).collect();
         let way_out = notes::without(missed, &self.earlier_hosts, &reached);
         Err(match self.hiding.iter().find(|(way, _)| way.readers.contains(missed)) {
-            Some((way, hidden)) => notes::would_hide(&readers::title(missed), &way.shell.path, hidden, &way_out),
+            Some((way, hidden)) => notes::would_hide(&recipients::title(missed), &way.shell.path, hidden, &way_out),
             None => notes::unreachable(missed, &way_out),
         })
     }

@@ -28,18 +28,18 @@ pub use self::sources::LeftOut;
 use self::sources::Sources;
 pub use self::words::series;
 use crate::base::{Error, Result};
-use crate::hosts::readers::{self, Reader};
+use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;
 
 /// What a person asks for. Hosts add up from run to run, as with `install`.
 #[derive(Clone, Copy)]
 pub enum Wish<'a> {
     /// Copies for these hosts too. None stands for the default ones.
-    Add(&'a [&'static Reader]),
+    Add(&'a [&'static Recipient]),
     /// The same, but none stands for those that have copies, if any has.
-    Check(&'a [&'static Reader]),
+    Check(&'a [&'static Recipient]),
     /// No copies for these hosts. None stands for all.
-    Remove(&'a [&'static Reader]),
+    Remove(&'a [&'static Recipient]),
 }
 
 /// All that an export would do, worked out before anything is written.
@@ -94,13 +94,13 @@ impl Export {
     }
 }
 
-fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Reader>> {
+fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Recipient>> {
     if let Wish::Remove([]) = wish {
         return Ok(Vec::new());
     }
     let had = present.hosts()?;
-    let is_among = |host: &Reader, others: &[&Reader]| others.iter().any(|other| other.name == host.name);
-    let is_wanted = |host: &&Reader| {
+    let is_among = |host: &Recipient, others: &[&Recipient]| others.iter().any(|other| other.name == host.name);
+    let is_wanted = |host: &&Recipient| {
         let has_copies = is_among(host, &had);
         match wish {
             Wish::Check([]) if !had.is_empty() => has_copies,
@@ -109,5 +109,5 @@ fn hosts_after(wish: Wish<'_>, present: &Present) -> Result<Vec<&'static Reader>
             Wish::Remove(named) => has_copies && !is_among(host, named),
         }
     };
-    Ok(readers::ALL.iter().filter(is_wanted).collect())
+    Ok(recipients::ALL.iter().filter(is_wanted).collect())
 }

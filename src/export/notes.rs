@@ -6,7 +6,7 @@ use super::choose::{Names, Way};
 use super::trial::{self, Loads, Trial};
 use super::words::series;
 use crate::base::{Error, Result, User};
-use crate::hosts::readers::{self, Reader, title};
+use crate::hosts::recipients::{self, Recipient, title};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::copy::{Holder, Marked};
@@ -16,13 +16,13 @@ use crate::stack::exclude::Exclusions;
 
 /// A file that a host loads today, and would not beside a new one.
 pub struct Hidden {
-    host: &'static Reader,
+    host: &'static Recipient,
     file: RepoPath,
 }
 
 /// What one host loads when it starts in one folder.
 struct Start {
-    host: &'static Reader,
+    host: &'static Recipient,
     folder: RepoPath,
     loads: Loads,
 }
@@ -31,7 +31,7 @@ struct Start {
 fn starts(trial: &Trial, stack: &Stack) -> Vec<Start> {
     let mut starts = Vec::new();
     for folder in trial::start_folders(stack) {
-        for host in readers::ALL.iter() {
+        for host in recipients::ALL.iter() {
             starts.push(Start { host, loads: trial.at_start(host, &folder), folder: folder.clone() });
         }
     }
@@ -79,7 +79,7 @@ pub fn without(host: &str, earlier_hosts: &Names, reached: &Names) -> String {
 
 pub fn on_strays(rule: &Rule, ways: &[Way]) -> Option<Error> {
     let readers: Names = ways.iter().flat_map(|way| way.readers.iter().copied()).collect();
-    let strays: Vec<String> = readers.into_iter().filter(|host| !readers::is_for(rule, host)).map(title).collect();
+    let strays: Vec<String> = readers.into_iter().filter(|host| !recipients::is_for(rule, host)).map(title).collect();
     if strays.is_empty() {
         return None;
     }
@@ -91,7 +91,7 @@ pub fn on_strays(rule: &Rule, ways: &[Way]) -> Option<Error> {
 /// Tries the finished files in this checkout. `readers` has, for each, the hosts that should load it at the start.
 pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &Stack) -> Result<Vec<Error>> {
     // The first mark names the hosts. With all of them it is as long as it can get.
-    let hosts: Vec<String> = readers::ALL.iter().map(|host| host.name.to_owned()).collect();
+    let hosts: Vec<String> = recipients::ALL.iter().map(|host| host.name.to_owned()).collect();
     let block = |draft: &Draft| Marked { hosts: hosts.clone(), holder: Holder::Created, parts: draft.parts.clone() };
     let blocks: Vec<String> = drafts.iter().map(|draft| block(draft).written()).collect();
     let files: Vec<(&Shell, &str)> =
@@ -122,7 +122,7 @@ pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &St
     Ok(warnings)
 }
 
-fn on_missing(draft: &Draft, host: &Reader, loaded: Option<&String>) -> Option<Error> {
+fn on_missing(draft: &Draft, host: &Recipient, loaded: Option<&String>) -> Option<Error> {
     let (title, path) = (host.title, draft.shell.path.as_str());
     let Some(loaded) = loaded else {
         let message = format!("{title} does not load this file in this checkout");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::carrier;
 use super::saved::{self, Saved};
 use crate::base::{Error, Result, files, text};
-use crate::hosts::readers::{self, Reader};
+use crate::hosts::recipients::{self, Recipient};
 use crate::repo::RepoPath;
 use crate::rules::copy::{self, Found, Holder, Part, SPARE_FOLDER};
 use crate::rules::formats::{self, Layout};
@@ -42,7 +42,7 @@ impl Present {
     }
 
     /// Those that the project exports for.
-    pub fn hosts(&self) -> Result<Vec<&'static Reader>> {
+    pub fn hosts(&self) -> Result<Vec<&'static Recipient>> {
         let mut named = Vec::new();
         for (path, holding) in &self.files {
             for name in &holding.found.marked.hosts {
@@ -52,7 +52,7 @@ impl Present {
                         .at_line(holding.found.lines.start + 1)
                         .help("upgrade inforce; nothing was changed")
                 };
-                named.push(readers::named(name).ok_or_else(unknown)?);
+                named.push(recipients::named(name).ok_or_else(unknown)?);
             }
         }
         Ok(named)

@@ -17,7 +17,7 @@ use crate::base::{Error, Result, User, files};
 use crate::delivery::Native;
 use crate::effects::Touch;
 use crate::hosts::Place;
-use crate::hosts::readers::{self, Reader};
+use crate::hosts::recipients::{self, Recipient};
 use crate::repo::{Project, RepoPath};
 use crate::rules::{Layer, Origin, Rule, formats};
 use crate::stack::Stack;
@@ -160,7 +160,7 @@ impl Trial {
         self.twins.get(real).unwrap_or(real).clone()
     }
 
-    pub fn at_start(&self, host: &Reader, start: &RepoPath) -> Loads {
+    pub fn at_start(&self, host: &Recipient, start: &RepoPath) -> Loads {
         let project = Project { root: self.root.clone(), start: start.clone() };
         let loaded = host.native(Place::new(&project, &self.nobody)).at_start();
         loaded
@@ -172,7 +172,7 @@ impl Trial {
     /// For each file that any host can read at a start in the root, those hosts.
     pub fn readers_at_start(&self) -> BTreeMap<RepoPath, Names> {
         let mut readers: BTreeMap<RepoPath, Names> = BTreeMap::new();
-        for host in readers::ALL.iter() {
+        for host in recipients::ALL.iter() {
             for (path, text) in self.at_start(host, &RepoPath::ROOT) {
                 let is_garbled = text.contains('\0');
                 if !is_garbled {
@@ -187,7 +187,7 @@ impl Trial {
     pub fn second_readers(&self, file: &RepoPath) -> Vec<(&'static str, RepoPath)> {
         let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
         let mut found = Vec::new();
-        for host in readers::ALL.iter() {
+        for host in recipients::ALL.iter() {
             for (imported, importer) in host.native(Place::new(&project, &self.nobody)).imported_again() {
                 if imported == file.under(&self.root) {
                     found.extend(RepoPath::within(&self.root, &importer).map(|importer| (host.name, importer)));
@@ -212,11 +212,11 @@ impl Trial {
     fn readers(&self, file: &RepoPath, loads: impl Fn(&dyn Native, &Rule) -> bool) -> Names {
         let Some(rule) = self.rule_at(file) else { return Names::new() };
         let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
-        let is_reader = |host: &&Reader| {
+        let is_reader = |host: &&Recipient| {
             let native = host.native(Place::new(&project, &self.nobody));
             loads(&*native, &rule) && native.why_withheld(&rule, None).is_none()
         };
-        readers::ALL.iter().filter(is_reader).map(|host| host.name).collect()
+        recipients::ALL.iter().filter(is_reader).map(|host| host.name).collect()
     }
 
     fn rule_at(&self, path: &RepoPath) -> Option<Rule> {

@@ -1,6 +1,7 @@
 //! The hosts. Each is a folder that translates; none decides what is owed.
 //!
 //! A new host is a new folder and its name in `base/hosts.rs`. Nothing outside that folder tests its name.
+//! Its `mod` line is written out, because rustfmt passes over a module that a macro declares.
 //! In the folder, `about.rs` has the plain facts, `hooks.rs` the table of events, `tools.rs` that of
 //! tools, `setup.rs` how it is installed, `loads.rs` what it loads, and `script.rs` how to drive it.
 
@@ -26,7 +27,7 @@ mod plugin;
 pub mod program;
 pub mod protocol;
 mod qwen;
-pub mod readers;
+pub mod recipients;
 mod reply;
 pub mod script;
 pub mod setup;

@@ -9,7 +9,7 @@ mod setup;
 mod tools;
 
 use super::Host;
-use super::readers::Reader;
+use super::recipients::Recipient;
 
 pub static HOST: Host = Host {
     about: &about::ABOUT,
@@ -19,7 +19,7 @@ pub static HOST: Host = Host {
     script: Some(&script::Copilot),
 };
 
-pub const REVIEW_BOT: Reader = Reader {
+pub const REVIEW_BOT: Recipient = Recipient {
     name: "copilot-review",
     title: "Copilot code review",
     host: &HOST,

@@ -7,7 +7,7 @@ use crate::delivery::Native;
 use crate::rules::Rule;
 
 #[derive(Clone, Copy)]
-pub struct Reader {
+pub struct Recipient {
     pub name: &'static str,
     pub title: &'static str,
     /// The host itself, or the one whose rules a bot gets.
@@ -17,12 +17,12 @@ pub struct Reader {
     pub is_default: bool,
 }
 
-pub static ALL: LazyLock<Vec<Reader>> = LazyLock::new(|| {
-    let hosts = super::ALL.into_iter().map(Reader::of_host);
+pub static ALL: LazyLock<Vec<Recipient>> = LazyLock::new(|| {
+    let hosts = super::ALL.into_iter().map(Recipient::of_host);
     hosts.chain([copilot::REVIEW_BOT]).collect()
 });
 
-impl Reader {
+impl Recipient {
     fn of_host(host: &'static Host) -> Self {
         let about = host.about;
         Self { name: about.name, title: about.title, host, model: host.model, is_default: about.is_export_default }
@@ -33,15 +33,15 @@ impl Reader {
     }
 }
 
-pub fn named(name: &str) -> Option<&'static Reader> {
-    ALL.iter().find(|reader| reader.name == name)
+pub fn named(name: &str) -> Option<&'static Recipient> {
+    ALL.iter().find(|recipient| recipient.name == name)
 }
 
-/// Whether a rule is meant for the reader of this name.
+/// Whether a rule is meant for the recipient of this name.
 pub fn is_for(rule: &Rule, name: &str) -> bool {
-    named(name).is_some_and(|reader| rule.is_for_host(reader.host.name()))
+    named(name).is_some_and(|recipient| rule.is_for_host(recipient.host.name()))
 }
 
 pub fn title(name: &str) -> String {
-    named(name).map_or(name, |reader| reader.title).to_owned()
+    named(name).map_or(name, |recipient| recipient.title).to_owned()
 }
