@@ -160,12 +160,17 @@ pub struct Lock {
 /// A command holds one while it reads, changes and writes a file. A hook only reads such files, and takes none.
 pub fn lock(path: &Path) -> Result<Lock> {
     let take = || {
-        create_private_folder(path.parent().unwrap_or(path))?;
-        let file = unblocking().write(true).create(true).open(path)?;
+        let file = open_lock(path)?;
         file.lock()?;
         Ok(Lock { _file: file })
     };
     take().map_err(|cause| Error::io("take the lock", path, &cause))
+}
+
+/// Opens the empty file of a lock, creating it if need be. The lock is not taken yet.
+pub fn open_lock(path: &Path) -> io::Result<File> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    unblocking().write(true).create(true).open(path)
 }
 
 /// Removes `.` and `..` without looking at the disk.

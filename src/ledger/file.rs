@@ -57,7 +57,7 @@ impl Ledger {
         if !about.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let own_lock = Self::lock_file(&path).map(|name| open_lock(&name)).transpose()?;
+        let own_lock = Self::lock_file(&path).map(|name| files::open_lock(&name)).transpose()?;
         lock(own_lock.as_ref().unwrap_or(&file))?;
         let is_recent = about.modified()?.elapsed().is_ok_and(|age| age < SIGN_OF_LIFE);
         if !is_recent {
@@ -130,11 +130,6 @@ impl Ledger {
     fn line_break(&self) -> &'static str {
         if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" }
     }
-}
-
-fn open_lock(path: &Path) -> io::Result<File> {
-    files::create_private_folder(path.parent().unwrap_or(path))?;
-    files::unblocking().write(true).create(true).open(path)
 }
 
 fn lock(file: &File) -> io::Result<()> {
