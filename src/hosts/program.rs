@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Error, Result, User, files, text};
+use crate::base::{Error, Result, User, files, paths, text};
 
 /// The shell that runs a host's hook commands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl Program {
         let unusable =
             || Error::new("the binary's path is not Unicode").in_file(path).help("move it to another folder");
         let path = dunce::simplified(path).to_str().ok_or_else(unusable)?;
-        Ok(Self(if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }))
+        Ok(Self(paths::shown(path.as_ref())))
     }
 
     /// For a file that teammates share.
