@@ -160,9 +160,14 @@ impl Trial {
         self.twins.get(real).unwrap_or(real).clone()
     }
 
-    pub fn at_start(&self, host: &Recipient, start: &RepoPath) -> Loads {
+    /// Asks a host's model, for a session that starts in this folder.
+    fn ask<T>(&self, host: &Recipient, start: &RepoPath, question: impl FnOnce(&dyn Native) -> T) -> T {
         let project = Project { root: self.root.clone(), start: start.clone() };
-        let loaded = host.native(Place::new(&project, &self.nobody)).at_start();
+        question(&*host.native(Place::new(&project, &self.nobody)))
+    }
+
+    pub fn at_start(&self, host: &Recipient, start: &RepoPath) -> Loads {
+        let loaded = self.ask(host, start, |native| native.at_start());
         loaded
             .into_iter()
             .filter_map(|loaded| Some((self.resolve(&RepoPath::within(&self.root, &loaded.file)?), loaded.text)))
@@ -185,10 +190,9 @@ impl Trial {
 
     /// The hosts that load a start file a second time, each with the file that imports it.
     pub fn second_readers(&self, file: &RepoPath) -> Vec<(&'static str, RepoPath)> {
-        let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
         let mut found = Vec::new();
         for host in recipients::ALL.iter() {
-            for (imported, importer) in host.native(Place::new(&project, &self.nobody)).imported_again() {
+            for (imported, importer) in self.ask(host, &RepoPath::ROOT, |native| native.imported_again()) {
                 if imported == file.under(&self.root) {
                     found.extend(RepoPath::within(&self.root, &importer).map(|importer| (host.name, importer)));
                 }
@@ -211,11 +215,8 @@ impl Trial {
 
     fn readers(&self, file: &RepoPath, loads: impl Fn(&dyn Native, &Rule) -> bool) -> Names {
         let Some(rule) = self.rule_at(file) else { return Names::new() };
-        let project = Project { root: self.root.clone(), start: RepoPath::ROOT };
-        let is_reader = |host: &&Recipient| {
-            let native = host.native(Place::new(&project, &self.nobody));
-            loads(&*native, &rule) && native.why_withheld(&rule, None).is_none()
-        };
+        let takes_it = |native: &dyn Native| loads(native, &rule) && native.why_withheld(&rule, None).is_none();
+        let is_reader = |host: &&Recipient| self.ask(host, &RepoPath::ROOT, takes_it);
         recipients::ALL.iter().filter(is_reader).map(|host| host.name).collect()
     }
 
