@@ -109,7 +109,7 @@ fn a_write_that_fails_takes_the_earlier_ones_back() {
     let scratch = exported(&[ALWAYS, AGENTS, CLAUDE]);
     scratch.write(ALWAYS.0, "OTHERWORD\n");
     scratch.write(DB.0, DB.1);
-    let user = inforce::base::User::with([("HOME".to_owned(), scratch.home.clone().into())].into());
+    let user = scratch.user();
     let site = inforce::query::Site { project: inforce::repo::Project::find(&scratch.root), user, project_name: None };
     let export = Export::plan(&site, Wish::Add(&[])).unwrap();
     // A file where a folder must be made stops even the superuser.

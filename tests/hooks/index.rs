@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use inforce::base::User;
 use inforce::repo::{Project, RepoPath};
 use inforce::rules::glob::Glob;
 use inforce::stack::index::Focus;
@@ -35,7 +34,7 @@ fn indexed(more: &[(&str, &str)]) -> Scratch {
 #[test]
 fn a_call_reads_only_the_rules_that_could_concern_it() {
     let scratch = indexed(&[]);
-    let user = User::with([("HOME".to_owned(), scratch.home.clone().into())].into());
+    let user = scratch.user();
     let focus = Focus { paths: vec![(RepoPath::new("d11/a").unwrap(), false)], known: ["r12".to_owned()].into() };
     let request = Request { focus: Some(focus), ..Request::default() };
     let [first, stack] = [(); 2].map(|()| Stack::load(&Project::find(&scratch.root), &user, &request));

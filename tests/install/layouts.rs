@@ -1,6 +1,5 @@
 //! Other people's settings survive, however they are laid out.
 
-use inforce::base::User;
 use inforce::hosts::program::Program;
 use inforce::hosts::setup::{Level, Setup};
 use inforce::hosts::{self, Place};
@@ -75,7 +74,7 @@ fn holds(new: &Value, old: &Value) -> bool {
 /// What `install --mcp` or `uninstall` does to the files, and whether that changed any.
 /// It runs in this process, since the layouts need a thousand runs.
 fn set_up(target: Target, scratch: &Scratch, installs: bool) -> bool {
-    let user = User::with(BTreeMap::from([("HOME".to_owned(), scratch.home.clone().into())]));
+    let user = scratch.user();
     let project = Project::find(&scratch.root);
     let level = if target.scope == "user" { Level::User } else { Level::Project };
     let program = installs.then(|| Program::at(Path::new(BINARY)).unwrap());

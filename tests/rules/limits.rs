@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use inforce::base::User;
 use inforce::repo::Project;
 use inforce::stack::index::Focus;
 use inforce::stack::{Request, Stack};
@@ -149,7 +148,7 @@ fn the_index_never_skips_a_check() {
     }
     // The index notes no file that has only just changed.
     std::thread::sleep(std::time::Duration::from_millis(150));
-    let user = User::with([("HOME".to_owned(), scratch.home.clone().into())].into());
+    let user = scratch.user();
     let request = Request { focus: Some(Focus::default()), ..Request::default() };
     let read = || Stack::load(&Project::find(&scratch.root), &user, &request).rules;
     assert_eq!(read().len(), 42);

@@ -21,7 +21,6 @@ mod settings;
 mod stored;
 mod untrusted;
 
-use inforce::base::User;
 use inforce::repo::Project;
 use inforce::stack::{Request, Stack};
 use serde_json::{Value, json};
@@ -52,7 +51,7 @@ impl Scratch {
 
     /// Each fault of the whole stack as `code file`, with the notes that only `status` shows.
     fn findings(&self) -> Vec<String> {
-        let user = User::with([("HOME".to_owned(), self.home.clone().into())].into());
+        let user = self.user();
         let stack = Stack::load(&Project::find(&self.root), &user, &Request { everything: true, ..Request::default() });
         stack.faults.iter().map(|fault| format!("{} {}", fault.code, fault.file)).collect()
     }

@@ -1,7 +1,7 @@
 //! Our own matchers against their references, and our parsers against any text. The seed is fixed.
 
 use globset::GlobBuilder;
-use inforce::base::{User, text};
+use inforce::base::text;
 use inforce::repo::{Ignores, RepoPath};
 use inforce::rules::sections::Outline;
 use inforce::rules::{Layer, Origin, formats, glob, imports};
@@ -175,7 +175,7 @@ fn what_is_ignored_agrees_with_git() {
     let mut paths: Vec<String> = files.inspect(|file| scratch.write(file, "")).collect();
     paths.extend(folders[1..].iter().map(|folder| folder.trim_end_matches('/').to_owned()));
     scratch.git(&["add", "ab", "a/b/c", "b/a "]);
-    let user = User::with([("HOME".to_owned(), scratch.home.clone().into())].into());
+    let user = scratch.user();
     let own_settings = scratch.read(".git/config");
     let lines = |most| vec(ignore_line(), 0..=most).prop_map(|lines| lines.concat());
     let lists = (lines(3), lines(1), lines(1), lines(2), lines(1));

@@ -12,6 +12,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use inforce::base::User;
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_inforce");
@@ -75,6 +76,11 @@ impl Scratch {
     /// From the repository's root, or with `~/` from the home.
     pub fn path(&self, name: &str) -> PathBuf {
         name.strip_prefix("~/").map_or_else(|| self.root.join(name), |rest| self.home.join(rest))
+    }
+
+    /// The scratch home's user, for code that runs in the test's own process.
+    pub fn user(&self) -> User {
+        User::with(BTreeMap::from([("HOME".to_owned(), self.home.clone().into())]))
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {

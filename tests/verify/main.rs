@@ -10,9 +10,6 @@ mod keys;
 mod watch;
 mod writing;
 
-use std::collections::BTreeMap;
-
-use inforce::base::User;
 use inforce::effects::watch::Watch;
 use inforce::enforce::content::{Breach, Checker, Text};
 use inforce::repo::Project;
@@ -28,12 +25,8 @@ fn project(rules: &[(&str, &str)]) -> Scratch {
     scratch
 }
 
-fn user(scratch: &Scratch) -> User {
-    User::with(BTreeMap::from([("HOME".to_owned(), scratch.home.clone().into())]))
-}
-
 fn stack(scratch: &Scratch) -> Stack {
-    Stack::load(&Project::find(&scratch.root), &user(scratch), &Request { everything: true, ..Request::default() })
+    Stack::load(&Project::find(&scratch.root), &scratch.user(), &Request { everything: true, ..Request::default() })
 }
 
 /// Each finding of a command as `severity code file:line`.
@@ -65,7 +58,7 @@ fn sh(scratch: &Scratch, script: &str) {
 /// Does something with the watch as a new hook process would: with nothing in memory.
 fn in_a_hook<T>(scratch: &Scratch, step: impl FnOnce(Watch<'_>, &Checker<'_>) -> T) -> T {
     let stack = stack(scratch);
-    step(Watch::new(&scratch.root, &user(scratch), scratch.path("../watch")), &Checker::new(&stack, &stack.rules))
+    step(Watch::new(&scratch.root, &scratch.user(), scratch.path("../watch")), &Checker::new(&stack, &stack.rules))
 }
 
 fn look_before(scratch: &Scratch, call: &str) {
