@@ -9,8 +9,6 @@ use crate::rules::copy::Part;
 use crate::rules::formats::own;
 use crate::rules::{Agents, Guard, Mode, Rule};
 
-const UNENFORCED: &str = "Nothing enforces this here, unless inforce is installed.";
-
 /// The first part of a block. `libraries` has `None` for the project's own rules.
 pub fn introduction(libraries: &[Option<&str>]) -> Part {
     let origin = |library: &Option<&str>| match library {
@@ -133,9 +131,6 @@ fn enforcement(rule: &Rule) -> Vec<String> {
     if let Some(needed) = &checks.needs {
         let moment = if commands.is_empty() { "you finish".to_owned() } else { format!("you run {commands}") };
         sentences.push(format!("After a change to {files}, {} must pass before {moment}.", code(needed)));
-    }
-    if !sentences.is_empty() {
-        sentences.push(UNENFORCED.to_owned());
     }
     sentences
 }

@@ -107,14 +107,14 @@ fn a_folder_link_never_makes_a_path_rule_always_on() {
 }
 
 #[test]
-fn a_guard_and_a_check_say_that_nothing_enforces_them() {
+fn a_guard_and_a_check_say_what_they_ask_and_not_whether_anything_watches() {
     let guard = (".inforce/rules/gen.md", "---\npaths: [gen/**]\nwrite: deny\n---\n");
     let check = (".inforce/rules/log.md", "---\nforbid: ['console\\.log']\nneeds: npm test\n---\nUse the logger.\n");
     let scratch = exported(&[guard, check, AGENTS]);
-    let said = "Do not change these files. Nothing enforces this here";
+    let said = "Do not change these files.\n";
     assert_eq!(holders(&scratch, said), [".claude/rules/inforce/gen.md", ".cursor/rules/inforce/gen.mdc", "AGENTS.md"]);
     let said = "Add no line that matches `console\\.log`. After a change to any file, `npm test` must pass before you \
-        finish. Nothing enforces this here";
+        finish.\n";
     assert!(scratch.read("AGENTS.md").contains(said));
 }
 

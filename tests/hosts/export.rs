@@ -30,7 +30,7 @@ fn loads_the_path_rule(stage: &Stage) -> bool {
     for word in ["PUBLISHWORD", "PERSONALWORD", "NOTIMPORTEDWORD"] {
         assert!(!recording.ever(word), "{word}");
     }
-    assert!(recording.most("DBWORD") <= 1 && recording.next("db").has("Nothing enforces this here"));
+    assert!(recording.most("DBWORD") <= 1 && recording.next("db").has("Ask the person before you change"));
     recording.next("db").has("DBWORD")
 }
 
