@@ -5,6 +5,7 @@ pub mod digest;
 pub mod error;
 pub mod files;
 pub mod hosts;
+pub mod links;
 pub mod page;
 pub mod parse;
 pub mod paths;

@@ -52,7 +52,7 @@ fn review_part(review: &Reviewed) -> String {
 fn rule_part(rule: &Directive) -> String {
     let applies = if rule.paths.is_empty() { rule.when.name().to_owned() } else { code(&rule.paths.join(", ")) };
     let mut part = format!("\n### {}\n\n", code(&rule.id));
-    part += &format!("- Layer: {}; applies: {applies}\n", rule.layer.name());
+    part += &format!("- Layer: {}; applies: {applies}\n", rule.layer.gloss());
     part += &format!("- Source: {} ({})\n", code(&rule.source), rule.hash);
     part += &format!("- {}\n\n", delivery_of(rule));
     part + &fenced(&rule.text)

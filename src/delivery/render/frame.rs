@@ -1,6 +1,6 @@
 //! The lines around a rule's text, and keeping that text from passing for one of them.
 
-use crate::base::text;
+use crate::base::{links, paths, text};
 use crate::delivery::entry::OtherCheckout;
 use crate::rules::formats::plain;
 use crate::rules::{Layer, Rule};
@@ -21,7 +21,7 @@ pub struct Remarks<'a> {
     pub checkout: Option<&'a OtherCheckout>,
 }
 
-/// The line above a rule.
+/// The line above a rule. It holds only what a model can act on: `list` and `show` tell people the rest.
 pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
     let Remarks { extent, is_borrowed, checkout } = *remarks;
     let origin = &rule.origin;
@@ -29,17 +29,15 @@ pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
         let extent = extent.map(|extent| format!("; {extent}")).unwrap_or_default();
         return format!("{MARK} review {} ({}{extent}) ===", rule.id, brief(&origin.source, 300));
     }
-    let mut details = vec![origin.layer.name().to_owned()];
-    if origin.source != rule.id {
-        details.push(brief(&origin.source, 150));
-    }
+    let mut details = Vec::new();
     if let Some(OtherCheckout { root, is_foreign }) = checkout {
         let kind = if *is_foreign { "other repository" } else { "worktree" };
         details.push(format!("a rule of the {kind} {}, and only for its files", brief(&root.to_string_lossy(), 300)));
     }
     details.push(scope(rule));
-    if let Some(importer) = rule.importers.last() {
-        details.push(format!("imported by {}", brief(&importer.source, 100)));
+    if origin.source != rule.id && !links::relative(&rule.text).is_empty() {
+        let file = origin.path.as_ref().map_or_else(|| paths::shown(&origin.file), ToString::to_string);
+        details.push(format!("its links are relative to {}", brief(&file, 300)));
     }
     if let Some(owner) = origin.format.owner {
         details.push(format!("written for {owner}"));
