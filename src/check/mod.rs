@@ -27,5 +27,4 @@ mod subject;
 mod trial;
 
 pub use characters::snippet;
-pub use guards::expression_faults;
 pub use report::{Finding, Report};

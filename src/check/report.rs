@@ -9,7 +9,7 @@ use super::{
     budget, caps, characters, drift, globs, guards, hiding, imports, mentions, places, repeats, skills, stale,
 };
 use crate::query::Site;
-use crate::rules::Fault;
+use crate::rules::{Fault, expression_faults};
 use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
@@ -62,7 +62,7 @@ impl Report {
         if !stack.own_library.is_empty() {
             let library = Subject::of_own_library(&stack, &nobody);
             faults.extend(LIBRARY_FAMILIES.iter().flat_map(|find| find(&library)));
-            faults.extend(library.rules.iter().flat_map(|rule| guards::expression_faults(rule)));
+            faults.extend(library.rules.iter().flat_map(|rule| expression_faults(rule)));
         }
         faults.sort_unstable();
         faults.dedup();

@@ -12,7 +12,7 @@ use crate::hosts::{self, Hindrance, Host, Place, version};
 use crate::ledger::history::{self, Past};
 use crate::ledger::{self, failures};
 use crate::rules::Fault;
-use crate::stack::{Request, Stack};
+use crate::stack::{Request, Stack, lost_checks};
 
 /// A hook's failure is a problem for this many milliseconds.
 const RECENT: u64 = 24 * 60 * 60 * 1000;
@@ -77,6 +77,9 @@ impl Status {
         let stack = Stack::load(&site.project, &site.user, &request);
         errors.extend(stack.failure.clone());
         errors.extend(stack.faults.iter().filter(|fault| fault.is_error()).map(Fault::to_error));
+        let lost = lost_checks(&stack, stack.rules.iter().filter(|rule| rule.is_enforced()));
+        let is_unlisted = |fault: &&Fault| !fault.is_error() || !stack.faults.contains(fault);
+        errors.extend(lost.iter().filter(is_unlisted).map(Fault::to_error));
         for name in switches.names() {
             let help = format!("run `inforce switch on {}`", text::shell_word(&name));
             errors.push(Error::new(format!("the switch `{name}` is off")).help(help));

@@ -167,8 +167,13 @@ fn starts_inline(first: &str) -> bool {
     !first.is_empty() && !first.starts_with(['|', '>', '#'])
 }
 
+/// Whether a word processor has replaced the `-` of a list item.
+pub fn starts_with_bullet(line: &str) -> bool {
+    ["• ", "– ", "— "].iter().any(|bullet| line.trim_start().starts_with(bullet))
+}
+
 fn continues_value(line: &str, first: &str, margin: usize) -> bool {
-    if is_blank_or_comment(line) || line.trim_start().starts_with(['-', ']']) {
+    if is_blank_or_comment(line) || line.trim_start().starts_with(['-', ']']) || starts_with_bullet(line) {
         return true;
     }
     // A scoping key that is indented by mistake must not vanish into the text above it.
@@ -205,6 +210,11 @@ impl Frontmatter {
     /// Of a repeated key, the last counts.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|field| field.key == key)
+    }
+
+    /// Every occurrence of a key, in the order of the file.
+    pub fn fields_named(&self, key: &str) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(move |field| field.key == key)
     }
 
     /// False if we forgave something that a YAML parser would not, other than a leading `*`.

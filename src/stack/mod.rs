@@ -17,6 +17,7 @@ mod layers;
 pub mod library;
 mod load;
 pub mod lock;
+mod lost_checks;
 mod own_library;
 mod precedence;
 mod reader;
@@ -35,5 +36,6 @@ mod words;
 
 pub use self::layers::faults_of_library;
 pub use self::load::Stack;
+pub use self::lost_checks::lost_checks;
 pub use self::request::Request;
 pub use self::rule_file::pointed_at;

@@ -6,8 +6,8 @@ use crate::base::text;
 use crate::check;
 use crate::enforce::content::{Breach, Judgement, Kind, Text};
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Rule, Status, formats};
-use crate::stack::Stack;
+use crate::rules::{Fault, Rule, Status};
+use crate::stack::{Stack, lost_checks};
 
 /// The most of a rule's text that a finding repeats, in characters.
 const MAX_HELP: usize = 300;
@@ -58,14 +58,7 @@ impl Report {
             files: 0,
             covers: None,
         };
-        // Only our own format holds checks, so a fault in another tool's file loses none.
-        let is_another_tools = |fault: &Fault| {
-            let format = RepoPath::new(&fault.file).and_then(|path| formats::classify(&path));
-            format.is_some_and(|(_, format)| !format.has_ids)
-        };
-        let mut faults = stack.faults.clone();
-        faults.extend(rules.iter().flat_map(|rule| check::expression_faults(rule)));
-        faults.retain(|fault| fault.is_error() && !is_another_tools(fault));
+        let faults = lost_checks(stack, rules.iter().copied());
         Self { findings: Vec::new(), files, rules: rules.iter().map(tally).collect(), faults }
     }
 

@@ -6,6 +6,7 @@ mod support;
 mod command;
 mod content;
 mod git;
+mod habits;
 mod keys;
 mod watch;
 mod writing;

@@ -3,33 +3,97 @@
 //! YAML is not enough here. It refuses `"console\.log"`, turns `"\b"` into a backspace, and takes
 //! `[Tt]odo` for a broken list. Our lenient reading of globs would split `a{1,2}` and trim `'var '`.
 
-use crate::rules::frontmatter::{Frontmatter, Value};
+use crate::rules::frontmatter::{Field, Frontmatter, Value, starts_with_bullet};
 
 type Cause = &'static str;
 
-/// Empty if the key is absent or has no value.
+/// The quotes of word processors, of Markdown and of raw strings, each with its closing quote.
+const OTHER_QUOTES: [(&str, &str); 12] = [
+    ("‘", "’"),
+    ("’", "’"),
+    ("“", "”"),
+    ("”", "”"),
+    ("„", "“"),
+    ("«", "»"),
+    ("`", "`"),
+    ("r'", "'"),
+    ("r\"", "\""),
+    ("r#\"", "\"#"),
+    ("@\"", "\""),
+    ("%r{", "}"),
+];
+
+/// An unquoted item that starts with one of these is another tool's way to write an expression.
+const WRAPPERS: [&str; 9] =
+    ["pattern: ", "regex: ", "regexp: ", "match: ", "re.compile(", "new RegExp(", "!!", "!regex", "!ruby/"];
+
+/// Empty if the key is absent or has no value. The items of a repeated key add up.
 pub fn of(front: &Frontmatter, key: &str) -> Result<Vec<String>, Cause> {
-    let Some(field) = front.field(key) else { return Ok(Vec::new()) };
-    let mut items = match &field.value {
-        // A block: one item to a line, and no quoting.
-        Value::Text(block) if field.written.starts_with(['|', '>']) => {
-            block.lines().map(|line| line.trim().to_owned()).collect()
-        }
-        _ => parse(&field.written)?,
-    };
+    let mut items = Vec::new();
+    for field in front.fields_named(key) {
+        items.extend(of_field(field)?);
+    }
     items.retain(|item| !item.is_empty());
+    if key != "forbid" {
+        items = items.iter().map(|command| with_plain_characters(command)).collect();
+    }
     Ok(items)
+}
+
+fn of_field(field: &Field) -> Result<Vec<String>, Cause> {
+    let written = &field.written;
+    let block = match &field.value {
+        Value::Text(block) if written.starts_with(['|', '>']) => block,
+        _ => return parse(written),
+    };
+    if block.lines().all(|line| line.starts_with("- ")) {
+        return parse(&format!("\n{}", written.split_once('\n').unwrap_or_default().1));
+    }
+    // A block has one item to a line, and no quoting.
+    let items: Vec<String> = block.lines().map(|line| line.trim().to_owned()).filter(|item| !item.is_empty()).collect();
+    let lines: Vec<&str> = written.lines().skip(1).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let is_folded = written.starts_with('>') && items.len() < lines.len();
+    // A long command may be wrapped. If `needs` was not meant so, it is never met, which nobody can miss.
+    let is_wrapped_command = match field.key.as_str() {
+        "forbid" => false,
+        "needs" => true,
+        _ => lines.iter().skip(1).all(|line| line.starts_with('-')),
+    };
+    if is_folded && !is_wrapped_command {
+        return Err("`>` joins its lines into one, and they may be meant as several");
+    }
+    Ok(items)
+}
+
+/// Undoes what a word processor does to a command: `git push —force` is `git push --force`.
+fn with_plain_characters(command: &str) -> String {
+    if command.is_ascii() {
+        return command.to_owned();
+    }
+    let plain = command.replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('\u{a0}', " ");
+    let with_hyphens = |word: &str| match word.strip_prefix(['–', '—']) {
+        Some(letter) if letter.len() == 1 => format!("-{letter}"),
+        Some(name) => format!("--{}", name.trim_start_matches('-')),
+        None => word.to_owned(),
+    };
+    plain.replace(['\u{200b}', '\u{feff}'], "").split(' ').map(with_hyphens).collect::<Vec<_>>().join(" ")
 }
 
 fn parse(written: &str) -> Result<Vec<String>, Cause> {
     let is_remark = |line: &&str| line.is_empty() || line.starts_with('#');
     let lines: Vec<&str> = written.lines().map(str::trim).filter(|line| !is_remark(line)).collect();
+    if lines.is_empty() && written.starts_with('#') {
+        return Err("without quotes, a value that starts with `#` is a comment");
+    }
     let starts_below_the_key = written.lines().next().is_some_and(|first| is_remark(&first.trim()));
-    if starts_below_the_key && lines.iter().all(|line| line.starts_with('-')) {
-        return lines.iter().map(|line| single(line[1..].trim_start())).collect();
+    if starts_below_the_key && lines.iter().all(|line| line.starts_with('-') || starts_with_bullet(line)) {
+        let after_bullet = |line: &&str| single(line[line.ceil_char_boundary(1)..].trim_start());
+        return lines.iter().map(after_bullet).collect();
     }
     let joined = lines.join("\n");
-    if let Some(inside) = joined.strip_prefix('[') {
+    if let Some(inside) = joined.strip_prefix('[')
+        && !inside.strip_suffix(']').is_some_and(is_class)
+    {
         match bracketed(inside) {
             Ok(items) => return Ok(items),
             Err(cause) if inside.trim_start().starts_with(['\'', '"']) || lines.len() > 1 => return Err(cause),
@@ -44,17 +108,65 @@ fn parse(written: &str) -> Result<Vec<String>, Cause> {
     }
 }
 
+/// Whether the text between two brackets is a class of characters, as in `[a-z]` or `[^\x00-\x7F]`, and no list.
+fn is_class(inside: &str) -> bool {
+    let mut rest = inside.strip_prefix('^').unwrap_or(inside);
+    if rest.chars().count() > 1 && rest.chars().all(|sign| !sign.is_ascii() && !sign.is_alphanumeric()) {
+        return true;
+    }
+    while let Some(after_range) = skip_character(rest).and_then(|rest| skip_character(rest.strip_prefix('-')?)) {
+        if after_range.is_empty() {
+            return true;
+        }
+        rest = after_range;
+    }
+    false
+}
+
+/// The text after its first character, which may be written as a code such as `\x7F`.
+fn skip_character(text: &str) -> Option<&str> {
+    match text.get(..2) {
+        Some("\\x") => text.get(4..),
+        Some("\\u") => text.get(6..),
+        _ => text.strip_prefix(char::is_alphanumeric),
+    }
+}
+
 /// A line that holds one item, and perhaps a comment.
 fn single(line: &str) -> Result<String, Cause> {
+    if let Some((item, _)) = in_other_quotes(line, &[]) {
+        return Ok(item);
+    }
     if !line.starts_with(['\'', '"']) {
-        let item = line.split_once(" #").map_or(line, |(item, _)| item);
-        return Ok(item.trim_end().to_owned());
+        return unquoted(line.split_once(" #").map_or(line, |(item, _)| item));
     }
     let (item, rest) = quoted(line)?;
     if !skip_remarks(rest).is_empty() {
         return Err("there is more after the closing quote");
     }
     Ok(item)
+}
+
+fn unquoted(item: &str) -> Result<String, Cause> {
+    if WRAPPERS.iter().any(|wrapper| item.starts_with(wrapper)) {
+        return Err("an item is the expression alone, and needs quotes if it does start with these words");
+    }
+    Ok(item.trim_end().to_owned())
+}
+
+/// The item in one of [`OTHER_QUOTES`] with which `text` starts, and what follows it.
+///
+/// The closing quote is the first that stands before one of `separators` or at the end.
+fn in_other_quotes<'a>(text: &'a str, separators: &[char]) -> Option<(String, &'a str)> {
+    let (inside, closing) = OTHER_QUOTES.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, *close)))?;
+    let mut splits = inside.match_indices(closing).map(|(at, _)| (&inside[..at], &inside[at + closing.len()..]));
+    let (item, rest) =
+        splits.find(|(_, rest)| skip_remarks(rest).chars().next().is_none_or(|next| separators.contains(&next)))?;
+    // A rule may forbid such quotes themselves, as `“|”` does.
+    if !item.contains(char::is_alphanumeric) {
+        return None;
+    }
+    Some((item.to_owned(), rest))
 }
 
 /// The items of `[a, 'b']`, given what follows the `[`.
@@ -68,7 +180,11 @@ fn bracketed(mut rest: &str) -> Result<Vec<String>, Cause> {
             }
             return Ok(items);
         }
-        let (item, after) = if rest.starts_with(['\'', '"']) { quoted(rest)? } else { bare(rest)? };
+        let (item, after) = match in_other_quotes(rest, &[',', ']']) {
+            Some(found) => found,
+            None if rest.starts_with(['\'', '"']) => quoted(rest)?,
+            None => bare(rest)?,
+        };
         items.push(item);
         rest = skip_remarks(after);
         match rest.chars().next() {
@@ -115,7 +231,7 @@ fn bare(text: &str) -> Result<(String, &str), Cause> {
     while let Some((at, character)) = characters.next() {
         match character {
             '\\' => drop(characters.next()),
-            ',' | ']' | '\n' if depth == 0 => return Ok((text[..at].trim_end().to_owned(), &text[at..])),
+            ',' | ']' | '\n' if depth == 0 => return Ok((unquoted(&text[..at])?, &text[at..])),
             '[' | '{' | '(' => depth += 1,
             ']' | '}' | ')' => depth = depth.saturating_sub(1),
             _ => {}
@@ -150,6 +266,17 @@ mod tests {
             ("|\n  a, b\n  \\bc", &["a, b", r"\bc"]),
             ("--no-verify", &["--no-verify"]),
             ("['é', '']", &["é"]),
+            ("a\nforbid: [b, c]", &["a", "b", "c"]),
+            ("[‘a, b’, “it’s”, `c`]", &["a, b", "it’s", "c"]),
+            (r"r'\bvar\b' # why", &[r"\bvar\b"]),
+            ("\n• a\n• ‘b’", &["a", "b"]),
+            ("|\n  - 'a'\n  - b", &["a", "b"]),
+            (">\n  a b", &["a b"]),
+            ("“|”", &["“|”"]),
+            ("[“”]", &["[“”]"]),
+            (r"[^\x00-\x7F]", &[r"[^\x00-\x7F]"]),
+            ("[a-zA-Z]", &["[a-zA-Z]"]),
+            ("[x-api-key]", &["x-api-key"]),
             ("[]", &[]),
             ("", &[]),
         ];
@@ -160,7 +287,9 @@ mod tests {
 
     #[test]
     fn a_list_that_could_be_misread_is_refused() {
-        for written in ["['a', 'b'", "['it's']", "'a', 'b'", "'open", "['a'] b", "\n  a: 1\n  b: 2"] {
+        let broken = ["['a', 'b'", "['it's']", "'a', 'b'", "'open", "['a'] b", "\n  a: 1\n  b: 2"];
+        let habits = [">\n  a\n  b", ">-\n  a\n  b", "#include", "\n  - pattern: a", "re.compile('a')"];
+        for written in broken.into_iter().chain(habits) {
             assert!(read(written).is_err(), "{written}");
         }
     }

@@ -1,5 +1,6 @@
 //! What a rule has a machine check, beside its text.
 
+pub(super) mod expression;
 mod items;
 
 use regex::Regex;
@@ -68,7 +69,7 @@ impl Checks {
             frontmatter::unreadable(front.line("commands"), message, "write it as `commands: ['git commit']`")
         })?;
         Ok(Self {
-            forbid: items_or_none(front, "forbid", faults),
+            forbid: items_or_none(front, "forbid", faults).into_iter().map(expression::as_meant).collect(),
             commands: sound_commands(commands, front.line("commands"), faults),
             run: read_run(front, faults),
             needs: read_needs(front, faults),

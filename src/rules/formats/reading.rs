@@ -5,7 +5,10 @@ use crate::base::conflict::{self, Conflict};
 use crate::base::text;
 use crate::rules::frontmatter::{self, SCOPING_KEYS, Split};
 use crate::rules::rule::Format;
-use crate::rules::{Fault, Mode, Origin, Rule};
+use crate::rules::{Fault, Mode, Origin, Rule, Severity};
+
+/// The keys whose items add up if the key is written twice.
+const ADDING_KEYS: [&str; 4] = ["forbid", "commands", "needs", "via"];
 
 /// `None` if the text cannot be read, and `faults` then says why.
 pub fn read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> Option<Rule> {
@@ -70,6 +73,9 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
     }
     read_keys(&mut rule, faults)?;
     judge_stray_line(&rule, faults)?;
+    if format.has_ids {
+        faults.extend(repeated_keys(&rule));
+    }
     Ok(rule)
 }
 
@@ -114,11 +120,28 @@ fn judge_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     Ok(())
 }
 
+/// The items of a check's repeated list add up. Of any other repeated key, all but the last are lost.
+fn repeated_keys(rule: &Rule) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for key in rule.origin.format.keys.iter().filter(|key| !ADDING_KEYS.contains(key)) {
+        let Some(last) = rule.front.field(key) else { continue };
+        let Some(lost) = rule.front.fields_named(key).find(|field| field.value != last.value) else { continue };
+        let message = format!("`{key}` is set again on line {}, so this value is not used", last.line);
+        let mut fault = Fault::warning("key-repeated", message, "write the key once, with all of its values");
+        if rule.polices() && *key != "description" {
+            fault.severity = Severity::Error;
+        }
+        faults.push(fault.at_line(lost.line));
+    }
+    faults
+}
+
 /// Other tools keep keys of their own in these files, so only a near miss is worth a word.
 fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
     let own_scoping_key = format.keys.iter().copied().find(|known| SCOPING_KEYS.contains(known));
     let meant = match text::nearest(key, format.keys.iter().copied()) {
         None if SCOPING_KEYS.contains(&key) => own_scoping_key,
+        None if format.has_ids && key.to_lowercase().starts_with("forbid") => Some("forbid"),
         nearest => nearest,
     };
     let help = match meant {
@@ -126,5 +149,10 @@ fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
         None if format.has_ids => format!("the keys are {}", format.keys.join(", ")),
         None => return None,
     };
-    Some(Fault::warning("unknown-key", format!("`{key}` means nothing in this kind of file"), help))
+    let mut fault = Fault::warning("unknown-key", format!("`{key}` means nothing in this kind of file"), help);
+    // Its author believes that a check is in force.
+    if format.has_ids && matches!(meant, Some("forbid" | "write" | "needs")) {
+        fault.severity = Severity::Error;
+    }
+    Some(fault)
 }

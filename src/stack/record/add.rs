@@ -7,7 +7,7 @@ use crate::base::{Error, Result, files};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
 use crate::rules::glob::Glob;
-use crate::rules::{Checks, Guard, Layer, Origin, Rule, frontmatter};
+use crate::rules::{Checks, Guard, Layer, Origin, Rule, expression_faults, frontmatter};
 use crate::stack::settings;
 
 #[derive(Debug, Default)]
@@ -157,10 +157,8 @@ fn read_back(id: &str, file: &Path, content: &str) -> Result<Rule> {
         return Err(not_added(&fault.message, &fault.help));
     }
     let rule = rule.ok_or_else(|| not_added("its frontmatter cannot be read", "correct it"))?;
-    for expression in &rule.checks.forbid {
-        if let Err(cause) = Checks::compile(expression) {
-            return Err(not_added(&format!("the expression `{expression}` is broken: {cause}"), Checks::HOW_TO_MEND));
-        }
+    if let Some(fault) = expression_faults(&rule).iter().find(|fault| fault.is_error()) {
+        return Err(not_added(&fault.message, &fault.help));
     }
     Ok(rule)
 }
