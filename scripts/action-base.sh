@@ -39,9 +39,21 @@ fork_of() {
 
 more_history="check out with \`fetch-depth: 0\`, or set the input \`base\`"
 
+# start_of_push COMMIT: prints the commit before the push, unless the push took in commits of the default branch
+# by a merge or a rebase. Those lines are not the branch's, so it then prints where the branch leaves the default one.
+start_of_push() {
+  local tip fork default=${DEFAULT_BRANCH:-}
+  if [[ ${GITHUB_EVENT_NAME:-} == push && -n $default && ${GITHUB_REF:-} != "refs/heads/$default" ]] &&
+    tip=$(branch "$default") && fork=$(fork_of "$tip") && ! git merge-base --is-ancestor "$fork" "$1"; then
+    echo "$fork"
+  else
+    echo "$1"
+  fi
+}
+
 # Prints the base of the change, or nothing if every line of the tree is new.
 find_base() {
-  local tip before=${EVENT_BEFORE:-} default=${DEFAULT_BRANCH:-}
+  local tip start before=${EVENT_BEFORE:-} default=${DEFAULT_BRANCH:-}
   deepen
   if [[ -n ${INPUT_BASE:-} ]]; then
     tip=$(commit_of "$INPUT_BASE" || fetched "${INPUT_BASE#origin/}") ||
@@ -58,7 +70,8 @@ find_base() {
   fi
 
   # It is all zeros for a new branch, and may be gone after a forced push.
-  if [[ $before == *[!0]* ]] && tip=$(commit_of "$before" || fetched "$before") && fork_of "$tip"; then
+  if [[ $before == *[!0]* ]] && tip=$(commit_of "$before" || fetched "$before") && start=$(fork_of "$tip"); then
+    start_of_push "$start"
     return
   fi
   if [[ ${GITHUB_EVENT_NAME:-} == push && ${GITHUB_REF:-} == "refs/heads/$default" ]]; then

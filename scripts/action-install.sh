@@ -28,7 +28,8 @@ download() {
   if ! grep -qxF "$(sha256 <"$1/$archive")  $archive" "$1/SHA256SUMS"; then
     fail "$release/$archive does not match its checksum; run the job again"
   fi
-  tar -xzf - -C "$1/bin" <"$1/$archive" || fail "cannot unpack $release/$archive"
+  # GNU tar would take the backslashes of a Windows path for escapes, so it is given no path.
+  (cd "$1/bin" && tar -xzf -) <"$1/$archive" || fail "cannot unpack $release/$archive"
 }
 
 # compile FOLDER

@@ -235,7 +235,7 @@ fn a_change_that_drops_a_library_is_still_judged_by_it() {
     commit(&origin, "src/new.js", BREACH);
     let job = Job::pull_request(&origin);
     job.blames(&["src/new.js"]);
-    assert_eq!(job.runner.git(&["worktree", "list"]).lines().count(), 1);
+    assert!(job.runner.read("~/summary").contains("warning[check-weakened]"));
 }
 
 #[test]
@@ -318,7 +318,52 @@ fn the_checkout_may_be_in_a_folder_and_must_be_there() {
     job.run().exits(0);
 
     job.runner.git(&["clone", "-q", "../moved", "../my app"]);
-    job.with("INPUT_CHECKS", "verify").with("INPUT_DIRECTORY", "../my app").blames(&["src/old.js"]);
+    job.with("INPUT_CHECKS", "verify").with("INPUT_DIRECTORY", "../my app").blames(&["../my app/src/old.js"]);
+}
+
+#[test]
+fn a_push_that_merged_or_rebased_on_main_is_not_blamed_for_mains_lines() {
+    for update in [["merge", "--no-edit"], ["rebase", "-q"]] {
+        let origin = origin();
+        origin.git(&["branch", "topic"]);
+        commit(&origin, "src/theirs.js", BREACH);
+        origin.git(&["checkout", "-q", "topic"]);
+        let before = commit(&origin, "src/first.js", "log(1)\n");
+        origin.git(&["branch", "kept-by-the-server"]);
+        origin.git(&[update[0], update[1], "main"]);
+        let before_next = commit(&origin, "src/mine.js", BREACH);
+        Job::push(&origin, "topic", &before).blames(&["src/mine.js"]);
+
+        commit(&origin, "src/next.js", BREACH);
+        Job::push(&origin, "topic", &before_next).blames(&["src/next.js"]);
+    }
+}
+
+#[test]
+fn a_checkout_of_another_owner_is_checked_and_gits_settings_stay_as_they_are() {
+    let origin = origin();
+    let before = origin.git(&["rev-parse", "HEAD"]);
+    commit(&origin, "src/new.js", BREACH);
+    let job = Job::push(&origin, "main", &before).with("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    // The variable holds for the server's side too, so fetching works only if the user's settings are still read.
+    let settings = format!("[safe]\ndirectory = {0}\ndirectory = {0}/.git\n", origin.root.display());
+    job.runner.write("~/.gitconfig", &settings);
+    job.blames(&["src/new.js"]);
+    assert_eq!(job.runner.read("~/.gitconfig"), settings);
+}
+
+#[test]
+fn the_summary_lists_every_finding_and_no_source_text() {
+    let origin = origin();
+    let before = origin.git(&["rev-parse", "HEAD"]);
+    commit(&origin, "src/new.js", &"console.log(s3cret)\n".repeat(12));
+    let job = Job::push(&origin, "main", &before);
+    let log = job.run().exits(1).out;
+    let summary = job.runner.read("~/summary");
+    for line in 1..=12 {
+        assert!(summary.contains(&format!("\n    src/new.js:{line}:1: error[forbidden-line]: `logging`")), "{summary}");
+    }
+    assert!(!summary.contains("s3cret") && !log.contains("s3cret"));
 }
 
 #[test]

@@ -44,6 +44,15 @@ fn a_releases_tag_downloads_its_program_and_needs_no_rust() {
 }
 
 #[test]
+fn a_temporary_folder_with_backslashes_as_on_windows_takes_the_release() {
+    let scratch = runner_with_a_release();
+    let folder = scratch.top.join(r"D:\a\_temp");
+    fs::create_dir(&folder).unwrap();
+    install(&scratch, &[("ACTION_REF", "v1.2.3"), ("RUNNER_TEMP", folder.to_str().unwrap())]).exits(0);
+    entries::assert_is_native(&on_later_path(&scratch));
+}
+
+#[test]
 fn an_archive_that_does_not_match_its_checksum_is_never_run() {
     let scratch = runner_with_a_release();
     fs::remove_file(scratch.path(&format!("{RELEASE}/{ARCHIVE}"))).unwrap();
