@@ -78,6 +78,29 @@ const checked = lazy(() => {
   return root
 })
 
+/** 100,000 committed files under one check, of which 20,000 are Markdown pages. */
+const documented = lazy(() => {
+  const root = repository("documented", 100, 80000)
+  write(join(root, ".inforce/rules/no-log.md"), CHECK)
+  for (let n = 0; n < 20000; n++) write(join(root, `docs/part${n % 100}/page${n}.md`), `# Page ${n}\n`)
+  git(root, "add", "--all")
+  git(root, "commit", "--quiet", "--message", "All")
+  return root
+})
+
+/** How many objects `verify` fetches for one changed file, in a clone that holds only that file's folder. @param {string} origin */
+const fetchedByVerify = (origin) => {
+  const root = join(scratch, "partial")
+  git(origin, "config", "uploadpack.allowFilter", "true")
+  git(scratch, "clone", "--quiet", "--filter=blob:none", "--sparse", `file://${origin}`, root)
+  git(root, "sparse-checkout", "set", ".inforce", "src/area1")
+  appendFileSync(join(root, "src/area1/file0.ts"), "work()\n")
+  const count = () => Number(/in-pack: (\d+)/.exec(git(root, "count-objects", "-v").toString())?.[1])
+  const before = count()
+  execFileSync(inforce, ["-C", root, "verify"], { env })
+  return count() - before
+}
+
 // The sessions, all of Claude Code
 
 /** @typedef {{ command: string, input?: string, cwd?: string, prepare?: string }} Timed */
@@ -295,6 +318,19 @@ const groups = {
     ratio("Looking at 50,000 files, before and after a script, against one `git status`", both, status, 2.5)
     row("Calls until the first whole look at them", calls, null, "")
     row("A look's peak memory in MB", memory(before), null, "")
+  },
+
+  verify() {
+    const root = documented()
+    appendFileSync(join(root, "src/area1/file0.ts"), "work()\n")
+    // Otherwise git would read the files again that were written in the same second as its index.
+    execFileSync("sleep", ["2"])
+    git(root, "status")
+    const report = JSON.parse(execFileSync(inforce, ["-C", root, "verify", "--json"], { env }).toString())
+    if (report.files !== 1) throw new Error("`verify` does not judge the changed file")
+    const [verify, diff] = time([{ command: `${inforce} verify`, cwd: root }, { command: "git diff HEAD", cwd: root }], 6, 5)
+    ratio("`verify`, one changed file among 100,000, against `git diff HEAD`", verify, diff, 2)
+    row("Objects that it fetches in a sparse, partial clone of them", fetchedByVerify(root), 0, "")
   },
 
   rulesync() {

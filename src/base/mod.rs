@@ -1,6 +1,7 @@
 //! What every other folder stands on: errors, digests, safe file access and the user's environment.
 
 pub mod conflict;
+pub mod credentials;
 pub mod digest;
 pub mod error;
 pub mod files;
@@ -10,6 +11,7 @@ pub mod page;
 pub mod parse;
 pub mod paths;
 pub mod stored;
+pub mod temporary;
 pub mod text;
 pub mod user;
 

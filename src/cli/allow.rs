@@ -9,10 +9,13 @@ use crate::base::Result;
 use crate::query::Site;
 use crate::stack::allow::Allowed;
 use crate::stack::settings::Settings;
+use crate::verify;
 
 /// Trust this project's libraries, and its `include` entries that reach past its own files
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  inforce allow --dry-run\n  inforce allow")]
+#[command(
+    after_help = "Examples:\n  inforce allow --dry-run\n  inforce allow\n  inforce allow --base origin/main    In CI, before `verify`"
+)]
 pub struct Allow {
     /// Show the entries, and allow nothing
     #[arg(long)]
@@ -20,6 +23,9 @@ pub struct Allow {
     /// Take back all that was allowed in this project
     #[arg(long, conflicts_with = "dry_run")]
     revoke: bool,
+    /// Take the entries from the settings in REF, as `verify --base REF` does
+    #[arg(long, value_name = "REF", conflicts_with = "revoke")]
+    base: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +39,10 @@ struct Entry<'a> {
 
 impl Allow {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let settings = Settings::checked(&site.project.root, &site.user)?;
+        let settings = match &self.base {
+            Some(base) => verify::settings_at(&site.project.root, base)?,
+            None => Settings::checked(&site.project.root, &site.user)?,
+        };
         let allowed = Allowed::new(&site.project, &site.user);
         let needing = allowed.needing(&settings);
         if self.revoke {

@@ -41,10 +41,10 @@ impl Check {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let report = Report::new(site);
         if self.form.sarif {
-            let findings: Vec<_> = report.findings.iter().map(|finding| (finding, None)).collect();
-            out.print_json(&sarif::log(&findings));
+            let located = |finding| sarif::Located { finding, rule: None, columns: None };
+            out.print_json(&sarif::log(&report.findings.iter().map(located).collect::<Vec<_>>(), &[]));
         } else if !out.as_json(&report) {
-            report.findings.iter().for_each(|finding| show(finding, out));
+            report.findings.iter().for_each(|finding| show(finding, None, out));
             sum_up(&report, out);
         }
         Ok(self.form.exit(report.errors(), report.warnings()))
@@ -61,13 +61,14 @@ fn sum_up(report: &Report, out: &mut Out) {
     out.spans(&[span(BOLD, format!("{errors} and {warnings}; {files} read."))]);
 }
 
-pub(super) fn show(Finding { fault, snippet }: &Finding, out: &mut Out) {
+pub(super) fn show(Finding { fault, snippet }: &Finding, column: Option<usize>, out: &mut Out) {
     let (style, label) = if fault.is_error() { (BAD, "error") } else { (WARN, "warning") };
     out.spans(&[
         span(style, format!("{label}[{}]", fault.code)),
         plain(format!(": {}", text::one_line(&fault.message))),
     ]);
-    out.line(format!(" --> {}:{}", text::one_line(&fault.file), fault.line));
+    let column = column.map(|column| format!(":{column}")).unwrap_or_default();
+    out.line(format!(" --> {}:{}{column}", text::one_line(&fault.file), fault.line));
     if !snippet.is_empty() {
         out.spans(&[span(DIM, "  | "), plain(snippet)]);
     }

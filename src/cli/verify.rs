@@ -1,12 +1,14 @@
 //! `inforce verify`.
 
+use std::io::IsTerminal;
+
 use super::Exit;
 use super::check::{Form, show};
-use super::out::{BOLD, DIM, GOOD, Out, Span, plain, span};
-use crate::base::{Result, text};
+use super::out::{BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
+use crate::base::{Error, Result, User, text};
 use crate::check::sarif;
 use crate::query::Site;
-use crate::verify::{self, Compared, Report, Tally};
+use crate::verify::{self, Compared, Finding, Options, Report, Tally};
 
 /// Apply the rules' checks to a diff, whoever wrote it
 #[derive(clap::Args)]
@@ -17,7 +19,7 @@ Examples:
   inforce verify --base origin/main    In CI: this branch's commits, by the base's rules
   inforce verify --all --proposed      Try rules that are not in force yet on every line
 
-Exit codes: 0 no errors; 1 errors, or with --strict warnings; 2 could not run.")]
+Exit codes: 0 no errors; 1 errors, or with --strict warnings; 2 a check could not be applied.")]
 pub struct Verify {
     /// Judge the commits that this branch has since it left REF
     #[arg(long, value_name = "REF", group = "what")]
@@ -31,33 +33,61 @@ pub struct Verify {
     /// Apply proposed rules too
     #[arg(long)]
     proposed: bool,
+    /// Apply your personal rules, libraries and settings too
+    #[arg(long)]
+    user: bool,
+    /// Print the source text of each finding, also in CI or a pipe. It may be a secret
+    #[arg(long)]
+    show_source: bool,
     #[command(flatten)]
     form: Form,
 }
 
 impl Verify {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let report = match &self.base {
-            Some(base) => verify::changes(site, &Compared::Branch(base.clone()), self.proposed)?,
-            None if self.all => verify::all(site, self.proposed)?,
-            None if self.staged => verify::changes(site, &Compared::Staged, self.proposed)?,
-            None => verify::changes(site, &Compared::WorkingTree, self.proposed)?,
+        let user = &site.user;
+        let is_ci = user.variable("CI").is_some();
+        let options = Options { with_proposed: self.proposed, with_personal: self.user, is_ci };
+        let compared = match &self.base {
+            Some(base) => Compared::since(base),
+            None if self.staged => range_from_pre_commit(user).unwrap_or(Compared::Staged),
+            None => Compared::WorkingTree,
         };
-        // The change under judgement is not to blame for these, and may be the one that mends them.
-        report.faults.iter().for_each(|fault| out.warning(&fault.to_error()));
+        let mut report =
+            if self.all { verify::all(site, options)? } else { verify::changes(site, &compared, options)? };
+
+        // Git names the index for a hook of a real commit, which may be empty or only reword a message.
+        let is_pre_commit_run = user.variable("PRE_COMMIT").is_some() && user.variable("GIT_INDEX_FILE").is_none();
+        let is_idle = is_pre_commit_run && compared == Compared::Staged && report.changed == 0;
+        if is_idle && is_ci {
+            return Err(nothing_staged());
+        }
+        if self.show_source || !is_ci && std::io::stdout().is_terminal() {
+            report.show_source();
+        }
+        print_remarks(&report, out);
+        if is_idle {
+            out.warning(&nothing_staged());
+        }
         if self.form.sarif {
-            let findings = report.findings.iter().map(|finding| (&finding.found, Some(finding.rule.as_str())));
-            out.print_json(&sarif::log(&findings.collect::<Vec<_>>()));
-        } else if !out.as_json(&report) {
-            report.findings.iter().for_each(|finding| show(&finding.found, out));
-            self.sum_up(&report, out);
+            out.print_json(&sarif::log(&report.findings.iter().map(located).collect::<Vec<_>>(), &report.failures()));
+        } else if !out.as_json(&report) && !is_idle {
+            report.findings.iter().for_each(|finding| show(&finding.found, finding.column, out));
+            self.sum_up(&report, &compared, out);
+        }
+        if !report.complete {
+            return Ok(Exit::Failed);
         }
         Ok(self.form.exit(report.errors(), report.warnings() + report.faults.len()))
     }
 
-    fn sum_up(&self, report: &Report, out: &mut Out) {
-        if report.rules.is_empty() {
-            return out.line(self.why_nothing_applies());
+    fn sum_up(&self, report: &Report, compared: &Compared, out: &mut Out) {
+        if !report.complete {
+            let reasons = text::count(report.failures().len(), "reason");
+            return out.spans(&[span(WARN, format!("Not every check could be applied, for the {reasons} above."))]);
+        }
+        if report.rules.is_empty() && report.findings.is_empty() {
+            return out.line(self.why_nothing_applies(compared));
         }
         if self.all {
             out.table("", &report.rules.iter().map(tally_row).collect::<Vec<_>>());
@@ -73,13 +103,48 @@ impl Verify {
         out.spans(&[span(BOLD, format!("{errors} and {warnings}; {files} read."))]);
     }
 
-    fn why_nothing_applies(&self) -> String {
+    fn why_nothing_applies(&self, compared: &Compared) -> String {
         if self.all {
             let hint = if self.proposed { "" } else { " `--proposed` tries those that are not in force yet." };
             return format!("No findings: no rule has a guard or a check.{hint}");
         }
-        let base = self.base.as_deref().unwrap_or("HEAD");
-        format!("No findings: no rule in {base} has `forbid` or a guard. `--all` uses the working tree's rules.")
+        let base = if let Compared::Commits { base, .. } = compared { base } else { "HEAD" };
+        format!(
+            "No findings: no rule in {base} has `forbid` or a guard for this change. \
+             `--all` uses the working tree's rules."
+        )
+    }
+}
+
+/// The commits of `pre-commit run --from-ref A --to-ref B`, which stages nothing.
+fn range_from_pre_commit(user: &User) -> Option<Compared> {
+    let base = user.variable("PRE_COMMIT_FROM_REF")?.into_string().ok()?;
+    let head = user.variable("PRE_COMMIT_TO_REF")?.into_string().ok()?;
+    Some(Compared::Commits { base, head })
+}
+
+fn nothing_staged() -> Error {
+    Error::new("nothing was judged, since nothing is staged").help(
+        "name the commits with `pre-commit run --from-ref origin/main --to-ref HEAD`, \
+         or run `inforce verify --all` for every line",
+    )
+}
+
+fn located(finding: &Finding) -> sarif::Located<'_> {
+    let columns = finding.excerpt.as_ref().map(|excerpt| excerpt.columns.clone());
+    sarif::Located { finding: &finding.found, rule: Some(&finding.rule), columns }
+}
+
+/// Says on stderr what was not checked, or may not have been.
+fn print_remarks(report: &Report, out: &mut Out) {
+    out.faults(&report.faults);
+    for fault in &report.fixed {
+        out.aside(&[plain(format!("note: this change fixes a fault in {}: {}", fault.file, fault.message))]);
+    }
+    if report.uncommitted > 0 {
+        let paths = text::count(report.uncommitted, "path");
+        let note = format!("note: uncommitted changes to {paths} were left out; `inforce verify` judges those");
+        out.aside(&[plain(note)]);
     }
 }
 

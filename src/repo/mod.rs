@@ -1,22 +1,27 @@
 //! Which checkout a path is in, and what git tracks or ignores there.
 //!
-//! A hook runs no program, so all of this but [`git`] is read from the disk. Gitoxide's crates parse
+//! A hook runs no program, so all of this but [`git`], [`Blobs`] and [`Listing`]
+//! is read from the disk. Gitoxide's crates parse
 //! git's patterns, settings and index. The `ignore` crate would not do: it knows no index, and follows
 //! no `[include]` in git's settings.
 
+mod blobs;
 mod config;
 mod folders;
 pub mod git;
 mod ignores;
 mod index;
+mod listing;
 mod objects;
 mod path;
 mod patterns;
 mod project;
 
+pub use blobs::Blobs;
 pub use folders::{GitFolders, is_checkout, is_linked_worktree};
 pub use ignores::Ignores;
 pub use index::{Entry, Index};
+pub use listing::{Copies, Listing, Version, write_commit};
 pub use objects::Objects;
 pub use path::RepoPath;
 pub use patterns::Patterns;

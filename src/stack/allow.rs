@@ -66,7 +66,8 @@ impl<'a> Allowed<'a> {
     }
 
     fn digest(&self, kind: Kind, entry: &Listed) -> Digest {
-        Digest::of(format!("{}\n{}\n{}", kind.name(), entry.source, self.target(kind, entry)))
+        let target = if entry.has_credentials() { entry.unmasked.clone() } else { self.target(kind, entry) };
+        Digest::of(format!("{}\n{}\n{target}", kind.name(), entry.unmasked))
     }
 
     pub fn has(&self, kind: Kind, entry: &Listed) -> bool {

@@ -13,8 +13,8 @@ use super::lock::is_commit;
 use super::settings::Listed;
 use super::source;
 use crate::base::{Digest, Error, Result, User, files, stored, user};
-use crate::repo::Project;
 use crate::repo::git::Git;
+use crate::repo::{self, Project};
 
 /// The parts of a library that hold rules.
 const RULE_FOLDERS: [&str; 2] = ["rules", "projects"];
@@ -48,8 +48,8 @@ impl stored::Stored for Record {
 }
 
 impl Cache {
-    pub fn of(source: &str, user: &User) -> Result<Self> {
-        Ok(Self { folder: user::needed(user.cache())?.join("libraries").join(Digest::of(source).to_string()) })
+    pub fn of(entry: &Listed, user: &User) -> Result<Self> {
+        Ok(Self { folder: user::needed(user.cache())?.join("libraries").join(Digest::of(&entry.unmasked).to_string()) })
     }
 
     pub fn copy(&self, commit: &str) -> PathBuf {
@@ -124,7 +124,7 @@ impl Cache {
                 .help("check the source, and that `git` can reach it; the last good copy stays in force")
         })?;
         let draft = scratch.path().join("tree");
-        git.export(&commit, &draft, |_| true)?;
+        repo::write_commit(&git, &commit, &draft)?;
 
         let content = content_of(&draft);
         let old_record = self.record(&commit);

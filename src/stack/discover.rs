@@ -180,7 +180,8 @@ fn read_unless_listed(
     folder: &RepoPath,
     format: &'static Format,
 ) {
-    if !reader.exclusions.lists(&path) {
+    let is_personal = reader.skips_ignored && reader.exclusions.git_ignores(&path, false);
+    if !is_personal && !reader.exclusions.lists(&path) {
         rule_file::read_in_project(reader, path, real, folder, format);
     }
 }

@@ -91,15 +91,17 @@ fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std
     if !allowed.has(Kind::Library, entry) {
         return Err(allow::not_allowed(Kind::Library, entry));
     }
-    let folder = source::folder_of(entry, allowed.project, allowed.user);
+    let on_disk = source::folder_of(entry, allowed.project, allowed.user);
+    // A library kept in the project is part of what a change could loosen, so it is read from the same tree.
+    // One that is only checked out there, as in CI, is in no commit.
+    let as_written = files::tidy(&allowed.user.expand(&entry.source, &allowed.project.root));
+    let in_tree = as_written.strip_prefix(&allowed.project.root).ok().map(|rest| files::resolve(&tree.join(rest)));
+    let is_in_tree = |folder: &PathBuf| !entry.is_users && folder.starts_with(tree) && folder.is_dir();
+    let folder = in_tree.filter(is_in_tree).unwrap_or(on_disk);
     if !folder.is_dir() {
         return Err(missing(entry, "is not a folder on this machine", "put it there, or run `inforce library remove`"));
     }
-    // A library kept in the project is part of what a change could loosen, so it is read from the same tree.
-    library.folder = Some(match folder.strip_prefix(&allowed.project.root) {
-        Ok(rest) => tree.join(rest),
-        Err(_) => folder,
-    });
+    library.folder = Some(folder);
     Ok(())
 }
 
@@ -109,15 +111,20 @@ fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: 
     if let Err(error) = source::check_url(entry) {
         return faults.push(entry.blame(Fault::from_error("library-source", error)));
     }
+    if entry.has_credentials() {
+        let message = format!("the URL of the library `{}` holds what may be a password or a token", entry.source);
+        let help = format!("{}; revoke a token that was shared", source::HOW_TO_SIGN_IN);
+        faults.push(entry.blame(Fault::warning("library-credentials", message, help)));
+    }
     let lock = Lock::open(entry, tree, allowed.user);
-    library.commit = lock.as_ref().ok().and_then(|lock| lock.pins.get(&entry.source).cloned());
+    library.commit = lock.as_ref().ok().and_then(|lock| lock.pins.get(&entry.unmasked).cloned());
     if let Err(error) = &lock {
         faults.push(Fault::from_error("library-missing", error.clone()));
     }
     if !allowed.has(Kind::Library, entry) {
         return faults.push(allow::not_allowed(Kind::Library, entry));
     }
-    let Ok(cache) = Cache::of(&entry.source, allowed.user) else {
+    let Ok(cache) = Cache::of(entry, allowed.user) else {
         return faults.push(missing(entry, "is not fetched", FETCH));
     };
     let state = library.commit.as_ref().map_or(State::Absent, |pin| cache.state(pin));

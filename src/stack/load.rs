@@ -34,7 +34,8 @@ impl Stack {
     pub fn load(project: &Project, user: &User, request: &Request) -> Self {
         let root = request.tree.as_ref().unwrap_or(&project.root);
         let mut faults = Vec::new();
-        let (mut settings, mut failure) = Settings::load(root, user, &mut faults);
+        let users_settings = if request.shared_only { None } else { Some(user) };
+        let (mut settings, mut failure) = Settings::load(root, users_settings, &mut faults);
         settings.project = request.project_name.clone().or(settings.project);
         let allowed = Allowed::new(project, user);
         let libraries = library::open_all(&settings, root, &allowed, &mut faults);
@@ -44,11 +45,14 @@ impl Stack {
         }
         let mut reader = Reader::new(&exclusions, user, faults);
         reader.focus = request.focus.as_ref();
+        reader.skips_ignored = request.shared_only;
 
         for library in &libraries {
             layers::read_library(&mut reader, library, library::RULES, Layer::Tenant);
         }
-        layers::read_users_rules(&mut reader);
+        if !request.shared_only {
+            layers::read_users_rules(&mut reader);
+        }
         match library::project_folder(settings.project.as_deref(), &libraries) {
             Ok(Some(folder)) => {
                 for library in &libraries {

@@ -43,7 +43,12 @@ impl Lock {
 
 fn read(file: &Path) -> Result<BTreeMap<String, String>> {
     let Some(source) = files::read_text(file)? else { return Ok(BTreeMap::new()) };
-    let document = parse::toml(&source)?;
+    pins_in(&source, file)
+}
+
+/// From each source to its commit, in the text of the lock file `file`.
+pub fn pins_in(source: &str, file: &Path) -> Result<BTreeMap<String, String>> {
+    let document = parse::toml(source)?;
     if document.get("version").and_then(toml_edit::Item::as_integer).is_some_and(|version| version > VERSION.into()) {
         return Err(stored::too_new(file));
     }

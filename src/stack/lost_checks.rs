@@ -1,6 +1,7 @@
 //! The faults through which a check does not act, for `verify` and `status`.
 
 use super::Stack;
+use super::library::Library;
 use crate::repo::RepoPath;
 use crate::rules::{Fault, Rule, expression_faults, formats};
 
@@ -17,12 +18,28 @@ pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>
     let mut faults: Vec<Fault> = stack.faults.iter().filter(|fault| may_lose_a_check(fault, stack)).cloned().collect();
     faults.extend(acting.into_iter().flat_map(expression_faults));
     faults.retain(|fault| fault.code != "forbid-everything");
+    faults.extend(stack.libraries.iter().filter_map(empty_library));
     faults
+}
+
+/// A submodule that was never checked out is an empty folder.
+fn empty_library(library: &Library) -> Option<Fault> {
+    let mut entries = std::fs::read_dir(library.folder.as_ref()?).ok()?;
+    if library.commit.is_some() || entries.next().is_some() {
+        return None;
+    }
+    let message = format!("the library `{}` is an empty folder, so its rules are not in force", library.entry.source);
+    let help = "if it is a submodule, run `git submodule update --init`";
+    Some(library.entry.blame(Fault::error("library-missing", message, help)))
 }
 
 fn may_lose_a_check(fault: &Fault, stack: &Stack) -> bool {
     if fault.code == "too-many-rules" {
         return true;
+    }
+    // An `include` that waits to be allowed names files outside the project, which hold no checks.
+    if fault.code == "not-allowed" {
+        return stack.libraries.iter().any(|library| library.folder.is_none() && library.entry.line == fault.line);
     }
     if HARMLESS.contains(&fault.code) || !fault.is_error() && !DOUBTS.contains(&fault.code) {
         return false;

@@ -39,3 +39,4 @@ pub use self::load::Stack;
 pub use self::lost_checks::lost_checks;
 pub use self::request::Request;
 pub use self::rule_file::pointed_at;
+pub use self::skills::PERMISSION_FILES as SKILL_PERMISSION_FILES;

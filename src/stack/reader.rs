@@ -31,6 +31,8 @@ pub struct Reader<'a> {
     pub copies: Copies,
     pub faults: Vec<Fault>,
     pub focus: Option<&'a Focus>,
+    /// Whether to leave out the rule files that git ignores.
+    pub skips_ignored: bool,
     /// The ids, in our own format, of the rules that the focus let us skip.
     pub skipped: Vec<String>,
     bytes: usize,
@@ -46,6 +48,7 @@ impl<'a> Reader<'a> {
             copies: Copies::default(),
             faults,
             focus: None,
+            skips_ignored: false,
             skipped: Vec::new(),
             bytes: 0,
             is_full: false,

@@ -20,6 +20,8 @@ pub struct Request {
     pub own_library: bool,
     /// Leave out path rules that cannot concern this tool call, where an index makes that cheaper.
     pub focus: Option<Focus>,
+    /// Leave out what teammates do not have: the user's own rules and settings, and git-ignored rule files.
+    pub shared_only: bool,
     /// In place of the `project` setting.
     pub project_name: Option<String>,
     /// The ids of the rules that are switched off.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Item, TableLike};
 
-use crate::base::{Error, Result, User, conflict, files, hosts, parse, text};
+use crate::base::{Error, Result, User, conflict, credentials, files, hosts, parse, text};
 use crate::rules::Fault;
 use crate::rules::glob::{self, Glob};
 
@@ -36,7 +36,10 @@ pub struct Settings {
 /// An entry of `include`, or a library.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Listed {
+    /// With any credentials masked, so that it is safe to show.
     pub source: String,
+    /// The source as it is written. It goes to git and names the library in stored files, and is never shown.
+    pub unmasked: String,
     /// A library's branch or tag.
     pub git_ref: Option<String>,
     /// The user wrote it, so it needs no `inforce allow`.
@@ -46,6 +49,16 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// An entry that is in no file yet.
+    pub fn new(written: String, is_users: bool) -> Self {
+        let source = credentials::masked_url(&written);
+        Self { source, unmasked: written, git_ref: None, is_users, file: String::new(), line: 0 }
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        self.source != self.unmasked
+    }
+
     /// Points a fault at this entry's line of the settings.
     pub fn blame(&self, fault: Fault) -> Fault {
         fault.in_file(&self.file).at_line(self.line)
@@ -70,10 +83,9 @@ pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-impl Settings {
-    /// What could be read, and the first error.
-    pub fn load(root: &Path, user: &User, faults: &mut Vec<Fault>) -> (Self, Option<Error>) {
-        let mut settings = Self {
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
             project: None,
             ignore: Vec::new(),
             include: Vec::new(),
@@ -82,16 +94,35 @@ impl Settings {
             only: BTreeMap::new(),
             libraries: Vec::new(),
             keep_sessions: DEFAULT_KEEP_SESSIONS,
+        }
+    }
+}
+
+impl Settings {
+    /// What could be read, and the first error. Without a `user`, only the project's settings are read.
+    pub fn load(root: &Path, user: Option<&User>, faults: &mut Vec<Fault>) -> (Self, Option<Error>) {
+        let mut settings = Self::default();
+        let users = match user.and_then(|user| Some((user, user_file(user)?))) {
+            Some((user, file)) => settings.merge(&file, &user.abbreviate(&file), true, faults),
+            None => Ok(()),
         };
-        let users = user_file(user).map_or(Ok(()), |file| settings.merge(&file, &user.abbreviate(&file), true, faults));
         let projects =
             project_file(root, PROJECT_FILE).and_then(|file| settings.merge(&file, PROJECT_FILE, false, faults));
         (settings, users.and(projects).err())
     }
 
+    /// The values that are right in this text of a project's settings.
+    pub fn of_project(source: &str) -> Self {
+        let mut settings = Self::default();
+        if source.len() <= MAX_BYTES {
+            let _ = settings.apply(&Reading { source, file: PROJECT_FILE, is_users: false }, &mut Vec::new());
+        }
+        settings
+    }
+
     /// For a command that works on the settings themselves.
     pub fn checked(root: &Path, user: &User) -> Result<Self> {
-        let (settings, error) = Self::load(root, user, &mut Vec::new());
+        let (settings, error) = Self::load(root, Some(user), &mut Vec::new());
         error.map_or(Ok(settings), Err)
     }
 
@@ -243,7 +274,7 @@ impl Reading<'_> {
     }
 
     fn listed(&self, source: String, item: &Item) -> Listed {
-        Listed { source, git_ref: None, is_users: self.is_users, file: self.file.to_owned(), line: self.line(item) }
+        Listed { file: self.file.to_owned(), line: self.line(item), ..Listed::new(source, self.is_users) }
     }
 
     fn warn_of_unknown(&self, table: &dyn TableLike, known: &[&str], faults: &mut Vec<Fault>) {

@@ -8,6 +8,10 @@ use crate::repo::RepoPath;
 use crate::rules::formats::skill;
 use crate::rules::{Mode, Rule, Status, glob};
 
+/// The settings in which a project can deny a skill.
+pub const PERMISSION_FILES: [&str; 4] =
+    ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
+
 pub fn settle(rules: &mut [Rule], root: &Path) {
     let mut skills: Vec<&mut Rule> = rules.iter_mut().filter(|rule| rule.origin.format.is_skill()).collect();
     if skills.is_empty() {
@@ -51,9 +55,8 @@ fn inside(root: &Path, file: &Path) -> Option<PathBuf> {
 
 /// OpenCode's patterns of skill names, in order, each with whether it denies.
 fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
-    let names = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
     let configs: Vec<_> =
-        names.iter().filter_map(|name| Some(parse::settings(&inside(root, &root.join(name))?))).collect();
+        PERMISSION_FILES.iter().filter_map(|name| Some(parse::settings(&inside(root, &root.join(name))?))).collect();
     let tables = configs.iter().filter_map(|config| config["permission"]["skill"].as_object());
     tables.flatten().map(|(pattern, action)| (pattern.clone(), action == "deny")).collect()
 }

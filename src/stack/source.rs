@@ -20,7 +20,7 @@ pub fn is_remote(source: &str) -> bool {
 
 /// Refuses a source or a ref that git could take for an option or for a command to run.
 pub fn check_url(entry: &Listed) -> Result<()> {
-    let source = entry.source.as_str();
+    let source = entry.unmasked.as_str();
     let (scheme, address) = source.split_once("://").unwrap_or(("ssh", source));
     let is_safe = SCHEMES.contains(&scheme)
         && !source.contains("::")
@@ -31,8 +31,12 @@ pub fn check_url(entry: &Listed) -> Result<()> {
         return Ok(());
     }
     let help = "use a folder, or an https, ssh, git or file URL with a plain branch or tag";
-    Err(Error::new(format!("`{source}` is not a library source that is safe to give to git")).help(help))
+    Err(Error::new(format!("`{}` is not a library source that is safe to give to git", entry.source)).help(help))
 }
+
+/// What to do in place of a URL that holds credentials.
+pub const HOW_TO_SIGN_IN: &str =
+    "leave the user name, password and query out of the URL, and let git sign in by a credential helper or an SSH key";
 
 /// Where a source that is a path leads. The user's start at the user's settings, and the project's at `root`.
 fn on_disk(entry: &Listed, root: &Path, user: &User) -> PathBuf {
@@ -50,7 +54,7 @@ pub fn folder_of(entry: &Listed, project: &Project, user: &User) -> PathBuf {
 pub fn address(entry: &Listed, root: &Path, user: &User) -> Result<String> {
     check_url(entry)?;
     if is_remote(&entry.source) {
-        return Ok(entry.source.clone());
+        return Ok(entry.unmasked.clone());
     }
     let folder = on_disk(entry, root, user);
     // A clone can hold a whole bare repository, with git settings of its own.

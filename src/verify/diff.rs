@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::base::{Error, Result};
 use crate::repo::git::Git;
-use crate::repo::{RepoPath, is_checkout};
+use crate::repo::{Listing, RepoPath, Version, is_checkout};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Compared {
@@ -13,16 +13,15 @@ pub enum Compared {
     WorkingTree,
     /// The index against `HEAD`.
     Staged,
-    /// The commits of this branch, since it left the one named.
-    Branch(String),
+    /// The commits that `head` has since it left `base`.
+    Commits { base: String, head: String },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Version {
-    /// Also a link or a submodule, which has no lines.
-    Absent,
-    OnDisk,
-    Blob(String),
+impl Compared {
+    /// The commits of the branch that is checked out.
+    pub fn since(base: &str) -> Self {
+        Self::Commits { base: base.to_owned(), head: "HEAD".to_owned() }
+    }
 }
 
 pub struct ChangedFile {
@@ -33,11 +32,16 @@ pub struct ChangedFile {
     pub new: Version,
 }
 
+#[derive(Default)]
 pub struct Diff {
     /// The commit whose rules judge the change. `None` in a repository without commits.
     pub base: Option<String>,
+    /// The files of that commit.
+    pub base_files: Listing,
     /// By path.
     pub files: Vec<ChangedFile>,
+    /// While a merge is being made: the files that it takes from the other branch as they are.
+    pub merged_in: Vec<ChangedFile>,
 }
 
 type Files = BTreeMap<RepoPath, ChangedFile>;
@@ -49,12 +53,25 @@ impl Diff {
             return Err(error.help("only git knows what changed; `inforce verify --all` works without it"));
         }
         let git = Git::new(root);
-        let (base, files) = match compared {
-            Compared::Branch(name) => of_branch(&git, name)?,
-            Compared::Staged => of_uncommitted(&git, true)?,
-            Compared::WorkingTree => of_uncommitted(&git, false)?,
+        // The rules are those of the base's own tip, so that a branch cannot escape one by forking before it.
+        let base = match compared {
+            Compared::Commits { base, .. } => Some(commit_named(&git, base)?),
+            Compared::Staged | Compared::WorkingTree => head(&git)?,
         };
-        Ok(Self { base, files: files.into_values().collect() })
+        // Each of these three takes time in step with the repository, so they run side by side.
+        let (base_files, untracked, changes) = std::thread::scope(|scope| {
+            let base_files = scope.spawn(|| base.as_ref().map(|base| Listing::of(&git, base)).transpose());
+            let untracked = scope.spawn(|| untracked(&git, compared));
+            let changes = changes(&git, compared, base.as_deref());
+            (joined(base_files), joined(untracked), changes)
+        });
+        let (mut files, merged_in) = changes?;
+        for path in untracked? {
+            // After `git rm --cached` a file is both removed and untracked.
+            let file = ChangedFile { path: path.clone(), old: Version::Absent, merged: None, new: Version::Absent };
+            files.entry(path).or_insert(file).new = Version::OnDisk;
+        }
+        Ok(Self { base, base_files: base_files?.unwrap_or_default(), files: files.into_values().collect(), merged_in })
     }
 
     pub fn file(&self, path: &RepoPath) -> Option<&ChangedFile> {
@@ -63,47 +80,76 @@ impl Diff {
     }
 }
 
-fn of_branch(git: &Git<'_>, name: &str) -> Result<(Option<String>, Files)> {
-    let unknown = |_: Error| {
-        Error::new(format!("`{name}` shares no commit with this branch here"))
-            .help("check the name; in a shallow clone, fetch the base and its history")
-    };
-    // The rules are those of the base's own tip, so that a branch cannot escape one by forking before it.
-    let tip = git.commit(name).map_err(unknown)?;
-    let fork = git.run(&["merge-base", &tip, "HEAD"]).map_err(unknown)?;
-    let files = changed(git, &[fork.trim(), "HEAD"])?;
-    Ok((Some(tip), files))
+fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn of_uncommitted(git: &Git<'_>, is_staged: bool) -> Result<(Option<String>, Files)> {
-    let since = |commit: &str| if is_staged { changed(git, &["--cached", commit]) } else { changed(git, &[commit]) };
-    let head = git.commit("HEAD").ok();
-    let mut files = match &head {
+/// How many paths have changes that are not committed. A new folder counts once.
+pub fn count_uncommitted(root: &Path) -> Result<usize> {
+    let status =
+        ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
+    Ok(Git::new(root).run(&status)?.matches('\0').count())
+}
+
+fn unrelated(name: &str) -> Error {
+    Error::new(format!("`{name}` shares no commit with this branch here"))
+        .help("check the name; in a shallow clone, fetch the base and its history")
+}
+
+pub fn commit_named(git: &Git<'_>, name: &str) -> Result<String> {
+    git.find_commit(name)?.ok_or_else(|| unrelated(name))
+}
+
+/// `None` only before the first commit. A `HEAD` that git cannot read must not pass for that.
+fn head(git: &Git<'_>) -> Result<Option<String>> {
+    let head = git.find_commit("HEAD")?;
+    if head.is_none() && git.ask(&["rev-parse", "--verify", "--quiet", "HEAD"])?.is_some() {
+        return Err(Error::new("git cannot read the commit at HEAD").help("`git fsck` lists what the repository lacks"));
+    }
+    Ok(head)
+}
+
+fn untracked(git: &Git<'_>, compared: &Compared) -> Result<Vec<RepoPath>> {
+    match compared {
+        Compared::WorkingTree => git.paths(&["ls-files", "--others", "--exclude-standard", "-z"]),
+        Compared::Staged | Compared::Commits { .. } => Ok(Vec::new()),
+    }
+}
+
+/// The tracked files that the change touches, and those that a merge in progress only brings along.
+fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Files, Vec<ChangedFile>)> {
+    if let (Compared::Commits { base: name, head }, Some(base)) = (compared, base) {
+        let head = commit_named(git, head)?;
+        let fork = git.ask(&["merge-base", base, &head])?.ok_or_else(|| unrelated(name))?;
+        return Ok((changed(git, &[&fork, &head])?, Vec::new()));
+    }
+    let since = |commit: &str| match compared {
+        Compared::Staged => changed(git, &["--cached", commit]),
+        _ => changed(git, &[commit]),
+    };
+    let files = match base {
         Some(head) => since(head)?,
         // With nothing on its input, this names the empty tree.
         None => since(git.run(&["hash-object", "-t", "tree", "--stdin"])?.trim())?,
     };
+    let Some(other_parent) = git.find_commit("MERGE_HEAD")? else { return Ok((files, Vec::new())) };
     // What a merge brings from the other branch is old too.
-    if let Ok(other_parent) = git.commit("MERGE_HEAD") {
-        let from_other = since(&other_parent)?;
-        files.retain(|path, _| from_other.contains_key(path));
-        for (path, file) in from_other {
-            files.entry(path).and_modify(|ours| ours.merged = Some(file.old));
+    let mut from_other = since(&other_parent)?;
+    let mut own = Files::new();
+    let mut merged_in = Vec::new();
+    for (path, file) in files {
+        match from_other.remove(&path) {
+            Some(other) => drop(own.insert(path, ChangedFile { merged: Some(other.old), ..file })),
+            None => merged_in.push(file),
         }
     }
-    if !is_staged {
-        for path in git.paths(&["ls-files", "--others", "--exclude-standard", "-z"])? {
-            // After `git rm --cached` a file is both removed and untracked.
-            let file = ChangedFile { path: path.clone(), old: Version::Absent, merged: None, new: Version::Absent };
-            files.entry(path).or_insert(file).new = Version::OnDisk;
-        }
-    }
-    Ok((head, files))
+    Ok((own, merged_in))
 }
 
 /// Git prints `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS` and then the path, each ended by a zero.
 fn changed(git: &Git<'_>, revisions: &[&str]) -> Result<Files> {
-    let options = ["diff", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "-z"];
+    // The option for submodules overrides any setting that would hide a moved one.
+    let options = ["diff", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", "-z"];
     let listing = git.run(&[&options, revisions, &["--"]].concat())?;
     let fields: Vec<&str> = listing.split_terminator('\0').collect();
     let mut files = Files::new();
@@ -112,20 +158,9 @@ fn changed(git: &Git<'_>, revisions: &[&str]) -> Result<Files> {
         if let [old_mode, new_mode, old_id, new_id, _] = words[..]
             && let Some(path) = RepoPath::new(path)
         {
-            let old = version(old_mode, old_id);
-            files.insert(path.clone(), ChangedFile { path, old, merged: None, new: version(new_mode, new_id) });
+            let (old, new) = (Version::parse(old_mode, old_id), Version::parse(new_mode, new_id));
+            files.insert(path.clone(), ChangedFile { path, old, merged: None, new });
         }
     }
     Ok(files)
-}
-
-fn version(mode: &str, id: &str) -> Version {
-    let is_regular_file = mode.starts_with("100");
-    if !is_regular_file {
-        Version::Absent
-    } else if id.bytes().all(|digit| digit == b'0') {
-        Version::OnDisk
-    } else {
-        Version::Blob(id.to_owned())
-    }
 }

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::blobs::Blobs;
-use super::diff::{ChangedFile, Diff, Version};
+use super::contents::Contents;
+use super::diff::{ChangedFile, Diff};
 use super::report::Report;
 use crate::base::Result;
 use crate::effects::watch;
 use crate::enforce::content::{Checker, Kind, Marked, Text, is_watched};
 use crate::query::Site;
-use crate::repo::RepoPath;
+use crate::repo::{RepoPath, Version};
 use crate::rules::{Mode, Rule, Status};
 use crate::stack::Stack;
 
@@ -28,23 +28,23 @@ pub fn judge_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
     // A diff does not show which commands were run.
     rules.retain(|rule| rule.guard.is_some() || !rule.checks.forbid.is_empty());
     let checker = Checker::for_tree(stack, tree, rules.iter().copied());
-    let blobs = Blobs::new(root);
-    let read = |path: &RepoPath, version: &Version| match version {
-        Version::Absent => Ok(Text::Known(String::new())),
-        Version::OnDisk => Ok(Text::on_disk(root, path)),
-        Version::Blob(id) => blobs.text(id),
-    };
+    let judged: Vec<&ChangedFile> = diff.files.iter().filter(|file| checker.forbids_in(&file.path)).collect();
+    let contents = Contents::of_diff(root, diff, &judged)?;
+    let mut report = Report::new(&rules, judged.len());
     let mut marked: Vec<Marked> = Vec::new();
-    for file in diff.files.iter().filter(|file| checker.forbids_in(&file.path)) {
-        let mut versions = checker.mark(&file.path, &read(&file.path, &file.old)?, &read(&file.path, &file.new)?);
+    for file in judged {
+        let sides = contents.sides(file)?;
+        if sides.has_turned_binary {
+            report.add_turned_binary(&file.path, &rules);
+        }
+        let mut versions = checker.mark(&file.path, &sides.before, &sides.after);
         if let Some(other_parent) = &file.merged {
-            checker.add_old(&mut versions, &read(&file.path, other_parent)?);
+            checker.add_old(&mut versions, &contents.text(&file.path, other_parent)?);
         }
         marked.push(versions);
     }
-    let mut report = Report::new(stack, &rules, marked.len());
     let read_new = |path: &RepoPath| match diff.file(path) {
-        Some(ChangedFile { new, .. }) => read(path, new).unwrap_or(Text::Unknown),
+        Some(ChangedFile { new, .. }) => contents.text(path, new).unwrap_or(Text::Unknown),
         None => Text::Unknown,
     };
     report.add_judgement(&checker.judge(marked, &read_new), &rules, &read_new);
@@ -59,13 +59,14 @@ pub fn judge_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
 pub fn judge_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let root = &site.project.root;
     let checker = Checker::new(stack, rules.iter().copied());
-    let read = |path: &RepoPath| Text::on_disk(root, path);
     let paths = watch::wanted_files(root, &site.user, &checker);
+    let judged: Vec<&RepoPath> = paths.iter().filter(|path| checker.forbids_in(path)).collect();
+    let contents = Contents::of_working_tree(root, &judged);
+    let read = |path: &RepoPath| contents.text(path, &Version::OnDisk).unwrap_or(Text::Unknown);
     let nothing = Text::Known(String::new());
-    let judged = paths.iter().filter(|path| checker.forbids_in(path));
-    let marked: Vec<Marked> = judged.map(|path| checker.mark(path, &nothing, &read(path))).collect();
+    let marked: Vec<Marked> = judged.iter().map(|path| checker.mark(path, &nothing, &read(path))).collect();
 
-    let mut report = Report::new(stack, &rules, marked.len());
+    let mut report = Report::new(&rules, marked.len());
     let mut judgement = checker.judge(marked, &read);
     // Only a diff can show that an exemption is new.
     judgement.breaches.retain(|breach| breach.kind == Kind::Forbidden);

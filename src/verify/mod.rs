@@ -1,50 +1,114 @@
-//! `inforce verify`: the rules' `forbid` applied to a diff, whoever wrote it.
+//! `inforce verify`: the rules' checks applied to a diff, whoever wrote it.
 //!
 //! The rules come from the base, so a change cannot loosen what judges it. The judging itself is the
-//! hook's, in `enforce/content/`.
+//! hooks' own. Unlike a hook, this fails closed: a check that should apply and cannot is a failure.
 
-mod base;
-mod blobs;
+mod contents;
 mod diff;
+mod excerpt;
+mod faults;
 mod judge;
+mod loading;
 mod report;
+mod rule_files;
+mod tree;
+mod weakened;
 
 use std::path::Path;
 
-pub use self::base::export_rules;
 pub use self::diff::{Compared, Diff};
 pub use self::judge::{acting, judge_all, judge_diff};
+use self::loading::Loader;
 pub use self::report::{Finding, Report, Tally};
-use crate::base::{Error, Result, files};
+use self::rule_files::RuleFiles;
+use self::tree::Tree;
+use crate::base::Result;
 use crate::query::Site;
-use crate::stack::{Request, Stack};
+use crate::repo::Listing;
+use crate::repo::git::Git;
+use crate::rules::Fault;
+use crate::stack::settings::{self, Settings};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub with_proposed: bool,
+    /// Whether this user's own rules, libraries and settings count too.
+    pub with_personal: bool,
+    pub is_ci: bool,
+}
 
 /// Judges a diff by the rules of its base.
-pub fn changes(site: &Site, compared: &Compared, with_proposed: bool) -> Result<Report> {
-    let diff = Diff::find(&site.project.root, compared)?;
-    let scratch =
-        tempfile::tempdir().map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
-    let tree = files::resolve(scratch.path());
-    if let Some(base) = &diff.base {
-        export_rules(&site.project.root, base, &tree)?;
+pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Report> {
+    let root = &site.project.root;
+    let diff = Diff::find(root, compared)?;
+    let fetches = matches!(compared, Compared::Commits { .. });
+    let loader = Loader { site, with_personal: options.with_personal, fetches };
+    let files = RuleFiles::with_checks_for(Tree::new(root, &diff.base_files), &diff)?;
+    let base = loader.load(&files)?;
+    let stack = base.stack.checked()?;
+
+    let mut report = judge_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
+    report.changed = diff.files.len();
+    // After a fetch, a library is behind only if it has no pin at all.
+    report.faults = faults::of_stack(&stack, options.with_proposed, fetches || !options.is_ci);
+    if diff.files.iter().chain(&diff.merged_in).any(|file| files.depend_on(&file.path)) {
+        judge_change_of_rules(&mut report, &diff, &loader, options)?;
     }
-    let stack = load(site, Some(&tree))?;
-    judge_diff(&diff, &stack, &tree, acting(&stack, with_proposed))
+    if let Compared::Commits { base, head } = compared {
+        let remedy = format!("if you trust it, run `inforce allow --base {base}`");
+        let unallowed = report.faults.iter_mut().filter(|fault| fault.code == "not-allowed");
+        unallowed.for_each(|fault| fault.help.clone_from(&remedy));
+        if head == "HEAD" {
+            report.uncommitted = diff::count_uncommitted(root)?;
+        }
+    }
+    Ok(report.finished())
+}
+
+/// Compares the rules before and after a change that edits them.
+fn judge_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, options: Options) -> Result<()> {
+    let root = &loader.site.project.root;
+    let before = loader.load(&RuleFiles::with_all_checks(Tree::before(root, diff))?)?.stack;
+    let after = loader.load(&RuleFiles::with_all_checks(Tree::after(root, diff))?)?.stack;
+    for (fault, rule) in weakened::find(&before, &after) {
+        report.add_about_rule(fault, rule);
+    }
+
+    let old_faults = faults::of_stack(&before, options.with_proposed, true);
+    let mut new_faults = faults::of_stack(&after, options.with_proposed, true);
+    let stays =
+        |fault: &Fault| faults::is_about_library(fault) || new_faults.iter().any(|new| faults::is_same(fault, new));
+    (report.faults, report.fixed) = std::mem::take(&mut report.faults).into_iter().partition(stays);
+
+    // A fault that the change brings does not keep it from being judged, but would stop the next one.
+    new_faults.retain(|new| new.code != "not-allowed" && !old_faults.iter().any(|old| faults::is_same(old, new)));
+    new_faults
+        .extend(after.failure.map(|error| Fault::from_error("settings-broken", error.in_file(settings::PROJECT_FILE))));
+    for fault in new_faults {
+        report
+            .faults
+            .push(Fault::warning(fault.code, fault.message, fault.help).in_file(&fault.file).at_line(fault.line));
+    }
+    Ok(())
 }
 
 /// Judges every line of the working tree by the working tree's rules.
-pub fn all(site: &Site, with_proposed: bool) -> Result<Report> {
-    let stack = load(site, None)?;
-    Ok(judge_all(site, &stack, acting(&stack, with_proposed)))
+pub fn all(site: &Site, options: Options) -> Result<Report> {
+    let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
+    let mut report = judge_all(site, &stack, acting(&stack, options.with_proposed));
+    report.faults = faults::of_stack(&stack, options.with_proposed, !options.is_ci);
+    report.faults.extend(faults::absent_submodules(&site.project));
+    Ok(report.finished())
 }
 
-/// One user's switches do not count, as in `check`: CI and a teammate must get the same answer.
-fn load(site: &Site, tree: Option<&Path>) -> Result<Stack> {
-    let request = Request {
-        everything: true,
-        tree: tree.map(Path::to_owned),
-        project_name: site.project_name.clone(),
-        ..Request::default()
-    };
-    Stack::load(&site.project, &site.user, &request).checked()
+/// Writes the rules and the settings of a diff's base to a folder, from which a stack can be read.
+pub fn copy_base_rules(root: &Path, diff: &Diff, folder: &Path) -> Result<()> {
+    RuleFiles::with_all_rules(Tree::new(root, &diff.base_files))?.copies.write_to(folder)
+}
+
+/// The project's settings as they are in a branch, a tag or a commit.
+pub fn settings_at(root: &Path, revision: &str) -> Result<Settings> {
+    let git = Git::new(root);
+    let listing = Listing::of(&git, &diff::commit_named(&git, revision)?)?;
+    Ok(RuleFiles::with_settings(Tree::new(root, &listing))?.settings())
 }

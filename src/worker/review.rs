@@ -59,7 +59,7 @@ pub struct Found {
 impl Review {
     /// With a `base`, of the branch since it left that; without, of the working tree.
     pub fn find(site: &Site, base: Option<&str>) -> Result<Self> {
-        let compared = base.map_or(Compared::WorkingTree, |base| Compared::Branch(base.to_owned()));
+        let compared = base.map_or(Compared::WorkingTree, Compared::since);
         let diff = Diff::find(&site.project.root, &compared)?;
         let changed = diff.files.iter().map(|file| file.path.clone()).collect();
         Ok(Self { is_formal: base.is_some(), diff, tree: PathBuf::new(), changed, record: None })
@@ -69,10 +69,7 @@ impl Review {
     pub fn copy_base_into(&mut self, folder: &Path, site: &Site) -> Result<()> {
         self.tree = folder.join("base");
         files::create_private_folder(&self.tree).map_err(|cause| Error::io("create the folder", &self.tree, &cause))?;
-        match &self.diff.base {
-            Some(base) => verify::export_rules(&site.project.root, base, &self.tree),
-            None => Ok(()),
-        }
+        verify::copy_base_rules(&site.project.root, &self.diff, &self.tree)
     }
 
     /// The inputs that are not rules. `stack` is the base's.

@@ -46,7 +46,9 @@ fn sarif_has_a_rule_for_each_result_and_escapes_its_paths() {
     assert!(results[0]["message"]["text"].as_str().unwrap().contains("db/*.{{sql,py}}"));
     let place = json!({
         "artifactLocation": { "uri": ".cursor/rules/my%20web.mdc" },
-        "region": { "startLine": 2, "snippet": { "text": "glob: web/**" } },
+        "region": {
+            "startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 13, "snippet": { "text": "glob: web/**" },
+        },
     });
     assert_eq!((&results[2]["level"], &results[2]["locations"][0]["physicalLocation"]), (&json!("warning"), &place));
 }

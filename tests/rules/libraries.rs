@@ -33,13 +33,7 @@ fn the_example_library_loads_without_a_fault() {
     scratch.link("../company-rules", EXAMPLE);
     scratch.run(&["library", "add", "../company-rules"]).exits(0);
     insta::assert_snapshot!(scratch.run(&["list", "--project", "payments"]).screen());
-    let entry = inforce::stack::settings::Listed {
-        source: EXAMPLE.into(),
-        git_ref: None,
-        is_users: true,
-        file: String::new(),
-        line: 1,
-    };
+    let entry = inforce::stack::settings::Listed::new(EXAMPLE.into(), true);
     let library = inforce::stack::library::Library::at(&entry, EXAMPLE.as_ref(), None);
     for name in [inforce::stack::library::RUBRIC, inforce::stack::library::ROLE] {
         assert!(library.document(name).unwrap().is_some(), "{name}");

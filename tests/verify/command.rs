@@ -1,6 +1,6 @@
 //! `inforce verify`.
 
-use super::support::{BINARY, Scratch};
+use super::support::{BINARY, Ran, Scratch};
 use super::{GENERATED, NO_LOG, NOTHING, findings, project, sh};
 
 const NEW_LINE: &str = "error forbidden-line src/a.ts:3";
@@ -24,7 +24,7 @@ fn it_prints_findings_as_check_does_and_exits_as_check_does() {
     sh(&scratch, "echo '  console.log(1);' >> src/a.ts");
     insta::assert_snapshot!(scratch.run(&["verify"]).screen());
 
-    let finding = &scratch.run(&["verify", "--json"]).exits(1).json()["findings"][1];
+    let finding = &scratch.run(&["verify", "--json", "--show-source"]).exits(1).json()["findings"][1];
     assert_eq!([&finding["rule"], &finding["snippet"]], ["no-log", "console.log(1);"]);
     let result = &scratch.run(&["verify", "--sarif"]).exits(1).json()["runs"][0]["results"][1];
     assert_eq!([&result["ruleId"], &result["properties"]["rule"]], ["forbidden-line", "no-log"]);
@@ -61,12 +61,15 @@ fn staged_judges_the_index_also_as_the_hook_of_commit_all() {
 fn a_change_cannot_loosen_the_rules_that_judge_it_and_the_bases_own_lines_are_not_its() {
     let scratch = committed();
     sh(&scratch, "git switch -qc feature; echo 'console.log(1)' >> src/a.ts; rm -r .inforce/rules");
-    assert_eq!(findings(&scratch, &["verify"]), [NEW_LINE]);
+    let [generated, no_log] =
+        ["generated", "no-log"].map(|id| format!("warning check-weakened .inforce/rules/{id}.md:1"));
+    let expected = [generated.as_str(), no_log.as_str(), NEW_LINE];
+    assert_eq!(findings(&scratch, &["verify"]), expected);
     sh(
         &scratch,
         "git commit -qam bad; git switch -q main; echo > src/a.ts; git commit -qam clean; git switch -q feature",
     );
-    assert_eq!(findings(&scratch, &["verify", "--base", "main"]), [NEW_LINE]);
+    assert_eq!(findings(&scratch, &["verify", "--base", "main"]), expected);
     assert!(scratch.run(&["verify"]).exits(0).out.contains("no rule in HEAD"));
 }
 
@@ -103,8 +106,7 @@ fn all_judges_every_line_by_the_working_trees_rules_and_needs_no_git() {
 fn a_check_that_cannot_act_is_named_and_stops_no_other() {
     let scratch = project(&[("r", "forbid: ['(', 'TODO']")]);
     scratch.commit();
-    assert!(scratch.run(&["verify"]).exits(0).err.contains("the expression `(` is broken"));
-    scratch.run(&["verify", "--strict"]).exits(1);
+    assert!(scratch.run(&["verify"]).exits(2).err.contains("the expression `(` is broken"));
     scratch.write("a.txt", "TODO\n");
     assert_eq!(findings(&scratch, &["verify"]), ["error forbidden-line a.txt:1"]);
 }
@@ -139,4 +141,84 @@ fn a_file_that_cannot_be_read_by_its_name_is_named() {
     let scratch = committed();
     sh(&scratch, r#"echo 'console.log(1)' > "src/$(printf '\377').ts""#);
     assert_eq!(findings(&scratch, &["verify"]), ["warning file-unjudged src/\u{fffd}.ts:1"]);
+    scratch.run(&["verify"]).exits(2);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
+fn base_says_that_it_left_uncommitted_work_out() {
+    let scratch = committed();
+    assert_eq!(scratch.run(&["verify", "--base", "main"]).exits(0).err, "");
+    sh(&scratch, "echo 'console.log(1)' | tee -a src/a.ts > src/new.ts");
+    let ran = scratch.run(&["verify", "--base", "main", "--strict", "--json"]).exits(0);
+    assert!(ran.err.contains("uncommitted changes to 2 paths were left out"), "{ran:?}");
+    assert_eq!(ran.json()["uncommitted"], 2);
+}
+
+#[test]
+fn personal_rules_and_settings_count_only_with_user() {
+    let scratch = project(&[NO_LOG]);
+    scratch.write(".gitignore", "mine.md\n");
+    scratch.commit();
+    scratch.write("~/.config/inforce/rules/todo.md", "---\nforbid: TODO\n---\nNo.\n");
+    scratch.write("~/.config/inforce/config.toml", "ignore = ['.inforce/rules/no-log.md']\n");
+    scratch.write(".inforce/rules/mine.md", "---\nforbid: FIXME\n---\nNo.\n");
+    scratch.write("src/a.ts", "TODO\nconsole.log(1)\nFIXME\n");
+    let [todo, log, fixme] = [1, 2, 3].map(|line| format!("error forbidden-line src/a.ts:{line}"));
+    assert_eq!(findings(&scratch, &["verify"]), [log.as_str()]);
+    assert_eq!(findings(&scratch, &["verify", "--all"]), [log]);
+    assert_eq!(findings(&scratch, &["verify", "--user"]), [todo.as_str()]);
+    assert_eq!(findings(&scratch, &["verify", "--user", "--all"]), [todo, fixme]);
+
+    scratch.write("~/.config/inforce/config.toml", "broken = [");
+    scratch.run(&["verify"]).exits(1);
+}
+
+#[test]
+fn what_is_binary_is_gits_view() {
+    let scratch = committed();
+    scratch.write("src/.gitattributes", "*.min.js -diff\n*.raw diff\n");
+    scratch.commit();
+    scratch.write("src/deep.ts", format!("{}\n\0\nconsole.log(1)\n", "a".repeat(8000)));
+    scratch.write("src/declared.raw", "\0\0\0\0\nconsole.log(1)\n");
+    scratch.write("src/image.png", "\0\0\0\0\nconsole.log(1)\n");
+    scratch.write("src/video.mp4", vec![0; 17 << 20]);
+    scratch.write("src/lib.min.js", "console.log(1)\n");
+    scratch.write("src/a.ts", "//\0\nconsole.log(1)\n");
+    let forbidden = ["error forbidden-line src/declared.raw:2", "error forbidden-line src/deep.ts:3"];
+    assert_eq!(findings(&scratch, &["verify", "--all"]), forbidden);
+    let expected = [&["warning file-turned-binary src/a.ts:1"], &forbidden[..]].concat();
+    assert_eq!(findings(&scratch, &["verify"]), expected);
+
+    // A change cannot declare its own files binary.
+    scratch.write(".gitattributes", "*.ts binary\n");
+    scratch.git(&["add", "-A"]);
+    assert_eq!(findings(&scratch, &["verify", "--staged"]), expected);
+}
+
+/// Runs the entry of our hook `inforce-verify` with the variables that pre-commit sets.
+fn under_pre_commit(scratch: &Scratch, variables: &[(&str, &str)]) -> Ran {
+    let hooks = include_str!("../../.pre-commit-hooks.yaml");
+    let entry = hooks.lines().find_map(|line| line.strip_prefix("  entry: inforce verify")).unwrap();
+    let mut command = scratch.command(BINARY);
+    command.arg("verify").args(entry.split_whitespace()).env("PRE_COMMIT", "1").envs(variables.iter().copied());
+    scratch.finish(command, b"")
+}
+
+#[test]
+fn under_pre_commit_a_range_is_judged_and_an_idle_run_is_no_pass() {
+    let scratch = committed();
+    scratch.git(&["switch", "-qc", "topic"]);
+    scratch.write("src/b.ts", "console.log(1)\n");
+    scratch.commit();
+    scratch.git(&["switch", "-q", "main"]);
+    let range = [("PRE_COMMIT_FROM_REF", "main"), ("PRE_COMMIT_TO_REF", "topic")];
+    assert!(under_pre_commit(&scratch, &range).exits(1).out.contains("src/b.ts:1"));
+
+    let idle = under_pre_commit(&scratch, &[]).exits(0);
+    assert!(idle.err.contains("nothing was judged") && idle.err.contains("--from-ref"), "{idle:?}");
+    assert_eq!(idle.out, "");
+    under_pre_commit(&scratch, &[("CI", "true")]).exits(2);
+    // A bot may amend a commit's message.
+    under_pre_commit(&scratch, &[("CI", "true"), ("GIT_INDEX_FILE", ".git/index")]).exits(0);
 }

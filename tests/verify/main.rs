@@ -3,12 +3,16 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod closed;
 mod command;
 mod content;
+mod cost;
 mod git;
 mod habits;
 mod keys;
+mod secrets;
 mod watch;
+mod weakened;
 mod writing;
 
 use inforce::effects::watch::Watch;

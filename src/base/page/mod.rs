@@ -1,6 +1,8 @@
 //! The frame and the look of the pages that we write. A page needs no other file and no network.
 
-use super::text;
+use std::path::Path;
+
+use super::{Error, Result, files, text};
 
 /// The browser fetches nothing for the page, whatever gets into it.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -38,6 +40,22 @@ impl Page<'_> {
 "#
         )
     }
+}
+
+/// Writes a page to a file that is new, empty or an earlier page of ours. Any other file is the user's.
+pub fn write(file: &Path, html: &str) -> Result<()> {
+    // Every page of every version starts with the same lines, up to its title.
+    let opening = html.split_inclusive("<title>").next().unwrap_or_default();
+    let is_ours = match files::read(file, u64::MAX) {
+        Ok(old) => old.is_empty() || text::decode(old).is_ok_and(|old| old.starts_with(opening)),
+        Err(cause) if files::is_absent(&cause) => true,
+        Err(cause) => return Err(Error::io("write the page", file, &cause)),
+    };
+    if !is_ours {
+        let error = Error::new("this file exists, and is not a page that inforce wrote").in_file(file);
+        return Err(error.help("name another file, or delete this one first"));
+    }
+    files::write_atomically(file, html)
 }
 
 /// Text that stays text, in an element or in an attribute between double quotes.

@@ -41,6 +41,10 @@ fn check_new(entry: &Listed, known: Option<&Listed>) -> Result<()> {
             Error::new("the source or the ref is empty").help("name a folder that holds `rules/`, or a git URL")
         );
     }
+    if entry.has_credentials() {
+        let message = format!("`{}` holds credentials, and the settings are plain text that others read", entry.source);
+        return Err(Error::new(message).help(source::HOW_TO_SIGN_IN));
+    }
     if entry.git_ref.is_none() {
         return Ok(());
     }
@@ -87,13 +91,13 @@ pub fn remove(site: &Site, entry: &Listed) -> Result<()> {
     plan.toml(&settings_file(site, entry)?, Purpose::Settings, |config| {
         let tables = config.get(&["library"]).and_then(settings::tables).unwrap_or_default();
         let mut sources = tables.iter().map(|table| table.get("source")?.as_str());
-        match sources.position(|source| source == Some(&entry.source)) {
+        match sources.position(|source| source == Some(&entry.unmasked)) {
             Some(position) => config.remove(&["library"], Some(position)),
             None => Ok(()),
         }
     })?;
     let mut lock = Lock::open(entry, &site.project.root, &site.user)?;
-    if lock.pins.remove(&entry.source).is_some() {
+    if lock.pins.remove(&entry.unmasked).is_some() {
         lock.save()?;
     }
     plan.apply(true)

@@ -8,7 +8,7 @@ mod pins;
 use self::pins::{Outcome, Pin};
 use super::Exit;
 use super::out::Out;
-use crate::base::{Error, Result, files, user};
+use crate::base::{Error, Result, credentials, files, user};
 use crate::query::Site;
 use crate::stack::settings::{Listed, Settings};
 use crate::stack::source;
@@ -77,7 +77,7 @@ impl Library {
         match self {
             Self::Add { source, git_ref, user } => {
                 let source = source::as_stored(&source, user, &site.project, &site.user);
-                let entry = Listed { source, git_ref, is_users: user, file: String::new(), line: 0 };
+                let entry = Listed { git_ref, ..Listed::new(source, user) };
                 edit::add(site, &entry, &listed, &mut outcome, out)?;
             }
             Self::Fetch { source, user } => {
@@ -121,8 +121,9 @@ fn chosen<'a>(site: &Site, listed: &'a [Listed], typed: Option<&str>, only_users
     let mut chosen: Vec<&Listed> = listed.iter().filter(|entry| entry.is_users || !only_users).collect();
     let Some(typed) = typed else { return Ok(chosen) };
     let stored = |entry: &Listed| source::as_stored(typed, entry.is_users, &site.project, &site.user);
-    chosen.retain(|entry| entry.source == typed || entry.source == stored(entry));
+    chosen.retain(|entry| entry.source == typed || entry.unmasked == typed || entry.source == stored(entry));
     if chosen.is_empty() {
+        let typed = credentials::masked_url(typed);
         return Err(Error::new(format!("there is no library `{typed}`")).help("`inforce library list` shows them"));
     }
     Ok(chosen)

@@ -58,8 +58,8 @@ impl Outcome {
             return live_folder(site, entry);
         }
         source::check_url(entry)?;
-        let cache = Cache::of(&entry.source, user)?;
-        let pinned = Lock::open(entry, root, user)?.pins.remove(&entry.source);
+        let cache = Cache::of(entry, user)?;
+        let pinned = Lock::open(entry, root, user)?.pins.remove(&entry.unmasked);
         if let Some(commit) = &pinned {
             let mended = cache.mend(entry, commit, root, user);
             // An update needs the old commit only for its diff, and goes on if a forced push has taken it away.
@@ -100,11 +100,11 @@ pub fn settle(site: &Site, library: &Library, pin: Pin) -> Result<()> {
     let entry = &library.entry;
     if let Some(commit) = &library.commit {
         let mut lock = Lock::open(entry, &site.project.root, &site.user)?;
-        let before = lock.pins.insert(entry.source.clone(), commit.clone());
+        let before = lock.pins.insert(entry.unmasked.clone(), commit.clone());
         if before.as_ref() != Some(commit) {
             lock.save()?;
         }
-        Cache::of(&entry.source, &site.user)?.note_pinned(commit, &site.project)?;
+        Cache::of(entry, &site.user)?.note_pinned(commit, &site.project)?;
     }
     if pin == Pin::Keep && !entry.is_users {
         Allowed::new(&site.project, &site.user).grant(&[(Kind::Library, entry)])?;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use super::Exit;
 use super::out::{Out, plain};
-use crate::base::{Result, files};
+use crate::base::{self, Result};
 use crate::query::Site;
 use crate::query::receipts::Since;
 use crate::query::report;
@@ -39,7 +39,7 @@ impl Report {
         if let Some(file) = &self.html {
             let project = site.project.main_checkout();
             let name = project.file_name().unwrap_or_default().to_string_lossy();
-            files::write_atomically(&site.project.start_folder().join(file), page::of(&report, &name))?;
+            base::page::write(&site.project.start_folder().join(file), &page::of(&report, &name))?;
         }
         if !out.as_json(&report) {
             screen::print(&report, out);

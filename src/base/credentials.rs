@@ -1,0 +1,76 @@
+//! Keeps the passwords and tokens in URLs out of what we print, export and send to a model.
+
+const MASK: &str = "***";
+
+/// A text with the credentials of each URL in it replaced by `***`.
+pub fn masked(text: &str) -> String {
+    let is_border = |character: char| character.is_whitespace() || "\"'`".contains(character);
+    let mut result = String::with_capacity(text.len());
+    for piece in text.split_inclusive(is_border) {
+        let word = piece.trim_end_matches(is_border);
+        result += &masked_url(word);
+        result += &piece[word.len()..];
+    }
+    result
+}
+
+/// One URL with its credentials replaced by `***`. Anything else comes back as it is.
+///
+/// Over HTTP a user name counts too, since most services take a token in its place, and so does a query.
+pub fn masked_url(url: &str) -> String {
+    let (scheme, address) = url.split_at(url.find("://").map_or(0, |at| at + 3));
+    let is_http = ["http://", "https://"].iter().any(|known| scheme.to_ascii_lowercase().ends_with(known));
+    let mut address = address.to_owned();
+    if let Some(user) = user_part(&address, !scheme.is_empty())
+        && (is_http || user.contains(':'))
+    {
+        address.replace_range(..user.len(), MASK);
+    }
+    if is_http && let Some(at) = address.find('?') {
+        address.replace_range(at + 1.., MASK);
+    }
+    format!("{scheme}{address}")
+}
+
+/// What stands before the `@` and the host.
+fn user_part(address: &str, has_scheme: bool) -> Option<&str> {
+    let authority = address.split('/').next().unwrap_or_default();
+    if let Some((user, host)) = authority.rsplit_once('@') {
+        // Without a scheme, git's form is `user@host:path`.
+        return if has_scheme || host.contains(':') { Some(user) } else { None };
+    }
+    // What follows the colon is no port, so it is a password that holds a slash.
+    let (_, port) = authority.rsplit_once(':')?;
+    let is_port = port.bytes().all(|digit| digit.is_ascii_digit());
+    if has_scheme && !is_port { Some(address.rsplit_once('@')?.0) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_or_a_token_is_masked() {
+        let cases = [
+            ("https://user:s3cret@host/r.git", "https://***@host/r.git"),
+            ("HTTPS://s3cret@host:8443/r.git", "HTTPS://***@host:8443/r.git"),
+            ("https://me@corp.com:s3@cret@host/r", "https://***@host/r"),
+            ("https://user:s3/cret@host/r.git", "https://***@host/r.git"),
+            ("https://host/r.git?private_token=s3cret", "https://host/r.git?***"),
+            ("ssh://git:s3cret@host/r.git", "ssh://***@host/r.git"),
+            ("git:s3cret@host:r.git", "***@host:r.git"),
+            ("source = \"https://a:s3cret@host/r\" # why", "source = \"https://***@host/r\" # why"),
+        ];
+        for (written, shown) in cases {
+            assert_eq!(masked(written), shown);
+        }
+    }
+
+    #[test]
+    fn a_source_without_credentials_is_unchanged() {
+        let urls = ["git@host:acme/r.git", "ssh://git@host:22/r.git", "https://host:8443/@acme/r.git", "file:///a@b/r"];
+        for source in urls.into_iter().chain(["../rules", "node_modules/@acme/rules", r"C:\rules@2", "host:a/@b"]) {
+            assert_eq!(masked(source), source);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Reads the versions of the files that are judged, and tells text from binary as git does.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::diff::{ChangedFile, Diff};
+use super::tree::Tree;
+use crate::base::temporary::TemporaryFolder;
+use crate::base::{Result, files, text};
+use crate::effects::watch::MAX_FILE;
+use crate::enforce::content::Text;
+use crate::repo::git::Git;
+use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
+
+/// Git takes a file for binary if it has a NUL among this many first bytes.
+const SNIFFED: usize = 8000;
+
+/// What git's `diff` attribute says of a file, whatever it holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Declared {
+    Text,
+    Binary,
+}
+
+enum Content {
+    Text(String),
+    Binary,
+    /// Text that is over the limit, or a file that cannot be read.
+    Unknown,
+}
+
+/// The two sides of a changed file. A side that is absent, binary or a link is empty.
+pub struct Sides {
+    pub before: Text,
+    pub after: Text,
+    /// It had lines before, and has none that can be judged now.
+    pub has_turned_binary: bool,
+}
+
+pub struct Contents<'a> {
+    root: &'a Path,
+    blobs: Blobs<'a>,
+    declared: HashMap<RepoPath, Declared>,
+}
+
+impl<'a> Contents<'a> {
+    /// For these files of a diff. The attributes are the base's, so a change cannot declare its own files binary.
+    pub fn of_diff(root: &'a Path, diff: &Diff, files: &[&ChangedFile]) -> Result<Self> {
+        let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
+        let contents =
+            Self { root, blobs: Blobs::new(Git::new(root)), declared: declared_in_base(root, diff, &paths)? };
+        let may_be_text = files.iter().filter(|file| contents.declared.get(&file.path) != Some(&Declared::Binary));
+        let versions = may_be_text.flat_map(|file| [&file.old, &file.new].into_iter().chain(&file.merged));
+        contents.blobs.prefetch(versions.filter_map(Version::blob));
+        Ok(contents)
+    }
+
+    /// For these files of the working tree. Without a working git there are no attributes, so more is judged.
+    pub fn of_working_tree(root: &'a Path, paths: &[&RepoPath]) -> Self {
+        let asks_git = is_checkout(root) && !paths.is_empty();
+        let declared = if asks_git { declared(Git::new(root), paths).unwrap_or_default() } else { HashMap::new() };
+        Self { root, blobs: Blobs::new(Git::new(root)), declared }
+    }
+
+    pub fn sides(&self, file: &ChangedFile) -> Result<Sides> {
+        let after = self.content(&file.path, &file.new)?;
+        // A file that was too large has no lines that are known to be old.
+        let before = match self.content(&file.path, &file.old)? {
+            Content::Text(text) => text,
+            Content::Binary | Content::Unknown => String::new(),
+        };
+        let has_turned_binary = !before.is_empty() && matches!(after, Content::Binary);
+        Ok(Sides { before: Text::Known(before), after: after.into_text(), has_turned_binary })
+    }
+
+    pub fn text(&self, path: &RepoPath, version: &Version) -> Result<Text> {
+        Ok(self.content(path, version)?.into_text())
+    }
+
+    fn content(&self, path: &RepoPath, version: &Version) -> Result<Content> {
+        let declared = self.declared.get(path).copied();
+        let bytes = match version {
+            _ if declared == Some(Declared::Binary) => return Ok(Content::Binary),
+            Version::Absent | Version::Link(_) | Version::Submodule(_) => Vec::new(),
+            Version::Blob(id) => self.blobs.read(id, MAX_FILE).map_err(|error| error.in_file(path.as_str()))?,
+            Version::OnDisk => match read_from_disk(self.root, path) {
+                Some(bytes) => bytes,
+                None => return Ok(Content::Unknown),
+            },
+        };
+        Ok(Content::of(bytes, declared == Some(Declared::Text)))
+    }
+}
+
+impl Content {
+    fn of(mut bytes: Vec<u8>, is_declared_text: bool) -> Self {
+        let is_too_large = bytes.len() as u64 > MAX_FILE;
+        if bytes[..bytes.len().min(SNIFFED)].contains(&0) {
+            // Git takes UTF-16 for binary, but it has lines, and hooks judge them.
+            match text::decode(bytes[..bytes.len().min(MAX_FILE as usize)].to_vec()) {
+                Ok(_) if is_too_large => return Self::Unknown,
+                Ok(text) => return Self::Text(text),
+                Err(_) if !is_declared_text => return Self::Binary,
+                Err(_) => {}
+            }
+        }
+        if is_too_large {
+            return Self::Unknown;
+        }
+        bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        text::decode(bytes).map_or(Self::Unknown, Self::Text)
+    }
+
+    fn into_text(self) -> Text {
+        match self {
+            Self::Text(text) => Text::Known(text),
+            Self::Binary => Text::Known(String::new()),
+            Self::Unknown => Text::Unknown,
+        }
+    }
+}
+
+/// A file's bytes, cut just past the limit. Empty if it is absent or no regular file, and `None` if it cannot be read.
+fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
+    use std::io::Read;
+
+    let file = path.under(root);
+    match file.symlink_metadata() {
+        Ok(about) if about.is_file() => {
+            let mut bytes = Vec::with_capacity(about.len().min(MAX_FILE) as usize + 1);
+            files::unblocking().read(true).open(file).ok()?.take(MAX_FILE + 1).read_to_end(&mut bytes).ok()?;
+            Some(bytes)
+        }
+        Ok(_) => Some(Vec::new()),
+        // A name that is not UTF-8 has lost a byte on its way here, so the file cannot be found by it.
+        Err(_) if path.as_str().contains(char::REPLACEMENT_CHARACTER) => None,
+        Err(cause) if files::is_absent(&cause) => Some(Vec::new()),
+        Err(_) => None,
+    }
+}
+
+/// Git reads a commit's attributes only since 2.40, so it is shown a folder that holds just those files.
+fn declared_in_base(root: &Path, diff: &Diff, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
+    let tree = Tree::new(root, &diff.base_files);
+    let mut copies = Copies::default();
+    for path in paths {
+        for entry in path.parent().chain().map(|folder| tree.get(&folder.join(".gitattributes"))) {
+            if matches!(entry.version, Version::Blob(_)) && !copies.files.contains_key(&entry.path) {
+                copies.files.insert(entry.path.clone(), tree.read(&entry)?);
+            }
+        }
+    }
+    if copies.files.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let folder = TemporaryFolder::new()?;
+    copies.write_to(folder.path())?;
+    // Without an index of its own, git would fall back on the attributes that the change has staged.
+    let no_index = folder.path().join(".git-index");
+    declared(Git::new(root).with("GIT_WORK_TREE", folder.path()).with("GIT_INDEX_FILE", no_index), paths)
+}
+
+/// Git answers with the path, the attribute's name and its value, each ended by a zero.
+fn declared(git: Git<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
+    let input: String = paths.iter().flat_map(|path| [path.as_str(), "\0"]).collect();
+    // The user's and the machine's own attributes do not count, since everyone must get the same answer.
+    let arguments = ["-c", "core.attributesFile=", "check-attr", "-z", "--stdin", "diff"];
+    let answer = git.with("GIT_ATTR_NOSYSTEM", "1").feed(&arguments, &input)?;
+    let fields: Vec<&str> = answer.split_terminator('\0').collect();
+    let mut declared = HashMap::new();
+    for [path, _, value] in fields.as_chunks().0 {
+        let kind = match *value {
+            "set" => Declared::Text,
+            // A commit holds only a pointer to a file of Git LFS.
+            "unset" | "lfs" => Declared::Binary,
+            _ => continue,
+        };
+        declared.insert(RepoPath::ROOT.join(path), kind);
+    }
+    Ok(declared)
+}

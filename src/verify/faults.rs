@@ -1,0 +1,59 @@
+//! Decides which faults in the rules keep `verify` from giving an answer.
+//!
+//! An error means that a check which should have applied could not. A warning is only passed on.
+
+use super::judge::acting;
+use crate::base::files;
+use crate::repo::{Index, Project, RepoPath};
+use crate::rules::formats::own;
+use crate::rules::{Fault, Severity};
+use crate::stack::{Stack, lost_checks};
+
+/// A diff does not show which commands ran, so a fault in one of these keys loses nothing here.
+const KEYS_ABOUT_COMMANDS: [&str; 3] = ["needs", "run", "via"];
+
+/// The faults through which one of the stack's checks is lost, or may be.
+///
+/// `accepts_last_copy` is whether an earlier copy of a library may stand in for the pinned one.
+pub fn of_stack(stack: &Stack, with_proposed: bool, accepts_last_copy: bool) -> Vec<Fault> {
+    let mut faults = lost_checks(stack, acting(stack, with_proposed));
+    for fault in &mut faults {
+        if is_about_commands(fault, stack) || fault.code == "library-behind" && accepts_last_copy {
+            fault.severity = Severity::Warning;
+        }
+    }
+    faults
+}
+
+fn is_about_commands(fault: &Fault, stack: &Stack) -> bool {
+    let Some(rule) = stack.rules.iter().find(|rule| rule.origin.source == fault.file) else { return false };
+    rule.front.fields.iter().any(|field| field.line == fault.line && KEYS_ABOUT_COMMANDS.contains(&field.key.as_str()))
+}
+
+/// Whether the two are one fault, before and after a change that may have moved or reworded it.
+pub fn is_same(before: &Fault, after: &Fault) -> bool {
+    before.code == after.code && (before.file == after.file || before.message == after.message)
+}
+
+/// Dropping a library does not excuse a change from being judged by it.
+pub fn is_about_library(fault: &Fault) -> bool {
+    fault.code.starts_with("library-") || fault.code == "not-allowed"
+}
+
+/// The submodules of the working tree that should hold rules, and are empty folders.
+pub fn absent_submodules(project: &Project) -> Vec<Fault> {
+    let has_submodules = project.root.join(".gitmodules").is_file();
+    let Some(index) = project.git_folders().filter(|_| has_submodules).and_then(|git| Index::open(&git)) else {
+        return Vec::new();
+    };
+    let submodules =
+        index.entries().filter(|entry| entry.is_submodule()).filter_map(|entry| RepoPath::new(entry.path()?));
+    let holds_rules = |path: &RepoPath| path.name() == ".inforce" || path.as_str().contains(own::FOLDER);
+    let is_empty = |path: &RepoPath| files::entries(&path.under(&project.root)).is_empty();
+    let fault = |path: RepoPath| {
+        let message = "this submodule holds rules, and is not checked out";
+        Fault::error("submodule-missing", message, "run `git submodule update --init --recursive`")
+            .in_file(path.as_str())
+    };
+    submodules.filter(holds_rules).filter(is_empty).map(fault).collect()
+}

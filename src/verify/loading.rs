@@ -1,0 +1,77 @@
+//! Loads the rules that judge a change, and fetches the libraries that they pin.
+
+use std::path::PathBuf;
+
+use super::rule_files::RuleFiles;
+use crate::base::temporary::TemporaryFolder;
+use crate::base::{Error, Result, paths};
+use crate::query::Site;
+use crate::stack::allow::{Allowed, Kind};
+use crate::stack::cache::{Cache, State};
+use crate::stack::{Request, Stack, lock, source};
+
+pub struct Loader<'a> {
+    pub site: &'a Site,
+    /// Whether this user's own rules, libraries and settings count too.
+    pub with_personal: bool,
+    /// Whether to fetch a pinned library that is allowed and absent.
+    pub fetches: bool,
+}
+
+pub struct Loaded {
+    pub stack: Stack,
+    /// The folder that the stack was read from. It is gone, but the stack's paths still start with it.
+    pub tree: PathBuf,
+}
+
+impl Loader<'_> {
+    pub fn working_tree(&self) -> Result<Stack> {
+        self.stack(None).checked()
+    }
+
+    /// Settings that cannot be followed are left in the stack's `failure`.
+    pub fn load(&self, files: &RuleFiles<'_>) -> Result<Loaded> {
+        if self.fetches {
+            self.fetch_libraries(files)?;
+        }
+        let folder = TemporaryFolder::new()?;
+        files.copies.write_to(folder.path())?;
+        let tree = folder.path().to_owned();
+        let mut stack = self.stack(Some(tree.clone()));
+        let prefix = format!("{}/", paths::shown(&tree));
+        for fault in &mut stack.faults {
+            fault.file = fault.file.trim_start_matches(&prefix).to_owned();
+        }
+        Ok(Loaded { stack, tree })
+    }
+
+    /// One user's switches never count: CI and a teammate must get the same answer.
+    fn stack(&self, tree: Option<PathBuf>) -> Stack {
+        let Site { project, user, project_name } = self.site;
+        let request = Request {
+            everything: true,
+            shared_only: !self.with_personal,
+            project_name: project_name.clone(),
+            tree,
+            ..Request::default()
+        };
+        Stack::load(project, user, &request)
+    }
+
+    /// A library that is not allowed or not pinned is left alone, and loading the stack reports it.
+    fn fetch_libraries(&self, files: &RuleFiles<'_>) -> Result<()> {
+        let Site { project, user, .. } = self.site;
+        let allowed = Allowed::new(project, user);
+        let pins = lock::pins_in(&files.text(lock::PROJECT_FILE), lock::PROJECT_FILE.as_ref()).unwrap_or_default();
+        for entry in files.settings().libraries.iter().filter(|entry| source::is_url(&entry.source)) {
+            let Some(commit) = pins.get(&entry.unmasked) else { continue };
+            let cache = Cache::of(entry, user)?;
+            if allowed.has(Kind::Library, entry) && cache.state(commit) != State::Whole {
+                let remedy = "give git access to the library; without its rules the change cannot be checked";
+                let failed = |error: Error| error.in_file(&entry.file).at_line(entry.line).help(remedy);
+                cache.fetch(entry, Some(commit), &project.root, user).map_err(failed)?;
+            }
+        }
+        Ok(())
+    }
+}

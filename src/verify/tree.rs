@@ -1,0 +1,125 @@
+//! One state of the project as git has it: the base, perhaps with a change laid over it, and its submodules.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::diff::Diff;
+use crate::base::{Error, Result, User, files, paths};
+use crate::repo::git::Git;
+use crate::repo::{Blobs, GitFolders, Listing, RepoPath, Version};
+
+#[derive(Clone)]
+pub struct Entry {
+    pub path: RepoPath,
+    pub version: Version,
+    /// Which of the tree's repositories holds its blob. The project's own is 0.
+    repository: usize,
+}
+
+pub struct Tree<'a> {
+    root: &'a Path,
+    base: &'a Listing,
+    /// What differs from the base: the files of a change, and those of the submodules that were entered.
+    overlay: BTreeMap<RepoPath, Entry>,
+    repositories: Vec<Blobs<'a>>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(root: &'a Path, base: &'a Listing) -> Self {
+        Self { root, base, overlay: BTreeMap::new(), repositories: vec![Blobs::new(Git::new(root))] }
+    }
+
+    /// The base with the changed files as the change found them. The base itself may have moved on since.
+    pub fn before(root: &'a Path, diff: &'a Diff) -> Self {
+        let mut tree = Self::after(root, diff);
+        diff.files.iter().for_each(|file| tree.set(file.path.clone(), file.old.clone(), 0));
+        tree
+    }
+
+    /// The base with the changed files as the change leaves them.
+    pub fn after(root: &'a Path, diff: &'a Diff) -> Self {
+        let mut tree = Self::new(root, &diff.base_files);
+        diff.merged_in.iter().chain(&diff.files).for_each(|file| tree.set(file.path.clone(), file.new.clone(), 0));
+        tree
+    }
+
+    fn set(&mut self, path: RepoPath, version: Version, repository: usize) {
+        self.overlay.insert(path.clone(), Entry { path, version, repository });
+    }
+
+    /// Every path that may be in the tree, in no order.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.base.paths().chain(self.overlay.keys().map(RepoPath::as_str))
+    }
+
+    /// The place in the project of a path from the settings, which may be absolute. `None` if it is outside.
+    pub fn locate(&self, written: &str) -> Option<RepoPath> {
+        RepoPath::within(self.root, &files::tidy(&User::current().expand(written, self.root)))
+    }
+
+    pub fn get(&self, path: &RepoPath) -> Entry {
+        let in_base = || Entry { path: path.clone(), version: self.base.get(path), repository: 0 };
+        self.overlay.get(path).cloned().unwrap_or_else(in_base)
+    }
+
+    /// Every file, link and submodule in a folder, at any depth.
+    pub fn below(&self, folder: &RepoPath) -> Vec<Entry> {
+        let in_base = self.base.below(folder).filter(|(path, _)| !self.overlay.contains_key(path));
+        let mut entries: Vec<Entry> = in_base.map(|(path, version)| Entry { path, version, repository: 0 }).collect();
+        let laid_over = self.overlay.range(folder..).take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
+        let is_inside = |entry: &&Entry| entry.path.is_in(folder) && entry.version != Version::Absent;
+        entries.extend(laid_over.map(|(_, entry)| entry).filter(is_inside).cloned());
+        entries
+    }
+
+    pub fn prefetch(&self, entries: &[Entry]) {
+        let own = entries.iter().filter(|entry| entry.repository == 0);
+        self.repositories[0].prefetch(own.filter_map(|entry| entry.version.blob()));
+    }
+
+    /// A file's bytes, cut just past the limit for a rule, so that the reader of rules refuses it by name.
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let file = entry.path.under(self.root);
+        match entry.version.blob() {
+            Some(id) => self.repositories[entry.repository].read(id, files::MAX_FILE),
+            None => files::read(&file, files::MAX_FILE).map_err(|cause| Error::io("read the file", &file, &cause)),
+        }
+        .map_err(|error| error.in_file(entry.path.as_str()))
+    }
+
+    /// `None` if the entry is no link.
+    pub fn link_target(&self, entry: &Entry) -> Result<Option<String>> {
+        Ok(match entry.version {
+            Version::Link(_) => Some(String::from_utf8_lossy(&self.read(entry)?).into_owned()),
+            Version::OnDisk => std::fs::read_link(entry.path.under(self.root)).ok().map(|target| paths::shown(&target)),
+            _ => None,
+        })
+    }
+
+    /// Puts the files of a submodule in its place, as they are at `commit`.
+    pub fn enter_submodule(&mut self, path: &RepoPath, commit: &str) -> Result<()> {
+        let absent = |cause: String| {
+            Error::new(format!("the submodule `{path}` holds rules, and {cause}"))
+                .help("run `git submodule update --init --recursive`; in CI, check out with submodules")
+        };
+        // Git keeps the objects of a submodule that a change has removed.
+        let kept = GitFolders::of(self.root).map(|git| path.under(&git.own.join("modules")));
+        let checked_out = GitFolders::of(&path.under(self.root)).map(|git| git.own);
+        let Some(folder) = checked_out.or(kept).filter(|folder| folder.join("HEAD").is_file()) else {
+            return Err(absent("is not checked out".to_owned()));
+        };
+        let git = Git::of_submodule(folder);
+        if git.find_commit(commit)?.is_none() {
+            // A shallow checkout has only the commit that the change points to.
+            git.run(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", commit])
+                .map_err(|error| absent(format!("lacks the commit {commit}: {}", error.message)))?;
+        }
+        let repository = self.repositories.len();
+        for (inner, version) in Listing::of(&git, commit)?.below(&RepoPath::ROOT) {
+            self.set(path.join(inner.as_str()), version, repository);
+        }
+        self.set(path.clone(), Version::Absent, 0);
+        self.repositories.push(Blobs::new(git));
+        Ok(())
+    }
+}
