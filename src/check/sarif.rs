@@ -15,7 +15,7 @@ const VERIFY_CODES: [(&str, &str, &str); 6] = [
     ("exemption-added", "A line is newly exempt from a rule.", "Have a person agree to the exemption, or remove it."),
     ("guarded-change", "A file that a rule guards has changed.", "Change it only in the way that the rule allows."),
     ("check-weakened", "The change removes or weakens a check.", "Have a person agree to it, or restore the check."),
-    ("file-turned-binary", "A text file under a check has become binary.", "Remove its NUL bytes, if it is source."),
+    ("file-turned-binary", "A text file under a check has become binary.", "If it is source, make it text again."),
     ("file-unjudged", "A file under a check is too large or unreadable.", "If it is data, declare it binary."),
 ];
 

@@ -1,9 +1,8 @@
 //! The faults through which a check does not act, for `verify` and `status`.
 
 use super::Stack;
-use super::library::Library;
-use crate::repo::RepoPath;
-use crate::rules::{Fault, Rule, expression_faults, formats};
+use super::library::{self, Library};
+use crate::rules::{Fault, Rule, expression_faults};
 
 /// These errors are about a rule's text or its audience, and leave every check standing.
 const HARMLESS: [&str; 4] = ["import-outside", "import-ignored", "import-limit", "unknown-host"];
@@ -46,17 +45,19 @@ fn may_lose_a_check(fault: &Fault, stack: &Stack) -> bool {
     }
     // Only our own format holds checks, so a fault in another tool's file loses none.
     let Some(rule) = stack.rules.iter().find(|rule| rule.origin.source == fault.file) else {
-        return !is_another_tools(&fault.file);
+        return fault.code.starts_with("library-") || is_in_our_format(&fault.file, stack);
     };
     let is_about_checks =
         matches!(fault.code, "check-broken" | "key-misplaced" | "unknown-key" | "frontmatter-unreadable");
     rule.origin.format.has_ids && rule.is_active() && (rule.polices() || is_about_checks)
 }
 
-/// `file` is a rule file that could not be read, or a folder of rules.
-fn is_another_tools(file: &str) -> bool {
-    let Some(path) = RepoPath::new(file) else { return false };
-    let in_folder = ["rule.md", "rule.mdc", "rule.instructions.md"].map(|name| path.join(name));
-    let format = std::iter::once(&path).chain(&in_folder).find_map(formats::classify);
-    format.is_some_and(|(_, format)| !format.has_ids)
+/// `file` could not be read. It may be a rule, a folder of rules, or a file that a rule imports.
+fn is_in_our_format(file: &str, stack: &Stack) -> bool {
+    let is_in = |library: &Library| {
+        let rest = file.strip_prefix(library.entry.source.trim_end_matches('/')).unwrap_or_default();
+        rest.split('/').nth(1).is_some_and(|part| [library::RULES, library::PROJECTS].contains(&part))
+    };
+    let is_the_users = file.contains("/inforce/rules");
+    is_the_users || file.split('/').any(|name| name == ".inforce") || stack.libraries.iter().any(is_in)
 }

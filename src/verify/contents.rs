@@ -1,6 +1,6 @@
 //! Reads the versions of the files that are judged, and tells text from binary as git does.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::diff::{ChangedFile, Diff};
@@ -14,6 +14,8 @@ use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
 
 /// Git takes a file for binary if it has a NUL among this many first bytes.
 const SNIFFED: usize = 8000;
+
+const ATTRIBUTES: &str = ".gitattributes";
 
 /// What git's `diff` attribute says of a file, whatever it holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,8 +49,11 @@ impl<'a> Contents<'a> {
     /// For these files of a diff. The attributes are the base's, so a change cannot declare its own files binary.
     pub fn of_diff(root: &'a Path, diff: &Diff, files: &[&ChangedFile]) -> Result<Self> {
         let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
-        let contents =
-            Self { root, blobs: Blobs::new(Git::new(root)), declared: declared_in_base(root, diff, &paths)? };
+        let contents = Self {
+            root,
+            blobs: Blobs::new(Git::new(root)),
+            declared: declared_in(root, &Tree::new(root, &diff.base_files), &paths)?,
+        };
         let may_be_text = files.iter().filter(|file| contents.declared.get(&file.path) != Some(&Declared::Binary));
         let versions = may_be_text.flat_map(|file| [&file.old, &file.new].into_iter().chain(&file.merged));
         contents.blobs.prefetch(versions.filter_map(Version::blob));
@@ -120,6 +125,35 @@ impl Content {
     }
 }
 
+/// The text files of the base that a change declares binary, among those that `is_checked` accepts.
+pub fn newly_declared_binary(
+    root: &Path,
+    diff: &Diff,
+    is_checked: impl Fn(&RepoPath) -> bool,
+) -> Result<Vec<RepoPath>> {
+    let mut files = BTreeMap::new();
+    for attributes in diff.files.iter().filter(|file| file.path.name() == ATTRIBUTES) {
+        files.extend(diff.base_files.below(&attributes.path.parent()).filter(|(path, _)| is_checked(path)));
+    }
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let paths: Vec<&RepoPath> = files.keys().collect();
+    let before = declared_in(root, &Tree::before(root, diff), &paths)?;
+    let after = declared_in(root, &Tree::after(root, diff), &paths)?;
+    files.retain(|path, _| after.get(path) == Some(&Declared::Binary) && before.get(path) != Some(&Declared::Binary));
+
+    let contents = Contents { root, blobs: Blobs::new(Git::new(root)), declared: before };
+    contents.blobs.prefetch(files.values().filter_map(Version::blob));
+    let mut were_text = Vec::new();
+    for (path, version) in files {
+        if matches!(contents.content(&path, &version)?, Content::Text(text) if !text.is_empty()) {
+            were_text.push(path);
+        }
+    }
+    Ok(were_text)
+}
+
 /// A file's bytes, cut just past the limit. Empty if it is absent or no regular file, and `None` if it cannot be read.
 fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
     use std::io::Read;
@@ -140,12 +174,11 @@ fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
 }
 
 /// Git reads a commit's attributes only since 2.40, so it is shown a folder that holds just those files.
-fn declared_in_base(root: &Path, diff: &Diff, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
-    let tree = Tree::new(root, &diff.base_files);
+fn declared_in(root: &Path, tree: &Tree<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
     let mut copies = Copies::default();
     for path in paths {
-        for entry in path.parent().chain().map(|folder| tree.get(&folder.join(".gitattributes"))) {
-            if matches!(entry.version, Version::Blob(_)) && !copies.files.contains_key(&entry.path) {
+        for entry in path.parent().chain().map(|folder| tree.get(&folder.join(ATTRIBUTES))) {
+            if matches!(entry.version, Version::Blob(_) | Version::OnDisk) && !copies.files.contains_key(&entry.path) {
                 copies.files.insert(entry.path.clone(), tree.read(&entry)?);
             }
         }

@@ -104,7 +104,7 @@ impl Report {
     pub(super) fn add_turned_binary(&mut self, path: &RepoPath, rules: &[&Rule]) {
         for rule in forbidding(rules, path) {
             let message = format!("this text file has become binary, so `{}` no longer applies to it", rule.id);
-            let help = "if it is still source, remove the NUL bytes near its start";
+            let help = "if it is still source, remove the NUL bytes near its start, or its entry in .gitattributes";
             self.add(Fault::warning("file-turned-binary", message, help), path, None, rule);
         }
     }
@@ -137,6 +137,8 @@ impl Report {
 
     pub(super) fn finished(mut self) -> Self {
         self.findings.sort_by(|a, b| a.found.fault.cmp(&b.found.fault));
+        // A file can turn binary by its bytes and by an attribute at once.
+        self.findings.dedup_by(|a, b| a.found.fault == b.found.fault);
         self.complete = self.failures().is_empty();
         self
     }
@@ -167,7 +169,8 @@ impl Report {
     }
 }
 
-fn forbidding<'a>(rules: &'a [&'a Rule], path: &'a RepoPath) -> impl Iterator<Item = &'a Rule> {
+/// The rules whose `forbid` covers a path.
+pub(super) fn forbidding<'a>(rules: &'a [&'a Rule], path: &'a RepoPath) -> impl Iterator<Item = &'a Rule> {
     rules.iter().copied().filter(|rule| !rule.checks.forbid.is_empty() && rule.scope.governs(path, false))
 }
 

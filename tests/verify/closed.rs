@@ -130,8 +130,11 @@ fn a_broken_check_in_the_base_fails_unless_the_change_fixes_or_removes_it() {
 fn a_fault_that_loses_no_check_of_this_change_does_not_fail_it() {
     let scratch = project(&[NO_LOG, ("tests", "needs: make && make test"), ("new", "status: proposed\nforbid: '('")]);
     scratch.write(".cursor/rules/a.mdc", "---\nglobs: [\n");
-    scratch.write("web/.inforce/rules/r.md", "---\nforbid: '('\n---\nNo.\n");
     scratch.write(".inforce/config.toml", "include = ['../notes.md']\n");
+    scratch.write("AGENTS.md", "See @logo.png\n");
+    scratch.write("logo.png", [0; 9]);
+    scratch.run(&["verify", "--all"]).exits(0);
+    scratch.write("web/.inforce/rules/r.md", "---\nforbid: '('\n---\nNo.\n");
     scratch.commit();
     scratch.write("src/a.ts", "a()\n");
     scratch.run(&["verify"]).exits(0);

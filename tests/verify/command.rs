@@ -194,6 +194,10 @@ fn what_is_binary_is_gits_view() {
     scratch.write(".gitattributes", "*.ts binary\n");
     scratch.git(&["add", "-A"]);
     assert_eq!(findings(&scratch, &["verify", "--staged"]), expected);
+
+    scratch.commit();
+    scratch.write("src/.gitattributes", "*.png binary\n*.raw binary\n");
+    assert_eq!(findings(&scratch, &["verify"]), ["warning file-turned-binary src/declared.raw:1"]);
 }
 
 /// Runs the entry of our hook `inforce-verify` with the variables that pre-commit sets.
