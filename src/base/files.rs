@@ -12,6 +12,9 @@ use super::{Error, Result};
 /// The most that we read of a rule or of settings. Claude Code 2.1 stops at the same size.
 pub const MAX_FILE: u64 = 4 * 1024 * 1024;
 
+const DRAFT_PREFIX: &str = ".inforce-";
+const DRAFT_SUFFIX: &str = ".tmp";
+
 /// Linux gives up on a path after as many.
 const MAX_LINKS: u8 = 40;
 
@@ -141,7 +144,29 @@ fn draft_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    builder.prefix(".inforce-").suffix(".tmp").tempfile_in(folder)
+    let draft = builder.prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempfile_in(folder)?;
+    // The lock ends with this process, and so tells a live draft from an abandoned one. Some disks have no locks.
+    let _ = draft.as_file().try_lock();
+    Ok(draft)
+}
+
+/// Removes the temporary files that a killed command left in a folder, and returns their names.
+pub fn remove_abandoned_drafts(folder: &Path) -> Vec<String> {
+    let mut removed = Vec::new();
+    for (name, kind) in entries(folder) {
+        let random = name.strip_prefix(DRAFT_PREFIX).and_then(|rest| rest.strip_suffix(DRAFT_SUFFIX));
+        let is_draft = random.is_some_and(|random| random.len() == 6 && random.chars().all(char::is_alphanumeric));
+        if !is_draft || !kind.is_file() {
+            continue;
+        }
+        let draft = folder.join(&name);
+        let is_in_use =
+            File::open(&draft).is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)));
+        if !is_in_use && fs::remove_file(&draft).is_ok() {
+            removed.push(name);
+        }
+    }
+    removed
 }
 
 fn fill(draft: &mut NamedTempFile, bytes: &[u8]) -> io::Result<()> {

@@ -7,6 +7,7 @@ pub mod error;
 pub mod files;
 pub mod hosts;
 pub mod links;
+pub mod meaning;
 pub mod page;
 pub mod parse;
 pub mod paths;

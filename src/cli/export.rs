@@ -152,6 +152,11 @@ fn remarks(export: &export::Export) -> Vec<String> {
         if !ids.is_empty() {
             remarks.push(format!("{} is only told when to read these: {}.", titles(&[host]), ids.join(", ")));
         }
+        let inline = export.rules.iter().filter(|rule| rule.inline_for.contains(host));
+        let ids: Vec<&str> = inline.map(|rule| rule.id.as_str()).collect();
+        if !ids.is_empty() {
+            remarks.push(format!("{} gets these short rules at its start: {}.", titles(&[host]), ids.join(", ")));
+        }
     }
     for rule in &export.left_out {
         remarks.push(format!("`{}` is left out: {}.", rule.id, rule.reason));

@@ -30,7 +30,10 @@ pub fn note_at_start(decider: &mut Decider<'_>) {
     }
     let on_demand: Vec<&Rule> =
         inputs.home.stack.rules.iter().filter(|rule| is_near(rule) && is_ours_to_list(decider, rule)).collect();
-    decider.note_once([fit(&decisions, render::decision), fit(&on_demand, render::on_demand)].concat());
+    // An exported copy may have brought a short rule's text already.
+    let decision =
+        |rule: &Rule, in_full: bool| render::decision(rule, in_full && !decider.context().knows(&rule.key()));
+    decider.note_once([fit(&decisions, decision), fit(&on_demand, render::on_demand)].concat());
 }
 
 /// A subfolder's on-demand rules are listed once that folder is touched.

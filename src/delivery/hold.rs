@@ -9,7 +9,7 @@ use super::habits::Habits;
 use super::record::{Act, Held, Receipt, Record};
 use super::stop::Verdict;
 use super::switch::Switch;
-use super::{render, send};
+use super::{quoted, render, send};
 use crate::effects::Touch;
 
 /// After this many holds of one call, or of calls in all, we stop waiting for a sign that the model
@@ -66,10 +66,15 @@ pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&
     let mut has_unsent = false;
     let mut has_unseen = false;
     for candidate in decider.candidates.iter().filter(|candidate| !is_asked_about(candidate)) {
-        if context.owes(&candidate.key) {
+        let is_owed = context.owes(&candidate.key);
+        let is_unseen = context.unseen.contains(&candidate.key) && context.entries.contains_key(&candidate.key);
+        if (is_owed || is_unseen) && quoted::has_been_read(decider, candidate) {
+            continue;
+        }
+        if is_owed {
             has_unsent |= candidate.comes_before_the_call() || only_a_denial_carries(candidate, inputs.habits);
         }
-        if context.unseen.contains(&candidate.key) && context.entries.contains_key(&candidate.key) {
+        if is_unseen {
             has_unseen |= candidate.comes_before_the_call();
         }
     }

@@ -26,6 +26,7 @@ mod inputs;
 mod moment;
 mod native;
 mod open;
+mod quoted;
 mod rank;
 mod record;
 pub mod render;

@@ -3,6 +3,8 @@
 //!
 //! This only enters the debt in the context. A channel pays it, now or at a later event.
 
+use std::borrow::Cow;
+
 use super::candidate::Candidate;
 use super::debt::Claim;
 use super::decider::Decider;
@@ -22,7 +24,7 @@ pub struct HostLoad<'a> {
     candidate: &'a Candidate<'a>,
     touch: &'a Touch,
     /// The rule's own, or that of an exported copy.
-    text: &'a str,
+    text: Cow<'a, str>,
     /// For a host that loads it only once, the name under which to remember that.
     spends: Option<String>,
 }
@@ -51,7 +53,7 @@ pub fn enter_what_is_owed<'a>(decider: &mut Decider<'a>) -> Vec<HostLoad<'a>> {
         if let Some(stale) = load.take_if(|load| load.text != candidate.rule.text) {
             // The current text goes with the stale copy, and says what no longer applies.
             if !decider.context().knows(&candidate.key) {
-                let entry = decider.arrived(candidate, stale.text, By::Host, Moment::Touch);
+                let entry = decider.arrived(candidate, &stale.text, By::Host, Moment::Touch);
                 decider.record(Record::Entered(Entry { is_copy: true, ..entry }));
                 claims.push(Claim { candidate, touch });
                 continue;
@@ -132,9 +134,10 @@ fn host_load<'a>(decider: &Decider<'a>, candidate: &'a Candidate<'a>) -> Option<
     }
     let touches = &candidate.touches[..candidate.touches_at_home];
     let loaded_text = |touch: &Touch| {
-        let loads_the_rule = inputs.native.on_touch(candidate.rule, touch);
-        let source = if loads_the_rule { candidate.rule } else { &copies::on_touch(decider, candidate, touch)?.rule };
-        Some(source.text.as_str())
+        if inputs.native.on_touch(candidate.rule, touch) {
+            return Some(Cow::from(&candidate.rule.text));
+        }
+        copies::on_touch(decider, candidate, touch).map(Cow::from)
     };
     let (touch, text) = touches.iter().find_map(|touch| Some((*touch, loaded_text(touch)?)))?;
     if decider.is_withheld(candidate.rule) {

@@ -2,6 +2,7 @@
 
 use super::decider::Decider;
 use super::event::{Answer, Channel, Kind, Reply};
+use super::quoted;
 use super::record::{Act, Receipt, Record};
 use super::render::{self, Draft};
 use crate::base::{Digest, text};
@@ -59,7 +60,11 @@ pub fn pay(decider: &mut Decider<'_>, draft: &Draft, receipt: Receipt) {
         at_start,
         ..receipt
     }));
-    mark_unseen(decider, draft.rules.iter().map(|sent| sent.key.clone()).collect());
+    let mut keys: Vec<Key> = draft.rules.iter().map(|sent| sent.key.clone()).collect();
+    if draft.notes > 0 {
+        keys.push(quoted::catalogue_key());
+    }
+    mark_unseen(decider, keys);
 }
 
 /// Text that comes with a call is not seen until the model answers again.

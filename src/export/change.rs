@@ -68,7 +68,7 @@ fn write(root: &Path, path: &RepoPath, old: Option<&Holding>, draft: &Draft, hos
             let message = "a copy belongs here, but this file is not one that `inforce export` wrote";
             return Err(Error::new(message).help("rename or remove it; nothing was changed"));
         }
-        (Some(front), _) => Holder::Own(copy::digest(front)),
+        (Some(front), _) => Holder::Own(copy::outside_digest(front)),
         (None, Some(holder)) => holder,
         (None, None) if before.is_some() => Holder::Shared,
         (None, None) => Holder::Created,
@@ -99,7 +99,11 @@ fn is_current(old: &Holding, new: &Marked) -> bool {
     let marked = &old.found.marked;
     let has_same_parts = marked.parts.len() == new.parts.len()
         && marked.parts.iter().zip(&new.parts).all(|(old, new)| says_the_same(old, new) && !old.is_edited());
-    marked.hosts == new.hosts && marked.holder == new.holder && has_same_parts && !old.is_edited_outside()
+    let holder = match &marked.holder {
+        Holder::Own(_) => Holder::Own(old.outside_digest()),
+        holder => holder.clone(),
+    };
+    marked.hosts == new.hosts && holder == new.holder && has_same_parts && !old.is_edited_outside()
 }
 
 fn says_the_same(one: &Part, other: &Part) -> bool {
@@ -108,7 +112,7 @@ fn says_the_same(one: &Part, other: &Part) -> bool {
 
 /// An edit that was made in the source too is not lost.
 fn first_lost_edit(old: &Holding, new: Option<&Draft>) -> Option<usize> {
-    let new_front = new.and_then(|new| new.shell.front.as_deref()).map(copy::digest);
+    let new_front = new.and_then(|new| new.shell.front.as_deref()).map(copy::outside_digest);
     if old.is_edited_outside() && new_front != Some(old.outside_digest()) {
         return Some(1);
     }
@@ -152,6 +156,11 @@ impl Change {
 }
 
 pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
+    for folder in present::folders(root) {
+        for draft in files::remove_abandoned_drafts(&folder.under(root)) {
+            remove_empty_folders(root, &folder.join(&draft));
+        }
+    }
     for (done, change) in changes.iter().enumerate() {
         if let Err(error) = make(root, change) {
             remove_empty_folders(root, &change.path);

@@ -12,12 +12,12 @@ use super::present::Present;
 use super::sources::Source;
 use super::trial::{Files, Trial};
 use super::{ways, words};
-use crate::base::{Error, Result, User};
+use crate::base::{Error, Result, User, files};
 use crate::hosts::recipients::{self, Recipient};
 use crate::repo::RepoPath;
 use crate::rules::copy::Part;
 use crate::rules::{Agents, Rule, When};
-use crate::stack::Stack;
+use crate::stack::{Stack, relink};
 
 #[derive(Default)]
 pub struct Layout {
@@ -39,6 +39,8 @@ pub struct Exported {
     pub listed_in: Vec<RepoPath>,
     /// The hosts that do not load it by themselves, and have only that list.
     pub listed_for: Vec<&'static str>,
+    /// The hosts that cannot load it when it applies, and get its short text at their start.
+    pub inline_for: Vec<&'static str>,
 }
 
 /// Rules that one host gets from several files.
@@ -62,6 +64,7 @@ struct Content<'a> {
 }
 
 struct Planner<'a> {
+    stack: &'a Stack,
     hosts: Names,
     /// Those that have copies already.
     earlier_hosts: Names,
@@ -87,6 +90,7 @@ impl Layout {
         let is_new = |shell: &Shell| shell.front.is_none() && !shell.path.under(&stack.project.root).exists();
         let clone = Trial::new(stack, user, present, Files::Shared)?;
         let mut planner = Planner {
+            stack,
             hosts: hosts.iter().map(|host| host.name).collect(),
             earlier_hosts: present.hosts()?.into_iter().map(|host| host.name).collect(),
             always: Vec::new(),
@@ -137,10 +141,11 @@ impl<'a> Planner<'a> {
             return Ok(());
         }
         let is_always_on = is_always_on(rule);
+        let is_short = is_short(source);
         let mut holders = Vec::new();
         if is_always_on {
             holders = self.at_start(rule, &wanted)?;
-        } else if rule.when() != When::Commands || needs_a_copy(source) {
+        } else if rule.when() != When::Commands || (needs_a_copy(source) && !is_short) {
             holders =
                 choose::fewest(own_ways, &wanted, |host| recipients::is_for(rule, host)).into_iter().cloned().collect();
         }
@@ -151,40 +156,78 @@ impl<'a> Planner<'a> {
 
         let loads_it = |host: &&str| holders.iter().any(|way| way.readers.contains(host));
         let without: Names = wanted.iter().copied().filter(|host| !loads_it(host)).collect();
-        if holders.is_empty() && needs_a_copy(source) {
+        if holders.is_empty() && needs_a_copy(source) && !is_short {
             holders.push(Way::new(Shell::spare(name), None, Names::new()));
         }
         for way in &holders {
             let readers = if is_always_on { way.readers.clone() } else { Names::new() };
-            self.content(&way.shell, readers, source).copies.extend(words::copies(source));
+            self.copy(source, &way.shell, readers);
         }
 
         // No host loads a rule before a command.
         let has_commands = !is_always_on && !rule.checks.commands.is_empty();
         let lists = self.at_start(rule, if has_commands { &wanted } else { &without })?;
-        for repeat in self.repeats_among(&lists) {
-            self.layout.repeats[repeat].listed.push(rule.id.clone());
+        let mut exported = Exported {
+            id: rule.id.clone(),
+            source: rule.origin.source.clone(),
+            when: rule.when(),
+            copies: holders.iter().map(|way| way.shell.path.clone()).collect(),
+            listed_in: Vec::new(),
+            listed_for: Vec::new(),
+            inline_for: Vec::new(),
+        };
+        if is_short {
+            self.write_inline(source, &lists, &holders);
+            exported.copies.extend(lists.into_iter().map(|way| way.shell.path));
+            exported.inline_for.extend(without);
+        } else {
+            self.write_pointers(source, &lists, &holders);
+            exported.listed_in.extend(lists.into_iter().map(|way| way.shell.path));
+            exported.listed_for.extend(without);
         }
-        let file = holders.first().map(|way| &way.shell.path).or(rule.origin.path.as_ref());
-        for way in &lists {
-            let pointer = file.map(|file| words::pointer(rule, file));
-            self.content(&way.shell, way.readers.clone(), source).pointers.extend(pointer);
-        }
+        self.layout.rules.push(exported);
 
         if let Some(library) = source.library
             && !self.layout.libraries.iter().any(|named| named == library)
         {
             self.layout.libraries.push(library.to_owned());
         }
-        self.layout.rules.push(Exported {
-            id: rule.id.clone(),
-            source: rule.origin.source.clone(),
-            when: rule.when(),
-            copies: holders.into_iter().map(|way| way.shell.path).collect(),
-            listed_in: lists.into_iter().map(|way| way.shell.path).collect(),
-            listed_for: without.into_iter().collect(),
-        });
         Ok(())
+    }
+
+    fn copy(&mut self, source: &Source<'a>, shell: &Shell, readers: Names) {
+        let stack = self.stack;
+        let file = files::resolve(&shell.path.under(&stack.project.root));
+        let parts = words::copies(source, |rule| relink::text_for(stack, rule, &file));
+        self.content(shell, readers, source).copies.extend(parts);
+    }
+
+    /// Puts a short rule's text into the start files, where a longer rule would get a line that points to it.
+    fn write_inline(&mut self, source: &Source<'a>, start_files: &[Way], holders: &[Way]) {
+        for way in start_files {
+            self.copy(source, &way.shell, way.readers.clone());
+        }
+        if start_files.is_empty() {
+            return;
+        }
+        // A host that also has the rule's own file gets it twice. Naming only the folder gives all such rules one entry.
+        let by_folder = |way: &Way| Way { shell: Shell { path: way.shell.path.parent(), front: None }, ..way.clone() };
+        let all: Vec<Way> = start_files.iter().cloned().chain(holders.iter().map(by_folder)).collect();
+        for repeat in self.repeats_among(&all) {
+            self.layout.repeats[repeat].rules.push(source.rule.id.clone());
+        }
+    }
+
+    fn write_pointers(&mut self, source: &Source<'a>, start_files: &[Way], holders: &[Way]) {
+        let rule = source.rule;
+        for repeat in self.repeats_among(start_files) {
+            self.layout.repeats[repeat].listed.push(rule.id.clone());
+        }
+        let file = holders.first().map(|way| &way.shell.path).or(rule.origin.path.as_ref());
+        for way in start_files {
+            let pointer = file.map(|file| words::pointer(rule, file));
+            self.content(&way.shell, way.readers.clone(), source).pointers.extend(pointer);
+        }
     }
 
     /// The files that bring words to all these hosts at their start.
@@ -249,6 +292,13 @@ impl Content<'_> {
 /// A rule for subagents must not reach the main agent, which loads every start file.
 fn is_always_on(rule: &Rule) -> bool {
     rule.when() == When::Always && rule.agents != Agents::Subagents
+}
+
+/// Whether a rule for paths or commands is so short that reading its file would cost more than having its text.
+fn is_short(source: &Source<'_>) -> bool {
+    let rule = source.rule;
+    let has_a_moment = matches!(rule.when(), When::Paths | When::Commands) && rule.agents != Agents::Subagents;
+    has_a_moment && source.imports.is_empty() && (rule.is_short() || rule.text.is_empty())
 }
 
 /// Whether a model cannot simply be sent to the rule's own file.

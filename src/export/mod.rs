@@ -79,7 +79,7 @@ impl Export {
             rules: layout.rules,
             repeats: layout.repeats,
             left_out: sources.left_out,
-            warnings: layout.warnings,
+            warnings: [sources::barred_imports(&stack), layout.warnings].concat(),
         })
     }
 

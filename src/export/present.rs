@@ -1,6 +1,6 @@
 //! What an earlier export left in the project, and where a new one may write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::carrier;
@@ -72,11 +72,12 @@ impl Holding {
 
     /// Whether a file of ours has other frontmatter, or more text, than we gave it.
     pub fn is_edited_outside(&self) -> bool {
-        matches!(&self.found.marked.holder, Holder::Own(digest) if *digest != self.outside_digest())
+        let Holder::Own(digest) = &self.found.marked.holder else { return false };
+        *digest != self.outside_digest() && *digest != copy::digest_of_lines(&self.found.rest(&self.saved.text))
     }
 
     pub fn outside_digest(&self) -> String {
-        copy::digest(&self.found.rest(&self.saved.text))
+        copy::outside_digest(&self.found.rest(&self.saved.text))
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -95,6 +96,12 @@ fn places(root: &Path) -> Vec<RepoPath> {
     let inside = folders.filter(|folder| files::resolve(&folder.under(root)).starts_with(root));
     let below = inside.flat_map(|folder| files::below(&folder.under(root), MAX_FILES));
     single_files.chain(below.filter_map(|file| RepoPath::within(root, &file))).collect()
+}
+
+/// The folders in which an export that was killed may have left a temporary file.
+pub fn folders(root: &Path) -> BTreeSet<RepoPath> {
+    let files = places(root).into_iter().map(|name| files::resolve(&name.under(root)));
+    files.filter_map(|file| Some(RepoPath::within(root, &file)?.parent())).collect()
 }
 
 /// The file that a write to `name` would change, unless that is none of the project's rule files.

@@ -11,7 +11,7 @@ use crate::rules::formats::own;
 use crate::rules::{Fault, Key, Layer, Mode, Rule, Status};
 use crate::stack::exclude::Exclusions;
 use crate::stack::library::Library;
-use crate::stack::{Request, Stack, settings};
+use crate::stack::{Request, Stack, included_imports, relink, settings};
 
 pub struct Sources<'a> {
     pub rules: Vec<Source<'a>>,
@@ -130,15 +130,25 @@ fn why_never_applies(rule: &Rule) -> Option<&'static str> {
 
 /// The library that a file is in, by the name that people know the file by.
 fn library_of<'a>(source: &str, stack: &'a Stack) -> Option<&'a str> {
-    let names = stack.libraries.iter().map(|library| library.entry.source.as_str());
-    let holds = |name: &&str| source.strip_prefix(name.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'));
-    names.filter(holds).max_by_key(|name| name.len())
+    relink::library_of(source, stack).map(|library| library.entry.source.as_str())
+}
+
+/// A clone lacks a git-ignored file and one outside the project, so no copy holds their text.
+pub fn barred_imports(stack: &Stack) -> Vec<Error> {
+    let is_in_a_source =
+        |fault: &&Fault| stack.rules.iter().any(|rule| rule.origin.source == fault.file && rule.top().format.has_ids);
+    let help = "the copies go without its text; to share that, commit the file in the project";
+    let barred = stack.faults.iter().filter(|fault| included_imports::BARRED.contains(&fault.code));
+    barred.filter(is_in_a_source).map(|fault| fault.to_error().help(help)).collect()
 }
 
 /// Whether a rule may be missing from the stack, so that its copy would be removed by mistake.
 fn loses_a_source(fault: &Fault, stack: &Stack) -> bool {
     // A broken check, or a host that we do not know, leaves the rule's text in force.
     if !fault.is_error() || fault.code.starts_with("check-") || fault.code == "unknown-host" {
+        return false;
+    }
+    if included_imports::BARRED.contains(&fault.code) {
         return false;
     }
     if fault.code.starts_with("library-") || fault.code == "too-many-rules" {

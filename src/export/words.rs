@@ -21,8 +21,8 @@ pub fn introduction(libraries: &[Option<&str>]) -> Part {
     ))
 }
 
-/// A rule's text, and that of each file that it imports.
-pub fn copies(source: &Source<'_>) -> Vec<Part> {
+/// A rule's text, and that of each file that it imports. `text_of` gives each with the links that its copy needs.
+pub fn copies(source: &Source<'_>, text_of: impl Fn(&Rule) -> String) -> Vec<Part> {
     let rule = source.rule;
     let name = format!("**Rule {}**", code(&rule.id));
     let mut label = match occasions(rule) {
@@ -32,10 +32,10 @@ pub fn copies(source: &Source<'_>) -> Vec<Part> {
     for sentence in [audience(rule), enforcement(rule)].concat() {
         label += &format!(" {sentence}");
     }
-    let mut parts = vec![Part::copy(rule.key(), &label, &rule.text)];
+    let mut parts = vec![Part::copy(rule.key(), &label, &text_of(rule))];
     for (key, import) in &source.imports {
         let label = format!("{name}, continued from {}.", code(&import.origin.source));
-        parts.push(Part::copy(key.clone(), &label, &import.text));
+        parts.push(Part::copy(key.clone(), &label, &text_of(import)));
     }
     parts
 }

@@ -19,10 +19,11 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::frontmatter::{self, Value};
 use super::{Fault, Key, Rule, imports};
-use crate::base::{Digest, text};
+use crate::base::{Digest, meaning, text};
 
 /// Takes the copies that no host can load in their scope, for a model to read when they apply.
 pub const SPARE_FOLDER: &str = ".inforce/copies";
@@ -32,6 +33,10 @@ const CLOSE: &str = " -->";
 const BEGIN: &str = "<!-- inforce:begin ";
 const END: &str = "<!-- inforce:end -->";
 const VERSION: &str = "v1";
+
+/// Prettier formats the code in a fence that names a language, and a rule's example must stay as it is.
+const UNFORMATTED_START: &str = "<!-- prettier-ignore-start -->\n\n";
+const UNFORMATTED_END: &str = "\n\n<!-- prettier-ignore-end -->";
 
 /// The exported block of one file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -73,11 +78,38 @@ pub struct Found {
     pub lines: Range<usize>,
 }
 
-/// Short, because most hosts show the marks to the model. Editors and formatters change blank lines
-/// and the spaces at the end of a line, so those do not count.
-pub fn digest(text: &str) -> String {
-    let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    Digest::of(lines.join("\n")).to_string()[..8].to_owned()
+/// A digest of what a part means, so that a formatter does not change it.
+pub fn digest(markdown: &str) -> String {
+    // To Markdown the two spellings of `@` are one. To a host, one of them is an import.
+    short_digest(&meaning::of(&markdown.replace(AT_SIGN, "\u{e040}")))
+}
+
+/// The same for what stands outside the block in a file of ours: its frontmatter.
+pub fn outside_digest(text: &str) -> String {
+    let split = frontmatter::split(text).unwrap_or_else(|_| frontmatter::whole(text));
+    let mut meant = String::new();
+    for field in &split.front.fields {
+        let value = match &field.value {
+            Value::Text(value) => text::one_line(value),
+            Value::List(items) => items.join("\n"),
+            _ => field.written.clone(),
+        };
+        meant += &format!("{}\0{value}\0", field.key);
+    }
+    if split.front.stray_line.is_some() {
+        meant += text;
+    }
+    short_digest(&(meant + &meaning::of(split.body)))
+}
+
+/// The digest in the marks of version 0.1, which overlooks only blank lines and the spaces at the end of a line.
+pub fn digest_of_lines(text: &str) -> String {
+    short_digest(&meaning::without_blank_lines(text))
+}
+
+/// Short, because most hosts show the marks to the model.
+fn short_digest(text: &str) -> String {
+    Digest::of(text).to_string()[..8].to_owned()
 }
 
 impl Part {
@@ -88,6 +120,9 @@ impl Part {
 
     /// `label` is one line, and starts in bold.
     pub fn copy(of: Key, label: &str, text: &str) -> Self {
+        if has_code_in_a_language(text) {
+            return Self::new(Some(of), &format!("{label}\n\n{UNFORMATTED_START}{text}{UNFORMATTED_END}"));
+        }
         Self::new(Some(of), &format!("{label}\n\n{text}"))
     }
 
@@ -97,16 +132,34 @@ impl Part {
     }
 
     pub fn is_edited(&self) -> bool {
-        digest(&self.body) != self.digest
+        digest(&self.body) != self.digest && digest_of_lines(&self.body) != self.digest
     }
 
-    /// A copy's text as its rule had it.
+    /// The words above a copy's text, on one line.
+    pub fn label(&self) -> String {
+        text::one_line(self.label_and_text().0)
+    }
+
+    /// A copy's text, without what [`Self::copy`] did to it.
     pub fn text(&self) -> String {
+        let text = self.label_and_text().1;
+        let inside = text.strip_prefix(UNFORMATTED_START).and_then(|rest| rest.strip_suffix(UNFORMATTED_END));
+        unescape(inside.unwrap_or(text))
+    }
+
+    fn label_and_text(&self) -> (&str, &str) {
         let (first, rest) = self.body.split_once("\n\n").unwrap_or((&self.body, ""));
         // A label that opens a comment would hide the text after it from some hosts.
         let is_label = first.starts_with("**") && !first.contains("<!--");
-        unescape(if is_label { rest.trim_start_matches('\n') } else { &self.body })
+        if is_label { (first, rest.trim_start_matches('\n')) } else { ("", &self.body) }
     }
+}
+
+fn has_code_in_a_language(text: &str) -> bool {
+    Parser::new(text).any(|event| match event {
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => !language.is_empty(),
+        _ => false,
+    })
 }
 
 impl Marked {
@@ -300,6 +353,16 @@ fn may_import(text: &str, at: usize) -> bool {
 }
 
 impl Rule {
+    /// Whether the text is a sentence or two in one paragraph, which costs no more than a line that points to it.
+    pub fn is_short(&self) -> bool {
+        const MAX_CHARS: usize = 200;
+        if self.text.is_empty() || self.text.chars().nth(MAX_CHARS).is_some() {
+            return false;
+        }
+        let outline = super::sections::Outline::new(&self.text);
+        matches!(&outline.blocks[..], [block] if !block.is_heading && !block.says_nothing() && !text::is_fence(block.text))
+    }
+
     /// The line of the file that holds this byte of the text.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_of(text::line_at(&self.text, offset) - 1)

@@ -24,7 +24,8 @@ impl Reader<'_> {
             for part in &found.marked.parts {
                 let Some(of) = part.of.clone() else { continue };
                 let first_line = rule.first_line + part.line - 1;
-                self.copies.found.push(Copy { of, rule: Rule { text: part.text(), first_line, ..rule.clone() } });
+                let copied = Rule { text: part.text(), first_line, ..rule.clone() };
+                self.copies.found.push(Copy { of, label: part.label(), rule: copied });
             }
         }
 

@@ -10,6 +10,8 @@ use crate::rules::{Key, Rule};
 pub struct Copy {
     /// That rule may have changed since, or be gone.
     pub of: Key,
+    /// The words that tell the model when the copy applies.
+    pub label: String,
     /// The copy as a host reads it: the file that holds it, with that file's scope and frontmatter.
     /// Its text is only what was copied.
     pub rule: Rule,

@@ -69,6 +69,7 @@ impl Stack {
         }
         let copies = std::mem::take(&mut reader.copies.found);
         let (mut rules, mut faults) = reader.finish();
+        super::included_imports::forgive(&mut faults, &rules, user);
         skills::settle(&mut rules, root);
         precedence::settle(&mut rules, root, &settings, &request.off, &mut faults);
 

@@ -106,3 +106,21 @@ fn git_merges_two_branches_that_exported_different_rules() {
     scratch.git(&["merge", "-q", "side"]);
     scratch.run(&["export", "--check"]).exits(0);
 }
+
+#[test]
+fn the_temporary_file_of_a_killed_export_goes_with_the_next_one_and_that_of_a_running_one_stays() {
+    let abandoned = [".inforce-a1B2c3.tmp", ".claude/rules/inforce/.inforce-d4E5f6.tmp"];
+    let (in_use, users) = (".inforce-g7H8i9.tmp", ".inforce-my-notes.tmp");
+    for arguments in [&["export"][..], &["export", "--remove"]] {
+        let scratch = exported(&[DB, AGENTS]);
+        for name in abandoned.iter().chain([&in_use, &users]) {
+            scratch.write(name, "");
+        }
+        let running = std::fs::File::open(scratch.path(in_use)).unwrap();
+        running.lock().unwrap();
+        scratch.run(arguments).exits(0);
+        assert_eq!(abandoned.map(|name| scratch.path(name).exists()), [false; 2]);
+        assert!(scratch.path(in_use).exists() && scratch.path(users).exists());
+        assert_eq!(scratch.path(".claude").exists(), arguments == ["export"]);
+    }
+}

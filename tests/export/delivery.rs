@@ -63,8 +63,7 @@ fn a_path_rule_is_left_to_the_host_that_loads_its_copy() {
 #[test]
 fn a_stale_path_copy_is_corrected_by_the_time_that_the_host_loads_it() {
     let scratch = exported(&[DB, AGENTS, ("db/a.sql", "")]);
-    // The catalogue has a rule's first line from the start.
-    replace(&scratch, DB.0, "DBWORD", "Schema.\n\nNEWWORD");
+    replace(&scratch, DB.0, "DBWORD", "NEWWORD");
     let claude = Session::new(&scratch, "claude");
     assert!(!claude.start().has("NEWWORD"));
     assert!(claude.read("db/a.sql").has("NEWWORD"));

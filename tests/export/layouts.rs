@@ -71,12 +71,13 @@ fn that_repeat_is_avoided_where_no_host_needs_the_block() {
 
 #[test]
 fn copilots_code_review_gets_copies_that_its_other_agents_pass_over() {
-    let only_copilot = (".inforce/rules/own.md", "---\nhosts: [copilot]\npaths: [a/**]\n---\nCOPILOTWORD\n");
+    let only_copilot = (".inforce/rules/own.md", "---\nhosts: [copilot]\npaths: [a/**]\n---\n# A\n\nCOPILOTWORD\n");
     let scratch = exported(&[ALWAYS, DB, AGENTS, only_copilot]);
     let before = tree(&scratch);
     let report = scratch.run(&["export", "copilot-review", "--json"]).exits(0).json();
     assert_eq!(report["repeats"], serde_json::json!([]));
-    assert_eq!(holders(&scratch, "STYLEWORD"), [".github/instructions/inforce.review.instructions.md", "AGENTS.md"]);
+    // It reads the block, so always-on text needs no second copy.
+    assert_eq!(holders(&scratch, "STYLEWORD"), ["AGENTS.md"]);
     let scoped = scratch.read(".github/instructions/inforce/db.review.instructions.md");
     assert!(scoped.starts_with("---\napplyTo: \"db/**\"\nexcludeAgent: \"cloud-agent\"\n---\n"), "{scoped}");
     assert_eq!(holders(&scratch, "COPILOTWORD"), [".github/instructions/inforce/own.instructions.md"]);

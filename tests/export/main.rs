@@ -9,12 +9,16 @@ mod session;
 
 mod bytes;
 mod delivery;
+mod formatters;
 mod layouts;
+mod links;
 mod marks;
 mod never_a_source;
 mod refusals;
 mod scopes;
+mod short;
 mod sources;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,7 +28,8 @@ use support::{Scratch, write};
 const AGENTS: (&str, &str) = ("AGENTS.md", "# Shop\n\nOWNWORD\n");
 const CLAUDE: (&str, &str) = ("CLAUDE.md", "CLAUDEWORD\n");
 const ALWAYS: (&str, &str) = (".inforce/rules/style.md", "STYLEWORD\n");
-const DB: (&str, &str) = (".inforce/rules/db.md", "---\npaths: [\"db/**\"]\n---\nDBWORD\n");
+/// With its heading, it is no short rule, whose text would stand in the block.
+const DB: (&str, &str) = (".inforce/rules/db.md", "---\npaths: [\"db/**\"]\n---\n# Schema\n\nDBWORD\n");
 
 /// Adds the library `../library`, with these files under its `rules/`.
 fn add_library(scratch: &Scratch, rules: &[(&str, &str)]) {

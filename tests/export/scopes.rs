@@ -48,7 +48,7 @@ fn an_exception_is_a_glob_where_a_host_takes_one_and_always_in_the_label() {
 
 #[test]
 fn a_glob_for_the_root_alone_is_listed_for_a_host_that_would_widen_it() {
-    let scratch = Scratch::with(&[(DB.0, "---\npaths: [/*.sql]\n---\nWORD\n"), AGENTS]);
+    let scratch = Scratch::with(&[(DB.0, "---\npaths: [/*.sql]\n---\n# SQL\n\nWORD\n"), AGENTS]);
     let report = scratch.run(&["export", "--json"]).exits(0).json();
     assert_eq!(front(&scratch, ".claude/rules/inforce/db.md"), "paths:\n  - \"/*.sql\"\n");
     assert_eq!(report["rules"][0]["listed_for"], serde_json::json!(["codex", "copilot"]));
@@ -56,7 +56,7 @@ fn a_glob_for_the_root_alone_is_listed_for_a_host_that_would_widen_it() {
 
 #[test]
 fn a_subfolders_rule_is_scoped_to_it_and_the_rule_it_replaces_says_so() {
-    let scratch = exported(&[ALWAYS, ("api/.inforce/rules/style.md", "APIWORD\n"), AGENTS]);
+    let scratch = exported(&[ALWAYS, ("api/.inforce/rules/style.md", "# API\n\nAPIWORD\n"), AGENTS]);
     assert_eq!(front(&scratch, ".claude/rules/inforce/api-style.md"), "paths:\n  - \"api/**/*\"\n");
     let block = scratch.read("AGENTS.md");
     assert!(block.contains("for all files, except `api/**`") && !block.contains("APIWORD"), "{block}");
@@ -71,7 +71,7 @@ fn a_rule_for_commands_tasks_or_subagents_is_only_listed() {
     ];
     for (keys, line) in rules {
         let scratch = Scratch::with(&[AGENTS, CLAUDE]);
-        add_library(&scratch, &[("rare.md", &format!("---\n{keys}\n---\nRAREWORD\n"))]);
+        add_library(&scratch, &[("rare.md", &format!("---\n{keys}\n---\n# Rare\n\nRAREWORD\n"))]);
         scratch.run(&["export"]).exits(0);
         let [file] = &holders(&scratch, "RAREWORD")[..] else { panic!("{keys}: not one copy") };
         let is_never_loaded = file.starts_with(".inforce/") || scratch.read(file).contains("alwaysApply: false");
@@ -85,7 +85,7 @@ fn a_rule_for_commands_tasks_or_subagents_is_only_listed() {
 #[test]
 fn the_list_names_a_rule_of_the_project_itself_and_a_copy_of_a_librarys() {
     let scratch = Scratch::with(&[DB, AGENTS]);
-    add_library(&scratch, &[("api.md", "---\npaths: [api/**]\n---\nAPIWORD\n")]);
+    add_library(&scratch, &[("api.md", "---\npaths: [api/**]\n---\n# API\n\nAPIWORD\n")]);
     scratch.run(&["export", "codex"]).exits(0);
     assert_eq!(holders(&scratch, "APIWORD"), [".inforce/copies/api.md"]);
     let block = scratch.read("AGENTS.md");
@@ -111,11 +111,12 @@ fn a_guard_and_a_check_say_what_they_ask_and_not_whether_anything_watches() {
     let guard = (".inforce/rules/gen.md", "---\npaths: [gen/**]\nwrite: deny\n---\n");
     let check = (".inforce/rules/log.md", "---\nforbid: ['console\\.log']\nneeds: npm test\n---\nUse the logger.\n");
     let scratch = exported(&[guard, check, AGENTS]);
-    let said = "Do not change these files.\n";
+    let said = "Do not change these files.";
     assert_eq!(holders(&scratch, said), [".claude/rules/inforce/gen.md", ".cursor/rules/inforce/gen.mdc", "AGENTS.md"]);
     let said = "Add no line that matches `console\\.log`. After a change to any file, `npm test` must pass before you \
         finish.\n";
     assert!(scratch.read("AGENTS.md").contains(said));
+    assert_eq!(holders(&scratch, "enforces"), [""; 0]);
 }
 
 #[test]

@@ -113,3 +113,22 @@ fn a_git_library_that_is_not_fetched_stops_the_export() {
     scratch.run(&["library", "fetch"]).exits(0);
     scratch.run(&["export", "--check"]).exits(0);
 }
+
+#[test]
+fn an_import_of_an_ignored_file_is_left_out_and_named_until_it_is_included() {
+    let rule = (ALWAYS.0, "STYLEWORD\n\n@../../local.md\n");
+    let scratch = Scratch::with(&[rule, AGENTS, (".gitignore", "local.md\n"), ("local.md", "LOCALWORD\n")]);
+    let warning = scratch.run(&["export"]).exits(0).err;
+    assert!(warning.contains("`@../../local.md`") && warning.contains("go without its text"), "{warning}");
+    assert!(scratch.run(&["check"]).exits(1).screen().contains("list it under `include`"));
+
+    scratch.write(".inforce/config.toml", "include = [\"local.md\"]\n");
+    scratch.run(&["allow"]).exits(0);
+    scratch.run(&["check"]).exits(0);
+    assert_eq!(scratch.run(&["export"]).exits(0).err, "");
+    assert_eq!(holders(&scratch, "LOCALWORD"), ["local.md"]);
+
+    // A clone has no such file, and must come to the same copies.
+    std::fs::remove_file(scratch.path("local.md")).unwrap();
+    scratch.run(&["export", "--check"]).exits(0);
+}

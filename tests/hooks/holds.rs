@@ -86,3 +86,35 @@ fn our_own_text_in_a_prompt_names_no_path_and_types_no_rule() {
     assert!(!session.compact().has("typed-1"));
     assert!(session.prompt(&format!("{ours}\n\nFix db/a.sql.")).has("DBWORD"));
 }
+
+const SHORT: (&str, &str) = (".inforce/rules/db.md", "---\npaths: [db/**]\n---\nNever edit\na SHORTWORD.\n");
+
+#[test]
+fn a_write_is_not_held_for_a_rule_that_the_catalogue_has_quoted_in_full() {
+    for host in ["claude", "codex", "qwen"] {
+        let scratch = Scratch::with(&[SHORT]);
+        let session = Session::new(&scratch, host);
+        assert!(session.start().has("db/**: Never edit a SHORTWORD."), "{host}");
+        assert!(!session.write("db/a.sql").is_denied() && !session.write("db/b.sql").is_denied(), "{host}");
+    }
+}
+
+#[test]
+fn a_write_is_still_held_if_the_model_has_not_read_all_of_the_current_rule() {
+    let longer = "---\npaths: [db/**]\n---\nOne.\n\nTwo.\n";
+    let described = "---\npaths: [db/**]\ndescription: Migrations\n---\nOne.\n";
+    let edited = "---\npaths: [db/**]\n---\nAnother sentence.\n";
+    for (at_start, later) in [(longer, longer), (described, described), (SHORT.1, edited)] {
+        let scratch = Scratch::with(&[(SHORT.0, at_start)]);
+        let session = Session::new(&scratch, "claude");
+        session.start();
+        scratch.write(SHORT.0, later);
+        assert!(session.write("db/a.sql").is_denied(), "{later}");
+    }
+
+    // Here the catalogue comes with the first call of the answer that also holds the write.
+    let scratch = Scratch::with(&[SHORT, ("a.txt", "")]);
+    let session = Session::new(&scratch, "claude");
+    assert!(session.read("a.txt").has("SHORTWORD"));
+    assert!(session.write("db/a.sql").is_denied());
+}

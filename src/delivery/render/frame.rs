@@ -35,9 +35,10 @@ pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
         details.push(format!("a rule of the {kind} {}, and only for its files", brief(&root.to_string_lossy(), 300)));
     }
     details.push(scope(rule));
+    // A model needs the file only to follow a link that starts there.
     if origin.source != rule.id && !links::relative(&rule.text).is_empty() {
         let file = origin.path.as_ref().map_or_else(|| paths::shown(&origin.file), ToString::to_string);
-        details.push(format!("its links are relative to {}", brief(&file, 300)));
+        details.push(format!("from {}", brief(&file, 300)));
     }
     if let Some(owner) = origin.format.owner {
         details.push(format!("written for {owner}"));

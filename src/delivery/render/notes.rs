@@ -46,8 +46,18 @@ pub fn decision(rule: &Rule, in_full: bool) -> String {
         Some(Guard::Ask) => ", where a person decides on writes",
         None => "",
     };
-    let summary = if in_full { format!(": {}", brief(&rule.summary(), 300)) } else { String::new() };
-    format!("- Decision {} {}{guard}{summary}", brief(&rule.id, 200), scope(rule))
+    let line = format!("- Decision {} {}{guard}", brief(&rule.id, 200), scope(rule));
+    if !in_full {
+        return line;
+    }
+    // A rule that is wrapped over two lines must not end in the middle of its sentence.
+    let words = if is_quoted_in_full(rule) { rule.text.clone() } else { rule.summary() };
+    format!("{line}: {}", brief(&words, 300))
+}
+
+/// Whether a rule's line in the catalogue holds all of its text.
+pub fn is_quoted_in_full(rule: &Rule) -> bool {
+    rule.is_short() && rule.description.is_none() && !rule.text.contains("<!--")
 }
 
 pub fn on_demand(rule: &Rule, in_full: bool) -> String {

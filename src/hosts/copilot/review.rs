@@ -23,6 +23,8 @@ impl Native for Loads<'_> {
         let folder = self.place.project.root.join(".github");
         let mut loading = Loading::default();
         loading.add(&folder.join("copilot-instructions.md"), None);
+        // It has read the root's file since June 2026, by GitHub's changelog.
+        loading.add(&self.place.project.root.join("AGENTS.md"), None);
         for file in loads::rule_folder(&folder.join("instructions"), ".instructions.md", LinkedFolders::Skipped) {
             if globs(&file.front) == ["**"] {
                 loading.push(file.loaded);

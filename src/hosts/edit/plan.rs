@@ -246,6 +246,7 @@ impl Plan {
     }
 
     fn put(&self, file: &Path, text: Option<&str>) -> Result<()> {
+        files::remove_abandoned_drafts(&files::resolve(file).with_file_name(""));
         if let Some(text) = text {
             return files::write_atomically(file, text);
         }

@@ -1,0 +1,24 @@
+//! An import that may not be followed is no fault once an `include` entry delivers its file.
+
+use std::path::Path;
+
+use crate::base::{User, files};
+use crate::rules::{Fault, Rule, imports};
+
+/// The help of these faults says to list the file under `include`.
+pub const BARRED: [&str; 2] = ["import-ignored", "import-outside"];
+
+pub fn forgive(faults: &mut Vec<Fault>, rules: &[Rule], user: &User) {
+    faults.retain(|fault| !BARRED.contains(&fault.code) || !is_included(fault, rules, user));
+}
+
+fn is_included(fault: &Fault, rules: &[Rule], user: &User) -> bool {
+    let Some(importer) = rules.iter().find(|rule| rule.origin.source == fault.file) else { return false };
+    let folder = importer.origin.file.parent().unwrap_or(Path::new(""));
+    let tokens = imports::tokens(&importer.text);
+    let Some(token) = tokens.iter().find(|token| fault.message.contains(&format!("`{}`", token.written()))) else {
+        return false;
+    };
+    let file = files::resolve(&user.expand(&token.target, folder));
+    rules.iter().any(|rule| rule.is_included && rule.origin.file == file)
+}
