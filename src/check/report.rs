@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::subject::{self, Subject};
 use super::{
-    budget, caps, characters, drift, globs, guards, hiding, imports, mentions, places, repeats, skills, stale,
+    budget, caps, characters, drift, globs, guards, hiding, imports, mentions, one_host, places, repeats, skill_lists,
+    skills, stale,
 };
 use crate::query::Site;
 use crate::rules::{Fault, expression_faults};
@@ -14,7 +15,7 @@ use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
 
-const FAMILIES: [Family; 11] = [
+const FAMILIES: [Family; 13] = [
     globs::find,
     guards::find,
     imports::find,
@@ -26,6 +27,8 @@ const FAMILIES: [Family; 11] = [
     stale::find,
     characters::find,
     skills::find,
+    skill_lists::find,
+    one_host::find,
 ];
 
 /// A library's rules are for other projects, so only these apply: they do not ask about this one's files.
@@ -66,6 +69,7 @@ impl Report {
         }
         faults.sort_unstable();
         faults.dedup();
+        drop_garbled_imports(&mut faults);
 
         let rules = stack.rules.iter().chain(&stack.own_library);
         let files: HashSet<_> = rules.map(|rule| rule.origin.file.as_os_str()).collect();
@@ -79,6 +83,13 @@ impl Report {
     pub fn warnings(&self) -> usize {
         self.findings.len() - self.errors()
     }
+}
+
+/// A word that was meant as an import has a finding of its own, whose fix is the right one.
+fn drop_garbled_imports(faults: &mut Vec<Fault>) {
+    let imports = faults.iter().filter(|fault| fault.code.starts_with("import-"));
+    let places: HashSet<(String, usize)> = imports.map(|fault| (fault.file.clone(), fault.line)).collect();
+    faults.retain(|fault| fault.code != "text-garbled" || !places.contains(&(fault.file.clone(), fault.line)));
 }
 
 /// What went wrong while the rules and the settings were read.

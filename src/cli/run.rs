@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::out::{DIM, Out, plain, span};
 use super::{Exit, host_names};
 use crate::base::Result;
-use crate::hosts::{Host, Place};
+use crate::hosts::Host;
 use crate::query::Site;
 use crate::worker::{Worker, review};
 
@@ -45,10 +45,10 @@ impl Run {
 
     fn start(&self, worker: Worker<'_>, site: &Site, out: &mut Out) -> Result<u8> {
         out.faults(&worker.stack.faults);
-        let obstacles = self.host.obstacles(Place::new(&site.project, &site.user));
-        obstacles.iter().for_each(|obstacle| out.warning(obstacle));
+        let obstacles = worker.obstacles();
         let artifacts = self.artifacts.as_ref().map(|folder| site.project.start_folder().join(folder));
         let ready = worker.prepare(&self.arguments, artifacts.as_deref())?;
+        obstacles.iter().for_each(|obstacle| out.warning(&obstacle.error));
         if self.artifacts.is_none() {
             out.aside(&[span(DIM, format!("inforce: the snapshot is in {}", ready.artifacts.display()))]);
         }

@@ -11,6 +11,8 @@ use crate::rules::{Fault, Mode, Rule, Status, When};
 
 /// Past this many characters the lines lose their descriptions, and past twice as many they stop.
 const MAX_CATALOGUE: usize = 10_000;
+/// A shorter description would not tell a model when to use the skill.
+const MIN_DESCRIPTION: usize = 80;
 const MAX_FAULTS: usize = 10;
 
 /// For a context that has just opened.
@@ -34,6 +36,28 @@ pub fn note_at_start(decider: &mut Decider<'_>) {
     let decision =
         |rule: &Rule, in_full: bool| render::decision(rule, in_full && !decider.context().knows(&rule.key()));
     decider.note_once([fit(&decisions, decision), fit(&on_demand, render::on_demand)].concat());
+    decider.note_once(missing_descriptions(decider));
+}
+
+/// Describes the skills that the host lists by name alone, because its list is full. They share the room equally.
+fn missing_descriptions(decider: &Decider<'_>) -> Vec<String> {
+    let inputs = decider.inputs;
+    let stack = inputs.home.stack;
+    let is_offered_here = |rule: &&Rule| {
+        rule.origin.format.is_skill() && rule.mode == Mode::OnDemand && stack.project.start.is_in(&rule.scope.folder)
+    };
+    let listed: Vec<&Rule> =
+        stack.rules.iter().filter(is_offered_here).filter(|rule| inputs.native.lists(rule)).collect();
+    if listed.is_empty() {
+        return Vec::new();
+    }
+    let undescribed = inputs.native.undescribed(&listed);
+    let by_name = |name: &String| listed.iter().copied().find(|skill| skill.skill_name() == Some(name));
+    let mut skills: Vec<&Rule> = undescribed.iter().filter_map(by_name).collect();
+    skills
+        .retain(|skill| skill.description.is_some() && inputs.is_for_this_agent(skill) && !decider.is_withheld(skill));
+    let share = (MAX_CATALOGUE / skills.len().max(1)).clamp(MIN_DESCRIPTION, 300);
+    fit(&skills, |skill, _| render::skill_description(skill, share))
 }
 
 /// A subfolder's on-demand rules are listed once that folder is touched.

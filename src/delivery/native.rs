@@ -1,5 +1,6 @@
 //! What a host does with rules by itself. Each host supplies this as a model.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::effects::Touch;
@@ -52,6 +53,21 @@ pub trait Native {
 
     /// Whether the host offers this skill or on-demand rule to the model.
     fn lists(&self, rule: &Rule) -> bool;
+
+    /// Of these skills, which the host lists, the names of those whose descriptions do not fit into its list.
+    fn undescribed(&self, _skills: &[&Rule]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the host lists two files that hold a skill of one name as two skills.
+    fn lists_each_copy(&self) -> bool {
+        false
+    }
+
+    /// Where, in the text of a rule that the host loads, it puts an error in the place of a word that is no import.
+    fn false_imports(&self, _rule: &Rule) -> Vec<Range<usize>> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use crate::base::{Error, Result, User};
 use crate::hosts::recipients::{self, Recipient, title};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
-use crate::rules::copy::{Holder, Marked};
+use crate::rules::copy::{self, Holder, Marked};
 use crate::rules::formats::plain;
 use crate::stack::Stack;
 use crate::stack::exclude::Exclusions;
@@ -135,6 +135,10 @@ fn on_missing(draft: &Draft, host: &Recipient, loaded: Option<&String>) -> Optio
         .collect();
     if names.is_empty() {
         return None;
+    }
+    if loaded.contains(copy::END) {
+        let message = format!("{title} takes a word with `@` for an import, and so garbles {}", series(names, "and"));
+        return Some(Error::new(message).in_file(path).help("put such words in backticks, in the rule itself"));
     }
     let message = format!("{title} cuts this file at its cap, and so misses {}", series(names, "and"));
     Some(Error::new(message).in_file(path).help("shorten the file, or give the longest rules `paths`"))

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Place;
 use super::program::Program;
 use super::setup::merged;
-use crate::base::{Error, Result, files, parse};
+use crate::base::{Error, Result, files, parse, text};
 
 pub struct Launch<'a> {
     pub place: Place<'a>,
@@ -20,6 +20,8 @@ pub struct Launch<'a> {
     pub arguments: &'a [String],
     /// To give without a hook. Empty unless the host named a reach for it.
     pub text: &'a str,
+    /// The ids of the rules with a guard or a check, which only hooks can enforce.
+    pub checks: &'a [&'a str],
 }
 
 #[derive(Debug, Default)]
@@ -30,6 +32,26 @@ pub struct Launched {
 }
 
 impl Launch<'_> {
+    /// Says that no hook would run, and why. That is an error if a guard or a check would be off.
+    pub fn without_hooks(&self, cause: Error) -> Result<()> {
+        if self.checks.is_empty() {
+            return Ok(());
+        }
+        let checks = text::shorten(&self.checks.join(", "), 100);
+        let message = format!("the host was not started, as the checks of {checks} would be off: {}", cause.message);
+        Err(Error { message, ..cause })
+    }
+
+    /// The same, if the user's arguments have one of these options, each of which turns hooks off.
+    pub fn check_options(&self, stopping: &[&str]) -> Result<()> {
+        match stopping.iter().find(|option| has_any(self.arguments, &[option])) {
+            Some(option) => {
+                self.without_hooks(Error::new(format!("with `{option}` no hook runs")).help("leave it out"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Writes a file in the run's folder, and returns its path.
     pub fn write(&self, name: &str, text: impl ToString) -> Result<PathBuf> {
         let file = self.folder.join(name);
@@ -58,6 +80,20 @@ pub fn options(arguments: &[String]) -> &[String] {
 /// Whether one of these options or words is among the arguments.
 pub fn has_any(arguments: &[String], names: &[&str]) -> bool {
     options(arguments).iter().any(|word| names.contains(&word.split('=').next().unwrap_or(word)))
+}
+
+/// The values that the arguments give to any of these options, in order.
+pub fn values<'a>(arguments: &'a [String], names: &[&str]) -> Vec<&'a str> {
+    let words = options(arguments);
+    let mut values = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        match word.split_once('=') {
+            Some((name, value)) if names.contains(&name) => values.push(value),
+            None if names.contains(&word.as_str()) => values.extend(words.get(at + 1).map(String::as_str)),
+            _ => {}
+        }
+    }
+    values
 }
 
 /// A folder that stands in for one of the host's, with a link to each entry but the few that we add.

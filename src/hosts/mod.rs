@@ -32,6 +32,7 @@ mod reply;
 pub mod script;
 pub mod setup;
 pub mod skill_flags;
+pub mod skill_flaws;
 pub mod version;
 mod vscode;
 

@@ -27,10 +27,12 @@ pub struct ProjectHooks {
     pub run_below_root: bool,
     /// Whether it trusts the place, for a host that skips them otherwise.
     pub is_trusted: fn(Place<'_>) -> bool,
+    /// Why it takes another folder for the root here, for a host that can.
+    pub root_unseen: fn(Place<'_>) -> Option<Error>,
 }
 
 impl ProjectHooks {
-    pub const ALWAYS: Self = Self { run_below_root: true, is_trusted: |_| true };
+    pub const ALWAYS: Self = Self { run_below_root: true, is_trusted: |_| true, root_unseen: |_| None };
 }
 
 pub struct Setup<'a> {
@@ -234,5 +236,5 @@ pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacl
         let help = format!("start it at the root, {or_install}");
         return Some(Obstacle { cause: Hindrance::StartFolder, error: error.help(help) });
     }
-    None
+    (hooks.root_unseen)(place).map(|error| Obstacle { cause: Hindrance::StartFolder, error })
 }

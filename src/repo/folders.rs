@@ -52,8 +52,16 @@ impl GitFolders {
 }
 
 /// Whether a folder is the root of a clone, a submodule or a linked worktree.
+///
+/// Git passes over a `.git` folder that has no `HEAD`, such as an empty one that a tool left behind.
+/// An empty `.git` file points to no repository either.
 pub fn is_checkout(folder: &Path) -> bool {
-    folder.join(".git").exists()
+    let dot_git = folder.join(".git");
+    match dot_git.metadata() {
+        Ok(about) if about.is_dir() => dot_git.join("HEAD").symlink_metadata().is_ok(),
+        Ok(about) => about.len() > 0,
+        Err(_) => false,
+    }
 }
 
 pub fn is_linked_worktree(folder: &Path) -> bool {

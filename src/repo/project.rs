@@ -106,7 +106,7 @@ impl Project {
     /// The name under which version 0.1 stored this project's state. It is shared with other projects
     /// for a bare repository's worktrees, and for a folder that the home's repository ignores.
     fn former_digest(&self) -> Digest {
-        let root = self.root.ancestors().find(|above| is_checkout(above)).unwrap_or(&self.root);
+        let root = self.root.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&self.root);
         digest_of(&Self { root: root.to_owned(), start: RepoPath::ROOT }.main_checkout())
     }
 
@@ -168,7 +168,9 @@ fn digest_of(folder: &Path) -> Digest {
 ///
 /// People keep their dotfiles in a repository at `~` that ignores all else. What it ignores is no part of it.
 fn checkout_of(path: &Path) -> Option<&Path> {
-    let root = path.ancestors().find(|above| is_checkout(above))?;
+    // Outside any checkout, an empty `.git` still marks a project's root for most hosts.
+    let marked = || path.ancestors().find(|above| above.join(".git").exists());
+    let root = path.ancestors().find(|above| is_checkout(above)).or_else(marked)?;
     let user = User::current();
     if root == path || user.home().is_none_or(|home| files::resolve(&home) != root) {
         return Some(root);

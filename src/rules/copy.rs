@@ -31,7 +31,7 @@ pub const SPARE_FOLDER: &str = ".inforce/copies";
 const OPEN: &str = "<!-- inforce:";
 const CLOSE: &str = " -->";
 const BEGIN: &str = "<!-- inforce:begin ";
-const END: &str = "<!-- inforce:end -->";
+pub const END: &str = "<!-- inforce:end -->";
 const VERSION: &str = "v1";
 
 /// Prettier formats the code in a fence that names a language, and a rule's example must stay as it is.

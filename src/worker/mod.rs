@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 use self::review::Review;
 use self::snapshot::Snapshot;
 use crate::base::{Error, Result, files, user};
-use crate::delivery::{By, Entry, Given, Reach};
+use crate::delivery::{By, Entry, Given, Reach, Switch};
 use crate::hook::preview::{Options, Preview};
 use crate::hook::run::{self, Run};
 use crate::hosts::launch::{Launch, StandIn};
 use crate::hosts::program::Program;
-use crate::hosts::{Host, Place};
+use crate::hosts::{Hindrance, Host, Obstacle, Place};
 use crate::ledger::history::Past;
 use crate::ledger::{self, Texts, prune};
 use crate::query::Site;
@@ -91,13 +91,20 @@ impl<'a> Worker<'a> {
         let options = Options { in_view: &in_view, off: site.switches()?.off, ..Options::default() };
         let preview = Preview::new(self.host, &self.stack, &site.user, &options);
         let text = self.give(arguments, &preview, &options)?;
-        let launched = self.host.launch(&Launch {
+        let checks = if options.off.contains(Switch::All.name()) { Vec::new() } else { self.checks() };
+        let launch = Launch {
             place: Place::new(&site.project, &site.user),
             program: &Program::absolute(&site.user)?,
             folder: &self.run.folder,
             arguments,
             text: &text,
-        })?;
+            checks: &checks,
+        };
+        // A host that does not know a folder yet asks about it, or exits.
+        for obstacle in self.obstacles().into_iter().filter(|obstacle| obstacle.cause != Hindrance::UntrustedFolder) {
+            launch.without_hooks(obstacle.error)?;
+        }
+        let launched = self.host.launch(&launch)?;
         self.run.save()?;
 
         let reviewed = self.review.take().and_then(|review| review.record);
@@ -108,6 +115,19 @@ impl<'a> Worker<'a> {
         command.args(launched.arguments).envs(launched.variables);
         command.env(run::VARIABLE, &self.run.folder).env("PWD", &start).current_dir(start);
         Ok(Ready { worker: self, command, homes: launched.homes, artifacts })
+    }
+
+    /// What would keep the hooks of this run from running.
+    pub fn obstacles(&self) -> Vec<Obstacle> {
+        let mut obstacles = (self.host.installer.obstacles)(Place::new(&self.site.project, &self.site.user));
+        obstacles.retain(|obstacle| obstacle.cause != Hindrance::SettingForEntries);
+        obstacles
+    }
+
+    /// The ids of the rules whose guard or check should act in this run.
+    fn checks(&self) -> Vec<&str> {
+        let acts = |rule: &&Rule| rule.is_enforced() && rule.polices() && rule.is_for_host(self.host.name());
+        self.stack.rules.iter().filter(acts).map(|rule| rule.id.as_str()).collect()
     }
 
     fn default_artifacts(&self) -> Result<PathBuf> {

@@ -132,6 +132,6 @@ fn a_manual_skill_is_found_until_each_host_that_sees_it_has_its_flag() {
     scratch.run(&["skills", "sync"]).exits(0);
     assert_eq!(messages(&scratch), "");
     is_clean(&[(".qwen/skills/ship/SKILL.md", manual)]);
-    is_clean(&[(".kimi-code/skills/ship/SKILL.md", "---\ntype: flow\n---\nTag it.\n")]);
-    is_clean(&[(file, "---\nname: ship\n---\nTag it.\n")]);
+    is_clean(&[(".kimi-code/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\ntype: flow\n---\nTag it.\n")]);
+    is_clean(&[(file, "---\nname: ship\ndescription: Ships\n---\nTag it.\n")]);
 }

@@ -6,6 +6,7 @@ mod support;
 mod copies;
 mod hosts;
 mod library;
+mod lost;
 mod output;
 mod paths;
 mod stale;

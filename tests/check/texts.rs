@@ -18,7 +18,7 @@ fn an_import_written_from_the_root_is_missing_in_a_subfolder() {
 fn scopes_handles_decorators_and_code_are_no_imports() {
     let text = "Use @types/node and @scope/pkg.js, ask @jane.doe or a@b.md.\n\n@app.route\n\n@media print\n\n\
                 Read @acme/ui/README.md, import @/lib/a.md or ` @gone.md`.\n\n```\n@gone.md\n```\n\n@mine.md\n\n@~/me.md\n";
-    is_clean(&[("AGENTS.md", text), (".gitignore", "mine.md\n")]);
+    is_clean(&[("CLAUDE.md", text), (".gitignore", "mine.md\n")]);
 }
 
 #[test]
@@ -61,9 +61,9 @@ fn equal_copies_additions_and_siblings_have_not_drifted() {
 
 #[test]
 fn two_copies_of_a_skill_must_agree() {
-    let first = (".agents/skills/ship/SKILL.md", "---\nname: ship\n---\nTag it.\n");
-    let other = (".claude/skills/ship/SKILL.md", "---\nname: ship\n---\nPush it.\n");
-    finds(&[first, other], &["warning copies-drifted .claude/skills/ship/SKILL.md:4"]);
+    let first = (".agents/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\nTag it.\n");
+    let other = (".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\nPush it.\n");
+    finds(&[first, other], &["warning copies-drifted .claude/skills/ship/SKILL.md:5"]);
     is_clean(&[first, (other.0, first.1)]);
 }
 
@@ -83,9 +83,9 @@ fn hidden_characters_are_found_and_written_out() {
 #[test]
 fn a_description_and_a_false_flag_hide_nothing() {
     let skill = ".agents/skills/a/SKILL.md";
-    let text = "---\ndescription: Ship\u{e0072}\n---\n\u{1f3f4}\u{e0072}\u{e006d}\u{e007f}\n";
+    let text = "---\ndescription: Ship\u{e0072}\nname: a\n---\n\u{1f3f4}\u{e0072}\u{e006d}\u{e007f}\n";
     let error = |line: usize| format!("error invisible-character {skill}:{line}");
-    finds(&[(skill, text)], &[&error(2), &error(4)]);
+    finds(&[(skill, text)], &[&error(2), &error(5)]);
 }
 
 #[test]

@@ -160,3 +160,31 @@ fn a_command_rule_is_recorded_as_waiting_for_its_command() {
     assert_eq!([&rule["at_start"], &rule["offered"]], [false, false]);
     assert!(scratch.read("../out/directives-received.md").contains("Delivered by inforce, before `git commit`"));
 }
+
+#[test]
+fn a_worker_whose_checks_would_be_off_is_not_started() {
+    let guard = (".inforce/rules/gen.md", "---\npaths: [gen/**]\nwrite: deny\n---\nGenerated.\n");
+    let off = r#"{"disableAllHooks": true}"#;
+    let cases: [(&str, &str, &[&str], &str); 7] = [
+        ("claude", ".claude/settings.json", &[], ".claude/settings.json"),
+        ("claude", "off.json", &["--settings", "off.json"], "`--settings`"),
+        ("claude", "off.json", &["--bare"], "`--bare`"),
+        ("qwen", "off.json", &["--safe-mode"], "`--safe-mode`"),
+        ("codex", "off.json", &["exec", "--disable", "hooks"], "`hooks` feature"),
+        ("codex", "off.json", &["-c", "features.hooks=false"], "`hooks` feature"),
+        ("copilot", ".github/copilot/settings.json", &[], "copilot/settings.json"),
+    ];
+    for (host, file, arguments, cause) in cases {
+        let scratch = Scratch::with(&[ALWAYS, (file, off)]);
+        fake(&scratch, host, "echo STARTED");
+        let run = [&["run", host, "--artifacts", "out", "--"], arguments].concat();
+        scratch.write(guard.0, guard.1);
+        let refused = scratch.run(&run).exits(2);
+        assert!(refused.err.contains("the checks of gen would be off") && refused.err.contains(cause), "{refused:?}");
+        assert!(refused.out.is_empty() && !scratch.path("out").exists());
+
+        // With no check to lose, the start text still gets there.
+        std::fs::remove_file(scratch.path(guard.0)).unwrap();
+        assert_eq!(scratch.run(&run).exits(0).out, "STARTED\n");
+    }
+}

@@ -10,7 +10,7 @@ const FILES: [(&str, &str); 9] = [
     ("free.txt", "Free.\n"),
     ("~/library/rules/style.md", "STYLEWORD, and see @notes.md\n"),
     ("~/library/rules/db.md", "---\npaths: ['*.{sql,ddl}', '!old/**']\nwrite: ask\n---\nThe schema.\n\nDBWORD\n"),
-    ("~/library/rules/publish.md", "---\ncommands: [npm publish]\n---\nPUBLISHWORD\n"),
+    ("~/library/rules/publish.md", "---\ncommands: [npm publish]\n---\n# Publishing\n\nPUBLISHWORD\n"),
     ("~/.config/inforce/rules/mine.md", "PERSONALWORD\n"),
 ];
 
@@ -49,9 +49,7 @@ fn a_host_gets_the_same_from_files_in_its_own_format(host: &str) {
 #[test]
 fn copilot_passes_over_the_copies_for_its_code_review() {
     let stage = exported("copilot", &["claude", "codex", "copilot", "copilot-review"], &[]);
-    for name in ["inforce.review.instructions.md", "inforce/db.review.instructions.md"] {
-        assert!(stage.text(&format!(".github/instructions/{name}")).is_some(), "{name}");
-    }
+    assert!(stage.text(".github/instructions/inforce/db.review.instructions.md").is_some());
     assert!(loads_the_path_rule(&stage));
 }
 
@@ -70,7 +68,7 @@ fn claude_code_keeps_a_copy_to_its_folder_and_heeds_its_exceptions() {
         ("src/db/a.txt", "Text.\n"),
         ("db/a.txt", "Text.\n"),
     ];
-    let stage = exported("claude", &[], &files);
+    let stage = exported("claude", &["claude"], &files);
     let reads = [("old", "old/a.sql"), ("sql", "src/db/a.sql"), ("txt", "src/db/a.txt"), ("top", "db/a.txt")];
     let recording = stage.steps(reads.map(|(tag, name)| stage.read(tag, name)).to_vec());
     let first_after = |word: &str| reads.map(|(tag, _)| tag).into_iter().find(|tag| recording.next(tag).has(word));
@@ -78,12 +76,13 @@ fn claude_code_keeps_a_copy_to_its_folder_and_heeds_its_exceptions() {
 }
 
 #[test]
-fn a_host_without_path_rules_is_told_which_file_to_read() {
-    let stage = exported("codex", &[], &[]);
+fn a_host_without_path_rules_is_told_which_file_to_read_and_gets_a_short_rule_itself() {
+    let stage = exported("codex", &[], &[(".inforce/rules/short.md", "---\npaths: [api/**]\n---\nSHORTWORD\n")]);
     let copy = ".claude/rules/inforce/db.md";
     let recording = stage.steps(vec![stage.read("db", "src/db/a.sql"), stage.read("copy", copy)]);
     assert_eq!(recording.most("STYLEWORD"), 1);
     assert!(recording.first().has(&format!("`*.{{sql,ddl}}`, except `old/**`: read `{copy}`")));
+    assert!(recording.first().has("for files that match `api/**`.\n\nSHORTWORD"));
     assert!(!recording.next("db").has("DBWORD") && recording.next("copy").has("DBWORD"));
 }
 

@@ -27,6 +27,7 @@ macro_rules! test_each {
     };
 }
 
+mod administrators;
 mod arrival;
 mod channels;
 mod checks;
@@ -37,11 +38,13 @@ mod every_host;
 mod export;
 mod layouts;
 mod loading;
+mod lost_text;
 mod mixed;
 mod others;
 mod pi;
 mod probe;
 mod sessions;
+mod skills;
 mod stage;
 mod team;
 mod workers;

@@ -51,7 +51,7 @@ fn problems(scratch: &Scratch) -> String {
 #[test]
 fn only_a_place_that_will_vanish_is_copied_from() {
     // The program's folder, the files beside the way to it, and whether it is copied.
-    let layouts: [(&str, &[&str], bool); 15] = [
+    let layouts: [(&str, &[&str], bool); 22] = [
         ("home/.cache/any", &[], true),
         ("moved/_npx/1f/node_modules/p/bin", &[], true),
         ("moved/archive-v0/1f/bin", &[], true),
@@ -61,6 +61,13 @@ fn only_a_place_that_will_vanish_is_copied_from() {
         ("repo/node_modules/p/bin", &[], true),
         ("repo/lib/node_modules/p/bin", &["repo/lib/package.json"], true),
         ("repo/.venv/bin", &["repo/.venv/pyvenv.cfg"], true),
+        ("home/.nvm/versions/node/v22.1.0/lib/node_modules/p/bin", &[], true),
+        ("home/fnm/node-versions/v22.1.0/installation/lib/node_modules/p/bin", &[], true),
+        ("home/.asdf/installs/nodejs/22.1.0/lib/node_modules/p/bin", &[], true),
+        ("home/.volta/tools/image/node/22.1.0/lib/node_modules/p/bin", &[], true),
+        ("opt/node-v22.1.0-linux-x64/lib/node_modules/p/bin", &[], true),
+        ("home/.pyenv/versions/3.12.1/bin", &[], true),
+        ("home/.volta/tools/image/packages/inforce/lib/node_modules/p/bin", &[], false),
         ("usr/lib/node_modules/inforce/node_modules/p/bin", &[], false),
         ("home/.bun/install/global/node_modules/p/bin", &["home/.bun/install/global/package.json"], false),
         ("tools/bin", &["tools/pyvenv.cfg", "tools/CACHEDIR.TAG"], false),
@@ -267,4 +274,36 @@ fn the_data_folder_can_be_moved() {
     scratch.finish(install, b"").exits(0);
     assert_eq!(entries::program(&scratch, USER_SETTINGS), scratch.top.join("it's data/inforce/bin/inforce"));
     entries::assert_delivers(&scratch);
+}
+
+#[test]
+fn status_names_an_entry_that_calls_into_one_version_of_node() {
+    let scratch = entries::project();
+    let binary = binary_at(&scratch, "usr/bin/inforce");
+    run(&scratch, &binary, &["install", "claude"]).exits(0);
+    let managed = binary_at(&scratch, "home/.nvm/versions/node/v22.1.0/lib/node_modules/p/bin/inforce");
+    let settings = scratch.read(USER_SETTINGS).replace(binary.to_str().unwrap(), managed.to_str().unwrap());
+    scratch.write(USER_SETTINGS, settings);
+    assert!(problems(&scratch).contains("will go with that version"));
+
+    run(&scratch, &managed, &["install", "claude"]).exits(0);
+    assert_eq!(problems(&scratch), "");
+}
+
+#[test]
+fn a_project_install_does_not_count_on_an_active_virtual_environment() {
+    let scratch = entries::project();
+    let binary = binary_at(&scratch, "repo/.venv/bin/inforce");
+    scratch.write(".venv/pyvenv.cfg", "");
+    let install = |folders: &[&Path]| {
+        let mut command = scratch.command(&binary);
+        command.args(["install", "claude", "--scope", "project"]).env("PATH", std::env::join_paths(folders).unwrap());
+        scratch.finish(command, b"").exits(0).err
+    };
+    assert!(install(&[binary.parent().unwrap()]).contains("only while one environment is active"));
+    assert_eq!(entries::program(&scratch, PROJECT_SETTINGS), scratch.path(COPY));
+
+    let lasting = binary_at(&scratch, "usr/bin/inforce");
+    assert_eq!(install(&[binary.parent().unwrap(), lasting.parent().unwrap()]), "");
+    assert_eq!(entries::program(&scratch, PROJECT_SETTINGS), Path::new("inforce"));
 }

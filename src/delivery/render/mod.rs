@@ -12,7 +12,7 @@ pub mod stops;
 pub use frame::{MARK, without_frames};
 pub use notes::{
     OFFERS, decision, fault, is_quoted_in_full, is_withdrawal, more, offer, on_demand, over_budget, over_one_touch,
-    rescoped, withdrawn,
+    rescoped, skill_description, withdrawn,
 };
 pub use page::{Draft, draft};
 pub use stops::HOLD;

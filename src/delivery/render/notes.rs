@@ -72,6 +72,12 @@ pub fn on_demand(rule: &Rule, in_full: bool) -> String {
     }
 }
 
+/// For a skill that the host lists without its description.
+pub fn skill_description(skill: &Rule, most: usize) -> String {
+    let description = skill.description.as_deref().unwrap_or_default();
+    format!("- Skill {}: {}", brief(skill.skill_name().unwrap_or_default(), 100), brief(description, most))
+}
+
 pub fn offer(rule: &Rule, checkout: Option<&OtherCheckout>, in_full: bool) -> String {
     let how = match checkout {
         Some(_) => format!("read {}", brief(&rule.origin.file.to_string_lossy(), 500)),

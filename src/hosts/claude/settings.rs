@@ -1,7 +1,9 @@
 //! Claude Code's settings files, and what in them keeps hooks from running.
 
+use std::path::PathBuf;
+
 use super::about::ABOUT;
-use crate::base::files;
+use crate::base::{Error, Result};
 use crate::hosts::Place;
 use crate::hosts::obstacle::{self, Obstacle, Settings};
 use crate::hosts::payload::text_of;
@@ -21,29 +23,50 @@ pub fn settings(place: Place<'_>) -> Settings {
     ])
 }
 
-/// The administrator's settings, which win over all others.
-fn managed() -> Settings {
-    let folder = obstacle::system_folder(
+fn managed_folder() -> PathBuf {
+    obstacle::system_folder(
         "/etc/claude-code",
         "/Library/Application Support/ClaudeCode",
         r"C:\Program Files\ClaudeCode",
-    );
-    let additions = folder.join("managed-settings.d");
-    let mut files = vec![folder.join("managed-settings.json")];
-    for (name, _) in files::entries(&additions) {
-        if name.ends_with(".json") && !name.starts_with('.') {
-            files.push(additions.join(name));
-        }
-    }
-    obstacle::read_settings(files)
+    )
+}
+
+/// The administrator's settings, which win over all others.
+fn managed() -> Settings {
+    let folder = managed_folder();
+    let drop_ins = obstacle::drop_ins(&folder.join("managed-settings.d"));
+    obstacle::read_settings([folder.join("managed-settings.json")].into_iter().chain(drop_ins))
+}
+
+/// Whether the administrator has installed our hooks. Nothing that a user sets can stop those.
+pub fn has_managed_hooks() -> bool {
+    obstacle::hold_our_hooks(&managed(), ABOUT.name)
+}
+
+/// The host would exit at `--plugin-dir`, with an error that does not say whose option that is.
+pub fn check_sideloading() -> Result<()> {
+    let managed = managed();
+    let Some((file, true)) = obstacle::last_flag(&managed, "disableSideloadFlags") else { return Ok(()) };
+    let error = Error::new("`disableSideloadFlags` forbids the plugin through which `inforce run` gives its hooks");
+    Err(error.in_file(file).help("run `inforce install claude`, and start Claude Code directly"))
 }
 
 pub fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let managed = managed();
+    let obstacles = if obstacle::hold_our_hooks(&managed, ABOUT.name) {
+        Vec::from_iter(Obstacle::of_setting(&managed, "disableAllHooks", true))
+    } else {
+        obstacles_of_own_hooks(place, &managed)
+    };
+    obstacles.into_iter().map(|obstacle| obstacle.for_administrator_in(&managed_folder())).collect()
+}
+
+fn obstacles_of_own_hooks(place: Place<'_>, managed: &Settings) -> Vec<Obstacle> {
     let all = [settings(place), managed.clone()].concat();
     let mut obstacles = Obstacle::of_variables(place.user, &STOPPING_VARIABLES);
     obstacles.extend(Obstacle::of_setting(&all, "disableAllHooks", true));
-    obstacles.extend(Obstacle::of_setting(&managed, "allowManagedHooksOnly", true));
+    let managed_only = Obstacle::of_managed_only(managed, "allowManagedHooksOnly");
+    obstacles.extend(managed_only.or_else(|| Obstacle::of_plugins_only(managed, ABOUT.name)));
     for (file, content) in &all {
         for name in STOPPING_VARIABLES {
             if obstacle::is_on(text_of(&content["env"][name])) {

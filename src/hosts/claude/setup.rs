@@ -5,7 +5,7 @@ use serde_json::json;
 use super::about::ABOUT;
 use super::hooks::PROTOCOL;
 use super::settings;
-use crate::base::{Error, Result, files, user};
+use crate::base::{Error, Result, files, parse, user};
 use crate::delivery::Reach;
 use crate::hosts::Installer;
 use crate::hosts::entries::{self, Items};
@@ -46,6 +46,11 @@ fn launch_reach(arguments: &[String]) -> Option<Reach> {
 }
 
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    settings::check_sideloading()?;
+    if !settings::has_managed_hooks() {
+        launch.check_options(&["--bare", "--safe-mode"])?;
+        check_settings_option(launch)?;
+    }
     launch.write("plugin/.claude-plugin/plugin.json", json!({ "name": "inforce" }))?;
     launch.write("plugin/hooks/hooks.json", json!({ "hooks": entries::hooks_object(items(launch.program)) }))?;
     let plugin = format!("--plugin-dir={}", launch.folder.join("plugin").display());
@@ -57,6 +62,16 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
     let file = launch.write("system-prompt.md", format!("{theirs}\n\n{}", launch.text).trim_start())?;
     let ours = vec![plugin, APPEND_FILE.to_owned(), file.display().to_string()];
     Ok(Launched { arguments: [ours, others].concat(), ..Launched::default() })
+}
+
+/// `--settings` takes JSON, or the name of a file.
+fn check_settings_option(launch: &Launch<'_>) -> Result<()> {
+    let Some(value) = launch::values(launch.arguments, &["--settings"]).pop() else { return Ok(()) };
+    let in_file = |_| parse::settings(&launch.place.project.start_folder().join(value));
+    if serde_json::from_str(value).unwrap_or_else(in_file)["disableAllHooks"] != true {
+        return Ok(());
+    }
+    launch.without_hooks(Error::new("`--settings` sets `disableAllHooks`, so no hook runs").help("leave that key out"))
 }
 
 /// The text that the user's arguments add to the system prompt, and the other arguments.

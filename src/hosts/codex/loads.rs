@@ -11,6 +11,7 @@ use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
 use crate::hosts::loads::{self, Loading};
 use crate::hosts::setup::merged;
+use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::plain;
 
@@ -28,6 +29,10 @@ pub struct Config {
     pub files: Vec<(PathBuf, Value)>,
     pub merged: Value,
     pub trust: Option<String>,
+    /// The folders whose `AGENTS.md` and skills count: from the one that Codex takes for the root down to the start.
+    folders: Vec<PathBuf>,
+    /// The same for `.codex/`.
+    pub layers: Vec<PathBuf>,
 }
 
 impl Config {
@@ -39,12 +44,16 @@ impl Config {
         };
         let (users_file, users) = read((ABOUT.home)(place.user).unwrap_or_default());
         let trust = trust_level(&users, place);
+        let markers = loads::root_markers(&users["project_root_markers"]);
+        let folders = loads::chain_from_marker(place, &markers);
+        // For its settings and hooks, Codex passes over a `.git` that is no repository.
+        let layers = if markers == [".git"] { place.project.chain() } else { folders.clone() };
         let mut files = vec![(users_file, users)];
         if trust.as_deref() == Some("trusted") {
-            files.extend(place.project.chain().into_iter().map(|folder| read(folder.join(".codex"))));
+            files.extend(layers.iter().map(|folder| read(folder.join(".codex"))));
         }
         let merged = files.iter().fold(Value::Null, |all, (_, one)| merged(all, one));
-        Self { files, merged, trust }
+        Self { files, merged, trust, folders, layers }
     }
 
     fn max_bytes(&self) -> u64 {
@@ -84,7 +93,7 @@ impl Native for Loads<'_> {
         }
         let fallbacks = parse::strings(&self.config().merged["project_doc_fallback_filenames"]);
         let mut left = if self.withholds_project() { 0 } else { self.config().max_bytes() as usize };
-        for folder in self.place.project.chain() {
+        for folder in &self.config().folders {
             if left == 0 {
                 break;
             }
@@ -120,6 +129,12 @@ impl Native for Loads<'_> {
     }
 
     fn lists(&self, rule: &Rule) -> bool {
-        loads::lists_skill(&ABOUT, rule, |folder| self.place.project.start.is_in(folder))
+        let root = &self.place.project.root;
+        let looks_in = |folder: &RepoPath| self.config().folders.contains(&folder.under(root));
+        loads::lists_skill(&ABOUT, rule, looks_in) && !root.join(&rule.origin.source).is_symlink()
+    }
+
+    fn lists_each_copy(&self) -> bool {
+        true
     }
 }

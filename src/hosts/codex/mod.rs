@@ -3,6 +3,7 @@
 mod about;
 mod hooks;
 mod loads;
+mod obstacles;
 mod script;
 mod setup;
 mod tools;

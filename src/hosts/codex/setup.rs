@@ -7,23 +7,25 @@ use serde_json::{Value, json};
 use super::about::ABOUT;
 use super::hooks::PROTOCOL;
 use super::loads::Config;
+use super::obstacles;
 use super::trust::{self, Handler};
-use crate::base::{Result, files, parse};
+use crate::base::{Error, Result, files};
 use crate::delivery::Reach;
+use crate::hosts::Installer;
 use crate::hosts::edit::{Purpose, to_toml};
 use crate::hosts::entries::{self, Items};
 use crate::hosts::launch::{self, Launch, Launched};
 use crate::hosts::program::{Program, Shell};
 use crate::hosts::setup::{self, Level, ProjectHooks, Setup};
-use crate::hosts::{Installer, Obstacle, Place};
 
 pub static INSTALLER: Installer = Installer {
     register,
     project_hooks: Some(ProjectHooks {
         run_below_root: true,
         is_trusted: |place| Config::read(place).trust.as_deref() == Some("trusted"),
+        root_unseen: obstacles::root_unseen,
     }),
-    obstacles,
+    obstacles: obstacles::find,
     launch,
     launch_reach,
 };
@@ -51,6 +53,9 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
         // A linked worktree runs the main checkout's hooks.
         Level::Project => setup::inside(&setup.place.project.main_checkout(), ".codex/hooks.json")?,
     };
+    if setup.level == Level::Project {
+        register_in_worktree(setup)?;
+    }
     let before = planned_handlers(setup, &file)?;
     setup.hook_lists(&file, false, None, items)?;
     let after = planned_handlers(setup, &file)?;
@@ -61,6 +66,17 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     }
     setup.note("Codex runs a project's hooks only once you trust the project, and each teammate has to review them");
     register_server(setup, &setup::inside(&setup.place.project.root, ".codex/config.toml")?)
+}
+
+/// A linked worktree runs the main checkout's hooks only if it has a `.codex/` too. So one without that folder
+/// gets the same entries, which are also the ones to commit from its branch.
+fn register_in_worktree(setup: &mut Setup<'_>) -> Result<()> {
+    let project = setup.place.project;
+    let is_in_order = setup.program.is_some() && project.root.join(".codex").is_dir();
+    if is_in_order || project.main_checkout() == project.root {
+        return Ok(());
+    }
+    setup.hook_lists(&setup::inside(&project.root, ".codex/hooks.json")?, false, None, items)
 }
 
 /// The handlers of a file, as the plan so far leaves it.
@@ -86,22 +102,6 @@ fn register_server(setup: &mut Setup<'_>, file: &Path) -> Result<()> {
     })
 }
 
-fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
-    let settings = Config::read(place).files;
-    let mut obstacles = Vec::new();
-    for key in ["features.hooks", "features.codex_hooks"] {
-        obstacles.extend(Obstacle::of_setting(&settings, key, false));
-    }
-    let (users_file, users) = &settings[0];
-    let hooks = users_file.with_file_name("hooks.json");
-    let is_off = |handler: &Handler| handler.is_ours && users["hooks"]["state"][&handler.key]["enabled"] == false;
-    if trust::handlers(&hooks, &parse::settings(&hooks)["hooks"]).iter().any(is_off) {
-        let message = "one of inforce's hooks has `enabled = false`";
-        obstacles.push(Obstacle::in_file(users_file, message, "remove that line"));
-    }
-    obstacles
-}
-
 /// A resumed session keeps its old instructions, and the user's own option must win.
 fn launch_reach(arguments: &[String]) -> Option<Reach> {
     let is_taken = launch::has_any(arguments, &["resume", "fork", "--profile", "-p"])
@@ -109,7 +109,21 @@ fn launch_reach(arguments: &[String]) -> Option<Reach> {
     if is_taken { None } else { Some(Reach::StartFiles) }
 }
 
+fn check_options(launch: &Launch<'_>) -> Result<()> {
+    let is_hooks = |feature: &str| feature == "hooks" || feature == "codex_hooks";
+    let turns_them_off = |setting: &&str| {
+        let setting = setting.replace(' ', "");
+        setting.strip_prefix("features.").and_then(|rest| rest.strip_suffix("=false")).is_some_and(is_hooks)
+    };
+    let is_disabled = launch::values(launch.arguments, &["--disable"]).into_iter().any(is_hooks);
+    if !is_disabled && !launch::values(launch.arguments, &["-c", "--config"]).iter().any(turns_them_off) {
+        return Ok(());
+    }
+    launch.without_hooks(Error::new("an argument turns Codex's `hooks` feature off").help("leave it out"))
+}
+
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    check_options(launch)?;
     let mut ours = Vec::new();
     let mut set = |key: &str, value: &Value| ours.extend(["-c".to_owned(), format!("{key}={}", to_toml(value))]);
     let hooks = entries::hooks_object(items(launch.program));

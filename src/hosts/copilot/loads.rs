@@ -17,6 +17,9 @@ use crate::rules::frontmatter::Frontmatter;
 const ENDING: &str = ".instructions.md";
 /// The files of a folder whose imports it follows.
 const IMPORTERS: [&str; 3] = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"];
+/// Past this many characters of its list, it gives only the names of the remaining skills.
+const ROOM_FOR_SKILLS: usize = 15_000;
+const TAGS_OF_A_SKILL: usize = 96;
 
 pub struct Loads<'a> {
     place: Place<'a>,
@@ -129,5 +132,20 @@ impl Native for Loads<'_> {
 
     fn lists(&self, rule: &Rule) -> bool {
         loads::lists_skill(&ABOUT, rule, |folder| self.place.project.start.is_in(folder))
+    }
+
+    fn undescribed(&self, skills: &[&Rule]) -> Vec<String> {
+        let user = self.place.user;
+        let homes = (ABOUT.home)(user).into_iter().chain(user.home().map(|home| home.join(".agents")));
+        let users_folders: Vec<PathBuf> = homes.map(|home| home.join("skills")).collect();
+        let mut size = 0;
+        let mut undescribed = Vec::new();
+        for skill in loads::listed_skills(&users_folders, skills) {
+            size += TAGS_OF_A_SKILL + skill.name.len() + skill.description;
+            if size > ROOM_FOR_SKILLS {
+                undescribed.push(skill.name);
+            }
+        }
+        undescribed
     }
 }

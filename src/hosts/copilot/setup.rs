@@ -17,6 +17,8 @@ use crate::hosts::{Installer, Place};
 pub static INSTALLER: Installer =
     Installer { register, project_hooks: Some(ProjectHooks::ALWAYS), obstacles, launch, launch_reach };
 
+const WINDOWS_FOLDER: &str = r"C:\Program Files\GitHubCopilot";
+
 /// It heeds Claude Code's two as well.
 const PROJECT_SETTINGS: [&str; 4] = [
     ".claude/settings.json",
@@ -49,10 +51,24 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
 }
 
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
-    let users = (ABOUT.home)(place.user).map(|home| home.join("settings.json"));
-    let projects = PROJECT_SETTINGS.map(|name| place.project.root.join(name));
-    let settings = obstacle::read_settings(users.into_iter().chain(projects));
-    Vec::from_iter(Obstacle::of_setting(&settings, "disableAllHooks", true))
+    let folder =
+        obstacle::system_folder("/etc/github-copilot", "/Library/Application Support/GitHubCopilot", WINDOWS_FOLDER);
+    let policies =
+        obstacle::system_folder("/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot");
+    // Nothing stops the hooks of a policy.
+    if obstacle::hold_our_hooks(&obstacle::read_settings(obstacle::drop_ins(&policies.join("policy.d"))), ABOUT.name) {
+        return Vec::new();
+    }
+
+    // The same key in the user's or the administrator's settings stops no hook of ours.
+    let projects = obstacle::read_settings(PROJECT_SETTINGS.map(|name| place.project.root.join(name)));
+    let mut obstacles = Vec::from_iter(Obstacle::of_setting(&projects, "disableAllHooks", true));
+
+    let managed = obstacle::read_settings([folder.join("managed-settings.json")]);
+    let managed_only = Obstacle::of_managed_only(&managed, "allowManagedHooksOnly");
+    let blocked = managed_only.or_else(|| Obstacle::of_plugins_only(&managed, ABOUT.name));
+    obstacles.extend(blocked.map(|obstacle| obstacle.for_administrator_in(&folder)));
+    obstacles
 }
 
 fn launch_reach(arguments: &[String]) -> Option<Reach> {

@@ -1,16 +1,18 @@
 //! What Gemini CLI 0.72 loads by itself.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::about::ABOUT;
+use super::system;
 use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Imports, Loading};
+use crate::hosts::loads::{self, FalseImports, Imports, Loading};
 use crate::repo::Patterns;
 use crate::rules::Rule;
 
@@ -43,6 +45,17 @@ pub fn settings(place: Place<'_>) -> Vec<(PathBuf, Value)> {
 impl<'a> Loads<'a> {
     pub fn new(place: Place<'a>) -> Self {
         Self { place, names: OnceCell::new() }
+    }
+
+    /// From the folder that it takes for the root down to the start.
+    fn folders(&self) -> Vec<PathBuf> {
+        if self.place.project.start.is_root() {
+            return self.place.project.chain();
+        }
+        let settings = settings(self.place);
+        let mut markers = settings.iter().rev().map(|(_, content)| &content["context"]["memoryBoundaryMarkers"]);
+        let markers = markers.find(|markers| markers.is_array()).unwrap_or(&Value::Null);
+        loads::chain_from_marker(self.place, &loads::root_markers(markers))
     }
 
     /// `context.fileName` adds to GEMINI.md.
@@ -80,9 +93,11 @@ impl Native for Loads<'_> {
             self.add_folder(&mut loading, &home, &home);
         }
         if !self.withholds_project() {
-            for folder in self.place.project.chain() {
-                self.add_folder(&mut loading, &folder, &self.place.project.root);
+            let folders = self.folders();
+            for folder in &folders {
+                self.add_folder(&mut loading, folder, &folders[0]);
             }
+            FalseImports::AllButFiles.garble(&mut loading.files, &folders[0]);
         }
         loading.files
     }
@@ -101,7 +116,12 @@ impl Native for Loads<'_> {
         for folder in loads::folders_to(touch, self.place) {
             self.add_folder(&mut loading, &folder, &self.place.project.root);
         }
+        FalseImports::AllButFiles.garble(&mut loading.files, &self.place.project.root);
         loading.brings(rule)
+    }
+
+    fn false_imports(&self, rule: &Rule) -> Vec<Range<usize>> {
+        FalseImports::AllButFiles.find(&rule.text, &rule.origin.file, &self.place.project.root)
     }
 
     fn why_withheld(&self, rule: &Rule, _agent: Option<&str>) -> Option<String> {
@@ -111,6 +131,7 @@ impl Native for Loads<'_> {
     fn withholds_project(&self) -> bool {
         !self.place.user.flag("GEMINI_CLI_TRUST_WORKSPACE")
             && loads::folder_trust((ABOUT.home)(self.place.user), self.place) == Some(false)
+            && system::asks_trust(self.place)
     }
 
     fn lists(&self, rule: &Rule) -> bool {

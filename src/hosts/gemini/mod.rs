@@ -6,6 +6,7 @@ mod loads;
 mod paths;
 mod script;
 mod setup;
+mod system;
 mod tools;
 
 use super::Host;

@@ -1,15 +1,16 @@
 //! Our hooks in Gemini CLI's settings, or in an extension of a stand-in home for one run.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use super::about::ABOUT;
 use super::hooks::PROTOCOL;
+use super::loads::Loads;
+use super::system;
 use crate::base::{Error, Result, files, parse, user};
+use crate::delivery::Native;
 use crate::hosts::entries::{self, Items, TIMEOUT};
 use crate::hosts::launch::{Launch, Launched, StandIn};
-use crate::hosts::obstacle::{self, Hindrance, Obstacle, Settings, SystemFiles};
+use crate::hosts::obstacle::{Hindrance, Obstacle};
 use crate::hosts::program::{Program, Shell};
 use crate::hosts::protocol::Meaning;
 use crate::hosts::setup::{ProjectHooks, Setup};
@@ -42,9 +43,7 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
 }
 
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
-    let own = super::loads::settings(place);
-    let asks_trust = own.first().is_none_or(|(_, users)| users["security"]["folderTrust"]["enabled"] != false);
-    let settings = with_system_settings(own, place);
+    let settings = system::around(super::loads::settings(place), place);
     let mut obstacles = Vec::from_iter(Obstacle::of_setting(&settings, "hooksConfig.enabled", false));
     // The lists of all files add up. They name a hook by its command.
     for (file, content) in &settings {
@@ -56,40 +55,20 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     }
     let is_trusted = place.user.flag("GEMINI_CLI_TRUST_WORKSPACE")
         || loads::folder_trust((ABOUT.home)(place.user), place) == Some(true);
-    if asks_trust && !is_trusted {
+    if !is_trusted && system::asks_trust(place) {
         let error = Error::new("Gemini CLI does not trust this folder, so no hook runs here");
         let error = error.help("run `gemini` here and trust the folder");
         obstacles.push(Obstacle { cause: Hindrance::UntrustedFolder, error });
     }
-    obstacles
-}
-
-fn with_system_settings(own: Settings, place: Place<'_>) -> Settings {
-    let folder = obstacle::system_folder(
-        "/etc/gemini-cli",
-        "/Library/Application Support/GeminiCli",
-        r"C:\ProgramData\gemini-cli",
-    );
-    let system = SystemFiles::find(place.user, "GEMINI_CLI", &folder);
-    let files = [system.defaults.clone(), system.settings.clone()];
-    let mut settings = system.around(own);
-    settings.retain(|(file, _)| !files.contains(file) || is_administrators(file));
-    settings
-}
-
-/// The host skips a system file that anyone but root could have written.
-#[cfg(unix)]
-fn is_administrators(file: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    file.metadata().is_ok_and(|about| about.uid() == 0 && about.mode() & 0o022 == 0)
-}
-
-#[cfg(not(unix))]
-fn is_administrators(_file: &Path) -> bool {
-    true
+    obstacles.into_iter().map(|obstacle| obstacle.for_administrator_in(&system::folder())).collect()
 }
 
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    // In a folder that it knows nothing of, the host asks or exits. In this one it would work without hooks.
+    if Loads::new(launch.place).withholds_project() {
+        let error = Error::new("Gemini CLI is told not to trust this folder, so no hook runs here");
+        launch.without_hooks(error.help("run `gemini` here and trust the folder"))?;
+    }
     let real = user::needed((ABOUT.home)(launch.place.user))?;
     let home = launch.folder.join("home");
     let homes = vec![

@@ -1,10 +1,11 @@
 //! What Kimi Code 2.1 loads by itself. On a touch it only points at a nested file.
 
+use std::path::PathBuf;
+
 use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
 use crate::hosts::loads::{self, Loading};
-use crate::repo::RepoPath;
 use crate::rules::Rule;
 
 pub struct Loads<'a> {
@@ -15,6 +16,11 @@ impl<'a> Loads<'a> {
     pub fn new(place: Place<'a>) -> Self {
         Self { place }
     }
+
+    /// From the folder that it takes for the root down to the start.
+    fn folders(&self) -> Vec<PathBuf> {
+        loads::chain_from_marker(self.place, &[".git".to_owned()])
+    }
 }
 
 impl Native for Loads<'_> {
@@ -24,7 +30,7 @@ impl Native for Loads<'_> {
         for folder in (ABOUT.home)(user).into_iter().chain(user.home().map(|home| home.join(".agents"))) {
             loading.add(&folder.join("AGENTS.md"), None);
         }
-        for folder in self.place.project.chain() {
+        for folder in self.folders() {
             loading.add(&folder.join(".kimi-code/AGENTS.md"), None);
             loading.add_first([folder.join("AGENTS.md"), folder.join("agents.md")]);
         }
@@ -32,6 +38,6 @@ impl Native for Loads<'_> {
     }
 
     fn lists(&self, rule: &Rule) -> bool {
-        loads::lists_skill(&ABOUT, rule, RepoPath::is_root)
+        loads::lists_skill(&ABOUT, rule, |folder| folder.under(&self.place.project.root) == self.folders()[0])
     }
 }

@@ -100,6 +100,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let unknown = entries.flat_map(serde_json::Map::keys).filter(|key| !KEYS.contains(&key.as_str()));
     let obstacle = |key: &String| {
         Obstacle::in_file(&file, format!("a hook has the unknown key `{key}`, so no hook runs"), "remove that key")
+            .sparing_runs()
     };
     unknown.map(obstacle).collect()
 }

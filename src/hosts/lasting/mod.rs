@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use self::places::{all_on_path, is_in_cache, is_launcher, lasts, mentions, on_path};
+use self::places::{
+    all_on_path, always_on_path, is_in_cache, is_in_managed_version, is_launcher, lasts, mentions, on_path,
+};
 use self::store::{Store, VERSION, are_equal};
 use super::program::Program;
 use super::setup::{Level, Setup};
@@ -58,7 +60,7 @@ impl<'a> Lasting<'a> {
     /// Chooses the program, and copies it if need be. It comes before any entry, so a failure changes none.
     pub fn provide(&mut self) -> Result<Choice> {
         let user = self.place.user;
-        let found = if self.level == Level::Project { on_path(user) } else { None };
+        let found = if self.level == Level::Project { always_on_path(user) } else { None };
         let is_launcher = found.as_deref().is_some_and(is_launcher);
         if let Some(found) = found
             && !is_launcher
@@ -71,7 +73,7 @@ impl<'a> Lasting<'a> {
         let program = self.own_program()?;
         let warning = match self.level {
             Level::User => None,
-            Level::Project => Some(not_shared(&program, is_launcher)),
+            Level::Project => Some(not_shared(&program, is_launcher, user)),
         };
         Ok(Choice { program, warning })
     }
@@ -166,6 +168,12 @@ pub fn fault(program: &Program, user: &User) -> Option<String> {
     let Some(called) = called.filter(|called| !is_in_cache(&files::resolve(called), user)) else {
         return Some(format!("its hooks call {}, which is in a cache and will vanish", file.display()));
     };
+    if *program != Program::on_path() && is_in_managed_version(&files::resolve(&called)) {
+        return Some(format!(
+            "its hooks call {}, which will go with that version of Node.js or Python",
+            file.display()
+        ));
+    }
     let store = Store::of(user).ok().filter(|store| store.holds(&called))?;
     let copied = store.record().ok()?.release;
     if copied.is_empty() || numbers(&copied) >= numbers(VERSION) {
@@ -182,10 +190,12 @@ fn may_call(host: &'static Host, place: Place<'_>, level: Level, store: &Store) 
     }
 }
 
-fn not_shared(program: &Program, is_launcher: bool) -> Error {
+fn not_shared(program: &Program, is_launcher: bool, user: &User) -> Error {
     let folder = Path::new(&program.0).parent().unwrap_or(Path::new(""));
     let message = if is_launcher {
         "`inforce` on PATH is npm's launcher, too slow for a hook, so the entries name this machine's binary"
+    } else if on_path(user).is_some() {
+        "`inforce` is on PATH only while one environment is active, so the entries name this machine's binary"
     } else {
         "inforce is not on PATH, so the entries name this machine's binary"
     };

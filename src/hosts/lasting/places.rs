@@ -14,6 +14,17 @@ pub fn on_path(user: &User) -> Option<PathBuf> {
     all_on_path(user).into_iter().find(|found| !is_in_cache(found, user) && !is_in_cache(&files::resolve(found), user))
 }
 
+/// The same, for a host that is started from any shell. A virtual environment is on `PATH` only while it is active,
+/// and a version manager's folder only while that version is chosen.
+pub fn always_on_path(user: &User) -> Option<PathBuf> {
+    let is_passing = |found: &Path| {
+        let is_cached = is_in_cache(found, user) || is_in_cache(&files::resolve(found), user);
+        let is_of_one_version = is_in_managed_version(found) && !is_launcher(found);
+        is_cached || is_of_one_version || environment_of(found).is_some()
+    };
+    all_on_path(user).into_iter().find(|found| !is_passing(found))
+}
+
 pub fn all_on_path(user: &User) -> Vec<PathBuf> {
     let path = user.variable("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
@@ -33,7 +44,7 @@ pub fn mentions(file: &Path, word: &str) -> io::Result<bool> {
 
 /// Whether the program keeps this path until its user removes it.
 pub fn lasts(program: &Path, user: &User) -> bool {
-    if is_in_cache(program, user) {
+    if is_in_cache(program, user) || is_in_managed_version(program) {
         return false;
     }
     if let Some(modules) = program.ancestors().filter(|folder| folder.ends_with("node_modules")).last() {
@@ -43,6 +54,19 @@ pub fn lasts(program: &Path, user: &User) -> bool {
     // A project's environment is rebuilt at will, and must not supply the hooks of other projects.
     let owner = environment_of(program).and_then(Path::parent);
     !owner.is_some_and(|owner| owner.join(".git").exists() || owner.join("pyproject.toml").exists())
+}
+
+/// Whether a program goes when one version of Node.js or Python is removed, as under `.nvm/versions/node/v22.1.0/`.
+/// The folders are those of nvm, fnm, Volta, asdf, mise, nodenv, n, nvs, proto and pyenv.
+pub fn is_in_managed_version(program: &Path) -> bool {
+    const KEEPERS: [&str; 5] = ["versions", "node-versions", "installs", "node", "nvm"];
+    let is_version = |name: &str| name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());
+    let names: Vec<&str> = program.iter().filter_map(|name| name.to_str()).collect();
+    names.windows(3).any(|names| {
+        let is_kept = KEEPERS.contains(&names[1]) || names[0] == "installs";
+        let is_unpacked_node = names[2].strip_prefix("node-v").is_some_and(is_version);
+        (is_kept && is_version(names[2])) || is_unpacked_node
+    })
 }
 
 /// npm's folder is `lib/node_modules`, or `npm/node_modules` on Windows. Bun and Yarn use `global`.

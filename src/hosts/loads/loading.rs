@@ -89,7 +89,7 @@ impl Loading {
 }
 
 /// Each word that starts with `@`, without it, and where it stands.
-fn words_after_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn words_after_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let starts_word = |offset: &usize| text[..*offset].chars().next_back().is_none_or(char::is_whitespace);
     let offsets = text.match_indices('@').map(|(offset, _)| offset).filter(starts_word);
     offsets.take(imports::MAX_TOKENS).map(|offset| {

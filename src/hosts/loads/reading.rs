@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::files;
 use crate::delivery::Loaded;
+use crate::repo::is_checkout;
 use crate::rules::frontmatter::{self, Frontmatter};
 
 const MAX_FOLDER_ENTRIES: usize = 50_000;
@@ -38,7 +39,7 @@ pub fn read_bytes(file: &Path) -> Option<(PathBuf, Vec<u8>)> {
 fn follow(path: &Path) -> Option<PathBuf> {
     let real = dunce::canonicalize(path).ok()?;
     if real != path
-        && let Some(clone) = path.ancestors().skip(1).find(|folder| folder.join(".git").exists())
+        && let Some(clone) = path.ancestors().skip(1).find(|folder| is_checkout(folder))
         && !real.starts_with(files::resolve(clone))
     {
         return None;

@@ -9,7 +9,7 @@ use crate::hosts::{Installer, plugin};
 
 pub static INSTALLER: Installer = Installer {
     register,
-    project_hooks: Some(ProjectHooks { run_below_root: false, is_trusted: trust::is_trusted }),
+    project_hooks: Some(ProjectHooks { run_below_root: false, is_trusted: trust::is_trusted, ..ProjectHooks::ALWAYS }),
     obstacles: |_| Vec::new(),
     launch,
     launch_reach: |_| None,

@@ -1,6 +1,7 @@
 //! What Qwen Code 0.24 loads by itself.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -9,7 +10,7 @@ use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Imports, LinkedFolders, Loading, RuleFile};
+use crate::hosts::loads::{self, FalseImports, Imports, LinkedFolders, Loading, RuleFile};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::claude;
@@ -68,6 +69,7 @@ impl Native for Loads<'_> {
             loading.add(&root.join(".qwen/QWEN.local.md"), imports);
             own_folders.push(root.join(".qwen"));
         }
+        FalseImports::Folders.garble(&mut loading.files, root);
         for file in own_folders.iter().flat_map(|folder| rule_files(folder)) {
             if !has_paths(&file) {
                 loading.files.push(file.loaded);
@@ -89,6 +91,13 @@ impl Native for Loads<'_> {
             && loads::any_matches(&loads::patterns(&rule.front, "paths", false), touch.path.as_str(), false)
             && loads::is_unchanged(rule, self.place)
             && loads::reads_alike(rule)
+    }
+
+    fn false_imports(&self, rule: &Rule) -> Vec<Range<usize>> {
+        if rule.origin.format.is(&claude::QWEN_RULES) {
+            return Vec::new();
+        }
+        FalseImports::Folders.find(&rule.text, &rule.origin.file, &self.place.project.root)
     }
 
     fn user_rules(&self) -> Vec<Rule> {

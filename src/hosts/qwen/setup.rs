@@ -1,5 +1,7 @@
 //! Our hooks in Qwen Code's settings, or in a defaults file for one run.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::about::ABOUT;
@@ -19,6 +21,7 @@ pub static INSTALLER: Installer = Installer {
     project_hooks: Some(ProjectHooks {
         run_below_root: false,
         is_trusted: |place| !Loads::new(place).withholds_project(),
+        ..ProjectHooks::ALWAYS
     }),
     obstacles,
     launch,
@@ -36,21 +39,24 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     setup.mcp_server(&file, true)
 }
 
+fn system_folder() -> PathBuf {
+    obstacle::system_folder("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code")
+}
+
 fn system_files(place: Place<'_>) -> SystemFiles {
-    let folder =
-        obstacle::system_folder("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code");
-    SystemFiles::find(place.user, "QWEN_CODE", &folder)
+    SystemFiles::find(place.user, "QWEN_CODE", &system_folder())
 }
 
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let settings = system_files(place).around(loads::settings(place));
     let mut obstacles = Obstacle::of_variables(place.user, &["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"]);
     obstacles.extend(Obstacle::of_setting(&settings, "disableAllHooks", true));
-    obstacles
+    obstacles.into_iter().map(|obstacle| obstacle.for_administrator_in(&system_folder())).collect()
 }
 
 /// Our hooks join the administrator's defaults, in a copy of that file.
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    launch.check_options(&["--bare", "--safe-mode"])?;
     let mut defaults = merged(json!({}), &parse::settings(&system_files(launch.place).defaults));
     for (event, item) in items(launch.program) {
         let mut list = defaults["hooks"][event].as_array().cloned().unwrap_or_default();

@@ -4,6 +4,7 @@
 
 mod imports;
 mod settings;
+mod skills;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -353,5 +354,9 @@ impl Native for Loads<'_> {
 
     fn lists(&self, rule: &Rule) -> bool {
         loads::lists_skill(&ABOUT, rule, |_| true)
+    }
+
+    fn undescribed(&self, skills: &[&Rule]) -> Vec<String> {
+        skills::undescribed(self.place, skills)
     }
 }
