@@ -58,7 +58,7 @@ impl<'a> Blobs<'a> {
         Ok(())
     }
 
-    /// The blob's bytes. Of one that is larger than `limit`, only the first `limit + 1`.
+    /// The bytes of a blob or a tree. Of one that is larger than `limit`, only the first `limit + 1`.
     pub fn read(&self, id: &str, limit: u64) -> Result<Vec<u8>> {
         let mut process = self.process.borrow_mut();
         let mut cat_file = process.take().map_or_else(|| CatFile::start(&self.git), Ok)?;
@@ -89,7 +89,7 @@ impl CatFile {
         Ok(Self { child, answers, stderr: Some(std::thread::spawn(collect)) })
     }
 
-    /// Git answers `ID blob SIZE`, the bytes and a line end, or else `ID missing` alone.
+    /// Git answers `ID TYPE SIZE`, the bytes and a line end, or else `ID missing` alone.
     fn read(&mut self, id: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
         let requests = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         requests.write_all(format!("{id}\n").as_bytes())?;
@@ -97,7 +97,7 @@ impl CatFile {
         self.answers.read_line(&mut header)?;
         let size: u64 = match header.split_whitespace().collect::<Vec<_>>()[..] {
             [_, "missing"] => return Ok(None),
-            [_, "blob", size] => size.parse().map_err(io::Error::other)?,
+            [_, "blob" | "tree", size] => size.parse().map_err(io::Error::other)?,
             _ => return Err(io::ErrorKind::InvalidData.into()),
         };
         let mut bytes = Vec::new();

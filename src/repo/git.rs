@@ -12,7 +12,6 @@ use crate::base::{Error, Result, User, credentials, text};
 /// Git sets these for its hooks, and they belong to the repository that the hook runs in.
 const INHERITED: [&str; 4] = ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
 
-#[derive(Clone)]
 pub struct Git<'a> {
     folder: Cow<'a, Path>,
     /// Whether this is another repository than the project's.
@@ -35,6 +34,15 @@ impl<'a> Git<'a> {
     pub fn of_submodule(git_folder: PathBuf) -> Self {
         let git = Self { folder: git_folder.clone().into(), is_isolated: true, variables: Vec::new() };
         git.with("GIT_DIR", &git_folder).with("GIT_WORK_TREE", &git_folder)
+    }
+
+    /// A copy that borrows nothing.
+    pub(super) fn detached(&self) -> Git<'static> {
+        Git {
+            folder: self.folder.to_path_buf().into(),
+            is_isolated: self.is_isolated,
+            variables: self.variables.clone(),
+        }
     }
 
     /// Sets an environment variable for each command.

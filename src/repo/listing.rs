@@ -1,13 +1,17 @@
 //! The files of a commit, and a way to write some of them to a folder.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::rc::Rc;
 
 use super::RepoPath;
 use super::blobs::Blobs;
 use super::git::Git;
 use crate::base::{Error, Result, files};
+
+/// A folder of a million files takes less than this.
+const MAX_TREE: u64 = 256 << 20;
 
 /// What a path holds in one state of a repository.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,51 +49,92 @@ impl Version {
     }
 }
 
-/// The output of `git ls-tree`, which reads no blob. It is kept as text, since few of its lines are ever needed.
-#[derive(Default)]
+/// The files of a commit. A folder is read when it is first asked for, so a lookup costs the same in any repository.
 pub struct Listing {
-    text: String,
-    /// For each line, where `MODE TYPE ID` is and where the path is. Git sorts them by path.
-    lines: Vec<(Range<usize>, Range<usize>)>,
+    objects: Blobs<'static>,
+    /// `None` stands for a repository without commits.
+    commit: Option<String>,
+    folders: RefCell<HashMap<RepoPath, Rc<Folder>>>,
+}
+
+/// What one folder holds, by name.
+#[derive(Default)]
+struct Folder {
+    files: BTreeMap<String, Version>,
+    /// Each subfolder with the id of its tree.
+    folders: BTreeMap<String, String>,
 }
 
 impl Listing {
-    pub fn of(git: &Git<'_>, commit: &str) -> Result<Self> {
-        let text = git.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
-        let mut lines = Vec::new();
-        let mut start = 0;
-        for end in memchr::memchr_iter(0, text.as_bytes()) {
-            if let Some(tab) = memchr::memchr(b'\t', &text.as_bytes()[start..end]) {
-                lines.push((start..start + tab, start + tab + 1..end));
-            }
-            start = end + 1;
-        }
-        Ok(Self { text, lines })
+    /// `commit` is a whole id.
+    pub fn of(git: &Git<'_>, commit: Option<&str>) -> Self {
+        Self { objects: Blobs::new(git.detached()), commit: commit.map(str::to_owned), folders: RefCell::default() }
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().map(|(_, path)| &self.text[path.clone()])
+    /// The repository's blobs, read by the same process.
+    pub fn blobs(&self) -> &Blobs<'static> {
+        &self.objects
     }
 
-    pub fn get(&self, path: &RepoPath) -> Version {
-        let first = self.starting_with(path.as_str().to_owned()).next();
-        first.filter(|(found, _)| found == path).map_or(Version::Absent, |(_, version)| version)
+    /// A folder counts as absent.
+    pub fn get(&self, path: &RepoPath) -> Result<Version> {
+        Ok(self.folder(&path.parent())?.files.get(path.name()).cloned().unwrap_or(Version::Absent))
     }
 
     /// Every file, link and submodule in a folder, at any depth.
-    pub fn below(&self, folder: &RepoPath) -> impl Iterator<Item = (RepoPath, Version)> + use<'_> {
-        self.starting_with(if folder.is_root() { String::new() } else { format!("{folder}/") })
+    pub fn below(&self, top: &RepoPath) -> Result<Vec<(RepoPath, Version)>> {
+        let mut found = Vec::new();
+        let mut waiting = vec![top.clone()];
+        while let Some(path) = waiting.pop() {
+            let folder = self.folder(&path)?;
+            found.extend(folder.files.iter().map(|(name, version)| (path.join(name), version.clone())));
+            waiting.extend(folder.folders.keys().map(|name| path.join(name)));
+        }
+        Ok(found)
     }
 
-    fn starting_with(&self, prefix: String) -> impl Iterator<Item = (RepoPath, Version)> {
-        let first = self.lines.partition_point(|(_, path)| self.text[path.clone()] < *prefix);
-        let lines =
-            self.lines[first..].iter().take_while(move |(_, path)| self.text[path.clone()].starts_with(&prefix));
-        lines.filter_map(|(about, path)| {
-            let mut words = self.text[about.clone()].split(' ');
-            let version = Version::parse(words.next()?, words.next_back()?);
-            Some((RepoPath::new(&self.text[path.clone()])?, version))
-        })
+    /// Empty if the commit has no such folder.
+    fn folder(&self, path: &RepoPath) -> Result<Rc<Folder>> {
+        if let Some(known) = self.folders.borrow().get(path) {
+            return Ok(known.clone());
+        }
+        let Some(commit) = &self.commit else { return Ok(Rc::default()) };
+        let tree = if path.is_root() {
+            Some(format!("{commit}^{{tree}}"))
+        } else {
+            self.folder(&path.parent())?.folders.get(path.name()).cloned()
+        };
+        let Some(tree) = tree else { return Ok(Rc::default()) };
+        let bytes = self.objects.read(&tree, MAX_TREE)?;
+        let damaged = || Error::new(format!("git's object {tree} is damaged")).help("`git fsck` says more");
+        let folder = Rc::new(Folder::parse(&bytes, commit.len() / 2).ok_or_else(damaged)?);
+        self.folders.borrow_mut().insert(path.clone(), folder.clone());
+        Ok(folder)
+    }
+}
+
+impl Folder {
+    /// Each entry of a tree is `MODE NAME`, a zero, and the bytes of an id.
+    fn parse(mut bytes: &[u8], id_length: usize) -> Option<Self> {
+        let mut folder = Self::default();
+        while !bytes.is_empty() {
+            let (heading, rest) = bytes.split_at(memchr::memchr(0, bytes)?);
+            let (id, rest) = rest[1..].split_at_checked(id_length)?;
+            bytes = rest;
+            let heading = String::from_utf8_lossy(heading);
+            let (mode, name) = heading.split_once(' ')?;
+            // Git itself refuses to check out a name that would lead to another folder.
+            if name.is_empty() || RepoPath::new(name).is_none_or(|path| path.name() != name) {
+                continue;
+            }
+            let id = gix_index::hash::oid::try_from_bytes(id).ok()?.to_string();
+            if mode.trim_start_matches('0') == "40000" {
+                folder.folders.insert(name.to_owned(), id);
+            } else {
+                folder.files.insert(name.to_owned(), Version::parse(mode, &id));
+            }
+        }
+        Some(folder)
     }
 }
 
@@ -123,12 +168,12 @@ impl Copies {
 /// Writes every file of a commit to a folder.
 pub fn write_commit(git: &Git<'_>, commit: &str, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|cause| Error::io("write the files", folder, &cause))?;
-    let blobs = Blobs::new(git.clone());
+    let listing = Listing::of(git, Some(commit));
     let mut links = BTreeMap::new();
-    for (path, version) in Listing::of(git, commit)?.below(&RepoPath::ROOT) {
+    for (path, version) in listing.below(&RepoPath::ROOT)? {
         let Some(id) = version.blob() else { continue };
         // One byte past the limit is enough for the reader to refuse the file by name.
-        let bytes = blobs.read(id, files::MAX_FILE)?;
+        let bytes = listing.blobs().read(id, files::MAX_FILE)?;
         if matches!(version, Version::Link(_)) {
             links.insert(path, String::from_utf8_lossy(&bytes).into_owned());
         } else {

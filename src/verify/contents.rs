@@ -133,7 +133,8 @@ pub fn newly_declared_binary(
 ) -> Result<Vec<RepoPath>> {
     let mut files = BTreeMap::new();
     for attributes in diff.files.iter().filter(|file| file.path.name() == ATTRIBUTES) {
-        files.extend(diff.base_files.below(&attributes.path.parent()).filter(|(path, _)| is_checked(path)));
+        files
+            .extend(diff.base_files.below(&attributes.path.parent())?.into_iter().filter(|(path, _)| is_checked(path)));
     }
     if files.is_empty() {
         return Ok(Vec::new());
@@ -177,7 +178,8 @@ fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
 fn declared_in(root: &Path, tree: &Tree<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
     let mut copies = Copies::default();
     for path in paths {
-        for entry in path.parent().chain().map(|folder| tree.get(&folder.join(ATTRIBUTES))) {
+        for folder in path.parent().chain() {
+            let entry = tree.get(&folder.join(ATTRIBUTES))?;
             if matches!(entry.version, Version::Blob(_) | Version::OnDisk) && !copies.files.contains_key(&entry.path) {
                 copies.files.insert(entry.path.clone(), tree.read(&entry)?);
             }

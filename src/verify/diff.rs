@@ -32,7 +32,6 @@ pub struct ChangedFile {
     pub new: Version,
 }
 
-#[derive(Default)]
 pub struct Diff {
     /// The commit whose rules judge the change. `None` in a repository without commits.
     pub base: Option<String>,
@@ -58,12 +57,11 @@ impl Diff {
             Compared::Commits { base, .. } => Some(commit_named(&git, base)?),
             Compared::Staged | Compared::WorkingTree => head(&git)?,
         };
-        // Each of these three takes time in step with the repository, so they run side by side.
-        let (base_files, untracked, changes) = std::thread::scope(|scope| {
-            let base_files = scope.spawn(|| base.as_ref().map(|base| Listing::of(&git, base)).transpose());
+        // Each of these two looks at the whole working tree, so they run side by side.
+        let (untracked, changes) = std::thread::scope(|scope| {
             let untracked = scope.spawn(|| untracked(&git, compared));
             let changes = changes(&git, compared, base.as_deref());
-            (joined(base_files), joined(untracked), changes)
+            (untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), changes)
         });
         let (mut files, merged_in) = changes?;
         for path in untracked? {
@@ -71,17 +69,14 @@ impl Diff {
             let file = ChangedFile { path: path.clone(), old: Version::Absent, merged: None, new: Version::Absent };
             files.entry(path).or_insert(file).new = Version::OnDisk;
         }
-        Ok(Self { base, base_files: base_files?.unwrap_or_default(), files: files.into_values().collect(), merged_in })
+        let base_files = Listing::of(&git, base.as_deref());
+        Ok(Self { base, base_files, files: files.into_values().collect(), merged_in })
     }
 
     pub fn file(&self, path: &RepoPath) -> Option<&ChangedFile> {
         let at = self.files.binary_search_by(|file| file.path.cmp(path)).ok()?;
         self.files.get(at)
     }
-}
-
-fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// How many paths have changes that are not committed. A new folder counts once.

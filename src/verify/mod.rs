@@ -114,6 +114,6 @@ pub fn copy_base_rules(root: &Path, diff: &Diff, folder: &Path) -> Result<()> {
 /// The project's settings as they are in a branch, a tag or a commit.
 pub fn settings_at(root: &Path, revision: &str) -> Result<Settings> {
     let git = Git::new(root);
-    let listing = Listing::of(&git, &diff::commit_named(&git, revision)?)?;
+    let listing = Listing::of(&git, Some(&diff::commit_named(&git, revision)?));
     Ok(RuleFiles::with_settings(Tree::new(root, &listing))?.settings())
 }

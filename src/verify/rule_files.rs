@@ -63,8 +63,8 @@ impl<'a> RuleFiles<'a> {
     /// The files that can hold a check for any path.
     pub fn with_all_checks(tree: Tree<'a>) -> Result<Self> {
         let marker = format!("/{OUR_FOLDER}");
-        let finder = memchr::memmem::Finder::new(&marker);
-        let holders = tree.paths().filter_map(|path| RepoPath::new(&path[..finder.find(path.as_bytes())?]));
+        let entries = tree.below(&RepoPath::ROOT)?;
+        let holders = entries.iter().filter_map(|entry| RepoPath::new(entry.path.as_str().split_once(&marker)?.0));
         let folders = holders.chain([RepoPath::ROOT]).collect();
         Self::with_checks_in(tree, folders)
     }
@@ -73,7 +73,7 @@ impl<'a> RuleFiles<'a> {
         let mut files = Self::with_settings(tree)?;
         for folder in folders {
             let ours = folder.join(OUR_FOLDER);
-            let is_there = files.tree.get(&ours).version != Version::Absent || !files.tree.below(&ours).is_empty();
+            let is_there = files.tree.get(&ours)?.version != Version::Absent || !files.tree.below(&ours)?.is_empty();
             if is_there {
                 files.add_folder(&folder.join(own::FOLDER), OUR_ENDINGS)?;
             }
@@ -86,7 +86,7 @@ impl<'a> RuleFiles<'a> {
     /// The rules of every format, with what they import and the libraries' documents. A review delivers these.
     pub fn with_all_rules(tree: Tree<'a>) -> Result<Self> {
         let mut files = Self::with_all_checks(tree)?;
-        let paths: Vec<RepoPath> = files.tree.paths().filter_map(RepoPath::new).collect();
+        let paths: Vec<RepoPath> = files.tree.below(&RepoPath::ROOT)?.into_iter().map(|entry| entry.path).collect();
         for path in &paths {
             files.add_if_rules(path)?;
         }
@@ -147,7 +147,7 @@ impl<'a> RuleFiles<'a> {
         if !path.as_str().split('/').any(|name| name.starts_with('.')) {
             return Ok(());
         }
-        let is_link = matches!(self.tree.get(path).version, Version::Link(_));
+        let is_link = matches!(self.tree.get(path)?.version, Version::Link(_));
         let mut locations = formats::ALL.iter().flat_map(|format| format.locations());
         if !is_link {
             return if locations.any(|location| *location == path.name()) { self.add_file(path) } else { Ok(()) };
@@ -205,7 +205,7 @@ impl<'a> RuleFiles<'a> {
         self.sought.insert(path.clone());
         let is_named = is_named || endings.iter().any(|ending| path.name().ends_with(ending));
         for step in path.chain().skip(1) {
-            let entry = self.tree.get(&step);
+            let entry = self.tree.get(&step)?;
             if let Some(target) = self.tree.link_target(&entry)? {
                 let rest = path.below(&step).unwrap_or_default();
                 let behind = beside(&step.parent(), &target).and_then(|target| beside(&target, rest));
@@ -222,7 +222,7 @@ impl<'a> RuleFiles<'a> {
             }
         }
         if !endings.is_empty() && self.walked.insert(path.clone()) {
-            for entry in self.tree.below(path) {
+            for entry in self.tree.below(path)? {
                 let may_be_folder = !matches!(entry.version, Version::Blob(_));
                 if may_be_folder || endings.iter().any(|ending| entry.path.name().ends_with(ending)) {
                     self.add(&entry.path, false, endings, links)?;

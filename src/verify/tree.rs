@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::diff::Diff;
 use crate::base::{Error, Result, User, files, paths};
 use crate::repo::git::Git;
-use crate::repo::{Blobs, GitFolders, Listing, RepoPath, Version};
+use crate::repo::{GitFolders, Listing, RepoPath, Version};
 
 #[derive(Clone)]
 pub struct Entry {
     pub path: RepoPath,
     pub version: Version,
-    /// Which of the tree's repositories holds its blob. The project's own is 0.
-    repository: usize,
+    /// The submodule whose repository holds its blob, if it is not the project's own.
+    submodule: Option<Rc<Listing>>,
 }
 
 pub struct Tree<'a> {
@@ -21,35 +22,29 @@ pub struct Tree<'a> {
     base: &'a Listing,
     /// What differs from the base: the files of a change, and those of the submodules that were entered.
     overlay: BTreeMap<RepoPath, Entry>,
-    repositories: Vec<Blobs<'a>>,
 }
 
 impl<'a> Tree<'a> {
     pub fn new(root: &'a Path, base: &'a Listing) -> Self {
-        Self { root, base, overlay: BTreeMap::new(), repositories: vec![Blobs::new(Git::new(root))] }
+        Self { root, base, overlay: BTreeMap::new() }
     }
 
     /// The base with the changed files as the change found them. The base itself may have moved on since.
     pub fn before(root: &'a Path, diff: &'a Diff) -> Self {
         let mut tree = Self::after(root, diff);
-        diff.files.iter().for_each(|file| tree.set(file.path.clone(), file.old.clone(), 0));
+        diff.files.iter().for_each(|file| tree.set(file.path.clone(), file.old.clone(), None));
         tree
     }
 
     /// The base with the changed files as the change leaves them.
     pub fn after(root: &'a Path, diff: &'a Diff) -> Self {
         let mut tree = Self::new(root, &diff.base_files);
-        diff.merged_in.iter().chain(&diff.files).for_each(|file| tree.set(file.path.clone(), file.new.clone(), 0));
+        diff.merged_in.iter().chain(&diff.files).for_each(|file| tree.set(file.path.clone(), file.new.clone(), None));
         tree
     }
 
-    fn set(&mut self, path: RepoPath, version: Version, repository: usize) {
-        self.overlay.insert(path.clone(), Entry { path, version, repository });
-    }
-
-    /// Every path that may be in the tree, in no order.
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.base.paths().chain(self.overlay.keys().map(RepoPath::as_str))
+    fn set(&mut self, path: RepoPath, version: Version, submodule: Option<Rc<Listing>>) {
+        self.overlay.insert(path.clone(), Entry { path, version, submodule });
     }
 
     /// The place in the project of a path from the settings, which may be absolute. `None` if it is outside.
@@ -57,31 +52,33 @@ impl<'a> Tree<'a> {
         RepoPath::within(self.root, &files::tidy(&User::current().expand(written, self.root)))
     }
 
-    pub fn get(&self, path: &RepoPath) -> Entry {
-        let in_base = || Entry { path: path.clone(), version: self.base.get(path), repository: 0 };
-        self.overlay.get(path).cloned().unwrap_or_else(in_base)
+    pub fn get(&self, path: &RepoPath) -> Result<Entry> {
+        match self.overlay.get(path) {
+            Some(entry) => Ok(entry.clone()),
+            None => Ok(Entry { path: path.clone(), version: self.base.get(path)?, submodule: None }),
+        }
     }
 
     /// Every file, link and submodule in a folder, at any depth.
-    pub fn below(&self, folder: &RepoPath) -> Vec<Entry> {
-        let in_base = self.base.below(folder).filter(|(path, _)| !self.overlay.contains_key(path));
-        let mut entries: Vec<Entry> = in_base.map(|(path, version)| Entry { path, version, repository: 0 }).collect();
+    pub fn below(&self, folder: &RepoPath) -> Result<Vec<Entry>> {
+        let in_base = self.base.below(folder)?.into_iter().filter(|(path, _)| !self.overlay.contains_key(path));
+        let mut entries: Vec<Entry> = in_base.map(|(path, version)| Entry { path, version, submodule: None }).collect();
         let laid_over = self.overlay.range(folder..).take_while(|(path, _)| path.as_str().starts_with(folder.as_str()));
         let is_inside = |entry: &&Entry| entry.path.is_in(folder) && entry.version != Version::Absent;
         entries.extend(laid_over.map(|(_, entry)| entry).filter(is_inside).cloned());
-        entries
+        Ok(entries)
     }
 
     pub fn prefetch(&self, entries: &[Entry]) {
-        let own = entries.iter().filter(|entry| entry.repository == 0);
-        self.repositories[0].prefetch(own.filter_map(|entry| entry.version.blob()));
+        let own = entries.iter().filter(|entry| entry.submodule.is_none());
+        self.base.blobs().prefetch(own.filter_map(|entry| entry.version.blob()));
     }
 
     /// A file's bytes, cut just past the limit for a rule, so that the reader of rules refuses it by name.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         let file = entry.path.under(self.root);
         match entry.version.blob() {
-            Some(id) => self.repositories[entry.repository].read(id, files::MAX_FILE),
+            Some(id) => entry.submodule.as_deref().unwrap_or(self.base).blobs().read(id, files::MAX_FILE),
             None => files::read(&file, files::MAX_FILE).map_err(|cause| Error::io("read the file", &file, &cause)),
         }
         .map_err(|error| error.in_file(entry.path.as_str()))
@@ -109,17 +106,20 @@ impl<'a> Tree<'a> {
             return Err(absent("is not checked out".to_owned()));
         };
         let git = Git::of_submodule(folder);
-        if git.find_commit(commit)?.is_none() {
-            // A shallow checkout has only the commit that the change points to.
-            git.run(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", commit])
-                .map_err(|error| absent(format!("lacks the commit {commit}: {}", error.message)))?;
+        let commit = match git.find_commit(commit)? {
+            Some(id) => id,
+            None => {
+                // A shallow checkout has only the commit that the change points to.
+                git.run(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", commit])
+                    .map_err(|error| absent(format!("lacks the commit {commit}: {}", error.message)))?;
+                git.commit(commit)?
+            }
+        };
+        let submodule = Rc::new(Listing::of(&git, Some(&commit)));
+        for (inner, version) in submodule.below(&RepoPath::ROOT)? {
+            self.set(path.join(inner.as_str()), version, Some(submodule.clone()));
         }
-        let repository = self.repositories.len();
-        for (inner, version) in Listing::of(&git, commit)?.below(&RepoPath::ROOT) {
-            self.set(path.join(inner.as_str()), version, repository);
-        }
-        self.set(path.clone(), Version::Absent, 0);
-        self.repositories.push(Blobs::new(git));
+        self.set(path.clone(), Version::Absent, None);
         Ok(())
     }
 }

@@ -225,8 +225,18 @@ fn a_missing_object_fails_if_it_is_needed() {
     for file in [".inforce/rules/no-log.md", "src/a.ts"] {
         assert_fails(capped(&changed(&format!("main:{file}")), &BASE), file);
     }
+    assert_fails(capped(&changed("main:.inforce/rules"), &BASE), "git");
     assert_fails(capped(&changed("HEAD"), &["verify"]), "git");
     capped(&changed("main:README.md"), &BASE).exits(0);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
+fn the_rules_of_a_repository_with_sha256_are_found() {
+    let scratch = project(&[NO_LOG]);
+    sh(&scratch, "rm -r .git; git init -q -b main --object-format=sha256; git add -A; git commit -qm One");
+    scratch.write("src/a.ts", "console.log(1)\n");
+    assert_eq!(findings(&scratch, &["verify"]), [BREACH]);
 }
 
 #[test]
