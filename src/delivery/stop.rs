@@ -4,6 +4,7 @@ use super::decider::Decider;
 use super::entry::By;
 use super::moment::Moment;
 use super::record::{Act, Receipt, Record};
+use super::render::short;
 use super::render::stops::{self, Match};
 use super::{findings, send};
 use crate::base::Digest;
@@ -48,9 +49,12 @@ fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> Strin
         _ => stops::refusal(verdict.action, &verdict.findings, home, shown),
     };
     let (quotes, sent) = findings::quote(decider, &verdict.findings);
-    let reason = lead(Match::Shown) + &quotes;
+    let rule = verdict.findings[0].rule.filter(|rule| !decider.is_withheld(rule));
+    let channel = decider.inputs.event.deny;
+    let message = |shown: Match| short::fitted(&lead(shown), &quotes, rule, channel);
+    let reason = message(Match::Shown);
     // What `forbid` matched may be a secret, so the stored text goes without it.
-    let receipt = send::receipt(decider, act, &(lead(Match::Hidden) + &quotes));
+    let receipt = send::receipt(decider, act, &message(Match::Hidden));
     decider.record(Record::Replied(Receipt { rules: sent, ..receipt }));
     findings::record(decider, &verdict.findings);
     reason

@@ -7,6 +7,7 @@ mod frame;
 mod notes;
 pub mod notices;
 mod page;
+pub mod short;
 pub mod stops;
 
 pub use frame::{MARK, without_frames};
