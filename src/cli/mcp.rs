@@ -1,5 +1,7 @@
 //! `inforce mcp`.
 
+use std::path::Path;
+
 use super::Exit;
 use crate::base::Result;
 use crate::query::Site;
@@ -10,7 +12,9 @@ use crate::query::Site;
 pub struct Mcp {}
 
 impl Mcp {
-    pub fn run(self, site: &Site) -> Result<Exit> {
-        crate::mcp::serve(site.clone()).map(|()| Exit::Fine)
+    /// `folder` is the value of `-C`.
+    pub fn run(self, site: &Site, folder: &Path) -> Result<Exit> {
+        let follows_client = folder == Path::new(".");
+        crate::mcp::serve(site.clone(), follows_client).map(|()| Exit::Fine)
     }
 }

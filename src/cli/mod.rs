@@ -159,7 +159,7 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
         Command::Review(command) => return command.run(site, out),
         Command::Receipts(command) => command.run(site, out),
         Command::Report(command) => command.run(site, out),
-        Command::Mcp(command) => command.run(site),
+        Command::Mcp(command) => command.run(site, &cli.folder),
         Command::Skills(command) => command.run(site, out),
         Command::Export(command) => command.run(site, out),
         Command::Completions(command) => command.run(out),

@@ -5,6 +5,7 @@ mod support;
 
 mod cursor;
 mod powershell;
+mod roots;
 mod strangers;
 mod vscode;
 

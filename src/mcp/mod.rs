@@ -3,6 +3,8 @@
 //! Some hosts show the model only the instructions and others only the descriptions, so both teach
 //! the order: cheapest first.
 
+mod roots;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -25,16 +27,19 @@ const HITS: usize = 8;
 
 struct Server {
     site: Site,
+    /// The user has named no folder, so the client's roots decide.
+    follows_client: bool,
 }
 
-pub fn serve(site: Site) -> Result<()> {
+pub fn serve(site: Site, follows_client: bool) -> Result<()> {
     let failed = |cause: &dyn std::fmt::Display| {
         Error::new(format!("the MCP server stopped: {cause}")).help("a host starts it; see `inforce install --mcp`")
     };
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|cause| failed(&cause))?;
     runtime.block_on(async {
-        let running = Server { site }.serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
+        let running =
+            Server { site, follows_client }.serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
         running.waiting().await.map(drop).map_err(|cause| failed(&cause))
     })
 }
@@ -75,7 +80,12 @@ fn tools() -> Vec<Tool> {
     ]
 }
 
-impl Server {
+/// The tools, for the project that one call is about.
+struct Answers {
+    site: Site,
+}
+
+impl Answers {
     /// `None` if there is no such tool.
     fn answer(&self, tool: &str, arguments: &Value) -> Option<Result<Value>> {
         match tool {
@@ -143,9 +153,17 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let result = match self.answer(&call.name, &Value::Object(call.arguments.unwrap_or_default())) {
+        let arguments = Value::Object(call.arguments.clone().unwrap_or_default());
+        let mut site = self.site.clone();
+        if self.follows_client {
+            match roots::of_client(&call, &context).await {
+                Ok(roots) => site.project = roots::choose(&site.project, &roots, &paths(&arguments)),
+                Err(question) => return Ok(CallToolResponse::InputRequired(question)),
+            }
+        }
+        let result = match (Answers { site }).answer(&call.name, &arguments) {
             Some(Ok(answer)) => CallToolResult::success(vec![ContentBlock::text(answer.to_string())]),
             Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
             None => return Err(ErrorData::invalid_params(format!("there is no tool `{}`", call.name), None)),
