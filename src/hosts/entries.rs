@@ -6,6 +6,7 @@ use super::edit::Step::{Index, Key};
 use super::edit::{Found, Json};
 use super::program::{self, Program, Shell};
 use super::protocol::{Hook, Protocol};
+use super::wrappers;
 use crate::base::Result;
 
 /// Seconds. A hook takes milliseconds; this is for a machine that is swamped.
@@ -22,7 +23,12 @@ pub struct Seed {
 
 /// The command line of an event's first entry.
 pub fn command(program: &Program, shell: Shell, host: &str, hook: &Hook) -> String {
-    program.hook(shell, &format!("{host} {}", hook.name))
+    line(program, shell, host, hook.name)
+}
+
+/// `arguments` follows the host's name.
+fn line(program: &Program, shell: Shell, host: &str, arguments: &str) -> String {
+    wrappers::fitted(&program.hook(shell, &format!("{host} {arguments}")), host)
 }
 
 /// A group in Claude Code's shape for each of a host's events. `adjust` adds what is the host's own.
@@ -37,7 +43,7 @@ pub fn groups(
     for hook in protocol.hooks {
         let mut commands = vec![command(program, shell, host, hook)];
         for part in 2..=hook.entries {
-            commands.push(program.hook(shell, &format!("{host} {} --part {part}", hook.name)));
+            commands.push(line(program, shell, host, &format!("{} --part {part}", hook.name)));
         }
         let mut group = json!({});
         if let Some(matcher) = protocol.matcher(hook) {
@@ -70,15 +76,15 @@ pub fn hooks_object(items: Items) -> Value {
 
 /// The program of one handler, if it is ours.
 pub fn program_of(handler: &Value, host: &str) -> Option<Program> {
-    ["command", "bash"].iter().find_map(|key| Program::of_hook(handler[key].as_str()?, host))
+    ["command", "bash"].iter().find_map(|key| Program::of_hook(&wrappers::plain(handler[key].as_str()?), host))
 }
 
 /// Where a teammate on Windows has installed lines for any shell, POSIX ones must not replace them.
 pub fn keep_for_any_shell(json: &Json, host: &str, wanted: &mut Items) {
     let mut present = json.get(&[Key("hooks")]).cloned().unwrap_or_default();
-    if lines_in(&mut present).iter().any(|line| program::is_for_any_shell(line, host)) {
+    if lines_in(&mut present).iter().any(|line| program::is_for_any_shell(&wrappers::plain(line), host)) {
         for line in wanted.iter_mut().flat_map(|(_, item)| lines_in(item)) {
-            *line = program::for_any_shell(line);
+            *line = wrappers::fitted(&program::for_any_shell(&wrappers::plain(line)), host);
         }
     }
 }

@@ -35,6 +35,7 @@ pub mod skill_flags;
 pub mod skill_flaws;
 pub mod version;
 mod vscode;
+mod wrappers;
 
 use std::path::PathBuf;
 

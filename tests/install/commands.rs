@@ -80,8 +80,10 @@ fn a_projects_lines_for_any_shell_outlast_an_install_on_another_system() {
         let scratch = Scratch::new();
         scratch.program("inforce", "");
         target.run(&scratch, &["install"]);
-        let from_windows = scratch.read(target.hooks).replace(" 2>/dev/null || true", " ; exit 0");
-        assert!(from_windows.contains(" ; exit 0"), "{target:?}");
+        let ending = if target.host == "cursor" { " --shared" } else { " ; exit 0" };
+        let ungrouped = scratch.read(target.hooks).replace("\"{ inforce", "\"inforce").replace("true; }", "true");
+        let from_windows = ungrouped.replace(" 2>/dev/null || true", ending);
+        assert!(from_windows.contains(ending), "{target:?}");
         scratch.write(target.hooks, &from_windows);
 
         assert!(!scratch.run(&["status"]).screen().contains("out of date"), "{target:?}");

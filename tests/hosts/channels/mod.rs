@@ -1,5 +1,6 @@
 //! What each real host's hooks see of a call, and what they can show the person.
 
+mod cursor;
 mod windows;
 
 use inforce::base::parse;

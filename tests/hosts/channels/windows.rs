@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::support::{BINARY, Ran, Scratch};
 
-const GUARD: (&str, &str) = (".inforce/rules/gen.md", "---\npaths: [gén/**]\nwrite: deny\n---\nGUARD→WORD\n");
+pub const GUARD: (&str, &str) = (".inforce/rules/gen.md", "---\npaths: [gén/**]\nwrite: deny\n---\nGUARD→WORD\n");
 
 /// Each host, its settings, and its event before a call.
 const HOSTS: [(&str, &str, &str); 6] = [
@@ -22,7 +22,7 @@ const HOSTS: [(&str, &str, &str); 6] = [
     ("cursor", "~/.cursor/hooks.json", "preToolUse"),
 ];
 
-fn place_program(scratch: &Scratch) -> PathBuf {
+pub fn place_program(scratch: &Scratch) -> PathBuf {
     let program = scratch.top.join("O'Neil’s $tools (x86)/inforce.exe");
     fs::create_dir(program.parent().unwrap()).unwrap();
     let mut copy = scratch.command("cp");
@@ -31,7 +31,7 @@ fn place_program(scratch: &Scratch) -> PathBuf {
     program
 }
 
-fn run(scratch: &Scratch, program: &Path, arguments: &[&str], input: &str) -> Ran {
+pub fn run(scratch: &Scratch, program: &Path, arguments: &[&str], input: &str) -> Ran {
     let mut command = scratch.command(program);
     command.args(arguments).env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
     command.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
@@ -49,7 +49,7 @@ fn in_powershell(scratch: &Scratch, line: &str) -> Ran {
     run(scratch, &pwsh, &line, &guarded_write(scratch))
 }
 
-fn handler(scratch: &Scratch, file: &str, event: &str) -> Value {
+pub fn handler(scratch: &Scratch, file: &str, event: &str) -> Value {
     let item = &parse::settings(&scratch.path(file))["hooks"][event][0];
     item["hooks"].get(0).unwrap_or(item).clone()
 }
@@ -64,7 +64,7 @@ fn each_hosts_line_passes_the_payload_on_and_is_silent_without_the_program() {
         let handler = handler(&scratch, file, event);
         assert_eq!(handler["shell"] == "powershell", ["claude", "qwen"].contains(&host), "{handler}");
         let line = handler["powershell"].as_str().or(handler["command"].as_str()).unwrap().to_owned();
-        assert_eq!(Program::of_hook(&line, host), Program::at(&program).ok());
+        assert!(run(&scratch, &program, &["install", host], "").out.contains("already installed"), "{line}");
         let ran = in_powershell(&scratch, &line).exits(0);
         assert!(ran.out.contains("deny") && ran.out.contains("GUARD→WORD"), "{line}: {ran:?}");
         lines.push(line);
