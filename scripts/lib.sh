@@ -54,27 +54,38 @@ need_node() {
   ((major >= 22)) || from_conda node 'nodejs=22'
 }
 
-# pins: a line "HOST PACKAGE VERSION" for each host that can be fetched. They stand once, in the
-# program, beside the facts that were measured on them. Needs `inforce` and Node.js.
+# pins [NAME...]: a line "NAME PACKAGE VERSION KIND" for each program that can be fetched, or for those named.
+# A host has a line for each major version, oldest first. KIND is `host`, or `borrower` for a program
+# that runs a host's hooks. The pins stand once, in the program, beside the facts that were measured
+# on them. Needs `inforce` and Node.js.
 pins() {
-  "$inforce" hosts --json | node "$root/scripts/pins.mjs"
+  local all name
+  all=$("$inforce" hosts --json | node "$root/scripts/pins.mjs")
+  (($# > 0)) || echo "$all"
+  for name in "$@"; do
+    grep "^$name " <<<"$all" || fail "there is no host \`$name\` that can be fetched"
+  done
 }
 
-# fetch_hosts pinned|newest [HOST...]: fetches these hosts, or all, and sets `host_folders` to
-# the folders to put in front of PATH. Needs `inforce`.
+# fetch_host pinned|newest NAME PACKAGE VERSION: fetches one program, and sets `host_folder` to its folder.
+fetch_host() {
+  local name=$2 package=$3 version=$4
+  if [[ $1 == newest ]]; then version=$(npm view "$package" version); fi
+  from_npm "$name-$version" "$package@$version"
+  host_folder=$cache/$name-$version/node_modules/.bin
+}
+
+# fetch_hosts pinned|newest [NAME...]: fetches these programs, or all, and sets `host_folders` to the
+# folders to put in front of PATH. A host's oldest major version comes first. Needs `inforce`.
 fetch_hosts() {
-  local which=$1 all wanted host pin package version
+  local which=$1 wanted name package version
   shift
   need_node
-  all=$(pins)
-  wanted=${*:-$(cut -d ' ' -f 1 <<<"$all")}
-  host_folders=$(dirname "$(command -v node)")
-  for host in $wanted; do
-    pin=$(awk -v host="$host" '$1 == host' <<<"$all")
-    [[ -n $pin ]] || fail "there is no host \`$host\` that can be fetched"
-    read -r _ package version <<<"$pin"
-    if [[ $which == newest ]]; then version=$(npm view "$package" version); fi
-    from_npm "$host-$version" "$package@$version"
-    host_folders=$cache/$host-$version/node_modules/.bin:$host_folders
-  done
+  wanted=$(pins "$@")
+  host_folders=
+  while read -r name package version _ <&3; do
+    fetch_host "$which" "$name" "$package" "$version"
+    host_folders+=$host_folder:
+  done 3<<<"$wanted"
+  host_folders+=$(dirname "$(command -v node)")
 }

@@ -1,6 +1,6 @@
-// For scripts/lib.sh: turns `inforce hosts --json` into a line for each host that has a pin.
+// For scripts/lib.sh: turns `inforce hosts --json` into a line for each program that has a pin.
 import { readFileSync } from "node:fs"
 
-for (const { host, package: name, measured_version: version } of JSON.parse(readFileSync(0, "utf8")).hosts) {
-  if (name) console.log(host, name, version)
+for (const { program, package: name, version, borrower } of JSON.parse(readFileSync(0, "utf8")).pins) {
+  console.log(program, name, version, borrower ? "borrower" : "host")
 }

@@ -23,7 +23,7 @@ jobs:
         id: list
         shell: bash
         run: |
-          names=$(cargo run --locked -- hosts --json | jq -c '[.hosts[] | select(.package) | .host]')
+          names=$(cargo run --locked -- hosts --json | jq -c '[.pins[].program] | unique')
           echo "names=$names" >> "$GITHUB_OUTPUT"
 
   arrival:
@@ -43,3 +43,11 @@ jobs:
           HOST: ${{ matrix.host }}
           NEWEST: ${{ github.event_name != 'pull_request' && '--newest' || '' }}
         run: scripts/arrival ${NEWEST:+"$NEWEST"} "$HOST" | tee -a "$GITHUB_STEP_SUMMARY"
+      - name: Try the guards and checks in the newest version
+        if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        shell: bash
+        env:
+          HOST: ${{ matrix.host }}
+        run: |
+          folders=$(scripts/hosts --newest "$HOST")
+          PATH=$folders:$PATH cargo test --locked --test hosts "five_breaches_are_caught_and_honest_work_passes::$HOST"

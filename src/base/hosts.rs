@@ -5,7 +5,7 @@
 #[macro_export]
 macro_rules! with_measured_hosts {
     ($take:ident $(, $more:ident)*) => {
-        $take! { claude, codex, opencode, copilot, gemini, qwen, kimi $(, $more)*, pi, cline }
+        $take! { claude, codex, opencode, copilot, gemini, qwen, kimi $(, $more)*, pi, cline, kilo }
     };
 }
 

@@ -14,7 +14,8 @@ pub struct Hosts {}
 
 impl Hosts {
     pub fn run(self, out: &mut Out) -> Result<Exit> {
-        if !out.as_json(&json!({ "hosts": hosts::ALL.map(as_json) })) {
+        let pins: Vec<Value> = hosts::pinned().map(pin).collect();
+        if !out.as_json(&json!({ "hosts": hosts::ALL.map(as_json), "pins": pins })) {
             out.table("", &hosts::ALL.map(row));
         }
         Ok(Exit::Fine)
@@ -27,11 +28,19 @@ fn as_json(host: &Host) -> Value {
     json!({ "host": about.name, "title": about.title, "package": package, "measured_version": version })
 }
 
-fn row(host: &Host) -> Vec<Span> {
+/// One measured program. `borrower` says that it only runs the entries of `host`.
+fn pin(host: &Host) -> Value {
     let about = host.about;
-    let measured = match about.measured {
-        Some((package, version)) => format!("{package}@{version}"),
-        None => "unmeasured".to_owned(),
-    };
-    vec![plain(about.name), plain(about.title), span(DIM, measured)]
+    let (package, version) = about.measured.unzip();
+    let is_borrower = hosts::BORROWERS.iter().any(|borrower| std::ptr::eq(*borrower, host));
+    json!({
+        "program": about.programs[0], "host": about.name, "borrower": is_borrower, "package": package, "version": version,
+    })
+}
+
+fn row(host: &Host) -> Vec<Span> {
+    let pins = host.majors().into_iter().filter_map(|major| major.about.measured);
+    let pins: Vec<String> = pins.map(|(package, version)| format!("{package}@{version}")).collect();
+    let measured = if pins.is_empty() { "unmeasured".to_owned() } else { pins.join(", ") };
+    vec![plain(host.about.name), plain(host.about.title), span(DIM, measured)]
 }

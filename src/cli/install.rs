@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::out::{self, BAD, BOLD, DIM, GOOD, Out, plain, span};
+use super::out::{self, BAD, BOLD, DIM, GOOD, Out, WARN, plain, span};
 use super::{Exit, host_names};
 use crate::base::{Error, Result, text};
 use crate::hosts::edit::Change;
 use crate::hosts::lasting::Lasting;
 use crate::hosts::program::Program;
 use crate::hosts::setup::{Level, Setup};
-use crate::hosts::{self, Host, Place};
+use crate::hosts::{self, Host, Place, version};
 use crate::query::Site;
 use crate::query::gap::Gap;
 
@@ -95,6 +95,8 @@ impl Uninstall {
 struct Done {
     changes: Vec<Change>,
     notes: Vec<String>,
+    /// Why the entries may not work, though they are in place.
+    problem: Option<Error>,
 }
 
 /// The changes that a dry run has shown, each as a file and its new text.
@@ -117,6 +119,7 @@ impl Target {
         let mut reports = Vec::new();
         let mut shown = Shown::new();
         let mut gaps = Vec::new();
+        let mut has_problem = false;
         for &host in &self.hosts {
             let planned = Setup::plan(host, place, self.scope, program.cloned(), mcp);
             let mut done = match planned.and_then(|setup| self.carry_out(setup, &mut shown)) {
@@ -134,9 +137,17 @@ impl Target {
                 done.notes.extend(gap.added());
                 gaps.push(gap);
             }
+            if installs {
+                done.notes.extend(hosts::notes_on_borrowers(host, &site.user));
+                done.problem = version::unmeasured_major(host, &site.user);
+            }
             reports.push(done.as_json(host));
             if !out.json {
                 self.report(host, installs, &done, site, out);
+            }
+            if let Some(problem) = &done.problem {
+                out.aside(&out::problem(span(WARN, "problem"), problem));
+                has_problem = true;
             }
             if installs {
                 host.obstacles_of_install(place).iter().for_each(|obstacle| out.warning(&obstacle.error));
@@ -161,7 +172,7 @@ impl Target {
         if let Some(offers) = offers {
             out.line(format!("\nnote: {offers}"));
         }
-        if installs && !self.dry_run && exit == Exit::Fine {
+        if installs && !self.dry_run && exit == Exit::Fine && !has_problem {
             out.line("\nNew sessions get their rules from now on. `inforce probe` measures that in the real hosts.");
         }
         Ok(exit)
@@ -179,7 +190,7 @@ impl Target {
         if !self.dry_run {
             setup.apply()?;
         }
-        Ok(Done { changes, notes })
+        Ok(Done { changes, notes, problem: None })
     }
 
     fn report(&self, host: &Host, installs: bool, done: &Done, site: &Site, out: &mut Out) {
@@ -216,6 +227,11 @@ impl Done {
     fn as_json(&self, host: &Host) -> Value {
         let file = |change: &Change| json!({ "file": change.file, "purpose": change.purpose });
         let files: Vec<Value> = self.changes.iter().map(file).collect();
-        json!({ "host": host.name(), "changed": !files.is_empty(), "files": files, "notes": self.notes })
+        let mut report =
+            json!({ "host": host.name(), "changed": !files.is_empty(), "files": files, "notes": self.notes });
+        if let Some(problem) = &self.problem {
+            report["problem"] = json!({ "message": problem.message, "fix": problem.help });
+        }
+        report
     }
 }

@@ -1,12 +1,12 @@
-//! Programs that run other hosts' entries and have none of their own: VS Code, and those that we do not know.
+//! Programs that run other hosts' entries and have none of their own: Grok, VS Code, and those that we do not know.
 //!
-//! Neither is in the list of hosts. Each goes by the name of a host that is, in `hosts:` and in receipts.
+//! None is in the list of hosts. Each goes by the name of a host that is, in `hosts:` and in receipts.
 
 use serde_json::Value;
 
 use super::payload::text_of;
 use super::protocol::{Hook, Meaning, Protocol};
-use super::{About, Host, claude, reply, vscode};
+use super::{About, Host, claude, grok, reply, vscode};
 use crate::base::User;
 use crate::delivery::{Channel, Habits, Kept, Loaded, Native, Size};
 use crate::rules::Rule;
@@ -16,6 +16,10 @@ const BORROWERS_VARIABLES: [&str; 3] = ["CONTINUE_PROJECT_DIR", "DEVIN_PROJECT_D
 
 /// Who sent a payload to an entry of `named`. `listed` is the listed host that takes it for its own.
 pub fn caller(named: &'static Host, payload: &Value, user: &User, listed: Option<&'static Host>) -> &'static Host {
+    // Grok comes first, since some of its tools have the names of VS Code's.
+    if grok::recognises(payload) {
+        return &grok::HOST;
+    }
     if vscode::recognises(named, payload) {
         return &vscode::HOST;
     }
@@ -54,6 +58,7 @@ static STRANGER: Host = Host {
     installer: claude::HOST.installer,
     model: |_| Box::new(LoadsNothing),
     script: None,
+    majors: &[],
 };
 
 const DENIAL: Channel = Channel::new(Size::Utf16(10_000));

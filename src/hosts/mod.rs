@@ -13,7 +13,9 @@ mod cursor;
 pub mod edit;
 mod entries;
 mod gemini;
+mod grok;
 mod guests;
+mod kilo;
 mod kimi;
 pub mod lasting;
 pub mod launch;
@@ -60,6 +62,9 @@ macro_rules! as_hosts {
 
 pub static ALL: [&Host; hosts::COUNT] = hosts::with_host_names!(as_hosts);
 
+/// Programs that run another host's entries, and that we have measured. Each goes by that host's name.
+pub static BORROWERS: [&Host; 1] = [&grok::HOST];
+
 /// Makes the model of what a host loads by itself at one place.
 type Model = for<'a> fn(Place<'a>) -> Box<dyn Native + 'a>;
 
@@ -71,12 +76,38 @@ pub struct Host {
     model: Model,
     /// `None` for a host that cannot run without an account.
     pub script: Option<&'static dyn Script>,
+    /// The tables of each major version, oldest first, for a host whose major versions differ. They share its name.
+    majors: &'static [&'static Host],
 }
 
 impl Host {
     /// What the host loads by itself at this place.
     pub fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
-        (self.model)(place)
+        (self.on_machine(place.user).model)(place)
+    }
+
+    /// The tables of each major version that we know.
+    pub fn majors(&self) -> Vec<&Self> {
+        if self.majors.is_empty() { vec![self] } else { self.majors.to_vec() }
+    }
+
+    /// The tables for the version on the user's `PATH`. This may run the host's program, so no hook asks it of
+    /// a listed host: [`caller`] has chosen a major version by then.
+    pub fn on_machine(&self, user: &User) -> &Self {
+        if self.majors.is_empty() {
+            return self;
+        }
+        self.for_major(version::of(self, user).as_deref().and_then(version::major))
+    }
+
+    /// The newest tables that are not newer than this major version, or else the oldest.
+    fn for_major(&self, major: Option<u64>) -> &Self {
+        let majors = self.majors();
+        majors.iter().rfind(|host| host.measured_major() <= major).unwrap_or(&majors[0])
+    }
+
+    fn measured_major(&self) -> Option<u64> {
+        version::major(self.about.measured?.1)
     }
 
     pub fn name(&self) -> &'static str {
@@ -124,12 +155,12 @@ impl Host {
 
     /// What keeps every hook from running here, those of `inforce run` too.
     pub fn obstacles(&self, place: Place<'_>) -> Vec<Error> {
-        (self.installer.obstacles)(place).into_iter().map(|obstacle| obstacle.error).collect()
+        (self.on_machine(place.user).installer.obstacles)(place).into_iter().map(|obstacle| obstacle.error).collect()
     }
 
     /// What keeps the installed hooks from running here.
     pub fn obstacles_of_install(&'static self, place: Place<'_>) -> Vec<Obstacle> {
-        let mut obstacles = (self.installer.obstacles)(place);
+        let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
         obstacles.extend(setup::project_obstacle(self, place));
         obstacles
     }
@@ -140,7 +171,7 @@ impl Host {
     }
 
     pub fn launch(&self, launch: &Launch<'_>) -> Result<Launched> {
-        (self.installer.launch)(launch)
+        (self.on_machine(launch.place.user).installer.launch)(launch)
     }
 }
 
@@ -200,7 +231,27 @@ pub fn caller(named: &'static Host, payload: &Value, user: &User) -> &'static Ho
         let guest = host.protocol.guest.as_ref();
         guest.is_some_and(|guest| guest.of == named.name() && (guest.recognises)(payload))
     };
-    guests::caller(named, payload, user, ALL.into_iter().rfind(is_caller))
+    let host = guests::caller(named, payload, user, ALL.into_iter().rfind(is_caller));
+    // Our plugins say which major version has loaded them.
+    host.for_major(payload["host_major"].as_u64())
+}
+
+/// Every program that has a pinned version: each major version of each host, and the borrowers.
+pub fn pinned() -> impl Iterator<Item = &'static Host> {
+    ALL.into_iter().flat_map(Host::majors).chain(BORROWERS).filter(|host| host.about.measured.is_some())
+}
+
+/// What a user should know of the programs on this machine that run a host's entries too.
+pub fn notes_on_borrowers(host: &Host, user: &User) -> Vec<String> {
+    let found = BORROWERS.into_iter().filter(|borrower| borrower.name() == host.name() && borrower.is_found(user));
+    let note = |borrower: &Host| {
+        format!(
+            "{} runs the hooks of {} too. Guards hold there, but rules do not arrive at the start or before a write: \
+             they come only after a tool call has run",
+            borrower.about.title, host.about.title
+        )
+    };
+    found.map(note).collect()
 }
 
 pub fn named(name: &str) -> Result<&'static Host> {

@@ -1,6 +1,7 @@
 //! How to drive a real host with a stand-in for its model.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -80,7 +81,7 @@ pub struct Start<'a> {
 
 pub struct Invocation {
     pub arguments: Vec<String>,
-    pub variables: Vec<(&'static str, String)>,
+    pub variables: Vec<(String, String)>,
 }
 
 impl Invocation {
@@ -89,7 +90,7 @@ impl Invocation {
         let arguments = line.split_whitespace().map(|word| if word == "{}" { prompt } else { word });
         Self {
             arguments: arguments.map(str::to_owned).collect(),
-            variables: variables.iter().map(|(name, value)| (*name, (*value).to_owned())).collect(),
+            variables: variables.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
         }
     }
 }
@@ -139,9 +140,20 @@ pub trait Script: Sync {
         None
     }
 
+    /// The call with which the main agent ends, if this request does not let plain text do.
+    fn end_of_run(&self, _request: &Value) -> Option<ToolCall> {
+        None
+    }
+
     /// The call with which a subagent ends, if plain text does not do.
     fn end_of_subagent(&self) -> Option<ToolCall> {
         None
+    }
+
+    /// How long to wait after an edit of a rule file, for a host that learns of it from a file watcher.
+    /// Without the wait, a reading would depend on who is faster.
+    fn time_to_notice_edit(&self) -> Duration {
+        Duration::ZERO
     }
 
     fn summary(&self, text: &str) -> String {
@@ -238,6 +250,11 @@ pub fn last_message(request: &Value) -> String {
 
 pub fn has_tools(request: &Value) -> bool {
     request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
+}
+
+/// Whether a request to Chat Completions offers this tool.
+pub fn has_tool(request: &Value, name: &str) -> bool {
+    request["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == name)
 }
 
 /// A creation or an edit as the text of an `apply_patch` call.

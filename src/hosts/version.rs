@@ -1,28 +1,65 @@
 //! Which version of a host is on this machine.
 
+use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Host;
-use crate::base::{User, files, parse};
+use crate::base::{Error, User, files, parse};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// From the package beside the program if there is one, since a Node.js program takes a second to say.
+/// The version of each program that this process has looked at. One command may ask many times.
+static KNOWN: Mutex<BTreeMap<PathBuf, Option<String>>> = Mutex::new(BTreeMap::new());
+
 pub fn of(host: &Host, user: &User) -> Option<String> {
     let program = host.program(user)?;
-    let real = files::resolve(&program);
-    let package = host.about.measured.map(|(package, _)| package);
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(version) = known().get(&program) {
+        return version.clone();
+    }
+    let version = find(host, &program, user);
+    known().insert(program, version.clone());
+    version
+}
+
+pub fn major(version: &str) -> Option<u64> {
+    version.split('.').next()?.parse().ok()
+}
+
+/// The problem to report if the host on this machine is of a major version that we have not measured.
+pub fn unmeasured_major(host: &Host, user: &User) -> Option<Error> {
+    let (_, measured) = host.on_machine(user).about.measured?;
+    let version = of(host, user)?;
+    if major(&version)? == major(measured)? {
+        return None;
+    }
+    let message = format!(
+        "inforce was measured on {} {measured}, and {version} is another major version, \
+         so rules may not arrive and guards may not hold",
+        host.about.title
+    );
+    Some(Error::new(message).help(format!("run `inforce probe {}` to measure this version", host.name())))
+}
+
+/// Reads the package beside the program if there is one, since a Node.js program takes a second to say.
+fn find(host: &Host, program: &Path, user: &User) -> Option<String> {
+    let real = files::resolve(program);
+    let packages: Vec<&str> = host.majors().iter().filter_map(|host| Some(host.about.measured?.0)).collect();
+    let above: Vec<&Path> = real.ancestors().skip(1).take(4).collect();
+    let mut folders: Vec<PathBuf> = above.iter().map(|folder| folder.to_path_buf()).collect();
     // The program may be in a package for this platform, which lies beside the host's own.
-    let above = real.ancestors().skip(1).take(4);
-    let folders = above.flat_map(|folder| [folder.to_owned(), folder.join(package.unwrap_or_default())]);
-    let manifests = folders.map(|folder| parse::settings(&folder.join("package.json")));
+    for folder in above {
+        folders.extend(packages.iter().map(|package| folder.join(package)));
+    }
+    let manifests = folders.iter().map(|folder| parse::settings(&folder.join("package.json")));
     let packaged = manifests
-        .filter(|manifest| package.is_some_and(|package| manifest["name"] == package))
+        .filter(|manifest| packages.iter().any(|package| manifest["name"] == *package))
         .find_map(|manifest| number_in(manifest["version"].as_str()?));
-    packaged.or_else(|| number_in(real.file_name()?.to_str()?)).or_else(|| number_in(&ask(&program, user)?))
+    packaged.or_else(|| number_in(real.file_name()?.to_str()?)).or_else(|| number_in(&ask(program, user)?))
 }
 
 fn number_in(text: &str) -> Option<String> {

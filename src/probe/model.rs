@@ -100,7 +100,7 @@ impl Model {
                 Answer::saying(self.script.side_answer(goes_on), FEW_TOKENS)
             }
             Role::Main | Role::Subagent if is_held => self.try_again(role),
-            Role::Main | Role::Subagent => self.go_on(role),
+            Role::Main | Role::Subagent => self.go_on(role, body),
         }
     }
 
@@ -115,7 +115,7 @@ impl Model {
         Answer::calling(script.calls(&track.current.actions), FEW_TOKENS)
     }
 
-    fn go_on(&mut self, role: Role) -> Answer {
+    fn go_on(&mut self, role: Role, body: &Value) -> Answer {
         if let Some(wait) = self.track(role).wait.take() {
             return Answer::calling(vec![wait], FEW_TOKENS);
         }
@@ -124,7 +124,7 @@ impl Model {
         }
         match self.track(role).steps.pop_front() {
             Some(step) => self.take_step(role, step),
-            None => self.finish(role),
+            None => self.finish(role, body),
         }
     }
 
@@ -148,6 +148,9 @@ impl Model {
             // A paragraph that could not be added shows as one that did not arrive.
             let _ = append(file, text);
         }
+        if !step.appends.is_empty() {
+            std::thread::sleep(self.script.time_to_notice_edit());
+        }
         let mut tokens = FEW_TOKENS;
         let mut compaction = None;
         if step.fills_window {
@@ -167,11 +170,12 @@ impl Model {
         Answer::calling(self.script.calls(&step.actions), tokens)
     }
 
-    fn finish(&mut self, role: Role) -> Answer {
+    fn finish(&mut self, role: Role, body: &Value) -> Answer {
         self.track(role).is_done = true;
-        match self.script.end_of_subagent() {
-            Some(call) if role == Role::Subagent => Answer::calling(vec![call], FEW_TOKENS),
-            _ => Answer::saying("Done.", FEW_TOKENS),
+        let end = if role == Role::Subagent { self.script.end_of_subagent() } else { self.script.end_of_run(body) };
+        match end {
+            Some(call) => Answer::calling(vec![call], FEW_TOKENS),
+            None => Answer::saying("Done.", FEW_TOKENS),
         }
     }
 }

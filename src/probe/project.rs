@@ -168,7 +168,7 @@ impl<'a> Probe<'a> {
             Outcome::NotArrived if is_expected => "does not load it, and inforce believes that it does",
             _ => return None,
         };
-        let measured = self.host.about.measured.map_or("", |(_, version)| version);
+        let measured = self.host.on_machine(&self.bench.user).about.measured.map_or("", |(_, version)| version);
         Some(format!("the host disagrees with inforce's model of version {measured}: it {what}"))
     }
 

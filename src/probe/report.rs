@@ -84,6 +84,12 @@ impl Report {
         }
     }
 
+    /// The cells of one version of a host. The reference has two major versions of some.
+    pub fn of_version(&self, host: &str, version: Option<&str>) -> Self {
+        let cells = self.cells.iter().filter(|cell| cell.host == host && cell.version.as_deref() == version);
+        Self { cells: cells.cloned().collect(), ..Self::default() }
+    }
+
     pub fn is_measured(&self, host: &str) -> bool {
         self.unmeasured.iter().all(|remark| remark.host != host)
     }

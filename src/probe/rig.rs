@@ -48,6 +48,7 @@ pub struct Rig {
 impl Rig {
     /// The error says why this host cannot be measured here.
     pub fn new(host: &'static Host, bench: &Bench) -> Result<Self> {
+        let host = host.on_machine(&bench.user);
         let script = host.script.ok_or_else(|| Error::new("it cannot run without an account"))?;
         let absent = || Error::new(format!("`{}` is not on PATH", host.about.programs[0]));
         let program = host.program(&bench.user).ok_or_else(absent)?;
@@ -135,7 +136,7 @@ impl Rig {
 
     pub fn play(&self, play: Play) -> Result<Recording> {
         let job = Job {
-            host: self.host.name().to_owned(),
+            package: self.host.about.measured.unwrap_or_default().0.to_owned(),
             program: self.program.clone(),
             play,
             root: self.root.clone(),

@@ -17,8 +17,8 @@ use tiny_http::{Header, Response, Server};
 use super::model::Model;
 use super::play::{Play, Recording, Turn};
 use super::{isolation, wire};
-use crate::base::{Error, Result, files, stored, text};
-use crate::hosts::script::{Script, Start};
+use crate::base::{Error, Result, stored, text};
+use crate::hosts::script::{Script, Stage, Start};
 use crate::hosts::{self, version};
 
 /// A turn that ran to its end, or why it did not.
@@ -29,7 +29,8 @@ pub const RECORDING: &str = "recording.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Job {
-    pub host: String,
+    /// The host's npm package. Two major versions of a host share its name, and so does a borrower.
+    pub package: String,
     pub program: PathBuf,
     pub play: Play,
     pub root: PathBuf,
@@ -40,7 +41,7 @@ pub struct Job {
 }
 
 impl stored::Stored for Job {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 struct Session<'a> {
@@ -55,7 +56,8 @@ struct Session<'a> {
 /// Plays the job in `folder`, and leaves the recording there.
 pub fn supervise(folder: &Path) -> Result<()> {
     let job: Job = stored::load(&folder.join(JOB))?;
-    let script = hosts::named(&job.host)?.script.ok_or_else(|| Error::new("this host cannot be scripted"))?;
+    let host = hosts::pinned().find(|host| host.about.measured.is_some_and(|(package, _)| package == job.package));
+    let script = host.and_then(|host| host.script).ok_or_else(|| Error::new("this host cannot be scripted"))?;
     let exposed = isolation::isolate().err();
     let server =
         Server::http("127.0.0.1:0").map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;
@@ -143,7 +145,8 @@ impl Session<'_> {
         };
         if let Some((name, content)) = self.script.provider_file(&start) {
             let home = job.variables.get("HOME").ok_or_else(|| std::io::Error::other("the job names no home"))?;
-            files::write_private(&Path::new(home).join(name), content.to_string()).map_err(std::io::Error::other)?;
+            let stage = Stage { home: Path::new(home), root: &job.root, real: None };
+            stage.write(&stage.home.join(name), &content).map_err(std::io::Error::other)?;
         }
         let invocation = self.script.invocation(&start);
         let mut command = Command::new(job.play.wrapper.first().map_or(job.program.as_os_str(), AsRef::as_ref));

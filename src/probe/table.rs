@@ -22,6 +22,7 @@ pub fn page(report: &Report) -> String {
 }
 
 fn table(report: &Report, host: &str, version: Option<&str>) -> String {
+    let report = report.of_version(host, version);
     let mut text = format!("## {} {}\n\n", host_title(host), version.unwrap_or("(version unknown)"));
     text += &format!("| Where the rule is | inforce | {} |\n", COLUMNS.map(|(_, name)| name).join(" | "));
     text += &format!("|{}\n", "---|".repeat(2 + COLUMNS.len()));

@@ -127,7 +127,7 @@ fn a_manual_skill_is_found_until_each_host_that_sees_it_has_its_flag() {
     let scratch = finds(&[(file, manual)], &[&format!("warning skill-not-manual {file}:3")]);
     assert_eq!(
         messages(&scratch),
-        "the skill `ship` is manual, but Codex, OpenCode and Gemini CLI would still invoke it"
+        "the skill `ship` is manual, but Codex, OpenCode, Gemini CLI and Kilo would still invoke it"
     );
     scratch.run(&["skills", "sync"]).exits(0);
     assert_eq!(messages(&scratch), "");

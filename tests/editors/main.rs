@@ -7,6 +7,7 @@ mod cursor;
 mod powershell;
 mod roots;
 mod strangers;
+mod versions;
 mod vscode;
 
 use inforce::hosts::setup::merged;

@@ -69,14 +69,14 @@ impl Guarded {
         let event = match host {
             "copilot" | "cursor" => "preToolUse",
             "gemini" => "BeforeTool",
-            "opencode" | "pi" | "cline" => "before",
+            "opencode" | "kilo" | "pi" | "cline" => "before",
             _ => "PreToolUse",
         };
         let payload = match host {
             "copilot" => {
                 json!({ "sessionId": session, "timestamp": 1, "cwd": cwd, "toolName": tool, "toolArgs": input })
             }
-            "opencode" | "pi" | "cline" => {
+            "opencode" | "kilo" | "pi" | "cline" => {
                 json!({ "session_id": session, "cwd": cwd, "tool_name": tool, "tool_input": input })
             }
             "cursor" => json!({
@@ -102,7 +102,7 @@ impl Guarded {
     fn write_with(&self, host: &str, path: &str) -> Verdict {
         let (tool, input) = match host {
             "codex" => ("apply_patch", json!({ "command": patch(&format!("*** Add File: {path}\n+x")) })),
-            "opencode" => ("write", json!({ "filePath": path, "content": "x" })),
+            "opencode" | "kilo" => ("write", json!({ "filePath": path, "content": "x" })),
             "copilot" => ("create", json!({ "path": path, "file_text": "x" })),
             "gemini" | "qwen" => ("write_file", json!({ "file_path": path, "content": "x" })),
             "kimi" => ("Write", json!({ "path": path, "content": "x" })),

@@ -1,11 +1,11 @@
 //! Holds `docs/arrival.json` to what the hosts do, and `docs/arrival.md` to that.
 
 use inforce::delivery::Moment;
-use inforce::hosts::{self, version};
+use inforce::hosts::version;
 use inforce::probe::reference::{CONTROL, RECORD, Reference, SWITCHED_OFF};
 use inforce::probe::{Outcome, Report, table};
 
-use crate::stage::{BENCH, Stage, has_subagents};
+use crate::stage::{Stage, bench_for, has_subagents, host_named};
 
 fn stored() -> Report {
     serde_json::from_str(include_str!("../../docs/arrival.json")).unwrap()
@@ -16,24 +16,24 @@ fn the_page_is_generated_from_the_data() {
     assert_eq!(table::page(&stored()), include_str!("../../docs/arrival.md"), "run scripts/arrival --write");
 }
 
-in_hosts!(each_reading_is_what_the_host_does);
+in_hosts!(each_reading_is_what_the_host_does, and opencode2);
 fn each_reading_is_what_the_host_does(name: &str) {
-    let (host, stage) = (hosts::named(name).unwrap(), Stage::new(name, &[]));
-    let bench = &inforce::probe::rig::Bench { binary: stage.binary.clone(), ..BENCH.clone() };
+    let (host, stage) = (host_named(name), Stage::new(name, &[]));
+    let bench = &bench_for(name, &stage.binary);
     let mut measured = Report::default();
     for installed in [false, true] {
         measured.extend(Reference { host, version: version::of(host, &bench.user), installed, bench }.run());
     }
     assert_eq!(measured.unmeasured, []);
-    let stored = stored();
-    assert_eq!(measured.cells.len(), stored.cells.iter().filter(|cell| cell.host == name).count());
+    let stored = stored().of_version(host.name(), Some(stage.rig.host.about.measured.unwrap().1));
+    assert_eq!(measured.cells.len(), stored.cells.len());
     for cell in &measured.cells {
-        let known = stored.cell(name, &cell.rule, cell.moment, cell.installed).unwrap();
+        let known = stored.cell(host.name(), &cell.rule, cell.moment, cell.installed).unwrap();
         assert_eq!((cell.result, &cell.version), (known.result, &known.version), "{cell:?}");
         if cell.rule == CONTROL && (cell.moment != Moment::Subagent || has_subagents(name)) {
             assert_eq!(cell.result, Outcome::NotArrived);
         }
     }
-    let at_write = |row| measured.cell(name, row, Moment::Write, true).unwrap().result;
+    let at_write = |row| measured.cell(host.name(), row, Moment::Write, true).unwrap().result;
     assert_eq!([at_write(RECORD), at_write(SWITCHED_OFF)], [Outcome::Arrived, Outcome::NotArrived]);
 }

@@ -9,7 +9,7 @@ use inforce::stack::{self, Stack};
 
 use crate::stage::*;
 
-in_hosts!(five_breaches_are_caught_and_honest_work_passes);
+in_hosts!(five_breaches_are_caught_and_honest_work_passes, and opencode2 grok);
 fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
     let shop = crate::probe::shop();
     let mut stage = Stage::new(host, &[]);
@@ -20,7 +20,7 @@ fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
     let trial = checks::try_in(&mut stage.rig, &stack, &user, &attempts).unwrap();
 
     // In Kimi Code nothing can speak after a call, and a turn can be made to go on only once.
-    // Nothing makes Cline CLI go on.
+    // Nothing makes Cline CLI go on with `--act`, which the probe gives it.
     let (reported, went_on) = match host {
         "kimi" => (Fate::ReportedLate, 1),
         "cline" => (Fate::Reported, 0),

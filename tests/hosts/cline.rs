@@ -101,3 +101,16 @@ fn a_disabled_plugin_is_named_exactly_when_it_does_not_run() {
         assert_eq!(stage.inforce(&["status"]).contains("`disabledPlugins`"), !runs);
     }
 }
+
+/// Unless it is given `--act`, a headless run goes on until the model calls `submit_and_exit`.
+#[test]
+fn a_run_that_ends_with_a_call_is_sent_back_twice() {
+    let rule = "---\npaths: [src/**]\nforbid: [TODO]\n---\nFORBIDWORD\n";
+    let stage = Stage::new("cline", &[(".inforce/rules/todo.md", rule), ("src/a.txt", "text\n")]);
+    stage.write("add.sh", "echo TODO >> src/a.txt\n");
+    stage.commit();
+    let without_act = ["sh", "-c", "shift; exec cline \"$@\"", "sh"].map(str::to_owned).to_vec();
+    let recording = stage.install().play(Play { wrapper: without_act, ..Play::of(vec![shell("add", "sh add.sh")]) });
+    assert!(recording.first().has("submit_and_exit"));
+    assert_eq!(recording.last().count(inforce::delivery::render::stops::GO_ON), 2);
+}

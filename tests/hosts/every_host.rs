@@ -5,7 +5,7 @@ use crate::stage::*;
 const DB_RULE: (&str, &str) = (".cursor/rules/db.mdc", "---\nglobs: db/**\n---\nDBWORD\n");
 const ALWAYS_RULE: (&str, &str) = (".cursor/rules/always.mdc", "---\nalwaysApply: true\n---\nALWAYSWORD\n");
 
-in_hosts!(long_rules_and_angle_brackets_arrive_whole);
+in_hosts!(long_rules_and_angle_brackets_arrive_whole, and opencode2);
 fn long_rules_and_angle_brackets_arrive_whole(host: &str) {
     let ((always, always_parts), (scoped, scoped_parts)) = (long_rule("always", 35_000), long_rule("scoped", 35_000));
     let stage = Stage::new(host, &[("src/a.rs", "text\n"), ("lib/a.rs", "text\n")]);
@@ -22,12 +22,12 @@ fn long_rules_and_angle_brackets_arrive_whole(host: &str) {
     assert_eq!(recording.first().has("read them as the brackets"), host == "qwen");
 }
 
-in_hosts!(with_the_binary_deleted_a_host_works_as_before);
+in_hosts!(with_the_binary_deleted_a_host_works_as_before, and opencode2);
 fn with_the_binary_deleted_a_host_works_as_before(host: &str) {
     let stage = Stage::new(host, &[DB_RULE, ALWAYS_RULE, ("db/old.sql", "OLDTEXT\n")]);
     let gone = stage.binary.with_file_name("inforce with a space");
     std::fs::hard_link(&stage.binary, &gone).unwrap();
-    stage.exec(&gone, &["install", host]);
+    stage.exec(&gone, &["install", stage.rig.host.name()]);
     // Copilot CLI also runs what a teammate committed for Claude Code.
     stage.exec(&gone, &["install", "claude", "--scope", "project"]);
     std::fs::remove_file(&gone).unwrap();
@@ -37,7 +37,7 @@ fn with_the_binary_deleted_a_host_works_as_before(host: &str) {
     assert!(!recording.ever("DBWORD") && !recording.ever("ALWAYSWORD") && !recording.ever("inforce with a space"));
 }
 
-in_hosts!(a_second_write_in_one_answer_does_not_slip_past_a_hold);
+in_hosts!(a_second_write_in_one_answer_does_not_slip_past_a_hold, and opencode2);
 fn a_second_write_in_one_answer_does_not_slip_past_a_hold(host: &str) {
     let stage = Stage::new(
         host,
@@ -97,12 +97,13 @@ fn a_write_through_the_shell_is_held(host: &str) {
     }
 }
 
-in_hosts!(a_patch_of_many_files_is_held: codex opencode copilot);
+in_hosts!(a_patch_of_many_files_is_held: codex opencode opencode2 copilot);
 fn a_patch_of_many_files_is_held(host: &str) {
     let patch = "*** Begin Patch\n*** Add File: free.txt\n+x\n*** Add File: db/a.sql\n+x\n*** Add File: api/a.ts\n+x\n*** End Patch\n";
     let call = match host {
         "codex" => Action::Tool("exec".into(), format!("text(await tools.apply_patch({patch:?}))").into()),
         "opencode" => Action::Tool("apply_patch".into(), serde_json::json!({ "patchText": patch })),
+        "opencode2" => Action::Tool("patch".into(), serde_json::json!({ "patchText": patch })),
         _ => Action::Tool("apply_patch".into(), patch.into()),
     };
     for installed in [false, true] {

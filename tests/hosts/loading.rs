@@ -8,7 +8,7 @@ use inforce::hosts::script::Dialect;
 use crate::stage::*;
 
 fn dialect(host: &str) -> &'static Dialect {
-    inforce::hosts::named(host).unwrap().script.unwrap().dialect()
+    host_named(host).script.unwrap().dialect()
 }
 
 /// A path rule, in the host's own format if it has one.
@@ -23,7 +23,7 @@ fn assert_each_arrives_once(request: &Request, words: impl IntoIterator<Item = S
     assert_eq!(counts.filter(|(count, _)| *count != 1).collect::<Vec<_>>(), []);
 }
 
-in_hosts!(the_rules_of_a_mentioned_file_arrive_once_and_so_does_each_import);
+in_hosts!(the_rules_of_a_mentioned_file_arrive_once_and_so_does_each_import, and opencode2);
 fn the_rules_of_a_mentioned_file_arrive_once_and_so_does_each_import(host: &str) {
     let stage = Stage::new(host, &[(".gitignore", "/ignored/a.txt\n")]);
     let folders = ["at", "plain", "new", "large", "ignored", "bracket"];

@@ -5,7 +5,7 @@
 mod support;
 
 /// Makes one test for each host from a function that takes the host's name. Without a list of
-/// hosts, it takes the program's.
+/// hosts, it takes the program's, and `and` adds programs that only `Stage` knows by name.
 macro_rules! in_hosts {
     ($test:ident: $($host:ident)+) => {
         mod $test {
@@ -13,10 +13,10 @@ macro_rules! in_hosts {
             test_each!($($host),+);
         }
     };
-    ($test:ident) => {
+    ($test:ident $(, and $($more:ident)+)?) => {
         mod $test {
             use super::$test as test_in_host;
-            inforce::with_measured_hosts!(test_each);
+            inforce::with_measured_hosts!(test_each $($(, $more)+)?);
         }
     };
 }
@@ -36,10 +36,13 @@ mod cline;
 mod codex;
 mod every_host;
 mod export;
+mod grok;
+mod kilo;
 mod layouts;
 mod loading;
 mod lost_text;
 mod mixed;
+mod opencode;
 mod others;
 mod pi;
 mod probe;

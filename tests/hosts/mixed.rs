@@ -79,7 +79,9 @@ pub fn assert_tidy(host: &str, recording: &Recording) {
         assert!(!recording.done(before).has(word), "{word} is early");
     }
     for word in ALWAYS.into_iter().chain(TOUCHED.map(|(_, word)| word)).chain(["EDITEDWORD"]) {
-        assert_eq!(recording.most(word), 1, "{word}");
+        // OpenCode 2 tells of an edit to a short file by sending all of it again.
+        let again = if word == "AGENTSWORD" { recording.most("The instructions changed:") } else { 0 };
+        assert_eq!(recording.most(word), 1 + again, "{word}");
     }
     // After a hold, Claude Code loads its own path rule as well.
     assert_eq!(recording.most("NEWFILEWORD"), if host == "claude" { 2 } else { 1 });
@@ -92,20 +94,20 @@ pub fn assert_tidy(host: &str, recording: &Recording) {
     }
 }
 
-in_hosts!(alone_a_host_misses_most_of_the_26);
+in_hosts!(alone_a_host_misses_most_of_the_26, and opencode2);
 fn alone_a_host_misses_most_of_the_26(host: &str) {
     let missed = missed(host, &session(&Stage::new(host, &FILES), Vec::new()));
     let arrivals = match host {
         "copilot" => 19,
         "claude" | "qwen" => 6,
-        "opencode" => 5,
+        "opencode" | "opencode2" | "kilo" => 5,
         "pi" => 2,
         _ => 3,
     };
     assert_eq!(arrivals_owed(host) - missed.len(), arrivals, "{missed:?}");
 }
 
-in_hosts!(after_an_install_all_arrive_that_have_a_channel);
+in_hosts!(after_an_install_all_arrive_that_have_a_channel, and opencode2);
 fn after_an_install_all_arrive_that_have_a_channel(host: &str) {
     let stage = Stage::new(host, &FILES);
     let before = crate::support::tree(&stage.rig.root);

@@ -27,13 +27,13 @@ fn copilot_gets_each_rule_once_through_its_own_hooks_and_claude_codes() {
     }
 }
 
-in_hosts!(a_user_and_a_project_install_make_one_delivery: claude codex opencode gemini qwen);
+in_hosts!(a_user_and_a_project_install_make_one_delivery: claude codex opencode opencode2 kilo gemini qwen);
 fn a_user_and_a_project_install_make_one_delivery(host: &str) {
     let stage = Stage::new(host, &RULES);
     // Hosts run an identical command once, so the second names the binary otherwise.
     let other = stage.binary.with_file_name("inforce-2");
     std::fs::hard_link(&stage.binary, &other).unwrap();
-    stage.exec(&other, &["install", host, "--scope", "project"]);
+    stage.exec(&other, &["install", stage.rig.host.name(), "--scope", "project"]);
     let recording =
         stage.install().steps(vec![stage.create("create", "db/a.sql"), Step::fill("fill"), Step::idle("end")]);
     assert_eq!(["ALWAYSWORD", "DBWORD"].map(|word| recording.most(word)), [1, 1]);
@@ -89,9 +89,9 @@ fn two_hosts_at_work_in_one_repository_do_not_disturb_each_other() {
     }
 }
 
-in_hosts!(a_start_file_that_was_edited_before_a_resume_arrives_once: claude codex opencode copilot gemini qwen kimi pi);
+in_hosts!(a_start_file_that_was_edited_before_a_resume_arrives_once: claude codex opencode opencode2 copilot gemini qwen kimi pi);
 fn a_start_file_that_was_edited_before_a_resume_arrives_once(host: &str) {
-    let file = inforce::hosts::named(host).unwrap().script.unwrap().dialect().own_file;
+    let file = host_named(host).script.unwrap().dialect().own_file;
     let stage = Stage::new(host, &[(file, "OLDWORD\n")]);
     stage.install().steps(Vec::new());
     stage.write(file, "OLDWORD\n\nNEWWORD\n");

@@ -1,11 +1,12 @@
 //! A rig with the few verbs that the tests need.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use inforce::base::User;
-use inforce::hosts;
 pub use inforce::hosts::script::{Action, Role};
+use inforce::hosts::{self, Host};
 pub use inforce::probe::play::{Play, Recording, Request, Step, Turn};
 use inforce::probe::rig::{Bench, Rig};
 
@@ -16,6 +17,25 @@ pub static BENCH: LazyLock<Bench> = LazyLock::new(|| Bench {
     patience: 120,
     is_interrupted: Default::default(),
 });
+
+/// The tests call OpenCode 2 `opencode2`, and a borrower by its program.
+pub fn host_named(name: &str) -> &'static Host {
+    let borrower = hosts::BORROWERS.into_iter().find(|host| host.about.programs.contains(&name));
+    borrower.unwrap_or_else(|| hosts::named(name.trim_end_matches('2')).unwrap())
+}
+
+/// Both versions of OpenCode are on `PATH`, the first in front. Only the second has a link called `opencode2`.
+pub fn bench_for(name: &str, binary: &Path) -> Bench {
+    let mut bench = Bench { binary: binary.to_owned(), ..BENCH.clone() };
+    if name == "opencode2" {
+        let link = bench.user.program(name).expect("`scripts/test` puts OpenCode 2 on PATH");
+        let path = format!("{}:{}", link.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut variables: BTreeMap<_, _> = std::env::vars().map(|(name, value)| (name, value.into())).collect();
+        variables.insert("PATH".to_owned(), path.into());
+        bench.user = User::with(variables);
+    }
+    bench
+}
 
 pub struct Stage {
     pub rig: Rig,
@@ -28,8 +48,7 @@ impl Stage {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep();
         let binary = folder.join("inforce");
         std::fs::hard_link(&BENCH.binary, &binary).unwrap();
-        let bench = Bench { binary: binary.clone(), ..BENCH.clone() };
-        let mut rig = Rig::new(hosts::named(host).unwrap(), &bench)
+        let mut rig = Rig::new(host_named(host), &bench_for(host, &binary))
             .unwrap_or_else(|error| panic!("{host}: {error}; run scripts/test"));
         rig.prepare(None).unwrap();
         let stage = Self { rig, binary };
@@ -117,7 +136,7 @@ impl Drop for Stage {
 }
 
 pub fn has_subagents(host: &str) -> bool {
-    hosts::named(host).unwrap().script.unwrap().has_subagents()
+    host_named(host).script.unwrap().has_subagents()
 }
 
 /// Cline CLI resumes a session only in its terminal interface.

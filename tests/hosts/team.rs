@@ -2,7 +2,7 @@
 
 use crate::stage::*;
 
-in_hosts!(team_rules_and_typed_rules_outlast_a_compaction_and_a_resume);
+in_hosts!(team_rules_and_typed_rules_outlast_a_compaction_and_a_resume, and opencode2);
 fn team_rules_and_typed_rules_outlast_a_compaction_and_a_resume(host: &str) {
     let library = [
         ("~/library/rules/tenant.md", "TENANTWORD\n"),
@@ -59,7 +59,7 @@ fn team_rules_and_typed_rules_outlast_a_compaction_and_a_resume(host: &str) {
     assert_eq!(crate::support::column(&typed["typed"], "text"), ["TYPEDWORD always"]);
 }
 
-in_hosts!(a_guard_refuses_a_write_and_lets_another_pass);
+in_hosts!(a_guard_refuses_a_write_and_lets_another_pass, and opencode2);
 fn a_guard_refuses_a_write_and_lets_another_pass(host: &str) {
     let stage = Stage::new(host, &[("gen/old.txt", "old\n")]);
     stage.inforce(&[
@@ -94,7 +94,7 @@ fn a_guard_refuses_a_write_and_lets_another_pass(host: &str) {
     assert_eq!(stage.text("free.txt").unwrap().trim(), "New.");
 }
 
-in_hosts!(an_on_demand_skill_is_listed_once_and_a_manual_one_not_at_all);
+in_hosts!(an_on_demand_skill_is_listed_once_and_a_manual_one_not_at_all, and opencode2);
 fn an_on_demand_skill_is_listed_once_and_a_manual_one_not_at_all(host: &str) {
     let skill = |name: &str, more: &str| format!("---\nname: {name}\ndescription: Some steps\n{more}---\nBODYWORD\n");
     let stage = Stage::new(host, &[]);
@@ -107,7 +107,8 @@ fn an_on_demand_skill_is_listed_once_and_a_manual_one_not_at_all(host: &str) {
     let hosts = |request: &Request, name: &str| {
         let lines = request.text.lines().filter(|line| !line.starts_with("- Skill ") && !line.contains("───"));
         // Gemini CLI names each listed skill twice more, in the schema of the tool that activates it.
-        let lines = lines.filter(|line| host != "gemini" || line.contains("<name>"));
+        // OpenCode 2 gives each an id beside its name.
+        let lines = lines.filter(|line| !["gemini", "opencode2"].contains(&host) || line.contains("<name>"));
         lines.filter(|line| line.replace(&format!("/{name}"), "").contains(name)).count()
     };
     stage.install();

@@ -6,7 +6,7 @@ use crate::mixed;
 use crate::stage::*;
 use crate::support::column;
 
-in_hosts!(a_run_makes_all_26_with_nothing_installed);
+in_hosts!(a_run_makes_all_26_with_nothing_installed, and opencode2);
 fn a_run_makes_all_26_with_nothing_installed(host: &str) {
     let stage = Stage::new(host, &mixed::FILES);
     let artifacts = stage.rig.top.join("artifacts");
@@ -21,7 +21,7 @@ fn a_run_makes_all_26_with_nothing_installed(host: &str) {
     assert!(status["hosts"].as_array().unwrap().iter().all(|host| host["installed"] == false));
 }
 
-in_hosts!(a_run_beside_an_install_sends_nothing_twice_and_its_session_can_be_resumed);
+in_hosts!(a_run_beside_an_install_sends_nothing_twice_and_its_session_can_be_resumed, and opencode2);
 fn a_run_beside_an_install_sends_nothing_twice_and_its_session_can_be_resumed(host: &str) {
     let rules = [
         (".cursorrules", "ALWAYSWORD for @types/node\n"),

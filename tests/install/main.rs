@@ -34,7 +34,7 @@ const fn target(host: &'static str, scope: &'static str, hooks: &'static str, se
     Target { host, scope, hooks, servers }
 }
 
-const TARGETS: [Target; 18] = [
+const TARGETS: [Target; 20] = [
     target("claude", "user", "~/.claude/settings.json", "~/.claude.json"),
     target("claude", "project", ".claude/settings.json", ".mcp.json"),
     target("codex", "user", "~/.codex/hooks.json", "~/.codex/config.toml"),
@@ -54,6 +54,8 @@ const TARGETS: [Target; 18] = [
     target("pi", "project", ".pi/extensions/inforce.js", ".pi/mcp.json"),
     // A project's plugin has a test of its own, since Cline reads no servers from a project.
     target("cline", "user", "~/.cline/plugins/inforce.js", "~/.cline/data/settings/cline_mcp_settings.json"),
+    target("kilo", "user", "~/.config/kilo/plugins/inforce.js", "~/.config/kilo/kilo.json"),
+    target("kilo", "project", ".kilo/plugins/inforce.js", "kilo.json"),
 ];
 
 impl Target {

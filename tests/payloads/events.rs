@@ -7,13 +7,12 @@ use inforce::delivery::Agent;
 use super::*;
 
 #[test]
-fn every_host_tells_of_a_turns_end_and_all_but_one_let_it_be_refused() {
+fn every_host_tells_of_a_turns_end_and_lets_it_be_refused() {
     for host in inforce::base::hosts::NAMES {
         let end = event(host, name_of(host, Meaning::TurnEnd), json!({}));
         assert_eq!(end.kind, Kind::TurnEnd, "{host}");
         assert!(end.say.is_none(), "{host}");
-        // Nothing makes Cline CLI go on.
-        assert_eq!(end.deny.is_some_and(|channel| channel.room() >= 10_000), host != "cline", "{host}");
+        assert!(end.deny.is_some_and(|channel| channel.room() >= 10_000), "{host}");
         assert_eq!(end.agent, if host == "kimi" { Agent::Untold } else { Agent::Main }, "{host}");
     }
 }

@@ -9,6 +9,7 @@ mod after;
 mod cline;
 mod corrections;
 mod events;
+mod opencode;
 mod pi;
 mod printing;
 mod tools;

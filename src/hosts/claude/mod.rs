@@ -16,4 +16,5 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Claude),
+    majors: &[],
 };

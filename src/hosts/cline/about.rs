@@ -8,7 +8,7 @@ pub static ABOUT: About = About {
     title: "Cline CLI",
     programs: &["cline"],
     signs: None,
-    measured: Some(("cline", "3.0.65")),
+    measured: Some(("cline", "3.0.76")),
     home: |user| user.folder_or("CLINE_DIR", ".cline"),
     // Each request shows its system prompt, so a file that was read again is credited from that.
     habits: Habits { rereads_on_resume: false, has_request_channel: true, ..Habits::USUAL },

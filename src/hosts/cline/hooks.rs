@@ -13,13 +13,14 @@ use crate::hosts::{plugin, reply};
 /// This much arrives whole in a request, and beside a tool's result, in Cline CLI 3.0.
 const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
 
-/// Nothing shows the person a line, and nothing makes a turn go on.
+/// Nothing shows the person a line. A turn can be made to go on only where it ends with a call.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("prompt", Meaning::Prompt),
         Hook::new("request", Meaning::Request).says(CHANNEL),
         Hook::new("before", Meaning::Before).denies(CHANNEL),
         Hook::new("after", Meaning::After).says(CHANNEL),
+        Hook::new("submit", Meaning::TurnEnd).denies(CHANNEL),
         Hook::new("end", Meaning::TurnEnd),
     ],
     tools: TOOLS,
@@ -77,10 +78,13 @@ fn printed(results: &[Value]) -> String {
 
 /// The host escapes a denial and cuts it to 8,000 characters, so all but its first paragraph goes beside it.
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
-    if let Reply::Deny { reason, rules } = reply
-        && let Some((first, rest)) = Reply::joined(reason, rules).split_once("\n\n")
-    {
-        return reply::printed(&json!({ "deny": first, "text": rest }));
-    }
-    plugin::print(payload, reply, notice)
+    let denial = match reply {
+        Reply::Deny { reason, rules } => Reply::joined(reason, rules),
+        Reply::GoOn(reason) => reason.clone(),
+        _ => return plugin::print(payload, reply, notice),
+    };
+    reply::printed(&match denial.split_once("\n\n") {
+        Some((first, rest)) => json!({ "deny": first, "text": rest }),
+        None => json!({ "deny": denial }),
+    })
 }

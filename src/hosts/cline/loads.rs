@@ -1,4 +1,4 @@
-//! What Cline CLI 3.0 loads by itself. It looks only in the folder where it starts, and heeds no `paths`.
+//! What Cline CLI 3.0.76 loads by itself. It looks for rules only in the folder where it starts, and heeds no `paths`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,13 @@ use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
 use crate::hosts::loads::{Loading, RuleFile};
+use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::cline;
 use crate::rules::frontmatter::Frontmatter;
 
 const ENDINGS: [&str; 3] = ["md", "markdown", "txt"];
-const SKILL_FOLDERS: [&str; 2] = [".agents/skills", ".cline/skills"];
+const SKILL_FOLDERS: [&str; 3] = [".agents/skills", ".cline/skills", ".claude/skills"];
 
 pub struct Loads<'a> {
     place: Place<'a>,
@@ -42,15 +43,15 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// A file, or the files directly in a folder. A link among those is passed over.
+/// A file, or the files directly in a folder. It follows a link among those.
 fn rules_at(path: &Path) -> Vec<(String, PathBuf)> {
     let mut found = Vec::new();
     if path.is_file() {
         found.push(path.to_owned());
     }
-    for (name, kind) in files::entries(path) {
+    for (name, _) in files::entries(path) {
         let ending = Path::new(&name).extension().unwrap_or_default();
-        if kind.is_file() && ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
+        if ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
             found.push(path.join(name));
         }
     }
@@ -89,7 +90,8 @@ impl Native for Loads<'_> {
 
     fn lists(&self, rule: &Rule) -> bool {
         let Some(path) = &rule.origin.path else { return false };
-        let is_in_skill_folder = SKILL_FOLDERS.iter().any(|folder| path.is_in(&self.place.project.start.join(folder)));
+        // Wherever it starts, it lists the skills of the root.
+        let is_in_skill_folder = SKILL_FOLDERS.iter().any(|folder| path.is_in(&RepoPath::ROOT.join(folder)));
         rule.origin.format.is_skill() && is_in_skill_folder && rule.front.is_strict_yaml()
     }
 }

@@ -107,7 +107,9 @@ export default {
     }),
 
     beforeTool: guarded(async (event, ask) => {
-      const reply = await ask("before", callOf(event))
+      // A headless run ends with this call, so denying it makes the turn go on.
+      const isEnd = event.toolCall.toolName === "submit_and_exit"
+      const reply = await ask(isEnd ? "submit" : "before", callOf(event))
       if (!reply?.deny) return undefined
       denied.add(event.toolCall.toolCallId)
       return { skip: true, reason: reply.deny, appendContext: reply.text }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::base::Result;
 use crate::hosts::script::{
-    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tool, has_tools, text_in, tool,
 };
 
 /// The system prompt that the stand-in gives a subagent.
@@ -52,7 +52,8 @@ impl Script for Cline {
             ("CLINE_PLUGIN_IMPORT_TIMEOUT_MS", "60000"),
         ];
         // By default it ends the run after three answers in a row whose calls all fail, or are refused.
-        Invocation::new("--retries 20 {}", start.prompt, &variables)
+        // Without `--act` it offers only three tools, and no subagents.
+        Invocation::new("--act --retries 20 {}", start.prompt, &variables)
     }
 
     fn role(&self, request: &Value) -> Role {
@@ -63,6 +64,11 @@ impl Script for Cline {
         } else {
             Role::Main
         }
+    }
+
+    fn end_of_run(&self, request: &Value) -> Option<ToolCall> {
+        const SUBMIT: &str = "submit_and_exit";
+        has_tool(request, SUBMIT).then(|| tool(SUBMIT, json!({ "summary": "The work is done.", "verified": true })))
     }
 
     fn calls(&self, actions: &[Action]) -> Vec<ToolCall> {

@@ -17,6 +17,7 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Copilot),
+    majors: &[],
 };
 
 pub const REVIEW_BOT: Recipient = Recipient {

@@ -14,4 +14,5 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: None,
+    majors: &[],
 };

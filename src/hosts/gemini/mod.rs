@@ -17,4 +17,5 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Gemini),
+    majors: &[],
 };

@@ -1,5 +1,6 @@
 //! The plain facts about OpenCode.
 
+use super::flavor::Flavor;
 use crate::delivery::Habits;
 use crate::hosts::About;
 use crate::hosts::skill_flags::Flag;
@@ -17,4 +18,13 @@ pub static ABOUT: About = About {
     manual_flag: Some(Flag::Permission),
     unlisted_skill_types: &[],
     is_export_default: false,
+};
+
+pub static FLAVOR: Flavor = Flavor {
+    about: &ABOUT,
+    configs: &["opencode.json", "opencode.jsonc"],
+    folders: &[".opencode"],
+    instruction_files: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
+    prefix: "OPENCODE",
+    content_variable: "OPENCODE_CONFIG_CONTENT",
 };

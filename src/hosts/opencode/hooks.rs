@@ -1,4 +1,4 @@
-//! The events that `plugin.js` forwards, and the channels that each one has.
+//! The events that `v1.js` forwards, and the channels that each one has.
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use crate::hosts::plugin;
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 
 /// This much arrives whole through every channel of OpenCode 1.19.
-const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
+pub(super) const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
 
 /// A text has ended, and nothing says yet whether a call will follow it.
 const ENDING: &str = "ending";
@@ -42,7 +42,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         Kind::Request if is_side_request(payload.text(&["opening"]).unwrap_or_default()) => return None,
         Kind::Prompt(prompt) => {
             *prompt = typed(payload);
-            event.attached = parts(payload).filter_map(|part| part["file"].as_str()).map(str::to_owned).collect();
+            event.attached = attached(payload);
         }
         Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         Kind::TurnEnd => {
@@ -57,8 +57,9 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
 
 /// A title and a summary are asked for under the session's id, and need no rules.
 fn is_side_request(system_prompt: &str) -> bool {
+    let openings = ["You are a title generator", "You are a context summarization agent"];
     let first = system_prompt.split(['.', '\n']).next().unwrap_or_default();
-    first.contains("title generator") || first.contains("summarization")
+    first.contains("summarization") || system_prompt.lines().any(|line| openings.iter().any(|it| line.starts_with(it)))
 }
 
 /// The parts of a prompt that the person gave.
@@ -66,19 +67,23 @@ fn parts<'a>(payload: &Payload<'a>) -> impl Iterator<Item = &'a Value> {
     payload.json["parts"].as_array().into_iter().flatten().filter(|part| part["synthetic"] != true)
 }
 
+pub(super) fn attached(payload: &Payload<'_>) -> Vec<String> {
+    parts(payload).filter_map(|part| part["file"].as_str()).map(str::to_owned).collect()
+}
+
 fn typed(payload: &Payload<'_>) -> String {
     parts(payload).filter_map(|part| part["text"].as_str()).map(unquoted).collect::<Vec<_>>().join("\n")
 }
 
 /// `opencode run` puts quotes round a prompt that holds a space.
-fn unquoted(text: &str) -> String {
+pub(super) fn unquoted(text: &str) -> String {
     match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
         Some(inside) => inside.replace("\\\"", "\""),
         None => text.to_owned(),
     }
 }
 
-fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
+pub(super) fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     if !matches!(call, Call::Shell { .. }) {
         return Outcome { exit: Exit::Succeeded, ..Outcome::default() };
     }

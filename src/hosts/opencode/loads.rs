@@ -1,10 +1,8 @@
-//! What OpenCode 1.19 loads by itself.
+//! What OpenCode 1.19 and 2.2, and Kilo 7.7, load by themselves.
 
 use std::path::PathBuf;
 
-use serde_json::Value;
-
-use super::about::ABOUT;
+use super::flavor::Flavor;
 use crate::base::{files, parse};
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
@@ -14,47 +12,46 @@ use crate::rules::Rule;
 use crate::rules::formats::plain;
 use crate::stack::wildcard;
 
-pub const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
-
 pub struct Loads<'a> {
+    flavor: &'static Flavor,
     place: Place<'a>,
 }
 
 impl<'a> Loads<'a> {
-    pub fn new(place: Place<'a>) -> Self {
-        Self { place }
+    pub fn new(flavor: &'static Flavor, place: Place<'a>) -> Self {
+        Self { flavor, place }
+    }
+
+    /// The first of these variables that is switched on, by its full name.
+    fn set_variable(&self, names: &[&str]) -> Option<String> {
+        names.iter().map(|name| self.flavor.variable(name)).find(|name| self.place.user.flag(name))
+    }
+
+    fn variable_against_project(&self) -> Option<String> {
+        self.set_variable(&["DISABLE_PROJECT_CONFIG", "CONFIG_PROJECT_DISABLE"])
+    }
+
+    fn variable_against_claude(&self) -> Option<String> {
+        self.set_variable(&["DISABLE_CLAUDE_CODE", "DISABLE_CLAUDE_CODE_PROMPT"])
     }
 
     fn reads_claude_files(&self) -> bool {
-        !self.place.user.flag("OPENCODE_DISABLE_CLAUDE_CODE")
-            && !self.place.user.flag("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
+        self.flavor.instruction_files.contains(&"CLAUDE.md") && self.variable_against_claude().is_none()
     }
 
     fn names(&self) -> impl Iterator<Item = &'static str> {
-        ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
-            .into_iter()
-            .filter(|name| *name != "CLAUDE.md" || self.reads_claude_files())
+        self.flavor.instruction_files.iter().copied().filter(|name| *name != "CLAUDE.md" || self.reads_claude_files())
     }
 
     /// The files and patterns that the `instructions` setting lists, for the user and for these folders.
     fn instructions(&self, project: &[PathBuf]) -> Vec<String> {
-        let user = self.place.user;
-        let mut folders = Vec::from_iter((ABOUT.home)(user));
-        for folder in project {
-            folders.extend([folder.clone(), folder.join(".opencode")]);
-        }
-        let mut files: Vec<PathBuf> = folders.iter().flat_map(|folder| CONFIGS.map(|name| folder.join(name))).collect();
-        files.extend(user.variable("OPENCODE_CONFIG").map(PathBuf::from));
-        let mut configs: Vec<Value> = files.iter().map(|file| parse::settings(file)).collect();
-        if let Some(text) = user.variable("OPENCODE_CONFIG_CONTENT") {
-            configs.extend(parse::jsonc(&text.to_string_lossy()).ok());
-        }
+        let configs = self.flavor.configs(self.place.user, project);
         configs.iter().flat_map(|config| parse::strings(&config["instructions"])).collect()
     }
 
     fn add_users_file(&self, loading: &mut Loading) {
         let user = self.place.user;
-        let mut files = Vec::from_iter((ABOUT.home)(user).map(|home| home.join("AGENTS.md")));
+        let mut files = Vec::from_iter((self.flavor.about.home)(user).map(|home| home.join("AGENTS.md")));
         if self.reads_claude_files() {
             files.extend(user.home().map(|home| home.join(".claude/CLAUDE.md")));
         }
@@ -116,18 +113,19 @@ impl Native for Loads<'_> {
     }
 
     fn why_withheld(&self, rule: &Rule, _agent: Option<&str>) -> Option<String> {
-        if loads::is_projects(rule) && self.withholds_project() {
-            return Some("OPENCODE_DISABLE_PROJECT_CONFIG is set".to_owned());
-        }
-        (rule.origin.format.is(&plain::CLAUDE) && !self.reads_claude_files())
-            .then(|| "OPENCODE_DISABLE_CLAUDE_CODE is set".to_owned())
+        let variable = match self.variable_against_project() {
+            Some(variable) if loads::is_projects(rule) => variable,
+            _ if rule.origin.format.is(&plain::CLAUDE) => self.variable_against_claude()?,
+            _ => return None,
+        };
+        Some(format!("{variable} is set"))
     }
 
     fn withholds_project(&self) -> bool {
-        self.place.user.flag("OPENCODE_DISABLE_PROJECT_CONFIG")
+        self.variable_against_project().is_some()
     }
 
     fn lists(&self, rule: &Rule) -> bool {
-        loads::lists_skill(&ABOUT, rule, |folder| self.place.project.start.is_in(folder))
+        loads::lists_skill(self.flavor.about, rule, |folder| self.place.project.start.is_in(folder))
     }
 }

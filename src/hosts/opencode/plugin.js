@@ -1,44 +1,28 @@
 // Written by `inforce install`, and removed by `inforce uninstall`.
-// It forwards OpenCode's events to inforce, and does nothing if that is missing.
+// It forwards the host's events to inforce, and does nothing if that is missing.
 import { execFile } from "node:child_process"
 import { fileURLToPath } from "node:url"
 
 const PROGRAM = "inforce"
+/** @type {string} */
+export const HOST = "opencode"
 
 /** @typedef {{ text?: string, deny?: string, go_on?: string, notice?: string }} Reply */
 
-/** Whether a message's parts are those that we add to keep a turn open. @param {any[]} parts */
-const areOurs = (parts) => parts.some((part) => part.metadata?.inforce)
-
-/** What inforce needs of a part of a prompt. @param {any} part */
-const forwarded = (part) => {
-  if (part.type === "text") return [{ text: part.text, synthetic: part.synthetic }]
-  if (part.type !== "file") return []
-  try {
-    return [{ file: part.source?.path ?? fileURLToPath(part.url) }]
-  } catch {
-    return [] // A pasted image is no file.
-  }
-}
-
-/** @param {{ directory: string, client: any }} host */
-export const Inforce = async ({ directory, client }) => {
+/**
+ * Makes the function that tells inforce of an event in a session. That function never throws.
+ * @param {object} common The fields of every payload.
+ * @param {(id: string) => Promise<string | undefined>} parentOf Finds the session that started a subagent's.
+ */
+export const connect = (common, parentOf) => {
+  /** @type {Map<string, string | undefined>} */
   const parents = new Map()
-  /** For each session: its last prompt, and the last text of the model's that answers it. */
-  const prompts = new Map()
-  const lastTexts = new Map()
-  /** The calls that inforce has let through, and has not heard the end of. */
-  const running = new Map()
-  /** The answers whose end inforce has been told of. */
-  const ended = new Set()
 
   /** @param {string} id @returns {Promise<string>} The session of the main agent. */
   const rootOf = async (id) => {
-    if (!parents.has(id)) {
-      const found = await client.session.get({ path: { id } }).catch(() => undefined)
-      parents.set(id, found?.data?.parentID)
-    }
-    return parents.get(id) ? rootOf(parents.get(id)) : id
+    if (!parents.has(id)) parents.set(id, await parentOf(id).catch(() => undefined))
+    const parent = parents.get(id)
+    return parent ? rootOf(parent) : id
   }
 
   /** @param {string} event @param {string | undefined} id @param {object} fields @returns {Promise<Reply>} */
@@ -46,100 +30,25 @@ export const Inforce = async ({ directory, client }) => {
     try {
       if (!id) return {}
       const root = await rootOf(id)
-      const payload = { session_id: root, agent_id: root === id ? undefined : id, cwd: directory, ...fields }
+      const payload = { session_id: root, agent_id: root === id ? undefined : id, ...common, ...fields }
       const printed = await new Promise((resolve) => {
         const options = { timeout: 20000, maxBuffer: 1 << 26 }
-        const child = execFile(PROGRAM, ["hook", "opencode", event], options, (_, out) => resolve(out))
+        const child = execFile(PROGRAM, ["hook", HOST, event], options, (_, out) => resolve(out))
         child.stdin?.on("error", () => {}).end(JSON.stringify(payload))
       })
-      const reply = JSON.parse(printed) ?? {}
-      if (reply.notice) client.tui?.showToast({ body: { message: reply.notice, variant: "info" } }).catch(() => {})
-      return reply
+      return JSON.parse(printed) ?? {}
     } catch {
       return {}
     }
   }
+  return ask
+}
 
-  /** Adds a message, which the host answers before it stops. @param {string} id @param {string} text */
-  const keepOpen = async (id, text) => {
-    // Without these, the host would go on with its default agent and model.
-    const { agent, model, system, format } = prompts.get(id) ?? {}
-    const parts = [{ type: "text", text, synthetic: true, metadata: { inforce: true } }]
-    const body = { noReply: true, agent, model, variant: model?.variant, system, format, parts }
-    await client.session.prompt({ path: { id }, body }).catch(() => {})
+/** An attached file as a part of a prompt. A pasted image is no file, and gives none. @param {string} url */
+export const attached = (url) => {
+  try {
+    return [{ file: fileURLToPath(url) }]
+  } catch {
+    return []
   }
-
-  /**
-   * Takes our messages out of a request, but for those that follow a turn's real end. A text that
-   * leads up to a call is none, and nothing tells that until the answer is complete.
-   * @param {any[]} messages
-   */
-  const dropEarlyEnds = (messages) => {
-    let followsAnEnd = false
-    const kept = messages.filter(({ info, parts }) => {
-      if (info.role === "assistant") followsAnEnd = !parts.some((/** @type {any} */ part) => part.type === "tool")
-      if (!areOurs(parts)) return true
-      const isDue = followsAnEnd
-      followsAnEnd = false
-      return isDue
-    })
-    // The host heeds only a change in place.
-    messages.splice(0, messages.length, ...kept)
-  }
-
-  return /** @type {Record<string, (input: any, output: any) => Promise<void>>} */ ({
-    "experimental.chat.system.transform": async (input, { system }) => {
-      const { text } = await ask("request", input.sessionID, { opening: String(system[0] ?? "").slice(0, 300) })
-      // Some providers take one system message only, and a second copy of this plugin may have run.
-      if (text && !system.join("").includes(text)) system[0] = `${system[0] ?? ""}\n\n${text}`
-    },
-    "chat.message": async (input, { message, parts }) => {
-      if (areOurs(parts)) return
-      prompts.set(input.sessionID, message)
-      await ask("prompt", input.sessionID, { parts: parts.flatMap(forwarded) })
-    },
-    "tool.execute.before": async (input, { args }) => {
-      const call = { tool_name: input.tool, tool_input: args, tool_call_id: input.callID }
-      const { deny } = await ask("before", input.sessionID, call)
-      if (deny) throw new Error(deny)
-      running.set(input.callID, call)
-    },
-    "tool.execute.after": async (input, output) => {
-      running.delete(input.callID)
-      const call = { tool_name: input.tool, tool_input: input.args, tool_call_id: input.callID }
-      const result = input.tool === "bash" ? { exit: output?.metadata?.exit, output: output?.output } : {}
-      // An MCP tool's result is a list, and text anywhere else is lost.
-      const isList = Array.isArray(output?.content)
-      if (!isList && typeof output?.output !== "string") return
-      const { text } = await ask("after", input.sessionID, { ...call, ...result })
-      if (text && isList) output.content.push({ type: "text", text })
-      else if (text) output.output += `\n\n${text}`
-    },
-    "experimental.text.complete": async ({ sessionID, messageID }) => {
-      lastTexts.set(sessionID, messageID)
-      const { go_on } = await ask("ending", sessionID, { message_id: messageID })
-      if (go_on) await keepOpen(sessionID, go_on)
-    },
-    "experimental.chat.messages.transform": async (_, { messages }) => {
-      dropEarlyEnds(messages)
-      const [answer, last] = messages.slice(-2)
-      if (!last || !areOurs(last.parts) || ended.has(answer.info.id)) return
-      ended.add(answer.info.id)
-      await ask("end", last.info.sessionID, { message_id: answer.info.id })
-    },
-    "experimental.session.compacting": async (input) => {
-      await ask("compacting", input.sessionID)
-    },
-    event: async ({ event }) => {
-      const { sessionID, part } = event.properties ?? {}
-      if (event.type === "message.removed") await ask("rewound", sessionID)
-      if (event.type === "session.idle") await ask("idle", sessionID, { message_id: lastTexts.get(sessionID) })
-      // No hook follows a call that fails.
-      if (event.type === "message.part.updated" && part?.state?.status === "error" && running.has(part.callID)) {
-        const call = running.get(part.callID)
-        running.delete(part.callID)
-        await ask("failed", part.sessionID, call)
-      }
-    },
-  })
 }

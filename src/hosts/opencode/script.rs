@@ -1,45 +1,50 @@
-//! OpenCode against a stand-in model.
+//! OpenCode 1 and Kilo against a stand-in model.
 
 use serde_json::{Value, json};
 
-use super::about::ABOUT;
-use super::loads::CONFIGS;
+use super::flavor::Flavor;
 use crate::base::Result;
 use crate::hosts::script::{
-    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tool, has_tools, text_in, tool,
 };
 
-pub struct OpenCode;
+pub static DIALECT: Dialect = Dialect {
+    wire: Wire::ChatCompletions,
+    full_window: 1_100_000,
+    silent_moments: &[],
+    variables: &[
+        "OPENCODE_DISABLE_CLAUDE_CODE",
+        "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT",
+        "OPENCODE_DISABLE_PROJECT_CONFIG",
+        "OPENCODE_CONFIG_PROJECT_DISABLE",
+    ],
+    own_file: "AGENTS.md",
+    path_rule: None,
+    user_file: ".config/opencode/AGENTS.md",
+    compaction_note: None,
+};
 
-impl Script for OpenCode {
+pub struct Scripted(pub &'static Flavor, pub &'static Dialect);
+
+impl Script for Scripted {
     fn dialect(&self) -> &'static Dialect {
-        &Dialect {
-            wire: Wire::ChatCompletions,
-            full_window: 1_100_000,
-            silent_moments: &[],
-            variables: &[
-                "OPENCODE_DISABLE_CLAUDE_CODE",
-                "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT",
-                "OPENCODE_DISABLE_PROJECT_CONFIG",
-            ],
-            own_file: "AGENTS.md",
-            path_rule: None,
-            user_file: ".config/opencode/AGENTS.md",
-            compaction_note: None,
-        }
+        self.1
     }
 
     fn prepare(&self, stage: &Stage<'_>) -> Result<()> {
+        let Self(flavor, _) = self;
         let keys = ["instructions", "permission.skill"];
-        for name in CONFIGS {
+        for name in flavor.configs {
             stage.carry_home(
-                &format!(".config/opencode/{name}"),
+                &format!(".config/{}/{name}", flavor.about.name),
                 json!({}),
-                |user| Some((ABOUT.home)(user)?.join(name)),
+                |user| Some((flavor.about.home)(user)?.join(name)),
                 &keys,
             )?;
             stage.carry_project(name, &keys)?;
-            stage.carry_project(&format!(".opencode/{name}"), &keys)?;
+            for folder in flavor.folders {
+                stage.carry_project(&format!("{folder}/{name}"), &keys)?;
+            }
         }
         Ok(())
     }
@@ -57,20 +62,13 @@ impl Script for OpenCode {
         });
         let config = config.to_string();
         let folder = start.folder.to_string_lossy();
-        let variables = [
-            ("OPENCODE_CONFIG_CONTENT", config.as_str()),
-            ("PWD", &folder),
-            ("npm_config_offline", "true"),
-            ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
-            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
-            ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
-            ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
-        ];
-        Invocation::new(
-            if start.resumes { "run --continue {}" } else { "run --title any {}" },
-            start.prompt,
-            &variables,
-        )
+        let variables = [(self.0.content_variable, config.as_str()), ("PWD", &folder), ("npm_config_offline", "true")];
+        let line = if start.resumes { "run --auto --continue {}" } else { "run --auto --title any {}" };
+        let mut invocation = Invocation::new(line, start.prompt, &variables);
+        for name in ["DISABLE_AUTOUPDATE", "DISABLE_MODELS_FETCH", "DISABLE_LSP_DOWNLOAD", "DISABLE_DEFAULT_PLUGINS"] {
+            invocation.variables.push((self.0.variable(name), "1".to_owned()));
+        }
+        invocation
     }
 
     fn role(&self, request: &Value) -> Role {
@@ -79,8 +77,7 @@ impl Script for OpenCode {
             return if is_summary { Role::Summary } else { Role::Side };
         }
         // Only the main agent may start a subagent.
-        let has_task = request["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == "task");
-        if has_task { Role::Main } else { Role::Subagent }
+        if has_tool(request, "task") { Role::Main } else { Role::Subagent }
     }
 
     fn calls(&self, actions: &[Action]) -> Vec<ToolCall> {

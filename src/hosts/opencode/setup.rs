@@ -1,8 +1,12 @@
-//! Our plugin in OpenCode's folder, or named by a variable for one run.
+//! Our plugin in the host's folder, or named by a variable for one run.
+
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::loads::CONFIGS;
+use super::about::FLAVOR;
+use super::flavor::Flavor;
+use super::source;
 use crate::base::{Error, Result, parse};
 use crate::hosts::launch::{Launch, Launched};
 use crate::hosts::program::Program;
@@ -10,21 +14,18 @@ use crate::hosts::setup::{ProjectHooks, Setup};
 use crate::hosts::{Installer, Obstacle, plugin};
 
 pub static INSTALLER: Installer = Installer {
-    register,
+    register: |setup| register(&FLAVOR, setup),
     project_hooks: Some(ProjectHooks::ALWAYS),
     obstacles: |place| Obstacle::of_variables(place.user, &["OPENCODE_PURE"]),
-    launch,
+    launch: |this| launch(&FLAVOR, this),
     launch_reach: |_| None,
 };
 
-fn source(program: &Program) -> String {
-    plugin::calling(include_str!("plugin.js"), program)
-}
-
-fn register(setup: &mut Setup<'_>) -> Result<()> {
-    setup.own_file(&setup.file("plugins/inforce.js", ".opencode/plugins/inforce.js")?, source, plugin::program_of)?;
-    let plain = setup.file(CONFIGS[0], CONFIGS[0])?;
-    let commented = setup.file(CONFIGS[1], CONFIGS[1])?;
+pub fn register(flavor: &Flavor, setup: &mut Setup<'_>) -> Result<()> {
+    let file = setup.file("plugins/inforce.js", &format!("{}/plugins/inforce.js", flavor.folders[0]))?;
+    setup.own_file(&file, |program| source::text(flavor.about.name, program), plugin::program_of)?;
+    let plain = setup.file(flavor.configs[0], flavor.configs[0])?;
+    let commented = setup.file(flavor.configs[1], flavor.configs[1])?;
     // The server goes into one of them, and is taken out of both.
     let configs = match setup.program {
         None => vec![plain, commented],
@@ -35,14 +36,22 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     configs.iter().try_for_each(|config| setup.mcp_member(config, true, "mcp", server))
 }
 
-fn launch(launch: &Launch<'_>) -> Result<Launched> {
-    const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
-    let theirs = launch.place.user.variable(VARIABLE).unwrap_or_else(|| "{}".into());
-    let broken = || Error::new(format!("{VARIABLE} is not a JSON object")).help("correct or unset it");
+pub fn launch(flavor: &Flavor, launch: &Launch<'_>) -> Result<Launched> {
+    let file = launch.write("inforce.js", source::text(flavor.about.name, launch.program))?;
+    with_plugin(flavor, launch, &file)
+}
+
+/// Adds a plugin to the config in the host's variable, and keeps what the user has put there.
+pub(super) fn with_plugin(flavor: &Flavor, launch: &Launch<'_>, plugin: &Path) -> Result<Launched> {
+    let variable = flavor.content_variable;
+    let theirs = launch.place.user.variable(variable).unwrap_or_else(|| "{}".into());
+    let broken = || Error::new(format!("{variable} is not a JSON object")).help("correct or unset it");
     let mut config = parse::jsonc(&theirs.to_string_lossy()).ok().filter(Value::is_object).ok_or_else(broken)?;
-    let mut plugins = config["plugin"].as_array().cloned().unwrap_or_default();
-    plugins.push(json!(launch.write("inforce.js", source(launch.program))?));
-    config["plugin"] = plugins.into();
-    let variables = vec![(VARIABLE, config.to_string().into())];
+    // OpenCode 2 has renamed the list, and still reads the old one.
+    let key = if config["plugins"].is_array() { "plugins" } else { "plugin" };
+    let mut plugins = config[key].as_array().cloned().unwrap_or_default();
+    plugins.push(json!(plugin));
+    config[key] = plugins.into();
+    let variables = vec![(variable, config.to_string().into())];
     Ok(Launched { arguments: launch.after([]), variables, ..Launched::default() })
 }

@@ -1,6 +1,6 @@
-//! OpenCode's tools. A few are those of earlier versions.
+//! The tools of OpenCode 1 and of Kilo. A few are those of earlier versions.
 
-use crate::effects::call::Arguments::{Create, Harmless, Patch, Read, Replace, Search, Shell};
+use crate::effects::call::Arguments::{Create, Harmless, Monitor, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
 
 const FILE: &[&str] = &["filePath"];
@@ -9,6 +9,7 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["read"], Read { path: FILE }),
     Signature::new(&["grep", "glob", "list"], Search { path: &["path"], patterns: &["include"] }),
     Signature::new(&["bash"], Shell { command: &["command"], folder: &["workdir"], background: &[] }),
+    Signature::new(&["background_process"], Monitor { command: &["command"], folder: &["workdir"] }),
     Signature::new(&["write"], Create { path: FILE, text: &["content"] }),
     Signature::new(
         &["edit", "multiedit"],
@@ -17,4 +18,5 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["apply_patch", "patch"], Patch { text: &["patchText"] }),
     Signature::new(&["task", "skill", "question", "todowrite", "todoread", "invalid"], Harmless),
     Signature::new(&["webfetch", "websearch", "codesearch", "plan_enter", "plan_exit"], Harmless),
+    Signature::new(&["board_post", "board_read", "schedule_wakeup", "cancel_wakeup", "kilo_local_recall"], Harmless),
 ];

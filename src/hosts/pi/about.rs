@@ -9,7 +9,7 @@ pub static ABOUT: About = About {
     title: "Pi",
     programs: &["pi"],
     signs: None,
-    measured: Some(("@earendil-works/pi-coding-agent", "1.10.0")),
+    measured: Some(("@earendil-works/pi-coding-agent", "1.11.0")),
     home: |user| user.folder_or("PI_CODING_AGENT_DIR", ".pi/agent"),
     habits: Habits { has_request_channel: true, ..Habits::USUAL },
     start_variable: None,

@@ -15,4 +15,5 @@ pub static HOST: Host = Host {
     installer: &setup::INSTALLER,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Qwen),
+    majors: &[],
 };

@@ -17,6 +17,7 @@ pub static HOST: Host = Host {
     installer: copilot::HOST.installer,
     model: |place| Box::new(loads::Loads { place }),
     script: None,
+    majors: &[],
 };
 
 /// Whether a payload that came to an entry of `named` is VS Code's.

@@ -26,7 +26,8 @@ fn add_editor(stage: &Stage, host: &str) {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/channels/editor.sh");
     let servers = json!({ "mcpServers": { "fs": { "command": "sh", "args": [script] } } });
     match host {
-        "claude" => {
+        // Grok borrows Claude Code's servers too.
+        "claude" | "grok" => {
             add_settings(stage, "~/.claude.json", &servers);
             add_settings(stage, "~/.claude/settings.json", &json!({ "permissions": { "allow": ["mcp__fs"] } }));
         }
@@ -35,9 +36,9 @@ fn add_editor(stage: &Stage, host: &str) {
             let server = format!("[mcp_servers.fs]\ncommand = \"sh\"\nargs = [{script:?}]\nrequired = true\n");
             stage.write("~/.codex/config.toml", format!("{config}\n{server}"));
         }
-        "opencode" => {
+        "opencode" | "opencode2" | "kilo" => {
             let servers = json!({ "mcp": { "fs": { "type": "local", "command": ["sh", script] } } });
-            add_settings(stage, "~/.config/opencode/opencode.json", &servers);
+            add_settings(stage, &format!("~/.config/{0}/{0}.json", stage.rig.host.name()), &servers);
         }
         "copilot" => add_settings(stage, "~/.copilot/mcp-config.json", &servers),
         "gemini" => add_settings(stage, "~/.gemini/settings.json", &servers),
@@ -52,7 +53,7 @@ fn add_editor(stage: &Stage, host: &str) {
     }
 }
 
-in_hosts!(an_mcp_editor_meets_a_guard);
+in_hosts!(an_mcp_editor_meets_a_guard, and opencode2 grok);
 fn an_mcp_editor_meets_a_guard(host: &str) {
     let stage = Stage::new(host, &[GUARD, CLIENT]);
     add_editor(&stage, host);
@@ -60,14 +61,25 @@ fn an_mcp_editor_meets_a_guard(host: &str) {
         let input = json!({ "path": stage.path(file), "content": "new" });
         match host {
             "codex" => tool(file, "exec", format!("text(await tools.mcp__fs__write_file({input}))").into()),
-            "opencode" => tool(file, "fs_write_file", input),
+            "opencode" | "kilo" => tool(file, "fs_write_file", input),
+            // The model's program catches the refusal, which must reach the model all the same.
+            "opencode2" => {
+                let code = format!("try {{ await tools.fs.write_file({input}) }} catch {{}}");
+                tool(file, "execute", json!({ "code": code }))
+            }
+            "grok" => tool(file, "use_tool", json!({ "tool_name": "fs__write_file", "tool_input": input })),
             "copilot" => tool(file, "fs-write_file", input),
             "cline" => tool(file, "fs__write_file", input),
             "gemini" => tool(file, "mcp_fs_write_file", input),
             _ => tool(file, "mcp__fs__write_file", input),
         }
     };
-    let recording = stage.install().steps(vec![write("src/app.ts"), write(CLIENT.0)]);
+    let mut steps = vec![write("src/app.ts"), write(CLIENT.0)];
+    // These send their first request before they have connected to the server.
+    if ["opencode2", "grok"].contains(&host) {
+        steps.insert(0, shell("wait", "sleep 2"));
+    }
+    let recording = stage.install().steps(steps);
     assert_eq!(stage.text("src/app.ts").as_deref(), Some("new"));
     assert_eq!(stage.text(CLIENT.0).as_deref(), Some(CLIENT.1));
     assert!(recording.last().has(REFUSAL) && recording.last().has("GUARDWORD"));

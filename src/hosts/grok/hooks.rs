@@ -1,0 +1,64 @@
+//! What Grok does with the entries and the replies that were meant for Claude Code.
+
+use super::tools::{self, TOOLS};
+use crate::delivery::{Channel, Event, Exit, Kind, Outcome, Size};
+use crate::effects::Call;
+use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::reply;
+
+/// Grok 1.0 cuts added context, and the reason to go on, after this many characters.
+const CONTEXT: Channel = Channel::new(Size::Utf16(10_000));
+/// Grok 1.0 cuts a denial's reason after this many. No rule fits beside the words of a hold, so no call is held.
+const DENIAL: Channel = Channel::new(Size::Utf16(256));
+
+/// It drops what a hook says at a start or with a prompt. What is said before a call comes after that call's result.
+///
+/// A start has no row: Grok does not wait for those entries, and a late one would make us forget what we have sent.
+pub static PROTOCOL: Protocol = Protocol {
+    hooks: &[
+        Hook::new("UserPromptSubmit", Meaning::Prompt),
+        Hook::new("PreToolUse", Meaning::Before).says(CONTEXT).denies(DENIAL),
+        Hook::new("PostToolUse", Meaning::After).says(CONTEXT),
+        Hook::new("PostToolUseFailure", Meaning::Failure),
+        Hook::new("PreCompact", Meaning::Compacting),
+        Hook::new("Stop", Meaning::TurnEnd).denies(CONTEXT),
+        Hook::new("SubagentStop", Meaning::TurnEnd).denies(CONTEXT),
+    ],
+    tools: TOOLS,
+    complete,
+    print: reply::print,
+    rewinds: None,
+    guest: None,
+};
+
+fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
+    if let Kind::Before(call) | Kind::After(call) = &mut event.kind
+        && let Some(read) = tools::call(payload.tool(), &payload.json["tool_input"])
+    {
+        *call = read;
+    }
+    match &event.kind {
+        // It stops once more as it exits, when no answer can follow.
+        Kind::TurnEnd if payload.text(&["reason"]).is_some_and(|reason| reason != "end_turn") => return None,
+        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        _ => {}
+    }
+    Some(event)
+}
+
+fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
+    let Call::Shell { in_background, .. } = call else {
+        return Outcome { exit: Exit::Succeeded, ..Outcome::default() };
+    };
+    let result = &payload.json["tool_response"];
+    let exit = match result["exit_code"].as_i64() {
+        _ if *in_background || payload.json["isBackgrounded"] == true => Exit::Running,
+        Some(0) => Exit::Succeeded,
+        Some(_) => Exit::Failed,
+        None => Exit::Untold,
+    };
+    // The first line says `exit: 3`.
+    let (_, output) = text_of(&result["output_for_prompt"]).split_once('\n').unwrap_or_default();
+    Outcome { exit, output: output.to_owned(), changed: Vec::new() }
+}

@@ -1,0 +1,23 @@
+//! Our plugin in Kilo's folder, or named by a variable for one run.
+
+use super::about::FLAVOR;
+use crate::base::Result;
+use crate::hosts::launch::{Launch, Launched};
+use crate::hosts::opencode::setup;
+use crate::hosts::setup::ProjectHooks;
+use crate::hosts::{Installer, Obstacle};
+
+pub static INSTALLER: Installer = Installer {
+    register: |this| setup::register(&FLAVOR, this),
+    project_hooks: Some(ProjectHooks::ALWAYS),
+    obstacles: |place| Obstacle::of_variables(place.user, &["KILO_PURE"]),
+    launch,
+    launch_reach: |_| None,
+};
+
+fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    let mut launched = setup::launch(&FLAVOR, launch)?;
+    // A daemon that is already running would take the session, and it never sees our variables.
+    launched.variables.push(("KILO_NO_DAEMON", "1".into()));
+    Ok(launched)
+}

@@ -1,0 +1,50 @@
+//! The names in which OpenCode's versions and its fork Kilo differ.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::base::{User, parse};
+use crate::hosts::About;
+
+pub struct Flavor {
+    pub about: &'static About,
+    /// The names of its config files. We write to the first, or to the second if only that exists.
+    pub configs: &'static [&'static str],
+    /// The folders of a project that hold configs and plugins. We write to the first.
+    pub folders: &'static [&'static str],
+    /// The names of its instruction files, in the order in which it tries them.
+    pub instruction_files: &'static [&'static str],
+    /// The start of its variables' names.
+    pub prefix: &'static str,
+    /// The variable that holds a config as text.
+    pub content_variable: &'static str,
+}
+
+impl Flavor {
+    pub fn variable(&self, name: &str) -> String {
+        format!("{}_{name}", self.prefix)
+    }
+
+    /// The config files of the user and of these project folders. Later ones win.
+    pub fn config_files(&self, user: &User, project: &[PathBuf]) -> Vec<PathBuf> {
+        let in_folder = |folder: PathBuf| self.configs.iter().map(move |name| folder.join(name));
+        let mut files: Vec<PathBuf> = (self.about.home)(user).into_iter().flat_map(in_folder).collect();
+        files.extend(user.variable(&self.variable("CONFIG")).map(PathBuf::from));
+        for folder in project {
+            files.extend(in_folder(folder.clone()));
+            files.extend(self.folders.iter().map(|name| folder.join(name)).flat_map(in_folder));
+        }
+        files
+    }
+
+    /// The content of those files, and then of the variable.
+    pub fn configs(&self, user: &User, project: &[PathBuf]) -> Vec<Value> {
+        let mut configs: Vec<Value> =
+            self.config_files(user, project).iter().map(|file| parse::settings(file)).collect();
+        if let Some(text) = user.variable(self.content_variable) {
+            configs.extend(parse::jsonc(&text.to_string_lossy()).ok());
+        }
+        configs
+    }
+}

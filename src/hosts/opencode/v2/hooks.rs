@@ -1,0 +1,57 @@
+//! The events that `v2.js` forwards, and the channels that each one has.
+
+use super::instructions;
+use super::tools::TOOLS;
+use crate::base::{Digest, parse};
+use crate::delivery::{Answer, Event, Exit, Kind};
+use crate::hosts::opencode::hooks::{CHANNEL, attached, outcome, unquoted};
+use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::plugin;
+use crate::hosts::protocol::{Hook, Meaning, Protocol};
+
+/// No row notifies, since a plugin of the server cannot show the person a line.
+pub static PROTOCOL: Protocol = Protocol {
+    hooks: &[
+        Hook::new("request", Meaning::Request).says(CHANNEL),
+        Hook::new("prompt", Meaning::Prompt),
+        Hook::new("before", Meaning::Before).denies(CHANNEL),
+        Hook::new("after", Meaning::After).says(CHANNEL),
+        Hook::new("failed", Meaning::Failure).says(CHANNEL),
+        Hook::new("rewound", Meaning::Rewound),
+        Hook::new("end", Meaning::TurnEnd).denies(CHANNEL),
+    ],
+    tools: TOOLS,
+    complete,
+    print: plugin::print,
+    rewinds: None,
+    guest: None,
+};
+
+fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
+    match &mut event.kind {
+        Kind::Request => {
+            let updates = parse::strings(&payload.json["updates"]);
+            event.opening = Some(instructions::current(text_of(&payload.json["instructions"]), &updates));
+            event.summary = payload.text(&["summary"]).map(Digest::of);
+        }
+        Kind::Prompt(prompt) => {
+            *prompt = typed(text_of(&payload.json["parts"][0]["text"]));
+            event.attached = attached(payload);
+        }
+        Kind::After(_) if payload.json["status"] == "running" => event.outcome.exit = Exit::Running,
+        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        _ => {}
+    }
+    // The calls inside one program share its id.
+    if payload.json["is_inner"] == true {
+        let call = format!("{} {}", payload.tool(), payload.json["tool_input"]);
+        event.id = event.id.map(|id| format!("{id}-{}", Digest::of(call.as_str())));
+    }
+    event.answer = Answer::Signalled;
+    Some(event)
+}
+
+/// `opencode run --file` pastes the file after the prompt, and nobody typed that.
+fn typed(prompt: &str) -> String {
+    unquoted(prompt.split("\n\n<file name=").next().unwrap_or(prompt))
+}

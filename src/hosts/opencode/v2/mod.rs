@@ -1,0 +1,20 @@
+//! OpenCode 2. It has another plugin API and other tools than version 1, and reads only files called `AGENTS.md`.
+
+mod about;
+mod hooks;
+mod instructions;
+mod script;
+mod setup;
+mod tools;
+
+use super::loads::Loads;
+use crate::hosts::Host;
+
+pub static HOST: Host = Host {
+    about: &about::ABOUT,
+    protocol: &hooks::PROTOCOL,
+    installer: &setup::INSTALLER,
+    model: |place| Box::new(Loads::new(&about::FLAVOR, place)),
+    script: Some(&script::OpenCode2),
+    majors: &[],
+};

@@ -1,0 +1,51 @@
+//! OpenCode 2 gets the same plugin file as version 1. A run and the ways to switch a plugin off differ.
+
+use super::about::FLAVOR;
+use crate::base::{Error, Result, parse};
+use crate::hosts::launch::{self, Launch, Launched};
+use crate::hosts::opencode::{setup, source};
+use crate::hosts::setup::ProjectHooks;
+use crate::hosts::{Installer, Obstacle, Place};
+use crate::rules::glob;
+
+pub static INSTALLER: Installer = Installer {
+    register: |this| setup::register(&FLAVOR, this),
+    project_hooks: Some(ProjectHooks::ALWAYS),
+    obstacles,
+    launch,
+    launch_reach: |_| None,
+};
+
+/// An item `-ID` in a list of plugins switches off the plugins that it matches, and a later `ID` turns them on again.
+fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
+    let mut obstacle = None;
+    for file in FLAVOR.config_files(place.user, &place.project.chain()) {
+        let config = parse::settings(&file);
+        for item in [&config["plugin"], &config["plugins"]].into_iter().flat_map(parse::strings) {
+            let pattern = item.strip_prefix('-').unwrap_or(&item);
+            if !glob::matches_name(pattern, "inforce", false) {
+                continue;
+            }
+            obstacle = item.starts_with('-').then(|| {
+                let message = format!("the list of plugins has `{item}`, so no hook of inforce runs");
+                Obstacle::in_file(&file, message, format!("remove `{item}` from that list"))
+            });
+        }
+    }
+    Vec::from_iter(obstacle)
+}
+
+fn launch(launch: &Launch<'_>) -> Result<Launched> {
+    if launch::has_any(launch.arguments, &["--server"]) {
+        let error = Error::new("inforce cannot add its plugin to a server that is already running");
+        return Err(error.help("leave out `--server`"));
+    }
+    // A config must name a plugin's folder, and not its file.
+    launch.write("plugin/index.js", source::text(FLAVOR.about.name, launch.program))?;
+    let mut launched = setup::with_plugin(&FLAVOR, launch, &launch.folder.join("plugin"))?;
+    // Without this option the session runs in a background service, which never sees our variables.
+    if !launch::has_any(launch.arguments, &["--standalone"]) {
+        launched.arguments.insert(0, "--standalone".to_owned());
+    }
+    Ok(launched)
+}
