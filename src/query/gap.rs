@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::base::{User, text};
-use crate::delivery::{self, By, Loaded};
+use crate::delivery::{self, By, Loaded, Native};
 use crate::hook::preview::{Options, Preview};
 use crate::hosts::{Host, Place};
 use crate::repo::RepoPath;
-use crate::rules::{Rule, Status};
+use crate::rules::{Mode, Rule, Status};
 use crate::stack::{Stack, exclude};
 
 #[derive(Debug, Default, Serialize)]
@@ -16,6 +16,8 @@ pub struct Gap {
     pub at_start: Vec<String>,
     /// The path rules that it does not load even when a file is read.
     pub on_touch: Vec<String>,
+    /// The names of the on-demand skills that it does not list, or lists without a description for want of room.
+    pub skills: Vec<String>,
     /// What its user told it not to load.
     pub withheld: Vec<String>,
     pub over_budget: Vec<String>,
@@ -37,6 +39,7 @@ impl Gap {
             host_chars: loaded.iter().map(|loaded| loaded.text.chars().count()).sum(),
             inforce_chars: preview.start_text.chars().count(),
             unstoppable: unstoppable(host, stack, &loaded),
+            skills: missed_skills(host, stack, &*native),
             ..Self::default()
         };
         let is_delivered = |rule: &&Rule| rule.is_automatic() && rule.is_for_host(host.name()) && rule.says_something();
@@ -59,9 +62,14 @@ impl Gap {
         gap
     }
 
-    /// "3 always-on rules and 1 path rule", if it misses any.
+    /// "3 always-on rules and 1 path rule, and 2 skills", if it misses any.
     pub fn missed(&self) -> Option<String> {
-        counted(self.at_start.len(), self.on_touch.len())
+        let rules = counted(self.at_start.len(), self.on_touch.len());
+        if self.skills.is_empty() {
+            return rules;
+        }
+        let skills = text::count(self.skills.len(), "skill");
+        Some(rules.map_or_else(|| skills.clone(), |rules| format!("{rules}, and {skills}")))
     }
 
     /// One line on what is offered, and the setting that changes that.
@@ -77,6 +85,20 @@ impl Gap {
         let rules = counted(self.at_start.len() - self.offered.len(), self.on_touch.len())?;
         Some(format!("in this project it adds {rules} ({} characters at the start)", text::grouped(self.inforce_chars)))
     }
+}
+
+fn missed_skills(host: &Host, stack: &Stack, native: &dyn Native) -> Vec<String> {
+    let is_offered_here = |rule: &&Rule| {
+        let is_for_host = rule.is_for_host(host.name()) && delivery::why_withheld(native, rule, None).is_none();
+        rule.mode == Mode::OnDemand && stack.project.start.is_in(&rule.scope.folder) && is_for_host
+    };
+    let copies = stack.rules.iter().filter(|rule| rule.origin.format.is_skill()).filter(is_offered_here);
+    let listed: Vec<&Rule> = copies.clone().filter(|copy| native.lists(copy)).collect();
+    let undescribed = native.undescribed(&listed);
+    let is_missed = |name: &&str| {
+        listed.iter().all(|copy| copy.skill_name() != Some(name)) || undescribed.iter().any(|other| other == name)
+    };
+    copies.filter(|copy| copy.is_active()).filter_map(Rule::skill_name).filter(is_missed).map(str::to_owned).collect()
 }
 
 fn counted(always_on: usize, for_paths: usize) -> Option<String> {

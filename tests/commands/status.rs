@@ -112,3 +112,21 @@ fn a_file_that_our_settings_cannot_keep_from_a_host_is_named() {
         );
     }
 }
+
+#[test]
+fn what_a_host_loses_of_its_own_files_counts_as_missed() {
+    let scratch = Scratch::with(&[
+        ("AGENTS.md", "Be brief.\n"),
+        ("GEMINI.md", "Mail @example.org only.\n"),
+        (".agents/skills/ship/SKILL.md", "\u{feff}---\nname: ship\ndescription: Ships\n---\nTag it.\n"),
+    ]);
+    std::fs::create_dir_all(scratch.path("pkg/.git")).unwrap();
+    let misses = |folder: &str, host: &str, kind: &str, name: &str| {
+        let status = scratch.run(&["-C", folder, "status", "--json"]).json();
+        let host = status["hosts"].as_array().unwrap().iter().find(|found| found["host"] == host).unwrap();
+        host["misses"][kind].as_array().unwrap().contains(&name.into())
+    };
+    assert!(misses("pkg", "codex", "at_start", "AGENTS.md") && !misses(".", "codex", "at_start", "AGENTS.md"));
+    assert!(misses(".", "gemini", "at_start", "GEMINI.md"));
+    assert!(misses(".", "codex", "skills", "ship") && !misses(".", "gemini", "skills", "ship"));
+}

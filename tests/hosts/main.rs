@@ -47,6 +47,7 @@ mod others;
 mod pi;
 mod probe;
 mod sessions;
+mod short_rules;
 mod skills;
 mod stage;
 mod team;
