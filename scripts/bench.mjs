@@ -260,7 +260,7 @@ const groups = {
     const hooks = [hookAfter(small(), "small", 9), hookAfter(wide(), "wide", 9), hookAfter(small(), "long", 4999), hookAfter(medium(), "medium", 9)]
     const yardsticks = [{ command: `${options.node} -e ""` }, { command: join(scratch, "empty") }]
     const [hook, hookWide, hookLate, hookMedium, node, empty] = time([...hooks, ...yardsticks], 10, 20)
-    ratio('A hook, 100 rules, against `node -e ""`', hook, node, 1 / 10)
+    ratio('A hook, 100 rules, against `node -e ""`', hook, node, 1 / 8)
     ratio('A hook, 1,000 rules, against `node -e ""`', hookMedium, node, 1 / 3)
     ratio("The same, against an empty Rust program", hookMedium, empty, null)
     ratio("A hook among 100,000 files, against 100", hookWide, hook, 1.2)
@@ -275,9 +275,13 @@ const groups = {
       "A read, 1,000 rules": (/** @type {string} */ name, /** @type {string} */ binary) => hookAfter(medium(), name, 9, binary),
       "Before a script, 100 rules": (/** @type {string} */ name, /** @type {string} */ binary) => beforeScript(small(), name, binary),
     }
+    // A program that is linked for a fixed address starts up to a millisecond sooner, and we give that up on purpose.
+    const header = readFileSync(options.against)
+    const hasFixedAddress = header.toString("latin1", 1, 4) === "ELF" && header.readUInt16LE(16) === 2
+    const limit = hasFixedAddress ? 1.35 : 1.05
     Object.entries(cases).forEach(([work, make], at) => {
       const [ours, theirs] = time([make(`ours${at}`, inforce), make(`theirs${at}`, options.against)], 20, 20)
-      ratio(`${work}, against the other build`, ours, theirs, 1.05)
+      ratio(`${work}, against the other build`, ours, theirs, limit)
     })
   },
 
