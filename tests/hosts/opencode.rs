@@ -59,3 +59,12 @@ fn in_version_2_a_disabled_plugin_is_named_exactly_when_it_does_not_run() {
         assert_eq!(status["problems"].to_string().contains("`-inforce`"), !runs, "{plugins}");
     }
 }
+
+#[test]
+fn in_version_2_a_nested_file_comes_back_after_a_compaction() {
+    let stage = Stage::new("opencode2", &[("pkg/AGENTS.md", "NESTEDWORD\n"), ("pkg/a", ""), ("pkg/b", "")]);
+    let steps = vec![stage.read("first", "pkg/a"), Step::fill("fill"), stage.read("again", "pkg/b")];
+    let recording = stage.install().steps(steps);
+    assert_eq!(["first", "again"].map(|tag| recording.next(tag).count("NESTEDWORD")), [1, 1]);
+    assert!(recording.next("again").is_compacted());
+}

@@ -26,6 +26,7 @@ pub static FLAVOR: Flavor = Flavor {
     configs: &["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
     folders: &[".kilo", ".kilocode"],
     instruction_files: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
+    reads_attachments: true,
     prefix: "KILO",
     content_variable: "KILO_CONFIG_CONTENT",
 };

@@ -25,6 +25,7 @@ pub static FLAVOR: Flavor = Flavor {
     configs: &["opencode.json", "opencode.jsonc"],
     folders: &[".opencode"],
     instruction_files: &["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
+    reads_attachments: true,
     prefix: "OPENCODE",
     content_variable: "OPENCODE_CONFIG_CONTENT",
 };

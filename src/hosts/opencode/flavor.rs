@@ -15,6 +15,8 @@ pub struct Flavor {
     pub folders: &'static [&'static str],
     /// The names of its instruction files, in the order in which it tries them.
     pub instruction_files: &'static [&'static str],
+    /// It reads an attached file with its own tool, and so loads the nested instructions for it.
+    pub reads_attachments: bool,
     /// The start of its variables' names.
     pub prefix: &'static str,
     /// The variable that holds a config as text.

@@ -100,9 +100,10 @@ impl Native for Loads<'_> {
         loading.files
     }
 
-    /// It reads an attached file with its own tool. A typed `@path` stays text.
+    /// A typed `@path` stays text.
     fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
-        if !matches!(touch.tool, Tool::Read | Tool::Attachment) || !touch.exists || touch.is_folder {
+        let is_read = touch.tool == Tool::Read || touch.tool == Tool::Attachment && self.flavor.reads_attachments;
+        if !is_read || !touch.exists || touch.is_folder {
             return false;
         }
         let mut loading = Loading::default();

@@ -12,4 +12,5 @@ pub static ABOUT: About = About {
     ..version_1::ABOUT
 };
 
-pub static FLAVOR: Flavor = Flavor { about: &ABOUT, instruction_files: &["AGENTS.md"], ..version_1::FLAVOR };
+pub static FLAVOR: Flavor =
+    Flavor { about: &ABOUT, instruction_files: &["AGENTS.md"], reads_attachments: false, ..version_1::FLAVOR };
