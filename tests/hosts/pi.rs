@@ -20,13 +20,17 @@ fn rules_arrive_although_another_extension_replaces_the_system_prompt() {
 
 #[test]
 fn a_path_that_the_host_corrects_meets_the_guard() {
-    let stage = Stage::new("pi", &[(".inforce/rules/generated.md", "---\npaths: [gen/**]\nwrite: deny\n---\nNo.\n")]);
+    let guard = "---\npaths: [gen/**, '@scope/**']\nwrite: deny\n---\nNo.\n";
+    let stage = Stage::new("pi", &[(".inforce/rules/generated.md", guard), ("gen/old", "")]);
     let write = |path: String| Step::new(&path, Action::Tool("write".into(), json!({ "path": path, "content": "x" })));
-    let spellings = |folder: &str| [format!("@{folder}/a"), format!("file://{}/%62", stage.path(folder).display())];
-    stage.install().steps(["gen", "free"].into_iter().flat_map(spellings).map(write).collect());
+    let url = |folder: &str| format!("file://{}/%62", stage.path(folder).display());
+    // Earlier versions take `@gen/a` for `gen/a`. This one writes a path with an `@` as it is.
+    let paths = [url("gen"), url("free"), "@gen/a".into(), "@scope/a".into(), "@other/a".into()];
+    let recording = stage.install().steps(paths.map(write).to_vec());
+    assert_eq!(recording.last().count("inforce refused this call"), 3);
     assert_eq!(
-        ["gen/a", "gen/b", "free/a", "free/b"].map(|name| stage.path(name).exists()),
-        [false, false, true, true]
+        ["gen/b", "free/b", "@gen", "@scope", "@other/a"].map(|name| stage.path(name).exists()),
+        [false, true, false, false, true]
     );
 }
 

@@ -1,6 +1,8 @@
 // Written by `inforce install`, and removed by `inforce uninstall`.
 // It forwards Pi's events to inforce, and does nothing if that is missing.
 import { execFile } from "node:child_process"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 
 const PROGRAM = "inforce"
@@ -29,10 +31,22 @@ const ask = async (name, context, fields = {}) => {
   }
 }
 
-/** Pi's own tools drop an `@` before a path, and take a `file:` URL. @param {any} input */
-const withPlainPath = (input) => {
+/**
+ * Pi 1.10 drops an `@` before a path, and 1.11 keeps it. Both meet a guard if the `@` counts as a slip
+ * exactly where only the path without it leads somewhere.
+ * @param {string} path @param {string} folder
+ */
+const withoutStrayAt = (path, folder) => {
+  if (!path.startsWith("@")) return path
+  const [first] = path.split(/[\\/]/)
+  const isStray = !existsSync(join(folder, first)) && existsSync(join(folder, first.slice(1)))
+  return isStray ? path.slice(1) : path
+}
+
+/** Pi's own tools take a `file:` URL too. @param {any} input @param {string} folder */
+const withPlainPath = (input, folder) => {
   if (typeof input?.path !== "string") return input
-  const path = input.path.replace(/^@/, "")
+  const path = withoutStrayAt(input.path, folder)
   try {
     return { ...input, path: path.startsWith("file://") ? fileURLToPath(path) : path }
   } catch {
@@ -40,10 +54,10 @@ const withPlainPath = (input) => {
   }
 }
 
-/** @param {any} event */
-const callOf = (event) => ({
+/** @param {any} event @param {any} context */
+const callOf = (event, context) => ({
   tool_name: event.toolName,
-  tool_input: withPlainPath(event.input),
+  tool_input: withPlainPath(event.input, context.cwd),
   tool_call_id: event.toolCallId,
   parent_call_id: event.parentToolCallId,
 })
@@ -86,13 +100,13 @@ export default (pi) => {
   })
 
   pi.on("tool_call", async (event, context) => {
-    const { deny } = await ask("before", context, callOf(event))
+    const { deny } = await ask("before", context, callOf(event, context))
     return deny ? { block: true, reason: deny } : undefined
   })
 
   pi.on("tool_result", async (event, context) => {
     const output = event.input?.command ? textOf(event.content) : undefined
-    const { text } = await ask("after", context, { ...callOf(event), is_error: event.isError, output })
+    const { text } = await ask("after", context, { ...callOf(event, context), is_error: event.isError, output })
     if (!text) return undefined
     // Pi would drop the structured result if it were not given again.
     return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent }
