@@ -153,9 +153,11 @@ impl Host {
         self.installer.project_hooks.is_some()
     }
 
-    /// What keeps every hook from running here, those of `inforce run` too.
-    pub fn obstacles(&self, place: Place<'_>) -> Vec<Error> {
-        (self.on_machine(place.user).installer.obstacles)(place).into_iter().map(|obstacle| obstacle.error).collect()
+    /// What keeps the hooks of `inforce run` from running here.
+    pub fn obstacles_of_run(&self, place: Place<'_>) -> Vec<Obstacle> {
+        let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
+        obstacles.retain(|obstacle| obstacle.cause != Hindrance::SettingForEntries);
+        obstacles
     }
 
     /// What keeps the installed hooks from running here.

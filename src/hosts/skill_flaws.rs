@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use self::Flaw::*;
-use super::About;
+use super::{About, version};
 use crate::base::{files, text};
 use crate::rules::{Rule, frontmatter};
 
@@ -36,8 +36,9 @@ pub enum Flaw {
 }
 
 /// The flaws for which a host drops a skill, beside [`Utf16`] and [`LateFrontmatter`].
-fn fatal_in(host: &str) -> &'static [Flaw] {
-    match host {
+fn fatal_in(host: &About) -> &'static [Flaw] {
+    let major = host.measured.and_then(|(_, measured)| version::major(measured));
+    match host.name {
         "claude" => &[],
         "codex" => &[ByteOrderMark, InvalidUtf8, NoFrontmatter, LongName, NoDescription, LinkedFile, HiddenFolder],
         "copilot" => &[NoFrontmatter, BrokenYaml, UnquotedColon, LongName, LongDescription, HiddenFolder],
@@ -45,7 +46,8 @@ fn fatal_in(host: &str) -> &'static [Flaw] {
         "qwen" => &[NoFrontmatter, SpaceAfterDashes, NoName, SpaceInName, NoDescription],
         "kimi" => &[NoFrontmatter, BrokenYaml, UnquotedColon, NoName, NoDescription, UnknownType],
         "pi" => &[NoFrontmatter, BrokenYaml, UnquotedColon, NoDescription, HiddenFolder],
-        // This row is OpenCode's. It is also what the format itself demands, so it serves for an unmeasured host.
+        "opencode" if major == Some(2) => &[NoFrontmatter, BrokenYaml, NoDescription, HiddenFolder],
+        // This row is that of OpenCode 1 and Kilo. The format itself demands as much, so it also serves an unmeasured host.
         _ => &[NoFrontmatter, BrokenYaml, NoName, NoDescription],
     }
 }
@@ -56,7 +58,7 @@ impl Flaw {
             // Gemini CLI alone decodes UTF-16.
             Utf16 => host.name != "gemini",
             LateFrontmatter => true,
-            _ => fatal_in(host.name).contains(&self),
+            _ => fatal_in(host).contains(&self),
         }
     }
 

@@ -119,9 +119,7 @@ impl<'a> Worker<'a> {
 
     /// What would keep the hooks of this run from running.
     pub fn obstacles(&self) -> Vec<Obstacle> {
-        let mut obstacles = (self.host.installer.obstacles)(Place::new(&self.site.project, &self.site.user));
-        obstacles.retain(|obstacle| obstacle.cause != Hindrance::SettingForEntries);
-        obstacles
+        self.host.obstacles_of_run(Place::new(&self.site.project, &self.site.user))
     }
 
     /// The ids of the rules whose guard or check should act in this run.

@@ -123,3 +123,11 @@ fn gemini_runs_hooks_in_any_folder_once_the_system_turns_trust_off() {
     let system = ("~/etc/gemini-cli/settings.json", r#"{"security": {"folderTrust": {"enabled": false}}}"#);
     check("gemini", &[system, ("~/.gemini/trustedFolders.json", r#"{"/": "DO_NOT_TRUST"}"#)], Stops::Nothing);
 }
+
+#[test]
+fn qwen_takes_no_project_text_from_an_untrusted_folder_once_the_system_turns_trust_on() {
+    let system = ("~/etc/qwen-code/settings.json", r#"{"security": {"folderTrust": {"enabled": true}}}"#);
+    let stage = Stage::new("qwen", &[RULE, system, ("~/.qwen/trustedFolders.json", r#"{"/": "DO_NOT_TRUST"}"#)]);
+    assert!(!rule_arrives(stage.install()));
+    assert!(inforce(&stage, &["status"]).unwrap().contains("a host's own settings withhold rules: 1 in qwen"));
+}

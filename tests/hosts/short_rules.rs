@@ -2,7 +2,7 @@
 
 use crate::stage::*;
 
-in_hosts!(a_write_is_held_for_a_long_rule_and_not_for_a_quoted_one);
+in_hosts!(a_write_is_held_for_a_long_rule_and_not_for_a_quoted_one: claude codex copilot gemini kimi opencode);
 fn a_write_is_held_for_a_long_rule_and_not_for_a_quoted_one(host: &str) {
     let short = (".inforce/rules/db.md", "---\npaths: [db/**]\n---\nNever edit a SHORTWORD.\n");
     let long = (".inforce/rules/api.md", "---\npaths: [api/**]\n---\n# API\n\nLONGWORD\n");

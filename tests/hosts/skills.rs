@@ -17,6 +17,8 @@ fn flawed_skills() -> Vec<(&'static str, String)> {
         ("late", format!("\n{plain}")),
         ("spaced", plain.replace("---\n", "--- \n")),
         ("nameless", with("description: WORD")),
+        ("bare", "WORD\n".to_owned()),
+        ("mute", "---\nname: NAME\n---\nWORD\n".to_owned()),
         ("wordy", with("name: NAME too\ndescription: WORD")),
         ("lengthy", with(&format!("name: NAME-{}\ndescription: WORD", "a".repeat(64)))),
         ("verbose", with(&format!("name: NAME\ndescription: WORD{}", " word".repeat(210)))),
@@ -35,7 +37,7 @@ fn word_of(name: &str) -> String {
     format!("WORD{}.", name.trim_start_matches('.'))
 }
 
-in_hosts!(a_skill_with_a_flaw_is_named_once: claude codex copilot gemini qwen kimi opencode pi);
+in_hosts!(a_skill_with_a_flaw_is_named_once: claude codex copilot gemini qwen kimi opencode opencode2 kilo pi);
 fn a_skill_with_a_flaw_is_named_once(host: &str) {
     let stage = Stage::new(host, &[]);
     let folder = folder(stage.rig.host.name());
@@ -58,11 +60,14 @@ fn a_skill_with_a_flaw_is_named_once(host: &str) {
         }
     }
     let recording = stage.install().steps(Vec::new());
-    // Codex lists a skill's file and no description.
-    let sign = |name: &str| if host == "codex" { format!("/{name}/SKILL.md") } else { word_of(name) };
-    let times = |name: &str| {
-        let resolved = if host == "codex" && name == "linked" { recording.first().count("elsewhere.md") } else { 0 };
-        recording.first().count(&sign(name)) + resolved
+    let request = recording.first();
+    let times = |name: &str| match (host, name) {
+        // Codex lists a skill's file and no description.
+        ("codex", "linked") => request.count("/linked/SKILL.md") + request.count("elsewhere.md"),
+        ("codex", _) => request.count(&format!("/{name}/SKILL.md")),
+        // A host that takes these describes them by their first line, and we name only their files.
+        (_, "bare" | "mute") => request.count(&word_of(name)) + request.count(&format!("/{name}/SKILL.md)")),
+        _ => request.count(&word_of(name)),
     };
     let counts = skills.iter().map(|(name, _)| (*name, times(name)));
     assert_eq!(counts.filter(|(_, count)| *count != 1).collect::<Vec<_>>(), []);

@@ -50,7 +50,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
         return Vec::new();
     }
     let message = "`disabledPlugins` lists the plugin of inforce, so no hook runs";
-    vec![Obstacle::in_file(&file, message, "remove it from that list")]
+    vec![Obstacle::in_file(&file, message, "remove it from that list").sparing_runs()]
 }
 
 /// No option adds a plugin, and the host passes over a link to one. So a stand-in for its folder

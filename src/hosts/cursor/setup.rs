@@ -54,7 +54,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
         return Vec::new();
     }
     let message = "Cursor's CLI is reported to ignore a linked hooks.json";
-    vec![Obstacle::in_file(&file, message, "replace the link with the file")]
+    vec![Obstacle::in_file(&file, message, "replace the link with the file").sparing_runs()]
 }
 
 /// Cursor has no system channel, so the text goes before the user's own, in the trailing prompt.

@@ -11,6 +11,7 @@ use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
 use crate::hosts::loads::{self, FalseImports, Imports, LinkedFolders, Loading, RuleFile};
+use crate::hosts::obstacle::{self, SystemFiles};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::claude;
@@ -22,6 +23,14 @@ pub struct Loads<'a> {
 
 pub fn settings(place: Place<'_>) -> Vec<(PathBuf, Value)> {
     loads::two_settings((ABOUT.home)(place.user), ".qwen", place)
+}
+
+pub fn system_folder() -> PathBuf {
+    obstacle::system_folder("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code")
+}
+
+pub fn system_files(place: Place<'_>) -> SystemFiles {
+    SystemFiles::find(place.user, "QWEN_CODE", &system_folder())
 }
 
 /// `context.fileName` replaces the two usual names.
@@ -113,9 +122,10 @@ impl Native for Loads<'_> {
 
     fn withholds_project(&self) -> bool {
         *self.is_untrusted.get_or_init(|| {
-            let asks_trust = settings(self.place)
-                .first()
-                .is_some_and(|(_, users)| users["security"]["folderTrust"]["enabled"] == true);
+            // A project's own settings have no say in whether folders need trust.
+            let users = obstacle::read_settings((ABOUT.home)(self.place.user).map(|home| home.join("settings.json")));
+            let settings = system_files(self.place).around(users);
+            let asks_trust = matches!(obstacle::last_flag(&settings, "security.folderTrust.enabled"), Some((_, true)));
             asks_trust && loads::folder_trust((ABOUT.home)(self.place.user), self.place) != Some(true)
         })
     }

@@ -1,17 +1,15 @@
 //! Our hooks in Qwen Code's settings, or in a defaults file for one run.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 
 use super::about::ABOUT;
 use super::hooks::PROTOCOL;
-use super::loads::{self, Loads};
+use super::loads::{self, Loads, system_files, system_folder};
 use crate::base::{Result, parse};
 use crate::delivery::{Native, Reach};
 use crate::hosts::entries::{self, Items};
 use crate::hosts::launch::{self, Launch, Launched};
-use crate::hosts::obstacle::{self, Obstacle, SystemFiles};
+use crate::hosts::obstacle::Obstacle;
 use crate::hosts::program::Program;
 use crate::hosts::setup::{ProjectHooks, Setup, merged};
 use crate::hosts::{Installer, Place};
@@ -37,14 +35,6 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     let file = setup.file("settings.json", ".qwen/settings.json")?;
     setup.hook_lists(&file, true, None, items)?;
     setup.mcp_server(&file, true)
-}
-
-fn system_folder() -> PathBuf {
-    obstacle::system_folder("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code")
-}
-
-fn system_files(place: Place<'_>) -> SystemFiles {
-    SystemFiles::find(place.user, "QWEN_CODE", &system_folder())
 }
 
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
