@@ -3,6 +3,7 @@
 //! The library exists for the binary and its tests, and is no stable interface. `ARCHITECTURE.md`
 //! is the map: each module here uses only those below it.
 
+pub mod checks;
 pub mod cli;
 
 pub mod probe;
@@ -28,8 +29,6 @@ pub mod hosts;
 pub mod ledger;
 
 pub mod delivery;
-
-pub mod enforce;
 
 pub mod effects;
 

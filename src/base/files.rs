@@ -109,6 +109,15 @@ pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         .map_err(|cause| Error::io("write the file", path, &cause))
 }
 
+/// The same, without waiting for the disk. This is for what a hook writes often, and can do without after a crash.
+pub fn replace_unsynced(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    let draft = NamedTempFile::new_in(folder);
+    let mut draft = draft.or_else(|_| create_private_folder(folder).and_then(|()| NamedTempFile::new_in(folder)))?;
+    draft.write_all(bytes)?;
+    draft.persist(file).map(drop).map_err(|failed| failed.error)
+}
+
 /// Creates a file with all of its bytes, or not at all. False, with nothing changed, if the name is taken.
 pub fn create_new(path: &Path, bytes: impl AsRef<[u8]>) -> Result<bool> {
     let failed = |cause: io::Error| Error::io("write the file", path, &cause);

@@ -11,6 +11,7 @@ pub mod meaning;
 pub mod page;
 pub mod parse;
 pub mod paths;
+pub mod stat;
 pub mod stored;
 pub mod temporary;
 pub mod text;

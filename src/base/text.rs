@@ -6,6 +6,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::{Error, Result};
 
+/// Git takes a file for binary if there is a zero among this many bytes at its start.
+pub const BINARY_HEAD: usize = 8000;
+
 /// Decodes UTF-8, UTF-16 or Windows-1252, and ends every line with `\n`.
 pub fn decode(bytes: Vec<u8>) -> Result<String> {
     let mut text = match Encoding::for_bom(&bytes).or_else(|| bare_utf16(&bytes)) {

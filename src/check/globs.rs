@@ -25,7 +25,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let folder = &rule.scope.folder;
         let mut found = Vec::new();
         // A rule with commands applies at those, whatever its globs match.
-        let mut applies = !rule.checks.commands.is_empty();
+        let mut applies = !rule.commands.is_empty();
         for glob in rule.scope.globs.iter().flatten().filter(|glob| !glob.negated) {
             let verdict = verdicts
                 .entry((folder, &glob.written))

@@ -1,7 +1,8 @@
 //! Guards and checks that cannot do what they seem to say.
 
 use super::subject::Subject;
-use crate::rules::{Fault, Layer, Mode, Rule, Status, expression_faults};
+use crate::checks;
+use crate::rules::{Fault, Layer, Mode, Rule, Status};
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
@@ -9,18 +10,18 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let found = [guard_without_paths(rule), idle_checks(rule)];
         faults.extend(found.into_iter().flatten().map(|fault| fault.in_file(&rule.origin.source)));
     }
-    // A library's expressions act in this project too, and a proposed one is about to.
+    // A library's checks act in this project too, and a proposed one is about to.
     let is_shared = |rule: &&Rule| rule.origin.layer != Layer::Operator;
     let may_act = |rule: &&Rule| matches!(rule.status, Status::Active | Status::Proposed);
     for rule in subject.stack.rules.iter().filter(is_shared).filter(may_act) {
-        faults.extend(expression_faults(rule));
+        faults.extend(checks::faults(rule));
     }
     faults
 }
 
 /// A nested guard is about its folder, and needs no more.
 fn guard_without_paths(rule: &Rule) -> Option<Fault> {
-    if rule.guard.is_none() || rule.scope.globs.is_some() {
+    if !checks::of(rule).iter().any(|check| check.is_guard()) || rule.scope.globs.is_some() {
         return None;
     }
     let is_unbounded = rule.scope.is_everywhere() && rule.front.field("paths").is_none();
@@ -36,7 +37,7 @@ fn guard_without_paths(rule: &Rule) -> Option<Fault> {
 
 fn idle_checks(rule: &Rule) -> Option<Fault> {
     let waits_to_be_asked = matches!(rule.mode, Mode::OnDemand | Mode::Manual) && rule.front.field("when").is_some();
-    if !waits_to_be_asked || rule.checks.is_empty() {
+    if !waits_to_be_asked || !rule.polices() {
         return None;
     }
     let message = format!("the rule is {}, so its checks never act", rule.when().name());

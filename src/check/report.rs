@@ -9,8 +9,9 @@ use super::{
     budget, caps, characters, drift, globs, guards, hiding, imports, mentions, one_host, places, repeats, skill_lists,
     skills, stale,
 };
+use crate::checks;
 use crate::query::Site;
-use crate::rules::{Fault, expression_faults};
+use crate::rules::Fault;
 use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
@@ -65,7 +66,7 @@ impl Report {
         if !stack.own_library.is_empty() {
             let library = Subject::of_own_library(&stack, &nobody);
             faults.extend(LIBRARY_FAMILIES.iter().flat_map(|find| find(&library)));
-            faults.extend(library.rules.iter().flat_map(|rule| expression_faults(rule)));
+            faults.extend(library.rules.iter().flat_map(|rule| checks::faults(rule)));
         }
         faults.sort_unstable();
         faults.dedup();

@@ -3,8 +3,9 @@
 use super::Exit;
 use super::out::{BOLD, DIM, Out, PLAIN, Span, WARN, plain, span};
 use crate::base::{Result, text};
+use crate::checks;
 use crate::query::{self, Listed, Site};
-use crate::rules::{Guard, When};
+use crate::rules::When;
 
 /// List the rules by layer, lowest precedence first
 #[derive(clap::Args)]
@@ -15,6 +16,7 @@ impl List {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let stack = site.whole_stack()?;
         out.faults(&stack.faults);
+        out.faults(&stack.rules.iter().flat_map(checks::faults).collect::<Vec<_>>());
         let rules = query::list(&stack);
         if out.json {
             #[derive(serde::Serialize)]
@@ -71,7 +73,7 @@ pub fn remarks(rule: &Listed) -> String {
         None if rule.status != "active" => remarks.push(rule.status.to_owned()),
         None => {}
     }
-    remarks.extend(checks(rule));
+    remarks.extend(rule.check_summaries.clone());
     if rule.is_final {
         remarks.push("final".to_owned());
     }
@@ -90,28 +92,4 @@ pub fn remarks(rule: &Listed) -> String {
         remarks.push(rule.source.clone());
     }
     remarks.join("; ")
-}
-
-/// What the rule guards and checks.
-fn checks(rule: &Listed) -> Vec<String> {
-    let verb = |guard| if guard == Guard::Deny { "refuses" } else { "asks before" };
-    let mut checks = Vec::new();
-    if let Some(guard) = rule.write {
-        let except = if rule.via.is_empty() { String::new() } else { format!(", except by {}", quoted(&rule.via)) };
-        checks.push(format!("{} writes{except}", verb(guard)));
-    }
-    if let Some(guard) = rule.run {
-        checks.push(format!(
-            "{} {}",
-            verb(guard),
-            if rule.commands.len() == 1 { "that command" } else { "those commands" }
-        ));
-    }
-    if !rule.forbid.is_empty() {
-        checks.push(format!("forbids {}", text::count(rule.forbid.len(), "pattern")));
-    }
-    if let Some(command) = &rule.needs {
-        checks.push(format!("needs `{command}`"));
-    }
-    checks
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::out::{BOLD, DIM, Out, span};
 use super::{Exit, list};
 use crate::base::Result;
+use crate::checks;
 use crate::query::{self, Site};
 use crate::rules::{Fault, When};
 
@@ -21,6 +22,7 @@ impl Show {
         let stack = site.whole_stack()?;
         let is_its_own = |fault: &&Fault| fault.file == self.id || fault.file.ends_with(&format!("/{}.md", self.id));
         out.faults(&stack.faults.iter().filter(is_its_own).cloned().collect::<Vec<_>>());
+        out.faults(&stack.find(&self.id).map(checks::faults).unwrap_or_default());
         let rules = match query::show(&stack, &self.id) {
             Ok(rules) => rules,
             Err(error) => {
@@ -41,8 +43,9 @@ impl Show {
             let when = if has_other_paths { rule.paths.join(", ") } else { list::when(rule) };
             let about = format!("  {}; {when}; {}", rule.layer.gloss(), list::remarks(rule));
             out.spans(&[span(BOLD, &rule.id), span(DIM, about.trim_end_matches([';', ' ']))]);
-            if !rule.forbid.is_empty() {
-                out.spans(&[span(DIM, format!("No added line may match {}", list::quoted(&rule.forbid)))]);
+            if let Some(expressions) = rule.check_fields.get("forbid") {
+                let expressions = list::quoted(&crate::base::parse::strings(expressions));
+                out.spans(&[span(DIM, format!("No added line may match {expressions}"))]);
             }
             out.line(format!("\n{}", rule.text.as_deref().unwrap_or_default()));
         }

@@ -4,18 +4,18 @@ use super::decider::Decider;
 use super::findings;
 use super::record::Record;
 use super::render::{notices, stops};
-use crate::enforce::Action;
+use crate::checks::{Finding, Response};
 
 pub fn enter(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
-    findings::record(decider, &findings::with_action(inputs.findings, Action::Clear));
-    let found = findings::with_action(inputs.findings, Action::Tell);
+    findings::record(decider, &findings::with_response(inputs.findings, Response::Resolve));
+    let is_alert = |finding: &&Finding<'_>| matches!(finding.response, Response::Alert { .. });
+    let found: Vec<&Finding<'_>> = inputs.findings.iter().filter(is_alert).collect();
     if found.is_empty() {
         return;
     }
-    let home = &inputs.home.stack.project.root;
-    let (quotes, _) = findings::quote(decider, &found);
-    decider.record(Record::Alerted(stops::alert(&found, home) + &quotes));
     findings::record(decider, &found);
-    decider.out.notice = notices::alert(&found, home);
+    let (quotes, _) = findings::quote(decider, &found);
+    decider.record(Record::Alerted(stops::alert(&found) + &quotes));
+    decider.out.notice = notices::alert(&found);
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::inputs::{Checkout, Inputs, Relation};
 use super::switch::Switch;
-use crate::effects::{Command, Touch};
-use crate::enforce::pattern_for;
+use crate::checks::names_command;
+use crate::effects::Touch;
 use crate::rules::{Key, Mode, Rule};
 
 pub struct Candidate<'a> {
@@ -53,7 +53,6 @@ impl<'a> Candidate<'a> {
             let is_in_view = inputs.in_view.iter().any(|path| rule.scope.governs(path, false));
             is_always_on = is_home && (is_in_view || rule.scope.holds_from(&checkout.stack.project.start));
         }
-        let is_named = |command: &Command| pattern_for(rule, command, &checkout.stack.project.root).is_some();
         Self {
             key: checkout.key_of(rule),
             rule,
@@ -62,7 +61,7 @@ impl<'a> Candidate<'a> {
             is_always_on,
             touches_at_home: if is_home { touches.len() } else { 0 },
             touches,
-            governs_the_command: !rule.checks.commands.is_empty() && checkout.commands.iter().any(is_named),
+            governs_the_command: names_command(rule, checkout.commands, &checkout.stack.project.root),
             holds_commands: inputs.is_on(Switch::Checks),
         }
     }

@@ -47,7 +47,8 @@ pub fn at_start(decider: &mut Decider<'_>, files: &[Loaded], moment: Moment) -> 
 
 /// The catalogue tells the model a rule's current paths, but only a label tells it the commands.
 fn names_its_commands(copy: &Copy, candidate: &Candidate<'_>) -> bool {
-    candidate.is_always_on || candidate.rule.checks.commands.iter().all(|command| copy.label.contains(command))
+    candidate.is_always_on
+        || candidate.rule.commands.iter().all(|command| copy.label.contains(command.trim_start_matches('!')))
 }
 
 /// What a copy says, in the words of its rule wherever the two mean the same.

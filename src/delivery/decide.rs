@@ -9,7 +9,7 @@ use super::record::Record;
 use super::stop::Verdict;
 use super::switch::Switch;
 use super::{alert, go_on, hold, open, select, send, standing, stop};
-use crate::enforce::Action;
+use crate::checks::Response;
 
 pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
     let event = inputs.event;
@@ -48,7 +48,7 @@ fn reply(decider: &mut Decider<'_>) -> Reply {
 
     let verdict = Verdict::of(decider.inputs.findings);
     if let Some(verdict) = &verdict
-        && (verdict.action == Action::Refuse || !event.can_ask)
+        && verdict.response == Response::Refuse
     {
         return Reply::Deny { reason: stop::refuse(decider, verdict), rules: String::new() };
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::moment::Cause;
 use crate::base::Digest;
+use crate::checks::Exit;
 use crate::effects::Call;
-use crate::enforce::Exit;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
@@ -38,6 +38,8 @@ pub struct Event {
     pub came_to_nothing: bool,
     /// How the call came out, in an event after it.
     pub outcome: Outcome,
+    /// The commands that have ended in the background, each by the host's name for it and with how it came out.
+    pub finished_tasks: Vec<(String, Exit)>,
     /// The files that are attached to a prompt, as the host names them.
     pub attached: Vec<String>,
     /// The folders that the host names as its workspace.
@@ -53,6 +55,8 @@ pub struct Outcome {
     pub output: String,
     /// The files that the host saw the call change.
     pub changed: Vec<String>,
+    /// The host's name for a command that goes on in the background, if the host will report its end.
+    pub task: Option<String>,
 }
 
 impl Event {
@@ -76,6 +80,7 @@ impl Event {
             follows_last: false,
             came_to_nothing: false,
             outcome: Outcome::default(),
+            finished_tasks: Vec::new(),
             attached: Vec::new(),
             roots: Vec::new(),
             is_tentative: false,

@@ -5,19 +5,18 @@ use std::collections::HashSet;
 use super::decider::Decider;
 use super::inputs::Checkout;
 use super::moment::Moment;
-use super::record::{FindingKind, FindingNote, Record, Sent};
+use super::record::{FindingNote, Record, Sent};
 use super::render::stops;
 use crate::base::{Digest, text};
-use crate::enforce::content::Kind;
-use crate::enforce::{Action, Finding, Subject};
+use crate::checks::{Finding, Response};
 use crate::rules::Rule;
 
 /// The characters of rule text in one reply: few enough for every host's channels, and for a dialog.
 const MAX_QUOTED: usize = 6000;
 const MAX_RULES: usize = 5;
 
-pub fn with_action<'a>(all: &'a [Finding<'a>], action: Action) -> Vec<&'a Finding<'a>> {
-    all.iter().filter(|finding| finding.action == action).collect()
+pub fn with_response<'a>(all: &'a [Finding<'a>], response: Response) -> Vec<&'a Finding<'a>> {
+    all.iter().filter(|finding| finding.response == response).collect()
 }
 
 /// The texts of the findings' rules, each under its label, and what a receipt says of them.
@@ -48,7 +47,9 @@ pub fn quote<'a>(decider: &mut Decider<'a>, findings: &[&Finding<'a>]) -> (Strin
     (quotes, sent)
 }
 
+/// Returns `None` for a finding that breaks no rule, such as a hint.
 fn source<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<(&'a Rule, &'a Checkout<'a>)> {
+    finding.violation.kind?;
     let checkout = decider.inputs.checkouts().find(|checkout| checkout.stack.project.root == finding.root)?;
     Some((finding.rule?, checkout))
 }
@@ -56,29 +57,25 @@ fn source<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<(&'a Rule,
 pub fn record<'a>(decider: &mut Decider<'a>, findings: &[&Finding<'a>]) {
     for finding in findings {
         if let Some(note) = note(decider, finding) {
-            decider.record(if finding.action == Action::Clear { Record::Mended(note) } else { Record::Found(note) });
+            decider.record(if finding.response == Response::Resolve {
+                Record::Mended(note)
+            } else {
+                Record::Found(note)
+            });
         }
     }
 }
 
 fn note<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<FindingNote> {
     let (rule, checkout) = source(decider, finding)?;
-    let (kind, path) = match &finding.subject {
-        Subject::Write(path) => (FindingKind::Write, Some(path)),
-        Subject::Line(breach) if breach.kind == Kind::Exemption => (FindingKind::Exemption, Some(&breach.path)),
-        Subject::Line(breach) => (FindingKind::Forbid, Some(&breach.path)),
-        Subject::Run(_) => (FindingKind::Run, None),
-        Subject::Needs { changed, .. } => (FindingKind::Needs, Some(changed)),
-        Subject::Loosening(_) | Subject::Unchecked(_) => return None,
-    };
-    let breach = if let Subject::Line(breach) = &finding.subject { Some(breach) } else { None };
+    let violation = &finding.violation;
     Some(FindingNote {
         key: checkout.key_of(rule),
         id: rule.id.clone(),
-        kind,
-        is_observed: matches!(finding.action, Action::Tell | Action::Clear),
-        path: path.cloned(),
-        line: breach.map(|breach| breach.line),
-        hash: breach.map(|breach| breach.hash),
+        kind: violation.kind?,
+        is_observed: matches!(finding.response, Response::Alert { .. } | Response::Resolve),
+        path: violation.path.clone(),
+        line: violation.line.as_ref().map(|line| line.number),
+        hash: violation.line.as_ref().map(|line| line.hash),
     })
 }

@@ -6,7 +6,7 @@ use super::record::{Act, Receipt, Record};
 use super::render::{notices, stops};
 use super::session::Fact;
 use super::{findings, send};
-use crate::enforce::{Action, Subject};
+use crate::checks::Response;
 
 /// By our own count, for each of the person's prompts. Some hosts set no limit.
 const MAX_TIMES: usize = 2;
@@ -14,22 +14,21 @@ const MAX_TIMES: usize = 2;
 pub fn reply(decider: &mut Decider<'_>) -> Reply {
     let inputs = decider.inputs;
     let event = inputs.event;
-    let unmended = findings::with_action(inputs.findings, Action::GoOn);
+    let unfixed = findings::with_response(inputs.findings, Response::Prolong);
     let ends = inputs.session.went_on.get(inputs.context_name).map_or(&[][..], Vec::as_slice);
     // A second registration hears of the same end.
     let is_answered = event.id.is_some() && ends.last() == Some(&event.id);
-    if unmended.is_empty() || is_answered {
+    if unfixed.is_empty() || is_answered {
         return Reply::Silent;
     }
-    let home = &inputs.home.stack.project.root;
     // Without a ledger nothing would count the times.
     if event.deny.is_none() || !inputs.remembers || ends.len() >= MAX_TIMES {
-        decider.out.notice = Some(notices::left_open(&unmended, home));
+        decider.out.notice = Some(notices::left_open(&unfixed));
         return Reply::Silent;
     }
 
-    let (quotes, sent) = findings::quote(decider, &unmended);
-    let mut reason = stops::go_on(&unmended, home) + &quotes;
+    let (quotes, sent) = findings::quote(decider, &unfixed);
+    let mut reason = stops::go_on(&unfixed) + &quotes;
     let mut alerts = 0;
     if let Some(alert) = decider.context().alerts.first() {
         reason = Reply::joined(&reason, alert);
@@ -39,8 +38,8 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     decider.record(Record::Replied(Receipt { rules: sent, alerts, ..receipt }));
     if ends.is_empty() {
         // A line has had its receipt since it was seen.
-        let needs = unmended.into_iter().filter(|finding| matches!(finding.subject, Subject::Needs { .. }));
-        findings::record(decider, &needs.collect::<Vec<_>>());
+        let others = unfixed.into_iter().filter(|finding| finding.violation.line.is_none());
+        findings::record(decider, &others.collect::<Vec<_>>());
     }
     decider.out.facts.push(Fact::WentOn { context: inputs.context_name.to_owned(), end: event.id.clone() });
     Reply::GoOn(reason)

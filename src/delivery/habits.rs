@@ -14,6 +14,8 @@ pub struct Habits {
     pub only_denial_speaks: bool,
     /// It does not wait for our hook after a call, so that may come late or never.
     pub may_not_report_ends: bool,
+    /// The model can type into a shell that an earlier call started, and no hook hears of that.
+    pub keeps_shells_open: bool,
     /// Text after a tool call is escaped, and a denial's is not.
     pub escapes_results: bool,
     /// The model calls tools from a program of its own, which may catch a denial unread.
@@ -49,6 +51,7 @@ impl Habits {
         has_request_channel: false,
         only_denial_speaks: false,
         may_not_report_ends: false,
+        keeps_shells_open: false,
         escapes_results: false,
         may_swallow_denials: false,
         loads_on_touch: Repeats::PerContext,

@@ -53,9 +53,9 @@ pub use inputs::{Checkout, Inputs, Relation};
 pub use moment::{Cause, Moment};
 pub use native::{Loaded, Native, why_withheld};
 pub use rank::{Rank, Ranking};
-pub use record::{Act, FindingKind, FindingNote, Held, Receipt, Record, Sent};
+pub use record::{Act, FindingNote, Held, Receipt, Record, Sent};
 pub use reset::cause_to_open;
 pub use session::{Fact, MAIN, Session};
 pub use switch::Switch;
 
-pub use crate::enforce::Exit;
+pub use crate::checks::Exit;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use super::moment::{Cause, Moment};
 use crate::base::Digest;
+use crate::checks;
 use crate::repo::RepoPath;
 use crate::rules::Key;
 
@@ -23,24 +24,12 @@ pub enum Act {
     GoOn,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FindingKind {
-    /// A change under a guard.
-    Write,
-    Forbid,
-    /// A new `inforce-allow` line.
-    Exemption,
-    Run,
-    Needs,
-}
-
 /// One finding. It holds nothing of a source line but its number and hash, since that may be a secret.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FindingNote {
     pub key: Key,
     pub id: String,
-    pub kind: FindingKind,
+    pub kind: checks::Kind,
     /// It was seen after the fact, so there is something to mend. If not, it stopped a call.
     pub is_observed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -9,8 +9,8 @@ use super::event::{Agent, Event, Kind};
 use super::moment::Cause;
 use super::typed;
 use crate::base::Digest;
+use crate::checks::{Memory, Step};
 use crate::effects::Call;
-use crate::enforce::{Progress, Step};
 use crate::repo::RepoPath;
 
 /// The name of the main agent's context.
@@ -49,7 +49,7 @@ pub enum Fact {
         context: String,
         end: Option<String>,
     },
-    /// The person has begun a new turn, after one that was made to go on.
+    /// The person has begun a new turn, after one that was made to go on or in which a check noted something.
     Prompted,
     /// The host gave its start this name.
     Named(String),
@@ -72,7 +72,8 @@ pub struct Session {
     pub folder: Option<PathBuf>,
     pub root: PathBuf,
     pub has_git: bool,
-    pub progress: Progress,
+    /// What the checks remember.
+    pub checks: Memory,
     /// For each context, the ends that were turned down since the person's last prompt.
     pub went_on: BTreeMap<String, Vec<Option<String>>>,
     pub first_files: Vec<RepoPath>,
@@ -104,9 +105,12 @@ impl Session {
             }
             Fact::Touched(path) => self.first_files.push(path),
             Fact::SwitchedOff(names) => self.switched_off = names,
-            Fact::Progress(step) => self.progress.apply(step),
+            Fact::Progress(step) => self.checks.apply(step),
             Fact::WentOn { context, end } => self.went_on.entry(context).or_default().push(end),
-            Fact::Prompted => self.went_on.clear(),
+            Fact::Prompted => {
+                self.went_on.clear();
+                self.checks.begin_turn();
+            }
             Fact::Named(start) => self.start = Some(start),
             Fact::Typed(text) => self.typed.push(text),
             Fact::Cleared => self.typed.clear(),
@@ -174,7 +178,8 @@ impl Session {
             Kind::Prompt(prompt) if event.agent == Agent::Main => {
                 let new = typed::rules_in(prompt).into_iter().filter(|text| !self.typed.contains(text));
                 facts.extend(new.map(Fact::Typed));
-                if !prompt.is_empty() && !self.went_on.is_empty() {
+                let has_left_something = !self.went_on.is_empty() || self.checks.has_steps_in_this_turn();
+                if !prompt.is_empty() && has_left_something {
                     facts.push(Fact::Prompted);
                 }
             }

@@ -8,12 +8,12 @@ use super::render::short;
 use super::render::stops::{self, Match};
 use super::{findings, send};
 use crate::base::Digest;
-use crate::enforce::{Action, Finding};
+use crate::checks::{Finding, Force, Response};
 use crate::rules::Rule;
 
 /// The findings that decide a call.
 pub struct Verdict<'a> {
-    pub action: Action,
+    pub response: Response,
     /// Never empty.
     findings: Vec<&'a Finding<'a>>,
 }
@@ -21,8 +21,12 @@ pub struct Verdict<'a> {
 impl<'a> Verdict<'a> {
     /// A finding that refuses outweighs those that ask.
     pub fn of(all: &'a [Finding<'a>]) -> Option<Self> {
-        let of_action = |action: Action| Self { action, findings: findings::with_action(all, action) };
-        [Action::Refuse, Action::Ask].into_iter().map(of_action).find(|verdict| !verdict.findings.is_empty())
+        let of_response = |response: Response| Self { response, findings: findings::with_response(all, response) };
+        let mut verdicts = [Response::Refuse, Response::Ask].into_iter().map(of_response);
+        let mut verdict = verdicts.find(|verdict| !verdict.findings.is_empty())?;
+        // The first finding gives the advice. One that would only ask, if the host could, comes last.
+        verdict.findings.sort_by_key(|finding| finding.violation.force == Force::Ask);
+        Some(verdict)
     }
 
     pub fn quotes(&self, rule: &Rule) -> bool {
@@ -43,10 +47,9 @@ pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
 }
 
 fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> String {
-    let home = &decider.inputs.home.stack.project.root;
     let lead = |shown: Match| match act {
-        Act::Ask => stops::question(&verdict.findings, home, shown),
-        _ => stops::refusal(verdict.action, &verdict.findings, home, shown),
+        Act::Ask => stops::question(&verdict.findings, shown),
+        _ => stops::refusal(&verdict.findings, shown),
     };
     let (quotes, sent) = findings::quote(decider, &verdict.findings);
     let rule = verdict.findings[0].rule.filter(|rule| !decider.is_withheld(rule));

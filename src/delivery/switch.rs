@@ -45,7 +45,7 @@ impl Switch {
             Self::Hold => "holding a call until its rules are seen",
             Self::Edit => "telling of rules that change mid-session",
             Self::Guards => "refusing, or asking about, guarded writes",
-            Self::Checks => "`forbid`, `run` and `needs`, and looking at what a call changed",
+            Self::Checks => "`forbid`, `run` and `needs`, and checking what a call changed",
         }
     }
 }

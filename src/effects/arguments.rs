@@ -6,7 +6,7 @@
 const MAX_CLUSTER: usize = 20;
 
 pub fn is_among(word: &str, names: &str) -> bool {
-    names.split(' ').any(|name| name == word)
+    !word.is_empty() && names.split(' ').any(|name| name == word)
 }
 
 /// `/usr/bin/npm` and `npm.exe` are both `npm`.

@@ -3,23 +3,22 @@
 //! A call's text is first read into [`Use`]s, by `shell` and `patch`. Then `trace` looks those up on
 //! the disk and makes [`Touch`]es of them. `predict` does both.
 
-mod arguments;
+pub mod arguments;
 pub mod call;
-mod command;
+pub mod commands;
 mod output;
 pub mod patch;
-mod pattern;
 mod powershell;
 mod predict;
 mod prompt;
 pub mod shell;
+pub mod snapshot;
 mod touch;
 mod trace;
 mod uses;
-pub mod watch;
 
 pub use call::{Call, Edit};
-pub use command::{Command, Reach};
+pub use commands::{Command, Reach};
 pub use output::shown_in_output;
 pub use predict::predict;
 pub use prompt::in_prompt;

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::arguments::{is_among, program_name};
-use super::command::Command;
+use super::commands::Command;
 use super::patch;
 use super::touch::{Evidence, Tool, Touch};
 use crate::repo::{Project, RepoPath};
@@ -42,6 +41,5 @@ pub fn shown_in_output(commands: &[Command], output: &str, project: &Project) ->
 }
 
 fn may_print_a_diff(command: &Command) -> bool {
-    let Some((program, arguments)) = command.words.split_first() else { return false };
-    program_name(program) == "git" && arguments.iter().any(|word| is_among(word, "diff show log"))
+    matches!(command.git(), Some(("diff" | "show" | "log" | "stash", _)))
 }

@@ -43,14 +43,11 @@ pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effe
             // As for a shell, no host loads a rule for it.
             Tool::Shell
         }
-        Call::Shell { command, folder, in_background } => {
+        Call::Shell { command, folder, .. } => {
             let folder = folder.as_ref().map_or_else(|| cwd.to_owned(), at);
             let mut parsed = shell::effects(command, &folder, user.home().as_deref());
             for used in powershell::uses(command, &folder, user.home().as_deref()) {
                 parsed.uses.push((used, None));
-            }
-            if *in_background {
-                parsed.mask_all(shell::IN_BACKGROUND);
             }
             return of_shell_line(parsed, project);
         }
@@ -80,9 +77,13 @@ fn of_shell_line(parsed: shell::Parsed, project: &Project) -> (Effects, Option<E
     let mut tracer = Tracer::new(project, tool, Wildcards::Shell);
     let mut commands = parsed.commands;
     for (used, by) in parsed.uses {
+        let is_removal = matches!(used, Use::Remove(_) | Use::Unlink(_));
         let changes = tracer.trace(used);
-        if let Some(index) = by {
-            commands[index].changes.extend(changes);
+        if let Some(command) = by.map(|index| &mut commands[index])
+            && !changes.is_empty()
+        {
+            command.only_removes = is_removal && (command.only_removes || command.changes.is_empty());
+            command.changes.extend(changes);
         }
     }
 

@@ -165,7 +165,7 @@ impl<'a> Planner<'a> {
         }
 
         // No host loads a rule before a command.
-        let has_commands = !is_always_on && !rule.checks.commands.is_empty();
+        let has_commands = !is_always_on && !rule.commands.is_empty();
         let lists = self.at_start(rule, if has_commands { &wanted } else { &without })?;
         let mut exported = Exported {
             id: rule.id.clone(),

@@ -121,7 +121,7 @@ fn why_never_applies(rule: &Rule) -> Option<&'static str> {
     let has_no_path = rule.scope.globs.as_ref().is_some_and(|globs| globs.iter().all(|glob| glob.negated));
     match rule.mode {
         Mode::Manual => Some("it is manual"),
-        Mode::Command if rule.checks.commands.is_empty() => Some("it names no command"),
+        Mode::Command if rule.commands.is_empty() => Some("it names no command"),
         _ if has_no_path => Some("its globs match nothing"),
         _ if rule.text.is_empty() && !rule.polices() => Some("it has no text"),
         _ => None,

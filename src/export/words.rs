@@ -3,11 +3,12 @@
 use super::globs;
 use super::sources::Source;
 use crate::base::text;
+use crate::checks::{self, code, codes};
 use crate::hosts;
 use crate::repo::RepoPath;
 use crate::rules::copy::Part;
 use crate::rules::formats::own;
-use crate::rules::{Agents, Guard, Mode, Rule};
+use crate::rules::{Agents, Mode, Rule};
 
 /// The first part of a block. `libraries` has `None` for the project's own rules.
 pub fn introduction(libraries: &[Option<&str>]) -> Part {
@@ -80,11 +81,11 @@ fn occasions(rule: &Rule) -> Option<String> {
         let rest = if covered.is_empty() { "for all files" } else { &paths };
         paths = format!("{rest}, except {}", codes(&exceptions, "and"));
     }
-    let commands = format!("before you run {}", codes(&rule.checks.commands, "or"));
+    let commands = format!("before you run {}", checks::commands(&rule.commands, "or"));
     let words = match rule.mode {
         Mode::OnDemand | Mode::Manual => format!("for a task about \"{}\" {paths}", topic(rule)),
         Mode::Command => format!("{commands} {paths}"),
-        Mode::Automatic if covered.is_empty() || rule.checks.commands.is_empty() => paths,
+        Mode::Automatic if covered.is_empty() || rule.commands.is_empty() => paths,
         Mode::Automatic => format!("{paths}, and {commands}"),
     };
     if words.is_empty() { None } else { Some(words.trim_end().to_owned()) }
@@ -105,51 +106,15 @@ fn audience(rule: &Rule) -> Vec<String> {
     sentences
 }
 
-/// What its guard and its checks would do.
+/// Returns what its checks would ask for.
 fn enforcement(rule: &Rule) -> Vec<String> {
-    let mut sentences = Vec::new();
     if !matches!(rule.mode, Mode::Automatic | Mode::Command) {
-        return sentences;
+        return Vec::new();
     }
-    let checks = &rule.checks;
-    let files = if rule.scope.is_everywhere() { "any file" } else { "these files" };
-    let via = if checks.via.is_empty() { String::new() } else { format!(", except by {}", codes(&checks.via, "or")) };
-    match rule.guard {
-        Some(Guard::Deny) => sentences.push(format!("Do not change {files}{via}.")),
-        Some(Guard::Ask) => sentences.push(format!("Ask the person before you change {files}{via}.")),
-        None => {}
-    }
-    let commands = codes(&checks.commands, "or");
-    match checks.run {
-        Some(Guard::Deny) => sentences.push(format!("Do not run {commands}.")),
-        Some(Guard::Ask) => sentences.push(format!("Ask the person before you run {commands}.")),
-        None => {}
-    }
-    if !checks.forbid.is_empty() {
-        sentences.push(format!("Add no line that matches {}.", codes(&checks.forbid, "or")));
-    }
-    if let Some(needed) = &checks.needs {
-        let moment = if commands.is_empty() { "you finish".to_owned() } else { format!("you run {commands}") };
-        sentences.push(format!("After a change to {files}, {} must pass before {moment}.", code(needed)));
-    }
-    sentences
+    checks::of(rule).iter().map(|check| check.instruction(rule)).collect()
 }
 
-/// A span of code on one line, whatever the text holds.
-fn code(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    let mut ticks = "`".to_owned();
-    while text.contains(&ticks) {
-        ticks.push('`');
-    }
-    if ticks.len() == 1 { format!("`{text}`") } else { format!("{ticks} {text} {ticks}") }
-}
-
-fn codes(texts: &[String], conjunction: &str) -> String {
-    series(texts.iter().map(|text| code(text)), conjunction)
-}
-
-/// "a, b and c".
+/// Returns "a, b and c", with the conjunction given.
 pub fn series(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
     let last = items.pop().unwrap_or_default();

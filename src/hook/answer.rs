@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::heard::Heard;
+use super::input;
 use super::memory::Memory;
 use super::run::Run;
-use super::{input, steps};
+use super::steps::{self, Taken};
 use crate::base::{Error, Result, User};
-use crate::delivery::{Decision, Kind};
+use crate::delivery::{Decision, Kind, Record};
 use crate::hosts::{self, Host, Payload};
 use crate::ledger::{self, Address, Store};
 
@@ -63,18 +64,27 @@ fn remembering(heard: &Heard<'_>, store: Store, out: &mut dyn Write) -> io::Resu
     let Store { state, mut ledger, texts } = store;
     let is_new_session = memory.session.folder.is_none();
     let name = memory.name.clone();
-    let (decision, keep_sessions) = steps::take(heard, memory);
+    let Taken { decision, keep_sessions, asked } = steps::take(heard, memory);
     if heard.event.is_tentative {
         let _ = print(heard, &Decision { notice: None, ..decision }, out);
         return Ok(());
     }
 
     decision.texts.iter().try_for_each(|text| texts.put(text))?;
-    ledger.prepare(&decision.facts, &name, &decision.records)?;
+    // A finding is made only once, so its alert waits in the ledger even if this reply is lost.
+    let is_news = |record: &Record| matches!(record, Record::Alerted(_) | Record::Mended(_));
+    let (settled, told) = decision.records.split_at(decision.records.iter().rposition(is_news).map_or(0, |at| at + 1));
+    ledger.prepare(&decision.facts, &name, settled, told)?;
     // What the host did not take was not delivered.
     let was_taken = print(heard, &decision, out).is_ok();
+    if was_taken {
+        for (calls, note) in asked {
+            // Without it, the change is reported after the call although a person has allowed it.
+            let _ = calls.save(&note);
+        }
+    }
     if was_taken
-        && !decision.records.is_empty()
+        && !told.is_empty()
         && let Err(cause) = ledger.commit()
     {
         heard.log(&Error::io("write the ledger", &ledger.path, &cause));
@@ -99,7 +109,7 @@ fn forgetting(heard: &Heard<'_>, address: &Address<'_>, part: usize, out: &mut d
     for _ in 0..part.clamp(1, MAX_PARTS) {
         let memory =
             Memory { session: session.clone(), name: name.clone(), context: decision.context, ..Memory::default() };
-        (decision, _) = steps::take(heard, memory);
+        decision = steps::take(heard, memory).decision;
     }
     // A closed pipe leaves nobody to tell.
     let _ = print(heard, &decision, out);

@@ -1,49 +1,168 @@
-//! The second step: the findings of guards and checks, in each checkout.
+//! The second step: runs the event's activities through the checks of each checkout.
 
 use std::path::PathBuf;
 
-use super::look;
 use super::observe::{Observed, Observer};
-use crate::base::{User, files};
-use crate::delivery::{Kind, MAIN};
-use crate::enforce::after::Ran;
-use crate::enforce::{Ruling, after, before, turn_end};
-use crate::ledger::calls::Calls;
+use super::tracker::EndedCall;
+use crate::base::{Error, User, files};
+use crate::checks::protection::{self, KeptRule};
+use crate::checks::{self, Activity, Engine, Finding, Force, Memory, Moment, State, Violation, producers};
+use crate::delivery::{Kind, MAIN, Relation, Switch};
+use crate::effects::Reach;
+use crate::hosts::protocol::Meaning;
+use crate::hosts::{Place, setup};
+use crate::ledger::checkouts;
 use crate::repo::Project;
+use crate::rules::Rule;
 use crate::stack::{index, lock, settings};
 
-/// `ran` has, for each checkout, the calls that are seen to have run there.
-pub fn enforce<'a>(observer: &Observer<'_>, checkouts: &'a [Observed], ran: Vec<Vec<Ran>>) -> Ruling<'a> {
-    let event = &observer.heard.event;
-    let context = observer.memory.name.as_str();
-    let mut ruling = Ruling::new(observer.memory.session.progress.clone());
-    for (observed, ran) in checkouts.iter().zip(ran) {
-        let judge = observer.judge(observed);
-        for call in ran {
-            after::judge(&judge, call, context, &mut ruling);
-        }
-        match event.kind {
-            Kind::Before(_) if event.deny.is_some() => {
-                let effects = &observed.effects;
-                let project = &observed.stack.project;
-                let own = if effects.changed.is_empty() { Vec::new() } else { own_files(project, observer.heard.user) };
-                before::judge(&judge, effects, &own, &mut ruling);
-            }
-            Kind::TurnEnd => turn_end::judge(&judge, (context != MAIN).then_some(context), &mut ruling),
-            _ => {}
-        }
-    }
-    ruling
+/// Evaluates one checkout's share of an event.
+pub struct Enforcer<'a, 'o> {
+    pub observer: &'o Observer<'o>,
+    pub observed: &'a Observed,
+    pub engine: &'o Engine<'a>,
 }
 
-/// What an agent may not change without a person's word, the files of guards and checks aside.
+impl<'a> Enforcer<'a, '_> {
+    pub fn findings(&self, memory: &mut Memory) -> Vec<Finding<'a>> {
+        let Self { observer, observed, engine } = *self;
+        let event = &observer.heard.event;
+        let tracker = observer.tracker(&observed.stack.project, &observed.switches);
+        let take_snapshot = tracker.as_ref().map(|tracker| move || tracker.files(engine, &observed.files_now));
+        let mut state = State {
+            root: engine.root,
+            home: &observer.home.root,
+            context: &observer.memory.name,
+            is_subagent: observer.memory.name != MAIN,
+            memory,
+            folder: tracker.as_ref().map(|tracker| tracker.folder.clone()),
+            files: take_snapshot.as_ref().map(|take| take as _),
+        };
+
+        let mut findings = Vec::new();
+        let mut evaluate = |activity: &Activity, own: Vec<Violation>, state: &mut State<'_>| {
+            findings.extend(engine.evaluate(activity, state));
+            findings.extend(own.into_iter().filter_map(|violation| engine.finding(None, violation, activity, state)));
+        };
+        for ended in &observed.ended {
+            evaluate(
+                &ended.activity,
+                self.lifted_by(ended).into_iter().chain(ended.unchecked.clone()).collect(),
+                &mut state,
+            );
+        }
+        match &event.kind {
+            Kind::Before(call) if event.deny.is_some() => {
+                let mut activity = producers::predicted(engine, call, &observed.effects, event.can_ask);
+                activity.others = tracker.as_ref().map(|it| it.waiting(&observed.running)).unwrap_or_default();
+                evaluate(&activity, Vec::from_iter(self.loosening()), &mut state);
+            }
+            Kind::TurnEnd if observed.is_on(Switch::Checks) => {
+                evaluate(&producers::turn_end(engine, state.memory), Vec::new(), &mut state);
+            }
+            _ => {}
+        }
+        let idle = self.checks_that_cannot_act(state.memory);
+        if !idle.is_empty() {
+            evaluate(&Activity::new(Moment::AfterCall, Vec::new()), idle, &mut state);
+        }
+        findings
+    }
+
+    /// Returns the violation of a call that says it will change a check, a setting or a switch.
+    fn loosening(&self) -> Option<Violation> {
+        let Observed { effects, stack, .. } = self.observed;
+        if !self.observed.is_on(Switch::Guards) || (effects.changed.is_empty() && effects.own_commands.is_empty()) {
+            return None;
+        }
+        let acts = |rule: &&Rule| {
+            let is_on = || self.observed.is_on(Switch::Checks) || checks::of(rule).iter().any(|check| check.is_guard());
+            rule.has_checks() && rule.is_enforced() && is_on()
+        };
+        let protected: Vec<&Rule> = stack.rules.iter().filter(acts).collect();
+        let user = self.observer.heard.user;
+        let own = if effects.changed.is_empty() { Vec::new() } else { own_files(&stack.project, user) };
+        protection::before_call(effects, &own, &protected, &stack.project.root)
+    }
+
+    /// Returns the ways in which a call that has run left the checks weaker than it found them.
+    fn lifted_by(&self, ended: &EndedCall) -> Vec<Violation> {
+        let Some(before) = &ended.before else { return Vec::new() };
+        // Another branch may well have other rules and settings.
+        if ended.activity.call.commands.iter().any(|command| command.reach == Reach::GitBrings) {
+            return Vec::new();
+        }
+        let weakened = before.rules.iter().filter_map(|rule| rule.weakened(&self.observed.stack, &before.git));
+        let new_obstacles = self.obstacles().into_iter().filter(|obstacle| !before.obstacles.contains(obstacle));
+        weakened.chain(new_obstacles.map(protection::lifted)).collect()
+    }
+
+    /// Returns a clause for each thing outside the rules that keeps checks from acting here.
+    pub fn obstacles(&self) -> Vec<String> {
+        let switched_off = self.observed.switches.names().into_iter().map(|name| format!("`{name}` is switched off"));
+        let mut obstacles: Vec<String> = switched_off.collect();
+        if self.observed.relation != Relation::Home {
+            return obstacles;
+        }
+        let heard = self.observer.heard;
+        let place = Place::new(&self.observed.stack.project, heard.user);
+        let clause = |error: Error| match error.file {
+            Some(file) => format!("in {file}, {}", error.message),
+            None => error.message,
+        };
+        obstacles.extend((heard.host.installer.obstacles)(place).into_iter().map(|obstacle| clause(obstacle.error)));
+        if !setup::has_project_entries(heard.host, place) {
+            obstacles
+                .push(format!("inforce's hooks are gone from the project's settings for {}", heard.host.about.title));
+        }
+        obstacles
+    }
+
+    /// Returns what the user has to be told once in a session: a broken check, or that nothing can be stored.
+    fn checks_that_cannot_act(&self, memory: &mut Memory) -> Vec<Violation> {
+        let Self { observer, observed, engine } = *self;
+        let event = &observer.heard.event;
+        if observer.memory.name != MAIN
+            || event.say.is_none() && event.deny.is_none()
+            || !observed.is_on(Switch::Checks)
+        {
+            return Vec::new();
+        }
+        if !observer.memory.remembers() {
+            // With nowhere to note that it was said, it is said at the start.
+            let has_a_start = observer.heard.host.protocol.row(Meaning::Start).is_some();
+            let is_start =
+                if has_a_start { matches!(event.kind, Kind::Start(_)) } else { matches!(event.kind, Kind::Prompt(_)) };
+            if !is_start || observer.memory.context.is_open || !engine.watches_files() {
+                return Vec::new();
+            }
+            let cause =
+                "inforce cannot write to its state folder, so `needs` is off and what scripts change is not checked";
+            return vec![Violation::remark(Force::Unchecked, cause.to_owned())];
+        }
+        // Finding the faults compiles every expression, so that is done once for the same rules.
+        let rules = KeptRule::all_of(&observed.stack);
+        let has_faults = observed.stack.faults.iter().any(|fault| fault.is_error());
+        if (rules.is_empty() && !has_faults) || !memory.is_news(&format!("{rules:?} {:?}", observed.stack.faults)) {
+            return Vec::new();
+        }
+        checks::broken_checks(&observed.stack)
+    }
+}
+
+/// Returns what an agent may not change without a person's word, beside the files of the rules with checks.
 fn own_files(project: &Project, user: &User) -> Vec<PathBuf> {
     let mut own = vec![project.root.join(settings::PROJECT_FILE), project.root.join(lock::PROJECT_FILE)];
     if let Some(config) = user.config() {
         own.extend([config.join("config.toml"), config.join("lock.toml")]);
     }
     if let Some(state) = user.state() {
-        own.extend([state.join("switches"), state.join("allowed"), look::folder(&state), Calls::folder(&state)]);
+        own.extend([
+            state.join("switches"),
+            state.join("allowed"),
+            checkouts::snapshots(&state),
+            checkouts::all(&state),
+        ]);
     }
     own.extend(index::folder(user));
     own.extend(user.cache().map(|cache| cache.join("libraries")));

@@ -7,14 +7,15 @@ mod enforce;
 mod heard;
 mod home;
 mod input;
-mod look;
 mod memory;
 mod observe;
+mod open_shells;
 mod others;
 pub mod preview;
 pub mod run;
 mod steps;
 mod touches;
+mod tracker;
 
 pub use answer::{Arguments, answer};
 pub use input::MAX_PAYLOAD;

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::heard::Heard;
-use super::look::Lookout;
 use super::memory::Memory;
 use super::run::Run;
-use super::{others, touches};
+use super::tracker::{EndedCall, FilesNow, Tracker};
+use super::{open_shells, others, touches};
+use crate::checks::Engine;
 use crate::delivery::{Checkout, Entry, Kind, MAIN, Native, Relation, Switch, cause_to_open, typed};
 use crate::effects::{Effects, Touch};
-use crate::enforce::after::Ran;
-use crate::enforce::{Judge, Terms};
+use crate::ledger::calls::CallNote;
 use crate::ledger::switches::Switches;
 use crate::repo::{Project, RepoPath};
 use crate::rules::{Layer, Rule};
@@ -26,9 +26,19 @@ pub struct Observed {
     pub effects: Effects,
     pub stack: Stack,
     pub switches: Switches,
+    /// The calls that the event shows to have run here.
+    pub ended: Vec<EndedCall>,
+    /// The session's calls that have not ended yet.
+    pub running: Vec<CallNote>,
+    pub files_now: FilesNow,
 }
 
 impl Observed {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        let off = self.switches.parts();
+        !off.contains(&switch) && !off.contains(&Switch::All)
+    }
+
     pub fn checkout(&self) -> Checkout<'_> {
         let Effects { touches, commands, .. } = &self.effects;
         Checkout { stack: &self.stack, relation: self.relation, touches, commands }
@@ -46,8 +56,8 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// Each checkout, the session's own first, and for each the calls that are seen to have run there.
-    pub fn observe(&self) -> (Vec<Observed>, Vec<Vec<Ran>>) {
+    /// Returns each checkout, the session's own first.
+    pub fn observe(&self) -> Vec<Observed> {
         let effects = touches::of(self.heard, self.home);
         let switches = self.switches(self.home);
         let mut others = Vec::new();
@@ -57,21 +67,21 @@ impl Observer<'_> {
         }
 
         // A worktree's rule that is the same at home counts as one, so its paths are looked up there too.
-        let worktrees = others.iter().filter(|(other, _)| other.relation == Relation::Worktree);
+        let worktrees = others.iter().filter(|other| other.relation == Relation::Worktree);
         let shared: Vec<RepoPath> =
-            worktrees.flat_map(|(other, _)| &other.effects.touches).map(|touch| touch.path.clone()).collect();
-        let (mut home, ran) = self.in_checkout(self.home, Relation::Home, effects, switches, shared);
+            worktrees.flat_map(|other| &other.effects.touches).map(|touch| touch.path.clone()).collect();
+        let mut home = self.in_checkout(self.home, Relation::Home, effects, switches, shared);
         if !self.memory.context.is_open
             && let Some(failure) = &home.stack.failure
         {
             self.heard.log(failure);
         }
         self.add_the_sessions_rules(&mut home);
-        std::iter::once((home, ran)).chain(others).unzip()
+        std::iter::once(home).chain(others).collect()
     }
 
     /// `None` if the user has switched inforce off there.
-    fn other(&self, project: &Project, relation: Relation) -> Option<(Observed, Vec<Ran>)> {
+    fn other(&self, project: &Project, relation: Relation) -> Option<Observed> {
         let switches = self.switches(project);
         if switches.parts().contains(&Switch::All) {
             return None;
@@ -84,8 +94,7 @@ impl Observer<'_> {
         // Its rules are about its own files and its own commands.
         for command in &mut effects.commands {
             if !command.folder.as_ref().is_some_and(|folder| folder.starts_with(&project.root)) {
-                command.words.clear();
-                command.wrappers.clear();
+                *command = command.without_words();
             }
         }
         Some(self.in_checkout(project, relation, effects, switches, Vec::new()))
@@ -99,50 +108,70 @@ impl Observer<'_> {
         effects: Effects,
         switches: Switches,
         paths: Vec<RepoPath>,
-    ) -> (Observed, Vec<Ran>) {
+    ) -> Observed {
         let user = self.heard.user;
-        let lookout = self.lookout(project, &switches);
+        let event = &self.heard.event;
+        let tracker = self.tracker(project, &switches);
+        let mut running = tracker.as_ref().map(|tracker| tracker.running(&effects)).unwrap_or_default();
         let mut request = self.request(project, relation, &effects, &switches);
         add_paths(&mut request, paths.into_iter().map(|path| (path, false)));
-        if let Some(lookout) = &lookout
-            && (effects.may_write || self.heard.event.kind == Kind::TurnEnd)
+        let may_take_a_snapshot = effects.may_write || event.kind == Kind::TurnEnd || !event.finished_tasks.is_empty();
+        if let Some(tracker) = &tracker
+            && (may_take_a_snapshot || !running.is_empty())
+            && !switches.parts().contains(&Switch::Checks)
         {
-            request.folders.extend(lookout.nested_folders());
+            request.folders.extend(tracker.nested_folders());
         }
-        let mut observed = Observed { relation, stack: Stack::load(project, user, &request), effects, switches };
+        // A rule that a call has removed must not look like one that we did not read.
+        request.folders.extend(running.iter().flat_map(|note| &note.before.rules).map(|rule| rule.folder.clone()));
 
-        let judge = self.judge(&observed);
-        let ran = lookout.map(|lookout| lookout.look_after(&judge, &observed.effects)).unwrap_or_default();
-        let changes = ran.iter().flat_map(|ran| ran.changes(&judge)).take(MAX_OBSERVED);
-        let is_new = |path: &RepoPath| !observed.effects.touches.iter().any(|touch| touch.path == *path);
-        let unforeseen: Vec<RepoPath> = changes.filter(is_new).collect();
+        let mut observed = Observed {
+            relation,
+            effects,
+            stack: Stack::load(project, user, &request),
+            switches,
+            ended: Vec::new(),
+            running: Vec::new(),
+            files_now: FilesNow::new(),
+        };
+        if let Some(tracker) = &tracker {
+            let engine = self.engine(&observed);
+            let mut ended = tracker.end_calls(&mut running, &engine, &observed.effects, &observed.files_now);
+            ended.extend(open_shells::changes_between_calls(tracker, &mut running, &engine, &observed.files_now));
+            observed.ended = ended;
+            observed.running = running;
+        }
+
+        let changes = observed.ended.iter().flat_map(|ended| &ended.activity.changes).take(MAX_OBSERVED);
+        let is_new = |path: &&RepoPath| !observed.effects.touches.iter().any(|touch| touch.path == **path);
+        let unforeseen: Vec<RepoPath> = changes.map(|change| &change.path).filter(is_new).cloned().collect();
         if !unforeseen.is_empty() {
             add_paths(&mut request, unforeseen.iter().map(|path| (path.clone(), false)));
             observed.stack = Stack::load(project, user, &request);
             observed.effects.touches.extend(unforeseen.into_iter().map(Touch::observed));
         }
-        (observed, ran)
+        observed
     }
 
-    /// `None` if checks are off.
-    pub fn lookout<'s>(&'s self, project: &'s Project, switches: &Switches) -> Option<Lookout<'s>> {
-        let off = switches.parts();
-        if off.contains(&Switch::All) || off.contains(&Switch::Checks) {
+    /// Returns `None` if inforce is switched off here, or no state can be stored.
+    pub fn tracker<'s>(&'s self, project: &'s Project, switches: &Switches) -> Option<Tracker<'s>> {
+        if switches.parts().contains(&Switch::All) {
             return None;
         }
-        Lookout::new(self.heard, self.memory, &project.root)
+        Tracker::new(self.heard, self.memory, &project.root)
     }
 
-    pub fn judge<'s>(&self, observed: &'s Observed) -> Judge<'s> {
-        let off = observed.switches.parts();
-        let is_on = |switch: Switch| !off.contains(&switch) && !off.contains(&Switch::All);
-        let terms = Terms {
-            host: self.heard.host.name(),
-            is_subagent: self.memory.name != MAIN,
-            guards_are_on: is_on(Switch::Guards),
-            checks_are_on: is_on(Switch::Checks),
+    /// Returns the checks that are switched on, and are for this host and this agent.
+    pub fn engine<'s>(&self, observed: &'s Observed) -> Engine<'s> {
+        let is_subagent = self.memory.name != MAIN;
+        let binds = |rule: &&Rule| {
+            rule.has_checks()
+                && rule.is_enforced()
+                && rule.is_for_host(self.heard.host.name())
+                && rule.is_for_agent(is_subagent)
         };
-        Judge::new(&observed.stack, terms)
+        let engine = Engine::new(&observed.stack, observed.stack.rules.iter().filter(binds));
+        engine.only(|check| observed.is_on(if check.is_guard() { Switch::Guards } else { Switch::Checks }))
     }
 
     /// Asks for the rules of the event's paths and commands, and for those that the context holds, to see edits.
@@ -167,7 +196,7 @@ impl Observer<'_> {
         let folders =
             effects.commands.iter().filter_map(|command| RepoPath::within(&project.root, command.folder.as_ref()?));
         request.folders.extend(folders);
-        let open = self.memory.session.progress.paths().filter(|(root, _)| *root == project.root);
+        let open = self.memory.session.checks.paths().filter(|(root, _)| *root == project.root);
         request.folders.extend(open.map(|(_, path)| path.parent()));
         request
     }

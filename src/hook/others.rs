@@ -19,7 +19,7 @@ pub fn find(heard: &Heard<'_>, memory: &Memory, home: &Project, effects: &Effect
     let elsewhere = effects.elsewhere.iter().map(|touched| (touched.path.as_path(), touched.writes));
     let commands = effects.commands.iter().filter(|command| command.reach != Reach::Reads);
     let worked_in = commands.filter_map(|command| Some((command.folder.as_deref()?, true)));
-    let with_findings = memory.session.progress.paths().map(|(root, _)| (root, true));
+    let with_findings = memory.session.checks.paths().map(|(root, _)| (root, true));
     let known = memory.entries().filter_map(|entry| Some((entry.checkout.as_ref()?.root.as_path(), true)));
 
     let mut others: Vec<(Project, Relation)> = Vec::new();

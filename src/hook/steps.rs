@@ -1,19 +1,30 @@
 //! The three steps of a hook call: observe, enforce, deliver.
 
-use super::enforce::enforce;
+use super::enforce::Enforcer;
 use super::heard::Heard;
 use super::home;
 use super::memory::Memory;
 use super::observe::{Observed, Observer};
-use crate::delivery::{self, Checkout, Decision, Fact, Inputs, Kind, Reply, Session};
-use crate::effects::Touch;
+use crate::checks::protection::KeptRule;
+use crate::checks::{Approval, Engine, Finding, Response, producers};
+use crate::delivery::{self, Checkout, Decision, Fact, Inputs, Kind, Reply, Session, Switch};
+use crate::effects::{Call, Touch};
 use crate::hosts::Place;
+use crate::ledger::calls::{Before, CallNote, Calls};
+use crate::rules::Rule;
 
 /// The files that tell one session from another in `receipts`.
 const FIRST_FILES: usize = 5;
 
-/// Returns the decision, and how many sessions the user keeps.
-pub fn take(heard: &Heard<'_>, mut memory: Memory) -> (Decision, usize) {
+pub struct Taken {
+    pub decision: Decision,
+    /// This is how many sessions the user keeps.
+    pub keep_sessions: usize,
+    /// These notes say that a person was asked about the call. They are to be saved once the host has our question.
+    pub asked: Vec<(Calls, CallNote)>,
+}
+
+pub fn take(heard: &Heard<'_>, mut memory: Memory) -> Taken {
     let heard = &*heard.in_the_light_of(&memory.session, &memory.context, memory.remembers());
     let event = &heard.event;
     let (project, arrival) = home::find(heard, &memory);
@@ -29,12 +40,19 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> (Decision, usize) {
 
     // 1. Observe.
     let observer = Observer { heard, memory: &memory, home: &project, native: &*native, run, typed: &later.typed };
-    let (observed, ran) = observer.observe();
+    let observed = observer.observe();
     facts.extend(facts_for_receipts(&later, &observed[0]));
 
     // 2. Enforce.
-    let ruling = enforce(&observer, &observed, ran);
-    facts.extend(ruling.steps.into_iter().map(Fact::Progress));
+    let engines: Vec<Engine<'_>> = observed.iter().map(|observed| observer.engine(observed)).collect();
+    let enforcers: Vec<Enforcer<'_, '_>> = observed
+        .iter()
+        .zip(&engines)
+        .map(|(observed, engine)| Enforcer { observer: &observer, observed, engine })
+        .collect();
+    let mut remembered = later.checks.clone();
+    let findings: Vec<Finding<'_>> = enforcers.iter().flat_map(|enforcer| enforcer.findings(&mut remembered)).collect();
+    facts.extend(remembered.into_new_steps().into_iter().map(Fact::Progress));
 
     // 3. Deliver.
     let checkouts: Vec<Checkout<'_>> = observed.iter().map(Observed::checkout).collect();
@@ -45,7 +63,7 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> (Decision, usize) {
         home: &checkouts[0],
         others: &checkouts[1..],
         event,
-        findings: &ruling.findings,
+        findings: &findings,
         session: &memory.session,
         context_name: &memory.name,
         parent: memory.parent.as_ref(),
@@ -58,22 +76,41 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> (Decision, usize) {
     let mut decision = delivery::decide(inputs, memory.context.clone());
     decision.facts.splice(..0, facts);
 
-    let goes_ahead = matches!(event.kind, Kind::Before(_)) && !matches!(decision.reply, Reply::Deny { .. });
-    if goes_ahead {
-        look_before(&observer, &observed);
+    let mut asked = Vec::new();
+    if let Kind::Before(call) = &event.kind {
+        asked.extend(enforcers.iter().filter_map(|enforcer| track(call, &decision.reply, &findings, enforcer)));
     }
     let keep_sessions = observed[0].stack.settings.keep_sessions;
+    drop(engines);
     // The process is about to end, so freeing each rule would be wasted time.
     std::mem::forget(observed);
-    (decision, keep_sessions)
+    Taken { decision, keep_sessions, asked }
 }
 
-fn look_before(observer: &Observer<'_>, checkouts: &[Observed]) {
-    for observed in checkouts {
-        if let Some(lookout) = observer.lookout(&observed.stack.project, &observed.switches) {
-            lookout.look_before(&observer.judge(observed), &observed.effects);
-        }
+/// Begins to follow a call that goes ahead. Returns its note with the approvals, if a person is asked about it.
+fn track(
+    call: &Call,
+    reply: &Reply,
+    findings: &[Finding<'_>],
+    enforcer: &Enforcer<'_, '_>,
+) -> Option<(Calls, CallNote)> {
+    let Enforcer { observer, observed, engine } = *enforcer;
+    let tracker = observer.tracker(&observed.stack.project, &observed.switches)?;
+    if matches!(reply, Reply::Deny { .. }) {
+        tracker.note_a_refusal(&observed.running);
+        return None;
     }
+    // A subagent's calls are followed one by one.
+    let may_write = observed.effects.may_write && !matches!(call, Call::Spawn { .. });
+    if !may_write || engine.is_empty() || !observed.is_on(Switch::Checks) {
+        return None;
+    }
+    let before =
+        Before { rules: KeptRule::all_of(&observed.stack), obstacles: enforcer.obstacles(), ..Before::default() };
+    let mut note = tracker.begin(engine, &producers::call_of(call, &observed.effects), before, &observed.files_now);
+    let asked = findings.iter().filter(|finding| finding.response == Response::Ask && finding.root == engine.root);
+    note.call.approvals = asked.map(|finding| Approval::of(finding.rule.map(Rule::key), &finding.violation)).collect();
+    if note.call.approvals.is_empty() { None } else { Some((Calls::new(&tracker.folder), note)) }
 }
 
 /// What helps a person to find this session later, and to see why a rule did not arrive.

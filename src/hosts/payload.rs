@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::User;
+use crate::delivery::Exit;
 
 pub struct Payload<'a> {
     pub json: &'a Value,
@@ -36,4 +37,11 @@ impl<'a> Payload<'a> {
 /// A field's text, or an empty one.
 pub fn text_of(field: &Value) -> &str {
     field.as_str().unwrap_or_default()
+}
+
+/// Reads the exit status that follows the last `words` in a text, as in `exit code 3`.
+pub fn exit_after(text: &str, words: &str) -> Option<Exit> {
+    let (_, rest) = text.rsplit_once(words)?;
+    let number = rest.split(|c: char| !c.is_ascii_digit() && c != '-').next()?;
+    Some(Exit::of_status(number.parse().ok()?))
 }

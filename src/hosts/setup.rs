@@ -217,6 +217,11 @@ pub fn inside(root: &Path, name: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
+/// Returns whether the project's own settings register our hooks with a host.
+pub fn has_project_entries(host: &'static Host, place: Place<'_>) -> bool {
+    host.installer.project_hooks.is_some() && Setup::removal(host, place, Level::Project).is_some()
+}
+
 /// Why a host would skip the project's entries here, if it has no others.
 pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacle> {
     let hooks = host.installer.project_hooks.as_ref()?;

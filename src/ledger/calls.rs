@@ -1,24 +1,23 @@
 //! The calls that are running in a checkout, or have lately run there, in every session.
 //!
-//! With these, a change that one call is known to have made is not laid to another. Each is a small
-//! file that lasts a day at most. Losing one costs no more than that knowledge.
+//! With these, one call is not blamed for another's change. Each is a small file that lasts a day at most.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::stored::{self, Stored};
 use crate::base::{Digest, files};
-use crate::enforce::Intent;
+use crate::checks::protection::KeptRule;
+use crate::checks::{Call, Exit, OtherCall};
+use crate::effects::snapshot::GitState;
 
-/// Ends the name of a call that is over. The file's time says when it ended.
-const ENDED: &str = "ended";
 const MINUTE: u64 = 60_000;
-/// A call that has not ended by then was most likely denied.
+/// Another agent's call that has not ended by then was most likely denied.
 const MAX_RUNNING: u64 = 10 * MINUTE;
-const KEEP_ENDED: u64 = 60 * MINUTE;
-const KEEP_RUNNING: u64 = 24 * 60 * MINUTE;
+/// The folders for the calls that run and those that have ended, each with how long a note stays there.
+const RUNNING: (&str, u64) = ("running", 24 * 60 * MINUTE);
+const ENDED: (&str, u64) = ("ended", 60 * MINUTE);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CallNote {
@@ -26,31 +25,29 @@ pub struct CallNote {
     pub session: String,
     pub context: String,
     pub began: u64,
-    pub ended: Option<u64>,
-    /// The same for the calls of one answer, where the host shows that.
+    /// This holds when the call ended, and how.
+    pub ended: Option<(u64, Exit)>,
+    /// This is the same for the calls of one answer, where the host shows that.
     pub answer: Option<String>,
-    pub intent: Intent,
-    /// For each of the intent's writes, the file as it was.
-    pub stamps: Vec<Option<Stamp>>,
-    /// Why no look could be taken before it.
-    pub unseen: Option<String>,
+    /// The model has answered again since, so the call is not waiting for its turn to run.
+    pub is_answered: bool,
+    /// The person has typed a prompt since the call began.
+    pub spans_turns: bool,
+    pub call: Call,
+    pub before: Before,
+    /// For a shell that stays open, this is git's state when the session's last call ended.
+    pub git_after_last_call: Option<GitState>,
 }
 
-impl Stored for CallNote {
-    const VERSION: u32 = 1;
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    size: u64,
-    modified: u64,
-}
-
-impl Stamp {
-    pub fn of(file: &Path) -> Option<Self> {
-        let about = file.symlink_metadata().ok()?;
-        Some(Self { size: about.len(), modified: super::millis(about.modified().ok()?) })
-    }
+/// How things stood before a call.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Before {
+    /// This is `None` if no check needs a snapshot, and else the reason if none could be taken.
+    pub snapshot: Option<Result<(), String>>,
+    pub git: GitState,
+    pub rules: Vec<KeptRule>,
+    /// Each is a clause about something that keeps checks from acting, such as a host's setting.
+    pub obstacles: Vec<String>,
 }
 
 pub struct Calls {
@@ -58,80 +55,100 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn folder(state: &Path) -> PathBuf {
-        state.join("calls")
+    /// `folder` is the checkout's own, in the user's state.
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned() }
     }
 
-    pub fn new(state: &Path, root: &Path) -> Self {
-        Self { folder: Self::folder(state).join(Digest::of(root.as_os_str().as_encoded_bytes()).to_string()) }
+    fn file(&self, (folder, _): (&str, u64), name: &str) -> PathBuf {
+        self.folder.join(folder).join(Digest::of(name).to_string())
     }
 
-    fn file(&self, name: &str) -> PathBuf {
-        self.folder.join(Digest::of(name).to_string())
+    /// Stores the note of a call that runs. Losing it costs no more than the checks after that call.
+    pub fn save(&self, note: &CallNote) -> std::io::Result<()> {
+        write(&self.file(RUNNING, &note.name), note)
     }
 
-    pub fn begin(&self, note: &CallNote) {
-        let _ = stored::save(&self.file(&note.name), note);
+    pub fn get(&self, name: &str) -> Option<CallNote> {
+        read(&self.file(RUNNING, name))
     }
 
-    /// Returns the note of a call that was running.
-    pub fn end(&self, name: &str) -> Option<CallNote> {
-        let file = self.file(name);
-        let note = CallNote { ended: Some(super::now()), ..read(&file)? };
-        let _ = fs::remove_file(&file);
-        if !note.intent.writes.is_empty() || !note.intent.via.is_empty() {
-            let _ = stored::save(&file.with_extension(ENDED), &note);
-        }
-        Some(note)
+    /// Moves a call's note to those that have ended.
+    pub fn end(&self, note: &CallNote, exit: Exit) {
+        let ended = CallNote { ended: Some((super::now(), exit)), before: Before::default(), ..note.clone() };
+        let _ = write(&self.file(ENDED, &note.name), &ended);
+        self.forget(note);
     }
 
-    /// The calls of one session that have not reported their end, oldest first.
+    /// Removes the note of a call that never ran.
+    pub fn forget(&self, note: &CallNote) {
+        let _ = fs::remove_file(self.file(RUNNING, &note.name));
+    }
+
+    /// Returns how a call of this name came out, if that has just ended.
+    pub fn recent_exit(&self, name: &str) -> Option<Exit> {
+        let (ended, exit) = read(&self.file(ENDED, name))?.ended?;
+        if super::now() < ended + MINUTE { Some(exit) } else { None }
+    }
+
+    /// Returns the calls of one session that have not reported their end, oldest first.
     pub fn running(&self, session: &str) -> Vec<CallNote> {
-        let running = self.listing().into_iter().filter(|(_, ended)| ended.is_none());
-        let mut notes: Vec<CallNote> = running.filter_map(|(file, _)| read(&file)).collect();
+        let mut notes = self.written_since(RUNNING, 0);
         notes.retain(|note| note.session == session);
         notes.sort_by_key(|note| note.began);
         notes
     }
 
-    /// What the other calls said they would do, that ran at some time while this one did.
-    pub fn beside(&self, call: &CallNote) -> Vec<Intent> {
-        let mut intents = Vec::new();
-        for (file, ended) in self.listing() {
-            if ended.is_some_and(|ended| ended < call.began) {
-                continue;
-            }
-            let Some(other) = read(&file).filter(|other| other.name != call.name) else { continue };
-            // An agent's own earlier call that never ended was denied. Another agent's may be waiting for a person.
-            let is_own = other.session == call.session && other.context == call.context;
-            let earliest = if is_own { call.began } else { call.began.saturating_sub(MAX_RUNNING) };
-            // The disk's clock may be ahead of ours, so the file's time only spared us the reading.
-            let overlaps = other.ended.map_or(other.began >= earliest, |ended| ended > call.began);
-            if overlaps {
-                intents.push(other.intent);
-            }
-        }
-        intents
+    /// Returns the other calls that ran at some time while this one did.
+    pub fn beside(&self, call: &CallNote) -> Vec<OtherCall> {
+        let overlaps = |other: &CallNote| match other.ended {
+            Some((ended, _)) => ended > call.began,
+            // An agent's own call of an earlier answer that never ended was denied, or has failed.
+            None if other.is_answered && other.began < call.began => false,
+            None => other.began + MAX_RUNNING >= call.began,
+        };
+        // A file's time is a little behind the clock, so this only spares us the reading of old notes.
+        let ended = self.written_since(ENDED, call.began.saturating_sub(MINUTE));
+        let mut notes: Vec<CallNote> = self.written_since(RUNNING, 0).into_iter().chain(ended).collect();
+        notes.retain(|other| other.name != call.name && overlaps(other));
+        notes.into_iter().map(|other| other.seen_from(&call.session)).collect()
     }
 
-    /// Each file, with the time at which its call ended. Those that are too old are removed.
-    fn listing(&self) -> Vec<(PathBuf, Option<u64>)> {
-        let now = super::now();
-        let mut listing = Vec::new();
-        for (name, _) in files::entries(&self.folder) {
-            let file = self.folder.join(&name);
-            let Some(Stamp { modified, .. }) = Stamp::of(&file) else { continue };
-            let has_ended = name.ends_with(ENDED);
-            if now.saturating_sub(modified) > if has_ended { KEEP_ENDED } else { KEEP_RUNNING } {
+    /// Removes the notes of calls that ended long ago.
+    pub fn prune(&self) {
+        self.written_since(ENDED, u64::MAX);
+    }
+
+    /// Returns the notes of one folder that were written since a time, and removes those that are too old.
+    fn written_since(&self, (folder, lifetime): (&str, u64), since: u64) -> Vec<CallNote> {
+        let folder = self.folder.join(folder);
+        let mut notes = Vec::new();
+        for file in files::entries(&folder).into_iter().map(|(name, _)| folder.join(name)) {
+            let Ok(written) = file.metadata().and_then(|about| about.modified()).map(super::millis) else { continue };
+            if super::now().saturating_sub(written) > lifetime {
                 let _ = fs::remove_file(file);
-            } else {
-                listing.push((file, has_ended.then_some(modified)));
+            } else if written >= since {
+                notes.extend(read(&file));
             }
         }
-        listing
+        notes
+    }
+}
+
+impl CallNote {
+    pub fn seen_from(self, session: &str) -> OtherCall {
+        OtherCall {
+            is_in_this_session: self.session == session,
+            exit: self.ended.map(|(_, exit)| exit),
+            call: self.call,
+        }
     }
 }
 
 fn read(file: &Path) -> Option<CallNote> {
-    stored::load::<CallNote>(file).ok().filter(|note| !note.name.is_empty())
+    serde_json::from_slice(&files::read(file, 1 << 28).ok()?).ok()
+}
+
+fn write(file: &Path, note: &CallNote) -> std::io::Result<()> {
+    files::replace_unsynced(file, &serde_json::to_vec(note)?)
 }

@@ -105,8 +105,8 @@ impl Ledger {
         replay::context(&self.text, name)
     }
 
-    /// Writes the facts, and the records but for [`Self::commit`].
-    pub fn prepare(&mut self, facts: &[Fact], context: &str, records: &[Record]) -> io::Result<()> {
+    /// Writes the facts and the `settled` records. The other records count only after [`Self::commit`].
+    pub fn prepare(&mut self, facts: &[Fact], context: &str, settled: &[Record], records: &[Record]) -> io::Result<()> {
         let line = |context: &str, records: &[Record], facts: &[Fact]| {
             let (records, facts) = (records.iter().collect(), facts.iter().collect());
             serde_json::to_string(&Line { v: VERSION, context: context.to_owned(), records, facts, at: super::now() })
@@ -114,6 +114,9 @@ impl Ledger {
         let mut text = self.line_break().to_owned();
         if !facts.is_empty() {
             text += &(line("", &[], facts)? + "\n");
+        }
+        if !settled.is_empty() {
+            text += &(line(context, settled, &[])? + "\n");
         }
         if !records.is_empty() {
             text += &line(context, records, &[])?;

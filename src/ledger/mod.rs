@@ -2,6 +2,7 @@
 //! ledgers name, the switches, and the hooks' failures.
 
 pub mod calls;
+pub mod checkouts;
 pub mod failures;
 mod file;
 pub mod history;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::calls::Calls;
+use super::checkouts;
 use super::file::Ledger;
 use super::tally::Keeper;
 use super::texts::Texts;
@@ -13,6 +13,8 @@ use crate::base::{Digest, files};
 
 /// A session or a run that was active this lately may still be running.
 const ACTIVE: Duration = Duration::from_secs(24 * 60 * 60);
+/// After this long without a call, the results of a checkout's needed commands are dropped.
+const UNUSED_CHECKOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// A text that was stored this lately may be named by a line that is not written yet.
 const JUST_STORED: Duration = Duration::from_secs(600);
 
@@ -27,8 +29,10 @@ pub fn prune(state: &Path, keep: usize) {
     for run in surplus(&runs_folder(state), keep) {
         let _ = fs::remove_dir_all(run);
     }
-    for (checkout, _) in by_age(&Calls::folder(state)).into_iter().filter(|(_, age)| *age > ACTIVE) {
-        let _ = fs::remove_dir_all(checkout);
+    for (checkout, _) in by_age(&checkouts::all(state)) {
+        if by_age(&checkout).first().is_some_and(|(_, age)| *age > UNUSED_CHECKOUT) {
+            let _ = fs::remove_dir_all(checkout);
+        }
     }
     let mut keeper = Keeper::new(state);
     let mut has_removed = false;

@@ -14,9 +14,10 @@ use serde::Serialize;
 pub use resolve::{Resolution, Resolved, resolve, sent};
 
 use crate::base::{Result, User};
+use crate::checks;
 use crate::ledger::switches::Switches;
 use crate::repo::{Project, RepoPath};
-use crate::rules::{Guard, Layer, Mode, Rule, Status, When};
+use crate::rules::{Layer, Mode, Rule, Status, When};
 use crate::stack::search::{self, Hit};
 use crate::stack::{Request, Stack};
 
@@ -81,18 +82,13 @@ pub struct Listed {
     pub also: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hosts: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub write: Option<Guard>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub forbid: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub run: Option<Guard>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub needs: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub via: Vec<String>,
+    /// These are the keys of its checks, such as `forbid`, with their values.
+    #[serde(flatten)]
+    pub check_fields: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip)]
+    pub check_summaries: Vec<String>,
     #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
     pub is_final: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +97,8 @@ pub struct Listed {
 
 impl Listed {
     fn new(rule: &Rule) -> Self {
+        let checks = checks::of(rule);
+        let fields = checks.iter().flat_map(|check| check.fields());
         Self {
             id: rule.id.clone(),
             layer: rule.origin.layer,
@@ -114,12 +112,9 @@ impl Listed {
             imported_by: rule.importers.last().map(|importer| importer.source.clone()),
             also: Vec::new(),
             hosts: rule.hosts.clone(),
-            write: rule.guard,
-            forbid: rule.checks.forbid.clone(),
-            commands: rule.checks.commands.clone(),
-            run: rule.checks.run,
-            needs: rule.checks.needs.clone(),
-            via: rule.checks.via.clone(),
+            commands: rule.commands.clone(),
+            check_fields: fields.map(|(key, value)| (key.to_owned(), value)).collect(),
+            check_summaries: checks.iter().map(|check| check.summary()).collect(),
             is_final: rule.is_final,
             text: None,
         }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Site;
 use super::gap::Gap;
 use crate::base::{Error, Result, text};
+use crate::checks::lost_checks;
 use crate::delivery::Record;
 use crate::hosts::edit::Purpose;
 use crate::hosts::setup::{Level, Setup};
@@ -12,7 +13,7 @@ use crate::hosts::{self, Hindrance, Host, Place, version};
 use crate::ledger::history::{self, Past};
 use crate::ledger::{self, failures};
 use crate::rules::Fault;
-use crate::stack::{Request, Stack, lost_checks};
+use crate::stack::{Request, Stack};
 
 /// A hook's failure is a problem for this many milliseconds.
 const RECENT: u64 = 24 * 60 * 60 * 1000;

@@ -21,26 +21,7 @@ impl Config {
     pub fn read(root: &Path, git: Option<&GitFolders>, user: &User) -> Self {
         let home = user.home();
         let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
-        let branch = git.and_then(GitFolders::branch).map(|name| format!("refs/heads/{name}"));
-        let conditions = includes::conditional::Context {
-            git_dir: git.map(|git| git.own.as_path()),
-            branch_name: branch.as_deref().and_then(|name| name.try_into().ok()),
-        };
-
-        let mut all = File::default();
-        for path in users_files(user).into_iter().chain(git.map(|git| git.common.join("config"))) {
-            append(&mut all, &path);
-        }
-        if let Some(git) = git
-            && flag(&all, "extensions.worktreeConfig") == Some(true)
-        {
-            append(&mut all, &git.own.join("config.worktree"));
-        }
-        // Last, since a condition in the user's file may ask for a remote in the repository's.
-        // If an included file is broken, the settings that were read until then still hold.
-        let includes = includes::Options::follow(paths, conditions);
-        let _ = all.resolve_includes(init::Options { includes, lossy: true, ..Default::default() });
-
+        let all = read_all(git, user);
         let named = from_environment(user, "core.excludesFile").or_else(|| all.path("core.excludesFile"));
         let excludes_file = match named {
             Some(named) => named.interpolate(paths).ok().map(|file| root.join(file)),
@@ -48,6 +29,55 @@ impl Config {
         };
         Self { excludes_file, ignores_case: flag(&all, "core.ignoreCase").unwrap_or(files::folds_case()) }
     }
+}
+
+/// Where a `git push` goes that names no remote or no branch.
+#[derive(Debug)]
+pub struct PushSettings {
+    pub remote: String,
+    /// The branch on that remote.
+    pub destination: String,
+}
+
+impl PushSettings {
+    pub fn of_branch(branch: &str, git: &GitFolders, user: &User) -> Self {
+        let all = read_all(Some(git), user);
+        let setting = |key: &str| all.string(key).map(|value| value.to_string());
+        let of_branch = |key: &str| setting(&format!("branch.{branch}.{key}"));
+        let remote = of_branch("pushRemote").or_else(|| setting("remote.pushDefault")).or_else(|| of_branch("remote"));
+        let follows_upstream = matches!(setting("push.default").as_deref(), Some("upstream" | "tracking"));
+        let destination = match of_branch("merge") {
+            Some(upstream) if follows_upstream => upstream.trim_start_matches("refs/heads/").to_owned(),
+            _ => branch.to_owned(),
+        };
+        Self { remote: remote.unwrap_or_else(|| "origin".to_owned()), destination }
+    }
+}
+
+/// Reads the settings of the machine, the user and the repository.
+fn read_all(git: Option<&GitFolders>, user: &User) -> File {
+    let home = user.home();
+    let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
+    let branch = git.and_then(GitFolders::branch).map(|name| format!("refs/heads/{name}"));
+    let conditions = includes::conditional::Context {
+        git_dir: git.map(|git| git.own.as_path()),
+        branch_name: branch.as_deref().and_then(|name| name.try_into().ok()),
+    };
+
+    let mut all = File::default();
+    for path in users_files(user).into_iter().chain(git.map(|git| git.common.join("config"))) {
+        append(&mut all, &path);
+    }
+    if let Some(git) = git
+        && flag(&all, "extensions.worktreeConfig") == Some(true)
+    {
+        append(&mut all, &git.own.join("config.worktree"));
+    }
+    // Last, since a condition in the user's file may ask for a remote in the repository's.
+    // If an included file is broken, the settings that were read until then still hold.
+    let includes = includes::Options::follow(paths, conditions);
+    let _ = all.resolve_includes(init::Options { includes, lossy: true, ..Default::default() });
+    all
 }
 
 /// Whether a repository names its objects by SHA-256. Git reads this from one file, without includes.

@@ -39,7 +39,7 @@ impl GitFolders {
     }
 
     /// The branch that is checked out. `None` for a detached `HEAD`, and where refs are kept in a reftable.
-    pub fn branch(&self) -> Option<String> {
+    pub(super) fn branch(&self) -> Option<String> {
         let branch = line_after(&self.own.join("HEAD"), "ref: refs/heads/")?;
         // With a reftable, the file holds this placeholder.
         if branch == ".invalid" { None } else { Some(branch) }

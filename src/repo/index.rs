@@ -2,14 +2,12 @@
 //!
 //! Opening it takes time in proportion to the repository, so a hook does that only when it must.
 
-use std::fs::Metadata;
-
 use gix_index::entry::Flags;
-use gix_index::hash::Kind;
 
-use super::config;
 use super::folders::GitFolders;
+use super::id::{ObjectFormat, ObjectId};
 use super::path::RepoPath;
+use crate::base::stat::Stat;
 
 pub struct Index(gix_index::File);
 
@@ -27,18 +25,10 @@ impl Index {
         if !file.is_file() {
             return None;
         }
-        let hash = if config::uses_sha256(git) { Kind::Sha256 } else { Kind::Sha1 };
+        let hash = ObjectFormat::of(Some(git)).0;
         // As git does, unless it is asked to check the repository.
         let skip_checksum = true;
         gix_index::File::at(file, hash, skip_checksum, Default::default()).ok().map(Self)
-    }
-
-    /// The id, in hex, that a file of these bytes has in this repository, if no filter changes it.
-    pub fn blob_id_of(&self, bytes: &[u8]) -> Option<String> {
-        let mut hasher = gix_index::hash::hasher(self.0.object_hash());
-        hasher.update(format!("blob {}\0", bytes.len()).as_bytes());
-        hasher.update(bytes);
-        Some(hasher.try_finalize().ok()?.to_string())
     }
 
     /// Sorted by path. A file with a merge conflict has one entry for each side.
@@ -75,27 +65,34 @@ impl<'a> Entry<'a> {
         str::from_utf8(self.path_bytes()).ok()
     }
 
-    /// The id of the blob, in hex.
-    pub fn blob_id(&self) -> String {
-        self.entry.id.to_string()
+    pub fn blob_id(&self) -> ObjectId {
+        ObjectId(self.entry.id)
     }
 
-    /// The file's times, inode and size, each cut to 32 bits.
-    pub fn stat(&self) -> gix_index::entry::Stat {
-        self.entry.stat
+    /// Returns whether the file on the disk has the size that it had when git last read it.
+    pub fn has_size(&self, size: u64) -> bool {
+        // The index cuts each number to 32 bits.
+        size as u32 == self.entry.stat.size
     }
 
-    /// Whether a file on the disk, as `about` describes it, surely still holds what git read.
+    /// Returns whether the file on the disk has the size and the time that git noted.
+    pub fn is_as_noted(&self, file: &Stat) -> bool {
+        self.has_size(file.size) && is_same_time(self.entry.stat.mtime, file.modified)
+    }
+
+    /// Returns whether the file on the disk surely still holds what git read.
     ///
-    /// Not if it was written in the same tick as the index: it could have changed again since.
-    pub fn is_unchanged(&self, about: &Metadata) -> bool {
+    /// That is not sure if it was written in the same tick as the index, since it could have changed again.
+    pub fn is_unchanged(&self, file: &Stat) -> bool {
         let noted = self.entry.stat;
-        let modified = about.modified().ok().and_then(|time| time.try_into().ok());
+        let has_same_inode = !cfg!(unix) || (file.inode as u32 == noted.ino && is_same_time(noted.ctime, file.changed));
         let options = gix_index::entry::stat::Options { use_nsec: true, ..Default::default() };
-        modified == Some(noted.mtime)
-            && about.len() as u32 == noted.size
-            && has_same_inode(&noted, about)
-            && !noted.is_racy(self.index.timestamp(), options)
+        self.is_as_noted(file) && has_same_inode && !noted.is_racy(self.index.timestamp(), options)
+    }
+
+    /// Returns whether `git add -N` made the entry, which then stands for no content.
+    pub fn is_only_announced(&self) -> bool {
+        self.entry.flags.contains(Flags::INTENT_TO_ADD)
     }
 
     /// Whether a sparse checkout may have left it off the disk.
@@ -113,16 +110,6 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The same inode, with the same change time, which no program can set back.
-#[cfg(unix)]
-fn has_same_inode(noted: &gix_index::entry::Stat, about: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    about.ino() as u32 == noted.ino
-        && about.ctime() as u32 == noted.ctime.secs
-        && about.ctime_nsec() as u32 == noted.ctime.nsecs
-}
-
-#[cfg(not(unix))]
-fn has_same_inode(_noted: &gix_index::entry::Stat, _about: &Metadata) -> bool {
-    true
+fn is_same_time(noted: gix_index::entry::stat::Time, time: std::time::Duration) -> bool {
+    noted.secs == time.as_secs() as u32 && noted.nsecs == time.subsec_nanos()
 }

@@ -13,7 +13,7 @@ use super::path::RepoPath;
 
 pub struct Objects {
     folder: PathBuf,
-    store: gix_odb::Handle,
+    pub(super) store: gix_odb::Handle,
 }
 
 impl Objects {

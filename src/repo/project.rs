@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::folders::{GitFolders, is_checkout, is_linked_worktree};
 use super::ignores::Ignores;
 use super::path::RepoPath;
+use super::refs::Refs;
 use crate::base::stored::Slot;
 use crate::base::{Digest, Error, Result, User, files};
 
@@ -52,9 +53,9 @@ impl Project {
         GitFolders::of(&self.root)
     }
 
-    /// See [`GitFolders::branch`].
+    /// Returns the branch that is checked out, or `None` for a detached `HEAD`.
     pub fn branch(&self) -> Option<String> {
-        self.git_folders()?.branch()
+        Refs::open(&self.git_folders()?).branch()
     }
 
     pub fn ignores(&self, user: &User) -> Ignores {

@@ -2,7 +2,6 @@
 
 mod checks;
 pub mod copy;
-mod expression_faults;
 mod fault;
 pub mod formats;
 pub mod frontmatter;
@@ -16,14 +15,11 @@ mod scope;
 pub mod sections;
 mod terms;
 mod value;
-mod weakening;
 
-pub use checks::{Checks, Guard};
-pub use expression_faults::expression_faults;
+pub use checks::{CheckKeys, without_exceptions};
 pub use fault::{Fault, Severity};
 pub use gap::Gap;
 pub use key::Key;
 pub use rule::{Origin, Rule};
 pub use scope::Scope;
 pub use terms::{Agents, Layer, Mode, Status, When};
-pub use weakening::weakenings;

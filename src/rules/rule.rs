@@ -9,7 +9,7 @@ use super::frontmatter::Frontmatter;
 use super::layout::Layout;
 use super::sections::{Block, Outline};
 use super::terms::{Agents, Layer, Mode, Status, When};
-use super::{Checks, Fault, Guard, Key, Scope};
+use super::{CheckKeys, Fault, Key, Scope};
 use crate::base::text;
 use crate::repo::RepoPath;
 
@@ -119,8 +119,10 @@ pub struct Rule {
     pub front: Frontmatter,
     pub status: Status,
     pub supersedes: Vec<String>,
-    pub guard: Option<Guard>,
-    pub checks: Checks,
+    /// The patterns of the commands before which the rule arrives. One that starts with `!` makes an exception.
+    pub commands: Vec<String>,
+    /// The keys that ask for checks. A file with a merge conflict has those of each side.
+    pub check_keys: Vec<CheckKeys>,
     pub is_final: bool,
     /// The project took this file in, whichever tool it was written for: an `include` entry names it
     /// or its importer, or it stands for a twin that is a main rule.
@@ -150,8 +152,8 @@ impl Rule {
             front: Frontmatter::default(),
             status: Status::Active,
             supersedes: Vec::new(),
-            guard: None,
-            checks: Checks::default(),
+            commands: Vec::new(),
+            check_keys: Vec::new(),
             is_final: false,
             is_included: false,
             hosts,
@@ -180,9 +182,14 @@ impl Rule {
         self.is_active() && self.mode == Mode::Automatic && !self.text.is_empty()
     }
 
-    /// Whether it has a guard or a check.
+    /// Returns whether it asks for a check, even if that is broken.
+    pub fn has_checks(&self) -> bool {
+        self.check_keys.iter().any(CheckKeys::asks_for_a_check)
+    }
+
+    /// Returns whether it has a check or waits for a command.
     pub fn polices(&self) -> bool {
-        self.guard.is_some() || !self.checks.is_empty()
+        self.has_checks() || !self.commands.is_empty()
     }
 
     /// Whether its guard and its checks act.

@@ -11,7 +11,7 @@ use super::reader::{Bounds, Reader};
 use crate::base::files;
 use crate::rules::formats::{self, plain};
 use crate::rules::imports::{self, Token};
-use crate::rules::{Checks, Fault, Origin, Rule};
+use crate::rules::{Fault, Origin, Rule};
 
 /// Copilot CLI 1.0 goes deepest of the hosts, to 8.
 const MAX_DEPTH: usize = 10;
@@ -140,7 +140,8 @@ fn applying_as(importer: &Rule, imported: Rule) -> Rule {
         mode: importer.mode,
         scope: importer.scope.clone(),
         status: importer.status.clone(),
-        checks: Checks { commands: importer.checks.commands.clone(), ..Checks::default() },
+        commands: importer.commands.clone(),
+        check_keys: Vec::new(),
         is_final: importer.is_final,
         hosts: importer.hosts.clone(),
         agents: importer.agents,

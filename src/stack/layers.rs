@@ -9,7 +9,7 @@ use super::rule_file;
 use super::tree::Tree;
 use crate::base::{User, files};
 use crate::rules::formats::{own, plain};
-use crate::rules::{Fault, Layer, Origin};
+use crate::rules::{Fault, Layer, Origin, Rule};
 
 /// `part` is `rules`, or a project's folder.
 pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, layer: Layer) {
@@ -20,14 +20,17 @@ pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, laye
 }
 
 /// What is wrong in any of a library's rules, those of every project too.
-pub fn faults_of_library(library: &Library, user: &User) -> Vec<Fault> {
+/// `of_checks` finds the faults in one rule's checks.
+pub fn faults_of_library(library: &Library, user: &User, of_checks: fn(&Rule) -> Vec<Fault>) -> Vec<Fault> {
     let Some(folder) = &library.folder else { return Vec::new() };
     let exclusions = Exclusions::of_folder(folder, user).of_export();
     let mut reader = Reader::new(&exclusions, user, Vec::new());
     for (part, layer) in library::parts(folder) {
         read_library(&mut reader, library, &part, layer);
     }
-    reader.finish().1
+    let (rules, mut faults) = reader.finish();
+    faults.extend(rules.iter().flat_map(of_checks));
+    faults
 }
 
 pub fn read_users_rules(reader: &mut Reader<'_>) {

@@ -18,7 +18,6 @@ mod layers;
 pub mod library;
 mod load;
 pub mod lock;
-mod lost_checks;
 mod own_library;
 mod precedence;
 mod reader;
@@ -38,7 +37,6 @@ mod words;
 
 pub use self::layers::faults_of_library;
 pub use self::load::Stack;
-pub use self::lost_checks::lost_checks;
 pub use self::request::Request;
 pub use self::rule_file::pointed_at;
 pub use self::skills::PERMISSION_FILES as SKILL_PERMISSION_FILES;

@@ -150,8 +150,7 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
 
 /// Whether `wide` arrives wherever, whenever and for whomever `narrow` does.
 fn covers(wide: &Rule, narrow: &Rule) -> bool {
-    let is_alike =
-        wide.scope == narrow.scope && wide.mode == narrow.mode && wide.checks.commands == narrow.checks.commands;
+    let is_alike = wide.scope == narrow.scope && wide.mode == narrow.mode && wide.commands == narrow.commands;
     let holds_in_all_of_it =
         wide.mode == Mode::Automatic && wide.scope.globs.is_none() && narrow.scope.folder.is_in(&wide.scope.folder);
     let reaches_its_hosts = wide.hosts.is_none() || wide.hosts == narrow.hosts;

@@ -7,13 +7,10 @@ use super::diff::{ChangedFile, Diff};
 use super::tree::Tree;
 use crate::base::temporary::TemporaryFolder;
 use crate::base::{Result, files, text};
-use crate::effects::watch::MAX_FILE;
-use crate::enforce::content::Text;
+use crate::checks::Text;
+use crate::effects::snapshot::MAX_FILE;
 use crate::repo::git::Git;
 use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
-
-/// Git takes a file for binary if it has a NUL among this many first bytes.
-const SNIFFED: usize = 8000;
 
 const ATTRIBUTES: &str = ".gitattributes";
 
@@ -100,7 +97,7 @@ impl<'a> Contents<'a> {
 impl Content {
     fn of(mut bytes: Vec<u8>, is_declared_text: bool) -> Self {
         let is_too_large = bytes.len() as u64 > MAX_FILE;
-        if bytes[..bytes.len().min(SNIFFED)].contains(&0) {
+        if bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
             // Git takes UTF-16 for binary, but it has lines, and hooks judge them.
             match text::decode(bytes[..bytes.len().min(MAX_FILE as usize)].to_vec()) {
                 Ok(_) if is_too_large => return Self::Unknown,

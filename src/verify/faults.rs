@@ -4,10 +4,11 @@
 
 use super::judge::acting;
 use crate::base::files;
+use crate::checks::lost_checks;
 use crate::repo::{Index, Project, RepoPath};
 use crate::rules::formats::own;
 use crate::rules::{Fault, Severity};
-use crate::stack::{Stack, lost_checks};
+use crate::stack::Stack;
 
 /// A diff does not show which commands ran, so a fault in one of these keys loses nothing here.
 const KEYS_ABOUT_COMMANDS: [&str; 3] = ["needs", "run", "via"];

@@ -24,8 +24,8 @@ use self::rule_files::RuleFiles;
 use self::tree::Tree;
 use crate::base::Result;
 use crate::query::Site;
+use crate::repo::Listing;
 use crate::repo::git::Git;
-use crate::repo::{Listing, RepoPath};
 use crate::rules::Fault;
 use crate::stack::settings::{self, Settings};
 
@@ -47,12 +47,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     let base = loader.load(&files)?;
     let stack = base.stack.checked()?;
 
-    let rules = acting(&stack, options.with_proposed);
-    let mut report = judge_diff(&diff, &stack, &base.tree, rules.clone())?;
-    let is_checked = |path: &RepoPath| report::forbidding(&rules, path).next().is_some();
-    for path in contents::newly_declared_binary(root, &diff, is_checked)? {
-        report.add_turned_binary(&path, &rules);
-    }
+    let mut report = judge_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
     report.changed = diff.files.len();
     // After a fetch, a library is behind only if it has no pin at all.
     report.faults = faults::of_stack(&stack, options.with_proposed, fetches || !options.is_ci);

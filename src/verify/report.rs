@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::excerpt::{Excerpt, Locator};
+use super::excerpt::Excerpt;
 use crate::base::text;
 use crate::check;
-use crate::enforce::content::{Breach, Judgement, Kind, Text};
+use crate::checks::{self, Engine, Response, Violation, Watches};
 use crate::repo::RepoPath;
 use crate::rules::{Fault, Rule, Status};
 
@@ -69,7 +69,7 @@ impl Report {
             id: rule.id.clone(),
             source: rule.origin.source.clone(),
             proposed: rule.status == Status::Proposed,
-            checks: checks_of(rule),
+            checks: checks::of(rule).iter().map(|check| check.key()).collect(),
             findings: 0,
             files: 0,
             covers: None,
@@ -78,31 +78,22 @@ impl Report {
         Self { files, rules, ..Self::default() }
     }
 
-    pub(super) fn add_judgement(&mut self, judgement: &Judgement, rules: &[&Rule], read: &dyn Fn(&RepoPath) -> Text) {
-        let mut locator = Locator::default();
-        for breaches in judgement.breaches.chunk_by(|a, b| a.path == b.path) {
-            let Text::Known(text) = read(&breaches[0].path) else { continue };
-            let lines: Vec<&str> = text.lines().collect();
-            for breach in breaches {
-                let Some(rule) = rules.iter().find(|rule| rule.key() == breach.rule) else { continue };
-                let line = lines.get(breach.line - 1).unwrap_or(&"");
-                let matched = if breach.kind == Kind::Forbidden { Some(breach.matched.clone()) } else { None };
-                let excerpt = Excerpt::new(line, locator.find(rule, line), matched);
-                self.add(fault_of(breach, rule), &breach.path, Some(excerpt), rule);
-            }
-        }
-        for path in &judgement.unjudged {
-            for rule in forbidding(rules, path) {
-                let message = format!("`{}` was not applied: the file is over 16 MiB, or cannot be read", rule.id);
-                let help = "if it is data, first commit a line that marks it `binary` in .gitattributes, \
-                    or a `!` glob in the rule's `paths`";
-                self.add(Fault::warning(UNJUDGED, message, help), path, None, rule);
-            }
-        }
+    pub(super) fn add_finding(&mut self, finding: checks::Finding<'_>) {
+        let checks::Finding { response: Response::Diagnostic(severity), rule: Some(rule), violation, .. } = finding
+        else {
+            return;
+        };
+        let Violation { path, line, cause, cause_with_source, advice, code, .. } = violation;
+        let help = if advice.is_empty() { start_of_text(rule) } else { advice };
+        let fault =
+            Fault { severity, ..Fault::error(code, cause, help) }.at_line(line.as_ref().map_or(1, |line| line.number));
+        let excerpt = line.map(|line| Excerpt::new(&line, cause_with_source));
+        self.add(fault, &path.unwrap_or_default(), excerpt, rule);
     }
 
-    pub(super) fn add_turned_binary(&mut self, path: &RepoPath, rules: &[&Rule]) {
-        for rule in forbidding(rules, path) {
+    pub(super) fn add_turned_binary(&mut self, path: &RepoPath, engine: &Engine<'_>) {
+        let readers = engine.checks().filter(|(_, check)| check.watches() == Watches::Text);
+        for (rule, _) in readers.filter(|(rule, _)| rule.scope.governs(path, false)) {
             let message = format!("this text file has become binary, so `{}` no longer applies to it", rule.id);
             let help = "if it is still source, remove the NUL bytes near its start, or its entry in .gitattributes";
             self.add(Fault::warning("file-turned-binary", message, help), path, None, rule);
@@ -113,14 +104,6 @@ impl Report {
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
         let found = check::Finding { fault, snippet: String::new() };
         self.findings.push(Finding { found, rule, column: None, excerpt: None });
-    }
-
-    pub(super) fn add_guarded(&mut self, path: &RepoPath, guard: &Rule) {
-        let mut message = format!("this file has changed, and `{}` guards it", guard.id);
-        if !guard.checks.via.is_empty() {
-            message += &format!("; only `{}` should change it", guard.checks.via.join("` or `"));
-        }
-        self.add(Fault::warning("guarded-change", message, gist_of(guard)), path, None, guard);
     }
 
     fn add(&mut self, fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) {
@@ -151,11 +134,11 @@ impl Report {
 
     /// Puts the source text into each finding.
     pub fn show_source(&mut self) {
-        for Finding { found, rule, excerpt, .. } in &mut self.findings {
+        for Finding { found, excerpt, .. } in &mut self.findings {
             let Some(excerpt) = excerpt else { continue };
             found.snippet.clone_from(&excerpt.line);
-            if let Some(matched) = &excerpt.matched {
-                found.fault.message = format!("`{rule}` forbids `{matched}`");
+            if let Some(message) = &excerpt.message {
+                found.fault.message.clone_from(message);
             }
         }
     }
@@ -169,36 +152,9 @@ impl Report {
     }
 }
 
-/// The rules whose `forbid` covers a path.
-pub(super) fn forbidding<'a>(rules: &'a [&'a Rule], path: &'a RepoPath) -> impl Iterator<Item = &'a Rule> {
-    rules.iter().copied().filter(|rule| !rule.checks.forbid.is_empty() && rule.scope.governs(path, false))
-}
-
-fn checks_of(rule: &Rule) -> Vec<&'static str> {
-    let keys = [
-        ("forbid", !rule.checks.forbid.is_empty()),
-        ("write", rule.guard.is_some()),
-        ("needs", rule.checks.needs.is_some()),
-        ("run", rule.checks.run.is_some()),
-    ];
-    keys.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key).collect()
-}
-
-/// It holds no source text, since that may be a secret.
-fn fault_of(breach: &Breach, rule: &Rule) -> Fault {
-    let fault = match breach.kind {
-        Kind::Forbidden => Fault::error("forbidden-line", format!("`{}` forbids this line", rule.id), gist_of(rule)),
-        Kind::Exemption => {
-            let message = format!("this line is newly exempt from `{}`", rule.id);
-            Fault::warning("exemption-added", message, "a person should agree to it")
-        }
-    };
-    fault.at_line(breach.line)
-}
-
 /// The start of a rule's text, which should say what to do instead.
-fn gist_of(rule: &Rule) -> String {
+fn start_of_text(rule: &Rule) -> String {
     let prose: Vec<&str> = rule.text.lines().filter(|line| !line.starts_with('#')).collect();
-    let gist = text::one_line(&prose.join("\n"));
-    if gist.is_empty() { rule.summary() } else { text::shorten(&gist, MAX_HELP) }
+    let words = text::one_line(&prose.join("\n"));
+    if words.is_empty() { rule.summary() } else { text::shorten(&words, MAX_HELP) }
 }

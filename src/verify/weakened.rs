@@ -1,6 +1,7 @@
 //! Finds the checks that a change removes or weakens, and the libraries that it drops.
 
-use crate::rules::{Fault, Rule, expression_faults, weakenings};
+use crate::checks::weakenings;
+use crate::rules::{Fault, Rule};
 use crate::stack::library::Library;
 use crate::stack::{Stack, settings, source};
 
@@ -32,18 +33,17 @@ pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
         if same_file.is_some() && weakenings(old, same_file).is_empty() {
             continue;
         }
-        let old = without_faulty_expressions(old);
         // The rule may have been renamed, or moved to a library.
-        let is_kept_by = |new: &Rule| new.polices() && weakenings(&old, Some(new)).is_empty();
+        let is_kept_by = |new: &Rule| new.polices() && weakenings(old, Some(new)).is_empty();
         if after.rules.iter().any(is_kept_by) {
             continue;
         }
         let successor = after.rules.iter().rfind(|new| new.key() == old.key() && new.is_active());
         let new = successor.or(same_file);
-        let clauses = weakenings(&old, new);
+        let clauses = weakenings(old, new);
         if !clauses.is_empty() {
             let fault = Fault::warning(CODE, format!("`{}` {}", old.id, clauses.join(", and ")), HELP);
-            found.push((placed(fault, new.unwrap_or(&old), before), old.id.clone()));
+            found.push((placed(fault, new.unwrap_or(old), before), old.id.clone()));
         }
     }
     found
@@ -52,17 +52,6 @@ pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
 /// A library that has moved to another URL is still the same one.
 fn is_same_copy(old: &Library, new: &Library) -> bool {
     old.commit.is_some() && old.commit == new.commit
-}
-
-/// Correcting an expression that was reported weakens nothing.
-fn without_faulty_expressions(rule: &Rule) -> Rule {
-    let mut sound = rule.clone();
-    sound.checks.forbid.retain(|expression| {
-        let mut alone = rule.clone();
-        alone.checks.forbid = vec![expression.clone()];
-        expression_faults(&alone).is_empty()
-    });
-    sound
 }
 
 /// Points at the rule's file. A git library's files are not in the project, so there it points at the settings.

@@ -145,7 +145,7 @@ impl Directive {
             at_start: at_start_by.is_some() && !offered,
             over_budget: preview.is_over_budget(rule),
             offered,
-            commands: rule.checks.commands.clone(),
+            commands: rule.commands.clone(),
             text: rule.text.clone(),
         }
     }

@@ -2,21 +2,26 @@
 
 use std::path::Path;
 
-use inforce::effects::Command;
+use inforce::effects::commands::{Patterns, Wrappers};
 use inforce::effects::shell::{self, Parsed};
+use inforce::effects::{Command, Reach};
 
 fn parsed(line: &str) -> Parsed {
     shell::effects(line, Path::new("/repo"), None)
 }
 
+fn names(pattern: &str, command: &Command) -> bool {
+    Patterns::new(&[pattern.to_owned()]).find(command, Wrappers::Guessed).is_some()
+}
+
 #[track_caller]
 fn command(line: &str, pattern: &str) -> Command {
-    parsed(line).commands.into_iter().find(|command| command.matches(pattern)).expect(line)
+    parsed(line).commands.into_iter().find(|command| names(pattern, command)).expect(line)
 }
 
 #[track_caller]
 fn expect_match(pattern: &str, matching: &[&str], others: &[&str]) {
-    let matches = |line: &str| parsed(line).commands.iter().any(|command| command.matches(pattern));
+    let matches = |line: &str| parsed(line).commands.iter().any(|command| names(pattern, command));
     for line in matching {
         assert!(matches(line), "`{pattern}` should match: {line:.80}");
     }
@@ -78,7 +83,6 @@ fn a_pattern_may_name_a_wrapper_or_a_script() {
     expect_match("uv run pytest", &["timeout 5 uv run pytest a"], &["pytest", "uv run ruff"]);
     expect_match("sudo", &["sudo rm a"], &["rm sudo"]);
     expect_match("./scripts/test", &["scripts/test -q", "bash /repo/scripts/test"], &["test -f a", "myscripts/test"]);
-    expect_match("CI=1 npm test", &["npm test"], &[]);
     expect_match(" ", &[], &["ls"]);
 }
 
@@ -99,6 +103,20 @@ fn a_run_counts_if_its_failure_fails_the_line() {
         "cargo test || exit 1; ls",
         "cargo test || { echo failed; exit 1; }",
         "cargo test; exit $?",
+        "cargo test; exit",
+        "cargo test > log; rc=$?; tail log; exit $rc",
+        "cargo test > log\nstatus=$?\ntail log\nexit \"${status}\"",
+        "rc=0; cargo test || rc=$?; tail log; exit $rc",
+        "cargo test | tail; exit ${PIPESTATUS[0]}",
+        "cargo test 2>&1 | tee log | tail; rc=${PIPESTATUS[0]}; echo $rc; exit $rc",
+        "cargo test | tail; exit $pipestatus[1]",
+        "cargo test | tail; test ${PIPESTATUS[0]} -eq 0",
+        "cargo test; rc=$?; ls; [ \"$rc\" -eq 0 ]",
+        "cargo test; rc=$?; ls; [[ $rc == 0 ]]",
+        "cargo test || exit $?; ls",
+        "cargo test > log; if [ $? -ne 0 ]; then tail log; exit 1; fi; ls",
+        "cargo test; rc=$?; if [ $rc -ne 0 ]; then exit $rc; fi",
+        "if ! cargo test > log; then tail log; exit 1; fi; ls",
     ] {
         assert_eq!(command(line, "cargo test").masked_by, None, "{line}");
     }
@@ -119,6 +137,17 @@ fn a_masked_run_says_what_hides_its_status() {
         ("ls || cargo test", "follows `||`"),
         ("cargo test; echo $?", "the command after it"),
         ("cargo test\nls", "the command after it"),
+        ("cargo test; ls; rc=$?; exit $rc", "the command after it"),
+        ("cargo test; rc=$?; rc=0; exit $rc", "the command after it"),
+        ("cargo test; rc=$?; echo $rc", "the command after it"),
+        ("cargo test; rc=$?; (exit $rc); ls", "the command after it"),
+        ("cargo test; rc=$?; exit 0; exit $rc", "branch"),
+        ("cargo test; [ $? -ne 0 ]", "the command after it"),
+        ("cargo test; if [ $? -ne 0 ]; then ls; fi", "the command after it"),
+        ("cargo test | tail; exit $?", "a pipe"),
+        ("cargo test | tail; exit ${PIPESTATUS[1]}", "a pipe"),
+        ("cargo test | tail; ls; exit ${PIPESTATUS[0]}", "a pipe"),
+        ("cargo test | tail; echo ${PIPESTATUS[0]}", "a pipe"),
         ("set -e; cargo test && ls; ls", "the command after it"),
         ("set -e; { cargo test; ls; } && ls", "the command after it"),
         ("cargo test &", "background"),
@@ -144,6 +173,8 @@ fn a_command_knows_which_others_have_succeeded_before_it() {
         ("cargo test || exit 1\ngit commit", true),
         ("if cargo test; then git commit; fi", true),
         ("set -o pipefail && cargo test | tail && git commit", true),
+        ("cargo test | tail; [ ${PIPESTATUS[0]} -eq 0 ] && git commit", true),
+        ("cargo test; rc=$?; if [ $rc -eq 0 ]; then git commit; fi", true),
         ("cargo test; git commit", false),
         ("cargo test || git commit", false),
         ("cargo test || true && git commit", false),
@@ -156,7 +187,7 @@ fn a_command_knows_which_others_have_succeeded_before_it() {
     ] {
         let commands = parsed(line).commands;
         let earlier = command(line, "git commit").runs_after;
-        assert_eq!(earlier.iter().any(|index| commands[*index].matches("cargo test")), follows_the_tests, "{line}");
+        assert_eq!(earlier.iter().any(|index| names("cargo test", &commands[*index])), follows_the_tests, "{line}");
     }
 }
 
@@ -206,7 +237,7 @@ fn each_command_says_whether_it_may_change_the_tree() {
 
 #[test]
 fn git_brings_files_when_it_moves_between_commits() {
-    let brings = |words: &str| command(&format!("git {words}"), "git").brings_files_from_git();
+    let brings = |words: &str| command(&format!("git {words}"), "git").reach == Reach::GitBrings;
     for words in
         ["switch a", "checkout feat/a", "checkout -", "-C a pull", "merge a", "rebase a", "stash pop", "reset --hard"]
     {

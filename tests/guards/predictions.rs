@@ -141,12 +141,6 @@ fn each_command_has_its_own_changes_and_a_formatters_are_marked() {
 }
 
 #[test]
-fn a_line_that_the_host_does_not_wait_for_is_masked() {
-    let call = Call::Shell { command: "cargo test".into(), folder: None, in_background: true };
-    assert_eq!(predict(&project(), &call).commands[0].masked_by.as_deref(), Some("it ran in the background"));
-}
-
-#[test]
 fn a_path_in_another_checkout_is_that_checkouts_touch() {
     let scratch = project();
     scratch.commit();

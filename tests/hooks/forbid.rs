@@ -153,7 +153,7 @@ fn a_turn_goes_on_twice_for_a_line_that_stands_and_then_the_person_is_told() {
     assert!(!session.compact().has("TYPEDWORD"));
 
     session.prompt("Go on.");
-    assert_eq!(session.stop()["decision"], "block");
+    assert_eq!(session.stop(), Value::Null);
     session.script("src/b.js", "logger.info(x)\n");
     assert_eq!(session.stop(), Value::Null);
     assert_eq!(scratch.read("~/.local/state/inforce/sessions/claude-one.jsonl").matches("\"mended\"").count(), 1);
@@ -212,7 +212,7 @@ fn the_switch_turns_all_of_it_off_and_leaves_guards() {
     assert_eq!(write(&session, "src/b.js", OLD), SILENT);
     assert_eq!((session.script("gen/a.js", "by hand\n"), session.stop()), (SILENT, Value::Null));
     assert!(session.write("gen/a.js").has("inforce refused"));
-    assert!(!scratch.path("~/.local/state/inforce/watch").exists());
+    assert!(!scratch.path("~/.local/state/inforce/snapshots").exists());
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod support;
 mod borrow;
 mod budget;
 mod checkouts;
+mod commands;
 mod cursor;
 mod delivery;
 mod faults;
@@ -14,7 +15,6 @@ mod holds;
 mod hosts;
 #[cfg(unix)] // There is no index elsewhere.
 mod index;
-mod needs;
 mod properties;
 mod session;
 mod state;

@@ -42,6 +42,7 @@ mod layouts;
 mod loading;
 mod lost_text;
 mod mixed;
+mod needs;
 mod opencode;
 mod others;
 mod pi;

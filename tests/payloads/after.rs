@@ -53,7 +53,7 @@ fn codex_has_the_status_in_its_log() {
 
 #[test]
 fn opencode() {
-    for (status, exit) in [(json!(0), Succeeded), (json!(3), Failed), (Value::Null, Failed)] {
+    for (status, exit) in [(json!(0), Succeeded), (json!(3), Failed), (Value::Null, Exit::Interrupted)] {
         let fields =
             json!({ "session_id": "one", "tool_name": "bash", "tool_input": { "command": "make" }, "exit": status });
         assert_eq!(event("opencode", "after", fields).outcome.exit, exit, "{status}");

@@ -224,7 +224,12 @@ fn the_index_names_a_blob_as_git_does() {
     scratch.commit();
     let index = Index::open(&Project::find(&scratch.root).git_folders().unwrap()).unwrap();
     let id = scratch.git(&["rev-parse", "HEAD:a/b.txt"]);
-    assert_eq!(index.entry(&path("a/b.txt")).unwrap().blob_id(), id);
-    assert_eq!(index.blob_id_of(b"Text.\n"), Some(id));
+    assert_eq!(index.entry(&path("a/b.txt")).unwrap().blob_id().to_string(), id);
+    assert_eq!(
+        inforce::repo::ObjectFormat::of(inforce::repo::GitFolders::of(&scratch.root).as_ref())
+            .blob_id(b"Text.\n")
+            .to_string(),
+        id
+    );
     assert_eq!(["a", "a.txt", "a/b", "a.t"].map(|name| index.tracks(&path(name))), [true, true, false, false]);
 }

@@ -13,7 +13,7 @@ const ROWS: [&[&str]; 13] = [
     &["hosts"],
     &["ledger"],
     &["delivery"],
-    &["enforce"],
+    &["checks"],
     &["effects"],
     &["stack"],
     &["rules"],

@@ -1,6 +1,7 @@
 //! No check is dead in silence: it is read as its author meant it, or it is reported.
 
-use inforce::rules::{Rule, weakenings};
+use inforce::checks::weakenings;
+use inforce::rules::Rule;
 
 use super::support::column;
 use super::{NOTHING, findings, project, stack};
@@ -23,7 +24,7 @@ fn a_habit_whose_meaning_is_certain_is_read_as_it_was_meant() {
         assert_eq!(findings(&scratch, &["verify", "--all"]), ["error forbidden-line a.js:2"], "{keys}");
     }
     let scratch = project(&[("r", "commands: “git\u{a0}push —force”\ncommands: rm –r\nrun: deny")]);
-    assert_eq!(stack(&scratch).rules[0].checks.commands, ["git push --force", "rm -r"]);
+    assert_eq!(stack(&scratch).rules[0].commands, ["git push --force", "rm -r"]);
 }
 
 #[test]

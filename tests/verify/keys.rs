@@ -1,8 +1,9 @@
 //! The keys of a check, and what `check` says of broken ones.
 
-use inforce::rules::{Checks, Guard, Mode, Rule};
+use inforce::rules::{Mode, Rule};
+use serde_json::json;
 
-use super::{findings, project, stack};
+use super::{check_keys, findings, project, stack};
 
 fn read(keys: &str) -> Rule {
     stack(&project(&[("r", keys)])).rules.remove(0)
@@ -10,18 +11,35 @@ fn read(keys: &str) -> Rule {
 
 #[test]
 fn every_key_is_read_and_nothing_is_split_at_a_comma() {
-    let rule = read(
+    let scratch = project(&[(
+        "r",
         "paths: [src/**]\nwrite: deny\nforbid: 'a{1,2}, b'\ncommands: [git commit, git push]\nrun: ask\n\
          needs: cargo test --features a,b\nvia:\n  - make gen",
-    );
-    let expected = Checks {
-        forbid: vec!["a{1,2}, b".into()],
-        commands: vec!["git commit".into(), "git push".into()],
-        run: Some(Guard::Ask),
-        needs: Some("cargo test --features a,b".into()),
-        via: vec!["make gen".into()],
-    };
-    assert_eq!(rule.checks, expected);
+    )]);
+    let expected = json!({
+        "forbid": ["a{1,2}, b"],
+        "commands": ["git commit", "git push"],
+        "run": "ask",
+        "needs": "cargo test --features a,b",
+        "write": "deny",
+        "via": ["make gen"],
+    });
+    assert_eq!(check_keys(&scratch), expected);
+}
+
+#[test]
+fn needs_takes_all_or_any_of_several_commands() {
+    for (written, read) in [
+        ("[a, b]", json!(["a", "b"])),
+        ("{all: [a, b]}", json!(["a", "b"])),
+        ("{any: [a, 'b c']}", json!({ "any": ["a", "b c"] })),
+        ("{ any: [a, b] }", json!({ "any": ["a", "b"] })),
+        ("\n  any: [a, b]", json!({ "any": ["a", "b"] })),
+        ("\n  any:\n    - a\n    - b", json!({ "any": ["a", "b"] })),
+        ("{any: a}", json!("a")),
+    ] {
+        assert_eq!(check_keys(&project(&[("r", &format!("needs: {written}"))]))["needs"], read, "{written}");
+    }
 }
 
 #[test]
@@ -53,7 +71,12 @@ fn a_broken_check_is_reported_at_its_line_and_the_rule_stays_in_force() {
         ("commands: make\nrun: never", "error check-broken", 3),
         ("via: make", "error key-misplaced", 2),
         ("needs: make && make test", "error check-broken", 2),
-        ("needs: [make, make test]", "error check-broken", 2),
+        ("needs: npm test|pytest", "error check-broken", 2),
+        ("needs: npm test;pytest", "error check-broken", 2),
+        ("needs: {either: [a, b]}", "error check-broken", 2),
+        ("write: never", "error check-broken", 2),
+        ("when: always\ncommands: ['!git stash list']", "error check-broken", 3),
+        ("when: always\ncommands: HUSKY=0", "error check-broken", 3),
         ("commands: []", "warning command-missing", 2),
         ("forbid: x\nwhen: manual", "warning check-idle", 3),
     ];

@@ -1,22 +1,17 @@
-//! Checks: their keys, the engine that judges content, the watch, and `inforce verify`.
+//! Checks: their keys, and `inforce verify`.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod closed;
 mod command;
-mod content;
 mod cost;
-mod git;
 mod habits;
 mod keys;
 mod secrets;
-mod watch;
 mod weakened;
 mod writing;
 
-use inforce::effects::watch::Watch;
-use inforce::enforce::content::{Breach, Checker, Text};
 use inforce::repo::Project;
 use inforce::stack::{Request, Stack};
 use support::Scratch;
@@ -47,11 +42,6 @@ fn findings(scratch: &Scratch, arguments: &[&str]) -> Vec<String> {
 const NO_LOG: (&str, &str) = ("no-log", "paths: [src/**]\nforbid: ['console\\.log\\(']");
 const GENERATED: (&str, &str) = ("generated", "paths: [gen/**]\nwrite: deny");
 
-/// Each as `path:line`.
-fn listed(breaches: &[Breach]) -> Vec<String> {
-    breaches.iter().map(|breach| format!("{}:{}", breach.path, breach.line)).collect()
-}
-
 #[track_caller]
 fn sh(scratch: &Scratch, script: &str) {
     scratch.write("~/.gitconfig", "[user]\nname = test\nemail = test@example.invalid\n");
@@ -60,33 +50,12 @@ fn sh(scratch: &Scratch, script: &str) {
     scratch.finish(shell, b"").exits(0);
 }
 
-/// Does something with the watch as a new hook process would: with nothing in memory.
-fn in_a_hook<T>(scratch: &Scratch, step: impl FnOnce(Watch<'_>, &Checker<'_>) -> T) -> T {
-    let stack = stack(scratch);
-    step(Watch::new(&scratch.root, &scratch.user(), scratch.path("../watch")), &Checker::new(&stack, &stack.rules))
-}
-
-fn look_before(scratch: &Scratch, call: &str) {
-    in_a_hook(scratch, |watch, checker| watch.before(call, checker)).unwrap();
-}
-
-/// The changes as `Kind path`, and then the breaches as `path:line`.
-fn look_after(scratch: &Scratch, call: &str) -> Vec<String> {
-    let seen = in_a_hook(scratch, |watch, checker| {
-        let comparison = watch.after(call, checker).unwrap().unwrap();
-        checker.judge_changes(comparison, &|path| Text::on_disk(&scratch.root, path))
-    });
-    let changes = seen.changes.iter().map(|change| format!("{:?} {}", change.kind, change.path));
-    let unjudged = seen.judgement.unjudged.iter().map(|path| format!("unjudged {path}"));
-    changes.chain(listed(&seen.judgement.breaches)).chain(unjudged).collect()
-}
-
-/// What the watch sees of a script.
-#[track_caller]
-fn watched(scratch: &Scratch, script: &str) -> Vec<String> {
-    look_before(scratch, "call");
-    sh(scratch, script);
-    look_after(scratch, "call")
-}
-
 const NOTHING: [&str; 0] = [];
+
+/// Returns `commands` and the keys of the first rule's checks, as `list --json` shows them.
+fn check_keys(scratch: &Scratch) -> serde_json::Value {
+    let mut rule = scratch.run(&["list", "--json"]).json()["rules"][0].take();
+    let keys = ["write", "via", "forbid", "commands", "run", "needs"];
+    rule.as_object_mut().unwrap().retain(|key, _| keys.contains(&key.as_str()));
+    rule
+}

@@ -1,6 +1,6 @@
 //! `rule add` with checks, and `rule draft`.
 
-use inforce::rules::{Checks, Guard};
+use serde_json::json;
 
 use super::support::{BINARY, Scratch, tree};
 use super::{NO_LOG, project, stack};
@@ -13,14 +13,24 @@ fn the_new_options_read_back_as_they_were_given() {
     arguments.extend(["--command", "git commit", "--run", "deny", "--needs", "cargo test --features \"a,b\""]);
     arguments.extend(forbid.iter().flat_map(|expression| ["--forbid", expression]));
     assert!(scratch.run(&arguments).exits(0).err.contains("no file of the tree is under"));
-    let expected = Checks {
-        forbid: forbid.map(str::to_owned).into(),
-        commands: vec!["git commit".into()],
-        run: Some(Guard::Deny),
-        needs: Some("cargo test --features \"a,b\"".into()),
-        via: vec!["make gen".into()],
-    };
-    assert_eq!(stack(&scratch).rules[0].checks, expected);
+    let expected = json!({
+        "forbid": forbid,
+        "commands": ["git commit"],
+        "run": "deny",
+        "needs": "cargo test --features \"a,b\"",
+        "write": "ask",
+        "via": ["make gen"],
+    });
+    assert_eq!(super::check_keys(&scratch), expected);
+}
+
+#[test]
+fn several_needs_are_written_as_all_or_any() {
+    for (more, expected) in [(&[][..], json!(["a", "b \"c\""])), (&["--any"], json!({ "any": ["a", "b \"c\""] }))] {
+        let scratch = Scratch::new();
+        scratch.run(&[&["rule", "add", "r", "Text.", "--needs", "a", "--needs", "b \"c\""], more].concat()).exits(0);
+        assert_eq!(super::check_keys(&scratch)["needs"], expected);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::changes::{self, Change};
 use crate::base::{Error, Result};
+use crate::checks;
 use crate::cli::out::Out;
 use crate::query::Site;
 use crate::rules::Fault;
@@ -75,7 +76,7 @@ impl Outcome {
         if let Some(commit) = &pinned {
             self.changes.extend(changes::between(&entry.source, &cache.copy(commit), &cache.copy(&newest), out));
         }
-        self.faults.extend(stack::faults_of_library(&library, user));
+        self.faults.extend(stack::faults_of_library(&library, user, checks::faults));
         if pin == Pin::Compare {
             self.behind.push(Behind { library: entry.source.clone(), pinned, newest });
         }

@@ -6,12 +6,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::written;
 use crate::base::{Error, Result, User, files, text};
+use crate::checks::{self, Guard, Watches};
 use crate::cli::Exit;
 use crate::cli::out::Out;
-use crate::enforce::content::is_watched;
 use crate::query::Site;
-use crate::rules::{Checks, Guard, Rule};
-use crate::stack::record::{self, Draft};
+use crate::rules::Rule;
+use crate::stack::record::{self, Draft, DraftValue};
 use crate::verify::{self, Tally};
 
 /// Write a new rule
@@ -52,9 +52,12 @@ pub struct Add {
     /// Refuse those commands, or have a person asked
     #[arg(long, requires = "commands", value_parser = guard_words())]
     run: Option<Guard>,
-    /// A command that must succeed after the last change: before those commands, or before the turn ends
+    /// A command that must pass on the files as they are: before those commands, or before the turn ends
     #[arg(long, value_name = "COMMAND")]
-    needs: Option<String>,
+    needs: Vec<String>,
+    /// One of the `--needs` commands is enough
+    #[arg(long, requires = "needs")]
+    any: bool,
 }
 
 fn guard_words() -> impl TypedValueParser<Value = Guard> {
@@ -75,33 +78,43 @@ impl Add {
             Some(text) if text != "-" => text,
             _ => ask_for_text(&site.user)?,
         };
+        let mut keys = Vec::new();
+        keys.extend(self.write.map(|guard| ("write", DraftValue::Word(guard.name().to_owned()))));
+        keys.push(("via", commands(self.via)));
+        keys.push(("forbid", DraftValue::Expressions(self.forbid)));
+        keys.push(("commands", commands(self.commands)));
+        keys.extend(self.run.map(|guard| ("run", DraftValue::Word(guard.name().to_owned()))));
+        keys.push(match &self.needs[..] {
+            [only] => ("needs", DraftValue::Text(only.trim().to_owned())),
+            _ if self.any => ("needs", DraftValue::AnyOf(self.needs)),
+            _ => ("needs", commands(self.needs)),
+        });
         let draft = Draft {
             id: self.id,
             text,
             paths: self.paths,
             description: self.description,
             proposed: self.proposed,
-            guard: self.write,
-            checks: Checks {
-                forbid: self.forbid,
-                commands: self.commands,
-                run: self.run,
-                needs: self.needs,
-                via: self.via,
-            },
+            keys,
         };
-        let rule = record::add(root, &draft)?;
+        let rule = record::add(root, &draft, checks::faults)?;
         let today = matches_today(&rule, site, out);
         Ok(written::report(std::slice::from_ref(&rule.origin.source), today.as_ref(), site, out))
     }
 }
 
-/// `None` for a rule without `forbid`, and where broken settings leave no stack to judge by.
+fn commands(patterns: Vec<String>) -> DraftValue {
+    DraftValue::List(patterns.iter().map(|pattern| pattern.trim().to_owned()).collect())
+}
+
+/// Returns `None` for a rule that reads no file's text, and where broken settings leave no stack to judge by.
 /// Warns of a check whose paths hold no file.
 fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
-    let is_plain_guard = rule.checks.is_empty() && rule.is_active();
+    let checks = checks::of(rule);
+    let watches = |what: Watches| checks.iter().any(|check| check.watches() == what);
+    let is_plain_guard = checks.iter().all(|check| check.is_guard()) && rule.is_active();
     // A guard is often made before its files. A proposal is still being tried, so there a warning helps.
-    if !is_watched(rule) || is_plain_guard {
+    if !(watches(Watches::Files) || watches(Watches::Text)) || is_plain_guard {
         return None;
     }
     let stack = site.stack_for(&[]).ok()?;
@@ -110,7 +123,7 @@ fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
         let warning = Error::new("no file of the tree is under the rule's paths").in_file(&rule.origin.source);
         out.warning(&warning.help("correct them, unless the files are yet to come"));
     }
-    if rule.checks.forbid.is_empty() { None } else { Some(tally) }
+    if watches(Watches::Text) { Some(tally) } else { None }
 }
 
 fn ask_for_text(user: &User) -> Result<String> {

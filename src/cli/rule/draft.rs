@@ -24,8 +24,8 @@ impl Draft {
         let stack = site.whole_stack()?;
         let is_current = |rule: &&Rule| matches!(rule.status, Status::Active | Status::Proposed);
         let current = || stack.rules.iter().filter(is_current);
-        let checked: Vec<&Rule> = current().filter(|rule| rule.guard.is_some() || rule.checks.can_refuse()).collect();
-        let prose = prose_rules(current().filter(|rule| rule.guard.is_none() && !rule.checks.can_refuse()));
+        let checked: Vec<&Rule> = current().filter(|rule| rule.has_checks()).collect();
+        let prose = prose_rules(current().filter(|rule| !rule.has_checks()));
         if prose.is_empty() {
             if !out.as_json(&json!({ "brief": null, "files": [] })) {
                 out.line("This project has no rule in prose to draft a check from. `inforce rule add` writes one.");
@@ -66,7 +66,7 @@ fn reach_of(rule: &Rule) -> String {
     match rule.mode {
         Mode::Automatic if paths.is_empty() => "everywhere".to_owned(),
         Mode::Automatic => text::shorten(&paths.join(", "), 200),
-        Mode::Command => format!("before {}", rule.checks.commands.join(", ")),
+        Mode::Command => format!("before {}", rule.commands.join(", ")),
         Mode::OnDemand | Mode::Manual => "only on request, so it may not be meant to hold always".to_owned(),
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::written;
 use crate::base::{Error, Result};
+use crate::checks;
 use crate::cli::Exit;
 use crate::cli::out::{DIM, Out, plain, span};
 use crate::ledger::history;
@@ -43,7 +44,11 @@ impl Keep {
             let is_kept_already = stack.rules.iter().any(|rule| rule.is_automatic() && rule.text == *text);
             if !is_kept_already {
                 let id = self.id.clone().unwrap_or_else(|| record::free_id(root, text));
-                files.push(record::add(root, &Draft { id, text: text.clone(), ..Draft::default() })?.origin.source);
+                files.push(
+                    record::add(root, &Draft { id, text: text.clone(), ..Draft::default() }, checks::faults)?
+                        .origin
+                        .source,
+                );
             }
         }
         Ok(written::report(&files, None, site, out))

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::base::text;
+use crate::checks;
 use crate::cli::Exit;
 use crate::cli::out::Out;
 use crate::query::Site;
@@ -12,6 +13,8 @@ use crate::verify::Tally;
 pub fn report(files: &[String], today: Option<&Tally>, site: &Site, out: &mut Out) -> Exit {
     if let Ok(mut stack) = site.stack_for(&[]) {
         stack.faults.retain(|fault| files.contains(&fault.file));
+        let written = stack.rules.iter().filter(|rule| files.contains(&rule.origin.source));
+        stack.faults.extend(written.flat_map(checks::faults));
         out.faults(&stack.faults);
     }
     let mut answer = json!({ "files": files });

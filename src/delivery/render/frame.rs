@@ -2,8 +2,8 @@
 
 use crate::base::{links, paths, text};
 use crate::delivery::entry::OtherCheckout;
-use crate::rules::formats::plain;
 use crate::rules::{Layer, Rule};
+use crate::rules::{formats::plain, without_exceptions};
 
 /// Starts every line of the frame. [`defused`] keeps it out of all other text.
 pub const MARK: &str = "=== inforce";
@@ -58,7 +58,7 @@ pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
 
 pub fn scope(rule: &Rule) -> String {
     let paths = rule.scope.paths();
-    let commands = &rule.checks.commands;
+    let commands = without_exceptions(&rule.commands);
     let mut parts = Vec::new();
     if !paths.is_empty() {
         parts.push(format!("for {}", brief(&paths.join(", "), 300)));

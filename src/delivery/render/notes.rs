@@ -2,9 +2,10 @@
 
 use super::frame::{brief, scope};
 use crate::base::{Error, text};
+use crate::checks;
 use crate::delivery::entry::OtherCheckout;
+use crate::rules::Rule;
 use crate::rules::sections::Outline;
-use crate::rules::{Guard, Rule};
 
 /// Stands above the offers.
 pub const OFFERS: &str =
@@ -41,11 +42,7 @@ pub fn rescoped(rule: &Rule) -> String {
 }
 
 pub fn decision(rule: &Rule, in_full: bool) -> String {
-    let guard = match rule.guard {
-        Some(Guard::Deny) => ", where writes are refused",
-        Some(Guard::Ask) => ", where a person decides on writes",
-        None => "",
-    };
+    let guard: String = checks::of(rule).iter().filter_map(|check| check.catalogue_note()).collect();
     let line = format!("- Decision {} {}{guard}", brief(&rule.id, 200), scope(rule));
     if !in_full {
         return line;

@@ -1,11 +1,8 @@
 //! Lines for the person. No model reads them.
 
-use std::path::Path;
-
-use super::stops::{Match, cause};
+use super::stops::{Match, Topic, cause};
 use crate::base::{Error, text};
-use crate::enforce::content::Kind;
-use crate::enforce::{Finding, Subject};
+use crate::checks::{Finding, Response};
 use crate::repo::RepoPath;
 
 /// A line names this many things, and counts the rest.
@@ -17,24 +14,30 @@ pub fn hold(ids: &[&str], path: Option<&RepoPath>) -> String {
     format!("inforce showed the agent {rules} for {subject} first. Nothing is wrong; it will try again.")
 }
 
-/// Only a person can settle these. A forbidden line is the model's to mend, so it gets no line here.
-pub fn alert(findings: &[&Finding<'_>], home: &Path) -> Option<String> {
-    let is_forbidden_line =
-        |finding: &Finding<'_>| matches!(&finding.subject, Subject::Line(line) if line.kind == Kind::Forbidden);
-    let others: Vec<&Finding<'_>> = findings.iter().copied().filter(|finding| !is_forbidden_line(finding)).collect();
-    match others.first()?.subject {
-        Subject::Unchecked(_) => Some(format!("{}.", causes(&others, home))),
-        _ => Some(format!("inforce saw this change while the agent's command ran: {}.", causes(&others, home))),
-    }
+/// Returns the line for what only a person can settle. A forbidden line is the model's to fix, so it is left out.
+pub fn alert(findings: &[&Finding<'_>]) -> Option<String> {
+    let mut findings = findings.to_vec();
+    findings.retain(|finding| finding.response == Response::Alert { tells_the_person: true });
+    let sentence = |topic: Topic| {
+        let lead = match topic {
+            Topic::Changes => "inforce saw this change while the agent's command ran: ",
+            Topic::DoubtfulChanges => "inforce saw this change, and cannot tell who made it: ",
+            Topic::LiftedChecks => "inforce saw checks weakened while the agent's command ran: ",
+            Topic::Unchecked | Topic::Hints => "",
+        };
+        let about_it = topic.among(&findings);
+        if about_it.is_empty() { None } else { Some(format!("{lead}{}.", causes(&about_it))) }
+    };
+    let sentences: Vec<String> = Topic::ALL.into_iter().filter_map(sentence).collect();
+    if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
 }
 
-pub fn left_open(findings: &[&Finding<'_>], home: &Path) -> String {
-    format!("inforce let the turn end, though a rule is not kept: {}.", causes(findings, home))
+pub fn left_open(findings: &[&Finding<'_>]) -> String {
+    format!("inforce let the turn end, though a rule is not kept: {}.", causes(findings))
 }
 
-fn causes(findings: &[&Finding<'_>], home: &Path) -> String {
-    let named: Vec<String> =
-        findings.iter().take(MAX_NAMED).map(|finding| cause(finding, home, Match::Hidden)).collect();
+fn causes(findings: &[&Finding<'_>]) -> String {
+    let named: Vec<String> = findings.iter().take(MAX_NAMED).map(|finding| cause(finding, Match::Hidden)).collect();
     match findings.len() - named.len() {
         0 => named.join("; "),
         more => format!("{}; and {} more", named.join("; "), text::grouped(more)),

@@ -1,13 +1,11 @@
 //! Why a call was stopped or a turn made to go on, and what was found after a call.
+//!
+//! Each check words its own violations. This file puts them together into a message.
 
-use std::path::Path;
-
-use super::frame::{CLOSING, Remarks, brief, defused, label};
+use super::frame::{CLOSING, Remarks, defused, label};
 use crate::base::text;
+use crate::checks::{Finding, Force, Standing};
 use crate::delivery::entry::OtherCheckout;
-use crate::enforce::content::{ALLOW, Breach, Kind};
-use crate::enforce::{Action, Finding, Need, Subject};
-use crate::repo::RepoPath;
 use crate::rules::Rule;
 
 pub const HOLD: &str = "inforce held this call once, so that you see the project's rules for it first. Nothing was run or changed. \
@@ -32,58 +30,103 @@ pub enum Match {
     Hidden,
 }
 
-/// In all of these, `home` is the session's checkout. A path in another one is shown in full.
-pub fn question(findings: &[&Finding<'_>], home: &Path, shown: Match) -> String {
-    let cause = cause(findings[0], home, shown);
-    format!("{ASKED} to decide on this call: {cause}.{}", further(findings, home, shown))
+/// What an alert is about. Each topic gets a paragraph of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Topic {
+    Changes,
+    /// Another session, an open shell or a person may have made these changes.
+    DoubtfulChanges,
+    LiftedChecks,
+    Unchecked,
+    Hints,
 }
 
-/// A finding that asks refuses too, where the host cannot ask anyone.
-pub fn refusal(action: Action, findings: &[&Finding<'_>], home: &Path, shown: Match) -> String {
-    let subject = &findings[0].subject;
-    let advice = match (action, subject) {
-        (Action::Ask, Subject::Run(_) | Subject::Needs { .. }) => {
-            ", and a person must decide. Ask them to run it; do not look for another way."
+impl Topic {
+    pub const ALL: [Self; 5] = [Self::LiftedChecks, Self::Changes, Self::DoubtfulChanges, Self::Unchecked, Self::Hints];
+
+    pub fn of(finding: &Finding<'_>) -> Self {
+        match (finding.violation.force, finding.violation.standing) {
+            (Force::Hint, _) => Self::Hints,
+            (Force::Unchecked, _) => Self::Unchecked,
+            _ if finding.rule.is_none() => Self::LiftedChecks,
+            (_, Standing::Inherited) => Self::DoubtfulChanges,
+            _ => Self::Changes,
         }
-        (Action::Ask, _) => ", and a person must decide. Ask them to make the change; do not look for another way.",
-        (_, Subject::Line(_)) => ". Nothing was changed. Make the change without that, as the rule says.",
-        (_, Subject::Needs { .. }) => ". Nothing was run. Run that command by itself, and try again once it succeeds.",
-        (_, Subject::Run(_)) => ". Nothing was run. Do not try again, or look for another way.",
-        _ => ". Nothing was changed. Do not try again, or look for another way.",
-    };
-    format!("{REFUSED}: {}{advice}{}", cause(findings[0], home, shown), further(findings, home, shown))
+    }
+
+    pub fn among<'a, 'r>(self, findings: &[&'a Finding<'r>]) -> Vec<&'a Finding<'r>> {
+        findings.iter().copied().filter(|finding| Self::of(finding) == self).collect()
+    }
 }
 
-/// The findings after the first.
-fn further(findings: &[&Finding<'_>], home: &Path, shown: Match) -> String {
-    let first = cause(findings[0], home, shown);
-    let mut causes: Vec<String> = findings[1..].iter().map(|finding| cause(finding, home, shown)).collect();
+pub fn question(findings: &[&Finding<'_>], shown: Match) -> String {
+    format!("{ASKED} to decide on this call: {}.{}", cause(findings[0], shown), further(findings, shown))
+}
+
+pub fn refusal(findings: &[&Finding<'_>], shown: Match) -> String {
+    let advice = safe(&findings[0].violation.advice);
+    format!("{REFUSED}: {}. {advice}{}", cause(findings[0], shown), further(findings, shown))
+}
+
+/// Returns the findings after the first.
+fn further(findings: &[&Finding<'_>], shown: Match) -> String {
+    let first = cause(findings[0], shown);
+    let mut causes: Vec<String> = findings[1..].iter().map(|finding| cause(finding, shown)).collect();
     causes.retain(|cause| *cause != first);
     if causes.is_empty() { String::new() } else { format!(" Also:{}", list(causes)) }
 }
 
-pub fn alert(findings: &[&Finding<'_>], home: &Path) -> String {
-    let causes = findings.iter().map(|finding| cause(finding, home, Match::Hidden)).collect();
-    if findings.iter().all(|finding| matches!(finding.subject, Subject::Unchecked(_))) {
-        return format!("inforce could not check everything. Tell the person:{}", list(causes));
-    }
-    let has_lines =
-        findings.iter().any(|finding| matches!(&finding.subject, Subject::Line(line) if line.kind == Kind::Forbidden));
-    let if_yours =
-        if has_lines { "mend the forbidden lines, and tell the person of anything else" } else { "tell the person" };
-    format!(
-        "{FOUND} that this changed while your command ran; {MAY_NOT_BE_YOURS}. If it is yours, {if_yours}.{}",
-        list(causes)
-    )
+pub fn alert(findings: &[&Finding<'_>]) -> String {
+    let paragraphs: Vec<String> =
+        Topic::ALL.iter().filter_map(|topic| paragraph(*topic, &topic.among(findings))).collect();
+    paragraphs.join("\n\n")
 }
 
-pub fn go_on(findings: &[&Finding<'_>], home: &Path) -> String {
-    let causes = findings.iter().map(|finding| cause(finding, home, Match::Hidden)).collect();
+fn paragraph(topic: Topic, findings: &[&Finding<'_>]) -> Option<String> {
+    findings.first()?;
+    let can_be_fixed = findings.iter().any(|finding| finding.violation.force == Force::Fix);
+    let if_yours = if can_be_fixed {
+        "fix what the rules forbid, and tell the person of anything else"
+    } else {
+        "tell the person"
+    };
+    let lead = match topic {
+        Topic::Changes => {
+            format!("{FOUND} that this changed while your command ran; {MAY_NOT_BE_YOURS}. If it is yours, {if_yours}.")
+        }
+        Topic::DoubtfulChanges => format!(
+            "{FOUND} that this has changed, and cannot tell who changed it. If you did not, leave it as it is. \
+             If you did, {if_yours}."
+        ),
+        Topic::LiftedChecks => {
+            format!(
+                "{FOUND} that checks were weakened while your command ran. Only a person may decide that, so tell the person:"
+            )
+        }
+        Topic::Unchecked => "inforce could not check everything. Tell the person:".to_owned(),
+        Topic::Hints => {
+            let hint = |finding: &&Finding<'_>| {
+                format!("inforce: {}. {}", cause(finding, Match::Hidden), safe(&finding.violation.advice))
+            };
+            return Some(findings.iter().take(MAX_LISTED).map(hint).collect::<Vec<_>>().join("\n"));
+        }
+    };
+    Some(lead + &list(causes(findings)))
+}
+
+pub fn go_on(findings: &[&Finding<'_>]) -> String {
     let mut reason = format!("{GO_ON}, because the project's rules are not yet kept. See to this before you stop.");
-    if findings.iter().any(|finding| matches!(finding.subject, Subject::Line(_))) {
+    if findings.iter().any(|finding| finding.violation.line.is_some()) {
         reason += &format!(" A line below changed while your command ran; {MAY_NOT_BE_YOURS}.");
     }
-    reason + &list(causes)
+    if findings.iter().any(|finding| finding.violation.force == Force::Ask) {
+        reason += " If a failure below is not yours, tell the person.";
+    }
+    reason + &list(causes(findings))
+}
+
+fn causes(findings: &[&Finding<'_>]) -> Vec<String> {
+    findings.iter().map(|finding| cause(finding, Match::Hidden)).collect()
 }
 
 fn list(causes: Vec<String>) -> String {
@@ -94,52 +137,20 @@ fn list(causes: Vec<String>) -> String {
     list
 }
 
-/// One finding, as a clause.
-pub fn cause(finding: &Finding<'_>, home: &Path, shown: Match) -> String {
-    let id = finding.rule.map(|rule| brief(&rule.id, 60)).unwrap_or_default();
-    let file = |path: &RepoPath| {
-        let name = if finding.root == home { path.to_string() } else { path.under(finding.root).display().to_string() };
-        brief(&name, 150)
-    };
-    match &finding.subject {
-        Subject::Write(path) if finding.action == Action::Tell => format!("{}, which the rule {id} guards", file(path)),
-        Subject::Write(path) => format!("a rule guards {}", file(path)),
-        Subject::Loosening(what) => format!("{} decides what inforce enforces here", brief(what, 300)),
-        Subject::Line(breach) => format!("{}:{} {}", file(&breach.path), breach.line, line(breach, &id, shown)),
-        Subject::Run(pattern) => format!("a rule guards the command `{}`", brief(pattern, 100)),
-        Subject::Needs { changed, need } => {
-            let needs = finding.rule.and_then(|rule| rule.checks.needs.as_deref()).unwrap_or_default();
-            format!(
-                "the rule {id} needs `{}` to succeed after the change to {}, {}",
-                brief(needs, 100),
-                file(changed),
-                fate(need)
-            )
-        }
-        Subject::Unchecked(what) => format!("inforce did not look at {}", brief(what, 300)),
+/// Returns one finding as a clause.
+pub fn cause(finding: &Finding<'_>, shown: Match) -> String {
+    match (&finding.violation.cause_with_source, shown) {
+        (Some(with_source), Match::Shown) => safe(with_source),
+        _ => safe(&finding.violation.cause),
     }
 }
 
-fn line(breach: &Breach, id: &str, shown: Match) -> String {
-    match (breach.kind, shown) {
-        (Kind::Exemption, _) => format!("is made exempt from the rule {id} by `{ALLOW}`"),
-        (Kind::Forbidden, Match::Hidden) => format!("has a line that the rule {id} forbids"),
-        (Kind::Forbidden, Match::Shown) => {
-            let matched = defused(&text::printable(&breach.matched));
-            format!("would have `{matched}`, which the rule {id} forbids")
-        }
-    }
+/// A check's words hold names and text from the repository, which must neither start a line nor forge our frame.
+fn safe(words: &str) -> String {
+    defused(&text::printable(&words.replace('\n', " ")))
 }
 
-fn fate(need: &Need) -> String {
-    match need {
-        Need::NotRun => "and it has not been run since".to_owned(),
-        Need::Masked(reason) => format!("and its last run does not count, because {}", brief(reason, 150)),
-        Need::Failed => "and it failed".to_owned(),
-    }
-}
-
-/// A rule's text, below the message about it.
+/// Returns a rule's text, for below the message about it.
 pub fn quoted(rule: &Rule, checkout: Option<&OtherCheckout>, body: &str) -> String {
     format!("\n\n{}\n{}{CLOSING}", label(rule, &Remarks { checkout, ..Remarks::default() }), defused(body))
 }

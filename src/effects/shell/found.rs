@@ -42,7 +42,14 @@ impl Parsed {
         }
     }
 
-    pub fn mask_all(&mut self, reason: &str) {
+    /// Says that a later command has passed the status of these commands on after all.
+    pub(super) fn unmask(&mut self, commands: &[usize]) {
+        for index in commands {
+            self.commands[*index].masked_by = None;
+        }
+    }
+
+    pub(super) fn mask_all(&mut self, reason: &str) {
         for command in &mut self.commands {
             command.masked_by.get_or_insert_with(|| reason.to_owned());
         }

@@ -16,13 +16,12 @@ mod status;
 mod stream;
 mod walk;
 mod words;
-mod wrappers;
 
 use std::path::Path;
 
 pub use found::Parsed;
 pub use parse::{MAX_NESTING, NOT_POSIX};
-pub use status::IN_BACKGROUND;
+pub use status::{IN_BACKGROUND, PIPED};
 
 use state::State;
 use walk::Walker;

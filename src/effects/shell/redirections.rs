@@ -57,7 +57,8 @@ impl Streams {
     pub fn close(self, state: &mut State, printed: Stream) -> Stream {
         for output in self.outputs {
             if let Some(index) = state.command {
-                state.found.commands[index].reach = Reach::Writes;
+                let reach = &mut state.found.commands[index].reach;
+                *reach = Reach::WritesNamed.max(*reach);
             }
             if let Some(path) = output.path {
                 let text = if output.takes_printed { &printed } else { &Stream::Unknown };

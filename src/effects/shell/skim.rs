@@ -22,6 +22,8 @@ pub enum Step {
 
 #[derive(Default)]
 pub struct Skimmed {
+    /// The words before the program, each as `NAME=value`.
+    pub assignments: Vec<String>,
     pub words: Vec<String>,
     pub redirects: Vec<(Redirect, String)>,
     /// Its here-document.
@@ -139,8 +141,11 @@ impl<F: FnMut(Step)> Skimmer<'_, F> {
         if let Some(redirect) = self.draft.redirect.take() {
             return command.redirects.push((redirect, word));
         }
-        if command.words.is_empty() && (is_among(&word, BEFORE_COMMAND) || is_assignment(&word)) {
+        if command.words.is_empty() && is_among(&word, BEFORE_COMMAND) {
             return;
+        }
+        if command.words.is_empty() && is_assignment(&word) {
+            return command.assignments.push(word);
         }
         // The last word may be where a copy goes, so it is the middle that is dropped.
         command.words.truncate(MAX_WORDS);

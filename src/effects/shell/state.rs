@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::found::Parsed;
 use super::stream::{Stream, UNKNOWN};
-use crate::base::files;
+use crate::base::{files, text};
 use crate::effects::{Edit, Use};
 
 /// Bounds the commands that we look at, those of a loop counted for each round.
@@ -16,6 +16,8 @@ const MAX_WORK: usize = 2 << 20;
 /// Bounds the bytes of the patches that we read.
 const MAX_PATCHES: usize = 64 << 20;
 const MAX_PATH: usize = 4096;
+const MAX_EXPORTED: usize = 20;
+const MAX_EXPORTED_LENGTH: usize = 200;
 const MAX_EARLIER_FOLDERS: usize = 1000;
 /// A folder is looked for in the words of this many earlier commands.
 const MAX_MAKERS: usize = 50;
@@ -42,6 +44,10 @@ pub struct State {
     pub before_failed_cd: Option<PathBuf>,
     earlier_folders: Vec<Option<PathBuf>>,
     pub variables: HashMap<String, String>,
+    /// The variables that a command gets from the line, oldest first.
+    pub exported: Vec<(String, String)>,
+    /// The branch that the line has switched to.
+    pub branch: Option<String>,
     /// The text that the line has put in files, since it may go on to apply one as a patch.
     written: HashMap<PathBuf, Rc<str>>,
     /// The index of the command at hand.
@@ -64,6 +70,17 @@ impl State {
             "PWD" => self.folder.as_ref().map(|folder| folder.display().to_string()),
             _ => self.variables.get(name).filter(|value| value.len() <= MAX_PATH).cloned(),
         }
+    }
+
+    /// Gives a variable to the commands that follow. `assignment` is `NAME=value`, or the name of one that is set.
+    pub fn export(&mut self, assignment: &str) {
+        let known = || Some((assignment, self.variables.get(assignment)?.as_str()));
+        let Some((name, value)) = assignment.split_once('=').or_else(known) else { return };
+        let variable = (text::shorten(name, MAX_EXPORTED_LENGTH), text::shorten(value, MAX_EXPORTED_LENGTH));
+        if self.exported.len() == MAX_EXPORTED {
+            self.exported.remove(0);
+        }
+        self.exported.push(variable);
     }
 
     /// The absolute path that a word names, if it can be one.

@@ -2,11 +2,11 @@
 //!
 //! Each reason completes "That run does not count, because ...".
 
-use brush_parser::ast::{Command, CommandPrefixOrSuffixItem, CompoundCommand, Pipeline, SimpleCommand};
+use brush_parser::ast::{Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList, Pipeline, SimpleCommand};
 
 pub const IN_BACKGROUND: &str = "it ran in the background";
-pub const PIPED: &str = "a pipe hides its exit status (drop the pipe, or start with `set -o pipefail;`)";
-pub const FOLLOWED: &str = "the command after it hides its exit status (join them with `&&`)";
+pub const PIPED: &str = "a pipe hides its exit status";
+pub const FOLLOWED: &str = "the command after it hides its exit status";
 pub const BEFORE_OR: &str = "`||` hides its exit status";
 pub const AFTER_OR: &str = "it follows `||`, so it may not have run";
 pub const NEGATED: &str = "`!` reverses its exit status";
@@ -88,8 +88,25 @@ fn ending(command: &SimpleCommand, if_bare_exit: Handler) -> Handler {
     }
 }
 
-/// Whether the pipeline is `exit` or `exit $?`, which keeps the status of what came before.
-pub fn passes_status_on(pipeline: &Pipeline) -> bool {
+/// Returns whether the pipeline is an `exit`, after which nothing runs.
+pub fn exits(pipeline: &Pipeline) -> bool {
     let [Command::Simple(simple)] = &pipeline.seq[..] else { return false };
-    ending(simple, Handler::Exits) == Handler::Exits && ending(simple, Handler::Hides) == Handler::Hides
+    simple.word_or_name.as_ref().is_some_and(|word| word.value == "exit")
+}
+
+/// Returns whether these commands end in `exit 1`, or in the `exit` of a status that they have saved.
+pub fn ends_in_a_failure(list: &CompoundList) -> bool {
+    let last = list.0.last().and_then(|item| item.0.iter().last()).and_then(|(_, pipeline)| pipeline.seq.last());
+    let Some(Command::Simple(last)) = last else { return false };
+    let words = written_words(last);
+    matches!(words[..], ["exit", status] if status != "0" && !status.contains('?'))
+}
+
+/// Returns the program and its arguments as they are written.
+pub fn written_words(command: &SimpleCommand) -> Vec<&str> {
+    let arguments = command.suffix.iter().flat_map(|suffix| &suffix.0).filter_map(|item| match item {
+        CommandPrefixOrSuffixItem::Word(word) => Some(word),
+        _ => None,
+    });
+    command.word_or_name.iter().chain(arguments).map(|word| word.value.as_str()).collect()
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-/// Stands for the part of a word or a text that only a running shell could know.
-pub const UNKNOWN: char = '\0';
+pub use crate::effects::commands::UNKNOWN;
+
 /// Several texts are joined only up to this many bytes.
 const MAX_JOINED: usize = 256 * 1024;
 

@@ -6,7 +6,7 @@ use super::tools::TOOLS;
 use crate::base::{files, parse};
 use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::reply;
 
@@ -44,7 +44,10 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     match &mut event.kind {
         Kind::Compacting => return Some(event),
         Kind::SubagentStart { inherits } => *inherits = agent_type == Some("fork"),
-        Kind::Prompt(prompt) if is_from_an_agent(prompt) => prompt.clear(),
+        Kind::Prompt(prompt) if is_from_an_agent(prompt) => {
+            event.finished_tasks = prompt.split("<task-notification>").skip(1).filter_map(finished_task).collect();
+            prompt.clear();
+        }
         Kind::Before(_) if event.agent == Agent::Main => {
             event.prompt_id = payload.text(&["prompt_id"]).map(str::to_owned);
         }
@@ -70,18 +73,34 @@ fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     };
     if exit == Exit::Failed {
         // The first line says `Exit code 3`.
-        let (_, output) = text_of(&payload.json["error"]).split_once('\n').unwrap_or_default();
-        return Outcome { exit, output: output.to_owned(), changed };
+        let error = text_of(&payload.json["error"]);
+        let (first_line, output) = error.split_once('\n').unwrap_or((error, ""));
+        let was_stopped = payload.json["is_interrupt"] == true || error.contains("Command timed out");
+        let exit = if was_stopped { Exit::Interrupted } else { exit_after(first_line, "Exit code ").unwrap_or(exit) };
+        return Outcome { exit, output: output.to_owned(), changed, task: None };
     }
-    let exit = if *in_background || response["backgroundTaskId"].is_string() {
+    let task = response["backgroundTaskId"].as_str().map(str::to_owned);
+    let exit = if *in_background || task.is_some() {
         Exit::Running
-    } else if response["interrupted"] == true || response["returnCodeInterpretation"].is_string() {
+    } else if response["interrupted"] == true {
+        Exit::Interrupted
+    } else if response["returnCodeInterpretation"].is_string() {
         // The host excuses some statuses, such as the 1 of a `grep` that finds nothing.
         Exit::Failed
     } else {
         Exit::Succeeded
     };
-    Outcome { exit, output: [text_of(&response["stdout"]), text_of(&response["stderr"])].concat(), changed }
+    Outcome { exit, output: [text_of(&response["stdout"]), text_of(&response["stderr"])].concat(), changed, task }
+}
+
+/// Reads the notification that a command in the background has ended.
+fn finished_task(notification: &str) -> Option<(String, Exit)> {
+    let field = |name: &str| Some(notification.split_once(&format!("<{name}>"))?.1.split_once("</")?.0);
+    let exit = match field("status")? {
+        "completed" | "failed" => exit_after(field("summary")?, "exit code ")?,
+        _ => Exit::Interrupted,
+    };
+    Some((field("task-id")?.to_owned(), exit))
 }
 
 /// A background agent's report, and a message from another agent, come as a prompt inside a tag.

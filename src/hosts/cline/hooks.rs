@@ -69,7 +69,7 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
         Exit::Succeeded
     };
     let output = if matches!(call, Call::Shell { .. }) { printed(results) } else { String::new() };
-    Outcome { exit, output, changed: Vec::new() }
+    Outcome { exit, output, ..Outcome::default() }
 }
 
 fn printed(results: &[Value]) -> String {

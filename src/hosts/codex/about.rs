@@ -11,7 +11,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@openai/codex", "0.177.3")),
     home: |user| user.folder_or("CODEX_HOME", ".codex"),
-    habits: Habits { rereads_for_subagent: true, may_swallow_denials: true, ..Habits::USUAL },
+    habits: Habits { keeps_shells_open: true, rereads_for_subagent: true, may_swallow_denials: true, ..Habits::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".codex/skills"],
     manual_flag: Some(Flag::Policy),

@@ -48,7 +48,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         Kind::Before(call) | Kind::After(call) if is_about_agents => *call = Call::Other,
         Kind::After(Call::Shell { .. }) => {
             let output = text_of(&payload.json["tool_response"]).to_owned();
-            event.outcome = Outcome { exit: exit_in_log(payload).unwrap_or_default(), output, changed: Vec::new() };
+            event.outcome = Outcome { exit: exit_in_log(payload).unwrap_or_default(), output, ..Outcome::default() };
         }
         // No event follows another tool's failure.
         Kind::After(_) => event.outcome.exit = Exit::Succeeded,
@@ -72,7 +72,7 @@ fn exit_in_log(payload: &Payload<'_>) -> Option<Exit> {
     let opening = format!(r#"{{"type":"CommandExecution","id":{}"#, payload.json["tool_use_id"]);
     let rest = logs::rest_of_line(payload.transcript()?, &opening)?;
     let item = serde_json::Deserializer::from_str(&rest).into_iter::<Value>().next()?.ok()?;
-    Some(if item["exit_code"].as_i64()? == 0 { Exit::Succeeded } else { Exit::Failed })
+    Some(Exit::of_status(item["exit_code"].as_i64()?))
 }
 
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {

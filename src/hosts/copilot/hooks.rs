@@ -6,7 +6,7 @@ use super::about::ABOUT;
 use super::tools::TOOLS;
 use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Guest, Hook, Meaning, Protocol};
 use crate::hosts::{logs, reply};
 
@@ -15,8 +15,8 @@ const WIDE: Channel = Channel::new(Size::Utf16(400_000));
 /// After a call, all hooks together are cut at 10,240 characters.
 const NARROW: Channel = Channel::new(Size::Utf16(10_000));
 
-/// An MCP tool is named `SERVER-TOOL`.
-const MCP_TOOLS: &str = ".*-.*";
+/// An MCP tool is named `SERVER-TOOL`. The others bring the result of a command that went to the background.
+const OTHER_TOOLS: &str = "read_bash|read_powershell|.*-.*";
 const LOG: &str = "events.jsonl";
 
 pub static PROTOCOL: Protocol = Protocol {
@@ -25,8 +25,8 @@ pub static PROTOCOL: Protocol = Protocol {
         Hook::new("subagentStart", Meaning::SubagentStart).says(WIDE),
         Hook::new("userPromptSubmitted", Meaning::Prompt).alias("UserPromptSubmit").says(WIDE).notifies(),
         Hook::new("preToolUse", Meaning::Before).says(WIDE).denies(WIDE).asks().notifies(),
-        Hook::new("postToolUse", Meaning::After).says(NARROW).notifies().only_writers_and(MCP_TOOLS),
-        Hook::new("postToolUseFailure", Meaning::Failure).says(NARROW).notifies().only_writers_and(MCP_TOOLS),
+        Hook::new("postToolUse", Meaning::After).says(NARROW).notifies().only_writers_and(OTHER_TOOLS),
+        Hook::new("postToolUseFailure", Meaning::Failure).says(NARROW).notifies().only_writers_and(OTHER_TOOLS),
         Hook::new("preCompact", Meaning::Compacting),
         Hook::new("agentStop", Meaning::TurnEnd).alias("Stop").denies(NARROW).notifies(),
         Hook::new("subagentStop", Meaning::TurnEnd).denies(NARROW).notifies(),
@@ -57,6 +57,10 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         Kind::TurnEnd if event.agent != Agent::Main && !is_subagents_end => return None,
         Kind::Start(_) | Kind::TurnEnd => event.id = millis(payload),
         Kind::Before(_) => event.answer = millis(payload).map_or(Answer::Unmarked, Answer::Stamped),
+        Kind::After(_) if matches!(payload.tool(), "read_bash" | "read_powershell") => {
+            let (_, status) = output_and_status(payload);
+            event.finished_tasks.extend(shell_in(status).zip(exit_after(status, "exit code ")));
+        }
         Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}
     }
@@ -79,24 +83,31 @@ fn millis(payload: &Payload<'_>) -> Option<String> {
     payload.json["timestamp"].as_i64().or_else(written).map(|millis| millis.to_string())
 }
 
-/// A command's result ends in a line such as `<shellId: 1 completed with exit code 3>`.
 fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     if !matches!(call, Call::Shell { .. }) {
         return Outcome { exit: Exit::Succeeded, ..Outcome::default() };
     }
+    let (output, status) = output_and_status(payload);
+    let mut outcome = Outcome { output: output.to_owned(), ..Outcome::default() };
+    if let Some(exit) = exit_after(status, "exit code ") {
+        outcome.exit = exit;
+    } else if status.contains("background") || status.contains("still running") {
+        outcome.exit = Exit::Running;
+        outcome.task = shell_in(status);
+    }
+    outcome
+}
+
+/// A command's result ends in a status such as `<shellId: 1 completed with exit code 3>`.
+fn output_and_status<'a>(payload: &Payload<'a>) -> (&'a str, &'a str) {
     let result = payload.json["toolResult"]["textResultForLlm"].as_str();
     let result = result.unwrap_or_else(|| text_of(&payload.json["tool_result"]["text_result_for_llm"]));
-    let (output, status) = result.trim_end().rsplit_once('<').unwrap_or((result, ""));
-    let exit = if status.ends_with("exit code 0>") {
-        Exit::Succeeded
-    } else if status.contains("exit code ") {
-        Exit::Failed
-    } else if status.contains("background") || status.contains("still running") {
-        Exit::Running
-    } else {
-        Exit::Untold
-    };
-    Outcome { exit, output: output.to_owned(), changed: Vec::new() }
+    result.trim_end().rsplit_once('<').unwrap_or((result, ""))
+}
+
+fn shell_in(status: &str) -> Option<String> {
+    let (_, rest) = status.split_once("shellId: ")?;
+    Some(rest.split([' ', '>', ',']).next()?.trim_end_matches('.').to_owned())
 }
 
 /// A line for the person is an object of its own, before the reply.

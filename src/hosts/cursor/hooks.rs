@@ -83,12 +83,11 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     let result: Value = serde_json::from_str(text_of(&payload.json["tool_output"])).unwrap_or_default();
     let exit = match result["exitCode"].as_i64() {
         _ if *in_background => Exit::Running,
-        Some(0) => Exit::Succeeded,
-        Some(_) => Exit::Failed,
+        Some(status) => Exit::of_status(status),
         None => Exit::Untold,
     };
     let output = ["output", "stdout", "stderr"].map(|key| text_of(&result[key])).concat();
-    Outcome { exit, output, changed: Vec::new() }
+    Outcome { exit, output, ..Outcome::default() }
 }
 
 fn print(payload: &Payload<'_>, reply: &Reply, _notice: Option<&str>) -> Option<String> {

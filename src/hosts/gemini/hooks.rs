@@ -11,7 +11,7 @@ use super::tools::{COMPLETION, DELEGATION, TOOLS};
 use crate::base::Digest;
 use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size, render};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::reply;
 
@@ -93,7 +93,7 @@ fn outcome(response: &Value, call: &Call) -> Outcome {
         outcome.exit = exit_of_command(text_of(&response["llmContent"]));
         text_of(&response["returnDisplay"]).clone_into(&mut outcome.output);
     }
-    if !response["error"].is_null() {
+    if !response["error"].is_null() && outcome.exit != Exit::Interrupted {
         outcome.exit = Exit::Failed;
     } else if let Some(written) = response["returnDisplay"]["filePath"].as_str() {
         outcome.changed.push(written.to_owned());
@@ -109,12 +109,13 @@ fn exit_of_command(result: &str) -> Exit {
     }
     // The person cancelled it, or it timed out.
     if result.starts_with("Command was") {
-        return Exit::Failed;
+        return Exit::Interrupted;
     }
     let is_about_processes =
         |line: &&str| line.starts_with("Process Group PGID:") || line.starts_with("Background PIDs:");
     match result.lines().rfind(|line| !is_about_processes(line)) {
-        Some(last) if last.starts_with("Exit Code: ") || last.starts_with("Signal: ") => Exit::Failed,
+        Some(last) if last.starts_with("Exit Code: ") => exit_after(last, "Exit Code: ").unwrap_or(Exit::Failed),
+        Some(last) if last.starts_with("Signal: ") => Exit::Interrupted,
         Some(_) => Exit::Succeeded,
         None => Exit::Untold,
     }

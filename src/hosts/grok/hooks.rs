@@ -54,11 +54,10 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     let result = &payload.json["tool_response"];
     let exit = match result["exit_code"].as_i64() {
         _ if *in_background || payload.json["isBackgrounded"] == true => Exit::Running,
-        Some(0) => Exit::Succeeded,
-        Some(_) => Exit::Failed,
+        Some(status) => Exit::of_status(status),
         None => Exit::Untold,
     };
     // The first line says `exit: 3`.
     let (_, output) = text_of(&result["output_for_prompt"]).split_once('\n').unwrap_or_default();
-    Outcome { exit, output: output.to_owned(), changed: Vec::new() }
+    Outcome { exit, output: output.to_owned(), ..Outcome::default() }
 }

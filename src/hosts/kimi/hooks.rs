@@ -7,7 +7,7 @@ use super::tools::TOOLS;
 use crate::base::files;
 use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::{logs, reply};
 
@@ -77,11 +77,13 @@ fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     let is_shell = matches!(call, Call::Shell { .. });
     let result = payload.text(&["tool_output"]).unwrap_or_else(|| text_of(&payload.json["error"]["message"]));
     let exit = match exit {
-        Exit::Failed => Exit::Failed,
+        Exit::Failed => {
+            exit_after(result, "exit code: ").filter(|exit| *exit != Exit::Succeeded).unwrap_or(Exit::Failed)
+        }
         _ if is_shell && result.starts_with("task_id: ") && result.contains("\nstatus: running") => Exit::Running,
         _ => Exit::Succeeded,
     };
-    Outcome { exit, output: if is_shell { result.to_owned() } else { String::new() }, changed: Vec::new() }
+    Outcome { exit, output: if is_shell { result.to_owned() } else { String::new() }, ..Outcome::default() }
 }
 
 /// The folder with a log for each of the session's agents. Its layout is not documented, and may change.

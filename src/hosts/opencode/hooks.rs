@@ -89,9 +89,8 @@ pub(super) fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     }
     // A command that the host killed has the status `null`.
     let exit = match payload.json.get("exit") {
-        Some(status) if *status == 0 => Exit::Succeeded,
-        Some(_) => Exit::Failed,
+        Some(status) => status.as_i64().map_or(Exit::Interrupted, Exit::of_status),
         None => Exit::Untold,
     };
-    Outcome { exit, output: text_of(&payload.json["output"]).to_owned(), changed: Vec::new() }
+    Outcome { exit, output: text_of(&payload.json["output"]).to_owned(), ..Outcome::default() }
 }

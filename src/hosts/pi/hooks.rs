@@ -70,5 +70,5 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
         None => Exit::Untold,
     };
     let output = if matches!(call, Call::Shell { .. }) { text_of(&payload.json["output"]) } else { "" };
-    Outcome { exit, output: output.to_owned(), changed: Vec::new() }
+    Outcome { exit, output: output.to_owned(), ..Outcome::default() }
 }

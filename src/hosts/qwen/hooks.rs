@@ -3,7 +3,7 @@
 use super::tools::TOOLS;
 use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::{logs, reply};
 
@@ -69,17 +69,16 @@ fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     {
         output.clone_into(&mut outcome.output);
     }
-    if exit != Exit::Failed {
-        let status = report.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
-        outcome.exit = match status {
-            _ if *in_background => Exit::Running,
-            Some("0") => Exit::Succeeded,
-            Some(_) => Exit::Failed,
-            // A command that timed out or was cancelled has no status.
-            None if report.starts_with("Command timed out") || report.starts_with("Command was") => Exit::Failed,
-            None if report.to_lowercase().contains("background") => Exit::Running,
-            None => Exit::Untold,
-        };
-    }
+    let status = report.lines().rfind(|line| line.starts_with("Exit Code: "));
+    outcome.exit = match status.and_then(|line| exit_after(line, "Exit Code: ")) {
+        _ if *in_background && exit != Exit::Failed => Exit::Running,
+        Some(Exit::Succeeded) if exit == Exit::Failed => Exit::Failed,
+        Some(exit) => exit,
+        // A command that timed out or was cancelled has no status.
+        None if report.starts_with("Command timed out") || report.starts_with("Command was") => Exit::Interrupted,
+        None if status.is_some() || exit == Exit::Failed => Exit::Failed,
+        None if report.to_lowercase().contains("background") => Exit::Running,
+        None => Exit::Untold,
+    };
     outcome
 }

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::tools::{self, TOOLS};
-use crate::delivery::{Agent, Channel, Event, Exit, Kind, Reply, Size};
+use crate::delivery::{Agent, Channel, Event, Exit, Kind, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
+use crate::hosts::payload::{Payload, exit_after, text_of};
 use crate::hosts::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::reply;
 
@@ -44,9 +44,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         // All the entries of one event get the same time.
         Kind::Start(_) | Kind::TurnEnd => event.id = payload.text(&["timestamp"]).map(str::to_owned),
         // The hook follows only a call that worked, but a command that fails is such a call.
-        Kind::After(Call::Shell { .. }) => {
-            text_of(&payload.json["tool_response"]).clone_into(&mut event.outcome.output)
-        }
+        Kind::After(Call::Shell { .. }) => event.outcome = outcome(text_of(&payload.json["tool_response"])),
         Kind::After(_) => event.outcome.exit = Exit::Succeeded,
         _ => {}
     }
@@ -55,6 +53,17 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         event.agent = Agent::Untold;
     }
     Some(event)
+}
+
+/// The host adds a last line to a command's output if that failed, and a note if it took too long.
+fn outcome(result: &str) -> Outcome {
+    let last_line = result.trim_end().lines().last().unwrap_or_default();
+    let exit = if result.contains("was moved to background terminal") {
+        Exit::Running
+    } else {
+        exit_after(last_line, "Command exited with code ").unwrap_or(Exit::Untold)
+    };
+    Outcome { exit, output: result.to_owned(), ..Outcome::default() }
 }
 
 /// It reads only `hookSpecificOutput`, at a turn's end too, and drops one that spells the event otherwise.

@@ -225,7 +225,7 @@ impl Inquiry<'_> {
             ),
             Mode::Manual => Miss::new(Reason::OnDemand, "it is manual, so it comes only when a person asks for it"),
             Mode::Command => {
-                Miss::new(Reason::NotRun, format!("none of its commands was run: {}", quoted(&rule.checks.commands)))
+                Miss::new(Reason::NotRun, format!("none of its commands was run: {}", quoted(&rule.commands)))
             }
             Mode::Automatic => self.by_scope(rule),
         }
@@ -292,8 +292,8 @@ impl Inquiry<'_> {
             return Miss::new(Reason::NotTouched, "it has no glob that can be read; `inforce check` says why");
         }
         let mut message = format!("no file under its globs was touched: {}", quoted(globs));
-        if !rule.checks.commands.is_empty() {
-            message += &format!("; and none of its commands was run: {}", quoted(&rule.checks.commands));
+        if !rule.commands.is_empty() {
+            message += &format!("; and none of its commands was run: {}", quoted(&rule.commands));
         }
         Miss::new(Reason::NotTouched, message)
     }

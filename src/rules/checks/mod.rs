@@ -1,139 +1,142 @@
-//! What a rule has a machine check, beside its text.
+//! The keys with which a rule asks for checks. What they mean is in `checks/`, one kind to a file.
 
-pub(super) mod expression;
 mod items;
-
-use regex::Regex;
-use serde::{Deserialize, Serialize};
 
 use super::Fault;
 use super::frontmatter::{self, Frontmatter};
 use crate::base::text;
 
-/// Words that make a shell line of a command. A pattern that holds one could never match.
-const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", "&", ">", ">>", "2>&1"];
+/// Each of these keys turns on one kind of check.
+const KINDS: [&str; 4] = ["write", "run", "forbid", "needs"];
+/// These keys mean something only beside one of those above.
+const OPTIONS: [&str; 1] = ["via"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Guard {
-    Deny,
-    Ask,
-}
-
-impl Guard {
-    /// The values of `write` and `run`.
-    pub const WORDS: [(&str, Self); 2] = [("deny", Self::Deny), ("ask", Self::Ask)];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Deny => "deny",
-            Self::Ask => "ask",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Checks {
-    /// Regular expressions that no added line may match.
-    pub forbid: Vec<String>,
-    /// The commands before which the rule arrives.
+/// The frontmatter of a rule that has a key of a check.
+#[derive(Debug, Clone)]
+pub struct CheckKeys {
+    pub front: Frontmatter,
+    /// The patterns under `commands` that are sound.
     pub commands: Vec<String>,
-    /// Refuses those commands, or has a person asked.
-    pub run: Option<Guard>,
-    /// The command that must succeed after the last change under the rule's paths.
-    pub needs: Option<String>,
-    /// The commands that may change a guard's files.
-    pub via: Vec<String>,
 }
 
-impl Checks {
-    /// For an expression that does not compile.
-    pub const HOW_TO_MEND: &str = "a plain `(`, `[` or `{` needs a backslash, and there is no look-around";
-
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+impl CheckKeys {
+    /// Returns `None` if the frontmatter has no key of a check.
+    pub(super) fn of(front: &Frontmatter, commands: &[String]) -> Option<Self> {
+        if !KINDS.iter().chain(&OPTIONS).any(|key| front.field(key).is_some()) {
+            return None;
+        }
+        Some(Self { front: front.clone(), commands: commands.to_vec() })
     }
 
-    /// Whether they can refuse anything. `commands` alone only says when a rule arrives.
-    pub fn can_refuse(&self) -> bool {
-        !self.forbid.is_empty() || self.run.is_some() || self.needs.is_some()
+    pub fn asks_for_a_check(&self) -> bool {
+        KINDS.iter().any(|key| self.has(key))
     }
 
-    /// Reads the keys. A broken one is a fault that leaves the others standing. Only `commands` can
-    /// keep the rule out, since without it the rule would apply more widely than was meant.
-    ///
-    /// No expression is compiled here: a hook reads many rules that its call does not concern.
-    pub(super) fn read(front: &Frontmatter, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let commands = items::of(front, "commands").map_err(|cause| {
-            let message = format!("`commands` cannot be read: {cause}");
-            frontmatter::unreadable(front.line("commands"), message, "write it as `commands: ['git commit']`")
-        })?;
-        Ok(Self {
-            forbid: items_or_none(front, "forbid", faults).into_iter().map(expression::as_meant).collect(),
-            commands: sound_commands(commands, front.line("commands"), faults),
-            run: read_run(front, faults),
-            needs: read_needs(front, faults),
-            via: sound_commands(items_or_none(front, "via", faults), front.line("via"), faults),
+    pub fn has(&self, key: &str) -> bool {
+        self.front.fields_named(key).any(|field| !matches!(field.written.trim(), "" | "[]" | "~" | "null"))
+    }
+
+    /// Returns a key's items as they are written. A list that cannot be read is a fault, and counts as empty.
+    pub fn list(&self, key: &str, faults: &mut Vec<Fault>) -> Vec<String> {
+        items::of(&self.front, key).unwrap_or_else(|cause| {
+            let remedy = format!("write it as `{key}: ['first', 'second']`");
+            faults.push(self.broken(key, format!("`{key}` cannot be read: {cause}"), &remedy));
+            Vec::new()
         })
     }
 
-    /// Compiles one expression of `forbid`. The error is the cause, in one line.
-    pub fn compile(expression: &str) -> Result<Regex, String> {
-        Regex::new(expression).map_err(|error| {
-            // The crate first draws the expression, with a mark under the fault.
-            let said = error.to_string();
-            let last = said.lines().last().unwrap_or_default();
-            last.trim_start_matches("error: ").trim_end_matches('.').to_owned()
+    /// Returns a key's command patterns. One that no command could match is left out, with a fault.
+    pub fn patterns(&self, key: &str, faults: &mut Vec<Fault>) -> Vec<String> {
+        sound_patterns(self.list(key, faults), self.front.line(key), faults)
+    }
+
+    /// For `key: {inner: VALUE}`, in one line or several, returns keys in which `key` has just that value.
+    pub fn unwrapped(&self, key: &str, inner: &str) -> Option<Self> {
+        let written = self.front.field(key)?.written.trim();
+        let mapping = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(written);
+        let value = mapping.trim_start().strip_prefix(inner)?.strip_prefix(':')?;
+        let front = frontmatter::read(&format!("{key}:{value}\n"), self.front.line(key));
+        Some(Self { front, commands: self.commands.clone() })
+    }
+
+    /// Returns the meaning of a key's one word. Any other word is a fault.
+    pub fn choice<T: Clone>(&self, key: &str, words: &[(&str, T)], faults: &mut Vec<Fault>) -> Option<T> {
+        self.front.choice(key, words).unwrap_or_else(|fault| {
+            let names: Vec<&str> = words.iter().map(|(word, _)| *word).collect();
+            faults.push(self.broken(key, fault.message, &format!("use one of {}", names.join(", "))));
+            None
         })
     }
+
+    /// Makes the fault of a key that cannot be used.
+    pub fn broken(&self, key: &str, message: String, remedy: &str) -> Fault {
+        broken(message, remedy, self.front.line(key))
+    }
+}
+
+/// Reads `commands`. If that fails the rule is kept out, since without them it would apply more widely than was meant.
+pub(super) fn read_commands(front: &Frontmatter, faults: &mut Vec<Fault>) -> Result<Vec<String>, Fault> {
+    let line = front.line("commands");
+    let patterns = items::of(front, "commands").map_err(|cause| {
+        let message = format!("`commands` cannot be read: {cause}");
+        frontmatter::unreadable(line, message, "write it as `commands: ['git commit']`")
+    })?;
+    Ok(sound_patterns(patterns, line, faults))
+}
+
+/// Returns the patterns that name a command, without those that make an exception.
+pub fn without_exceptions(patterns: &[String]) -> Vec<String> {
+    patterns.iter().filter(|pattern| !pattern.starts_with('!')).cloned().collect()
 }
 
 fn broken(message: String, remedy: &str, line: usize) -> Fault {
     Fault::error("check-broken", message, format!("{remedy}; until then it checks nothing")).at_line(line)
 }
 
-fn items_or_none(front: &Frontmatter, key: &str, faults: &mut Vec<Fault>) -> Vec<String> {
-    items::of(front, key).unwrap_or_else(|cause| {
-        let remedy = format!("write it as `{key}: ['first', 'second']`");
-        faults.push(broken(format!("`{key}` cannot be read: {cause}"), &remedy, front.line(key)));
-        Vec::new()
-    })
-}
-
-fn read_run(front: &Frontmatter, faults: &mut Vec<Fault>) -> Option<Guard> {
-    front.choice("run", &Guard::WORDS).unwrap_or_else(|fault| {
-        faults.push(broken(fault.message, "use one of deny, ask", fault.line));
-        None
-    })
-}
-
-fn read_needs(front: &Frontmatter, faults: &mut Vec<Fault>) -> Option<String> {
-    let line = front.line("needs");
-    let mut commands = sound_commands(items_or_none(front, "needs", faults), line, faults);
-    if commands.len() > 1 {
-        let help = "give each command a rule of its own, or name a script that runs them; until then the first counts";
-        faults.push(Fault::error("check-broken", "`needs` takes one command", help).at_line(line));
-        commands.truncate(1);
-    }
-    commands.pop()
-}
-
-/// Leaves out, with a fault, each pattern that no command could match.
-fn sound_commands(patterns: Vec<String>, line: usize, faults: &mut Vec<Fault>) -> Vec<String> {
+fn sound_patterns(patterns: Vec<String>, line: usize, faults: &mut Vec<Fault>) -> Vec<String> {
     let mut sound = Vec::new();
-    for pattern in patterns {
-        let shown = text::shorten(&pattern, 80);
-        let Some(words) = shlex::split(&pattern) else {
-            faults.push(broken(format!("a quote in the command `{shown}` is never closed"), "close it", line));
-            continue;
-        };
-        let is_operator = |word: &String| OPERATORS.contains(&word.as_str());
-        if words.iter().any(is_operator) {
-            let message = format!("`{shown}` is a shell line, and a pattern is the words of one command");
-            faults.push(broken(message, "name one command, or a script that runs the line", line));
-        } else if !words.is_empty() {
-            sound.push(pattern.trim().to_owned());
+    for pattern in patterns.iter().map(|pattern| pattern.trim()).filter(|pattern| !pattern.is_empty()) {
+        match fault_of(pattern) {
+            Some((message, remedy)) => faults.push(broken(message, remedy, line)),
+            None => sound.push(pattern.to_owned()),
         }
     }
+    if !sound.is_empty() && without_exceptions(&sound).is_empty() {
+        let message = "each pattern here starts with `!`, so there is nothing to make an exception from".to_owned();
+        faults.push(broken(message, "add the command itself, as in `['git stash', '!git stash list']`", line));
+        sound.clear();
+    }
     sound
+}
+
+/// Returns the cause and the remedy, if no command could match a pattern.
+fn fault_of(pattern: &str) -> Option<(String, &'static str)> {
+    let shown = text::shorten(pattern, 80);
+    let Some(words) = shlex::split(pattern.trim_start_matches('!')) else {
+        return Some((format!("a quote in the command `{shown}` is never closed"), "close it"));
+    };
+    if has_an_operator(pattern) {
+        let message = format!("`{shown}` is a shell line, and a pattern is the words of one command");
+        return Some((message, "list each command by itself, or name a script that runs the line"));
+    }
+    if words.iter().all(|word| word.contains('=')) {
+        return Some((format!("`{shown}` names no program"), "add the command, as in `HUSKY=0 git commit`"));
+    }
+    None
+}
+
+/// Returns whether a character that joins or redirects commands stands outside quotes.
+fn has_an_operator(pattern: &str) -> bool {
+    let mut quote = None;
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        match (character, quote) {
+            (_, Some(open)) if character == open => quote = None,
+            ('\\', None | Some('"')) => drop(characters.next()),
+            ('\'' | '"', None) => quote = Some(character),
+            ('|' | '&' | ';' | '<' | '>' | '(' | ')' | '`', None) => return true,
+            _ => {}
+        }
+    }
+    false
 }

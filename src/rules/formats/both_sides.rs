@@ -1,7 +1,7 @@
 //! Joins the two sides of a merge conflict in a guard or a check, so that neither is lifted.
 
 use crate::rules::glob::Glob;
-use crate::rules::{Agents, Guard, Mode, Rule};
+use crate::rules::{Agents, Mode, Rule};
 
 pub fn join(mut ours: Rule, theirs: Rule) -> Rule {
     if theirs.mode == Mode::Automatic {
@@ -15,12 +15,8 @@ pub fn join(mut ours: Rule, theirs: Rule) -> Rule {
     ours.is_final |= theirs.is_final;
     ours.supersedes.retain(|id| theirs.supersedes.contains(id));
 
-    ours.guard = stricter(ours.guard, theirs.guard);
-    ours.checks.run = stricter(ours.checks.run, theirs.checks.run);
-    ours.checks.forbid = union(ours.checks.forbid, theirs.checks.forbid);
-    ours.checks.commands = union(ours.checks.commands, theirs.checks.commands);
-    ours.checks.needs = ours.checks.needs.or(theirs.checks.needs);
-    ours.checks.via.retain(|command| theirs.checks.via.contains(command));
+    ours.commands = union(ours.commands, theirs.commands);
+    ours.check_keys.extend(theirs.check_keys);
 
     if ours.text != theirs.text {
         ours.text = format!("{}\n\n{}", ours.text, theirs.text);
@@ -42,8 +38,4 @@ fn union<T: PartialEq>(mut ours: Vec<T>, theirs: Vec<T>) -> Vec<T> {
         }
     }
     ours
-}
-
-fn stricter(ours: Option<Guard>, theirs: Option<Guard>) -> Option<Guard> {
-    if theirs == Some(Guard::Deny) { theirs } else { ours.or(theirs) }
 }

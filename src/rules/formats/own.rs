@@ -2,7 +2,7 @@
 
 use super::{Format, Layout, require_globs};
 use crate::base::{hosts, text};
-use crate::rules::{Agents, Checks, Fault, Guard, Mode, Rule, Status, When, frontmatter};
+use crate::rules::{Agents, CheckKeys, Fault, Mode, Rule, Status, When, checks, frontmatter};
 
 pub const FOLDER: &str = ".inforce/rules";
 
@@ -37,32 +37,14 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     let when = front.choice("when", &whens.map(|when| (when.name(), when)))?;
     rule.status = front.choice("status", &statuses)?.unwrap_or_default();
     rule.supersedes = front.list("supersedes")?;
-    rule.guard = front.choice("write", &Guard::WORDS)?;
-    rule.checks = Checks::read(front, faults)?;
+    rule.commands = checks::read_commands(front, faults)?;
+    rule.check_keys = Vec::from_iter(CheckKeys::of(front, &rule.commands));
     rule.agents = front.choice("agents", &agents)?.unwrap_or_default();
-    drop_lone_keys(rule, faults);
-    let is_final_by_default = rule.guard.is_some() || rule.checks.can_refuse();
-    rule.is_final = rule.front.flag("final")?.unwrap_or(is_final_by_default);
+    rule.is_final = rule.front.flag("final")?.unwrap_or(rule.has_checks());
     read_hosts(rule, faults)?;
     read_paths(rule, when, faults)?;
     settle_mode(rule, when, faults);
     Ok(())
-}
-
-/// `run` and `via` mean something only beside another key.
-fn drop_lone_keys(rule: &mut Rule, faults: &mut Vec<Fault>) {
-    if rule.checks.run.is_some() && rule.checks.commands.is_empty() {
-        rule.checks.run = None;
-        let help = "list them under `commands`; until then no command is stopped";
-        let fault = Fault::error("key-misplaced", "`run` does not say which commands it is about", help);
-        faults.push(fault.at_line(rule.front.line("run")));
-    }
-    if !rule.checks.via.is_empty() && rule.guard.is_none() {
-        rule.checks.via.clear();
-        let help = "add `write: deny` or `write: ask`; until then any command may change the files";
-        let fault = Fault::error("key-misplaced", "`via` belongs to a guard, and this rule is none", help);
-        faults.push(fault.at_line(rule.front.line("via")));
-    }
 }
 
 fn read_hosts(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
@@ -106,7 +88,7 @@ fn settle_mode(rule: &mut Rule, when: Option<When>, faults: &mut Vec<Fault>) {
         _ if is_for_commands && has_no_paths => rule.mode = Mode::Command,
         _ => {}
     }
-    if rule.mode == Mode::Command && rule.checks.commands.is_empty() {
+    if rule.mode == Mode::Command && rule.commands.is_empty() {
         let help = "list them under `commands`; until then the rule does not arrive";
         let fault = Fault::warning("command-missing", "the rule is for some commands, but names none", help);
         faults.push(fault.at_line(rule.front.line("commands")));

@@ -7,7 +7,7 @@ use crate::base::{Error, Result, files};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
 use crate::rules::glob::Glob;
-use crate::rules::{Checks, Guard, Layer, Origin, Rule, expression_faults, frontmatter};
+use crate::rules::{Fault, Layer, Origin, Rule, frontmatter};
 use crate::stack::settings;
 
 #[derive(Debug, Default)]
@@ -17,8 +17,38 @@ pub struct Draft {
     pub paths: Vec<String>,
     pub description: Option<String>,
     pub proposed: bool,
-    pub guard: Option<Guard>,
-    pub checks: Checks,
+    /// These are `commands` and the keys of checks, in the order in which they are written.
+    pub keys: Vec<(&'static str, DraftValue)>,
+}
+
+#[derive(Debug)]
+pub enum DraftValue {
+    Word(String),
+    Text(String),
+    List(Vec<String>),
+    /// These are written so that each backslash stays as it is.
+    Expressions(Vec<String>),
+    /// This is written as `{any: [...]}`.
+    AnyOf(Vec<String>),
+}
+
+impl DraftValue {
+    fn items(&self) -> &[String] {
+        match self {
+            Self::Word(item) | Self::Text(item) => std::slice::from_ref(item),
+            Self::List(items) | Self::Expressions(items) | Self::AnyOf(items) => items,
+        }
+    }
+
+    fn written(&self) -> String {
+        match self {
+            Self::Word(word) => word.clone(),
+            Self::Text(text) => splice::quoted(text),
+            Self::List(items) => splice::list(items),
+            Self::Expressions(items) => splice::list_of_expressions(items),
+            Self::AnyOf(items) => format!("{{any: {}}}", splice::list(items)),
+        }
+    }
 }
 
 fn name_of(id: &str) -> String {
@@ -61,15 +91,15 @@ pub fn free_id(root: &Path, text: &str) -> String {
     std::iter::once(base.clone()).chain(numbered).find(|id| check_new(root, id).is_ok()).unwrap_or(base)
 }
 
-/// Writes the whole file or nothing, and returns the rule as it reads back.
-pub fn add(root: &Path, draft: &Draft) -> Result<Rule> {
+/// Writes the whole file or nothing, and returns the rule as it reads back. `faults_of` finds the faults of its checks.
+pub fn add(root: &Path, draft: &Draft, faults_of: fn(&Rule) -> Vec<Fault>) -> Result<Rule> {
     let file = check_new(root, &draft.id)?;
     let text = draft.text.trim_matches(['\n', '\r']);
     if text.trim().is_empty() {
         return Err(Error::new("the rule has no text").help("give it as an argument or on stdin, or set $EDITOR"));
     }
     draft.paths.iter().try_for_each(|glob| check_glob(glob))?;
-    check_one_line_each(&draft.checks)?;
+    check_one_line_each(draft)?;
 
     // A draft may bring a frontmatter of its own. Ours must not push it into the text.
     let opening = if frontmatter::opens_with_keys(text) { "" } else { "---\n---\n" };
@@ -79,6 +109,9 @@ pub fn add(root: &Path, draft: &Draft) -> Result<Rule> {
         content = splice::with_key(&content, key, &value);
     }
     let rule = read_back(&draft.id, &file, &content)?;
+    if let Some(fault) = faults_of(&rule).iter().find(|fault| fault.is_error()) {
+        return Err(not_added(&fault.message, &fault.help));
+    }
     if !files::create_new(&file, content)? {
         return Err(taken(&draft.id));
     }
@@ -93,9 +126,8 @@ fn check_glob(glob: &str) -> Result<()> {
     }
 }
 
-fn check_one_line_each(checks: &Checks) -> Result<()> {
-    let commands = checks.commands.iter().chain(&checks.via).chain(&checks.needs);
-    let mut items = checks.forbid.iter().map(String::as_str).chain(commands.map(|command| command.trim()));
+fn check_one_line_each(draft: &Draft) -> Result<()> {
+    let mut items = draft.keys.iter().flat_map(|(_, value)| value.items());
     if items.any(|item| item.is_empty() || item.contains(['\n', '\r'])) {
         return Err(not_added("an expression or a command is empty, or has several lines", "give each in one line"));
     }
@@ -104,7 +136,6 @@ fn check_one_line_each(checks: &Checks) -> Result<()> {
 
 /// The frontmatter's keys and values, in the order in which they are written.
 fn keys_of(draft: &Draft, text_has_status: bool) -> Vec<(&'static str, String)> {
-    let checks = &draft.checks;
     let mut keys = Vec::new();
     if !draft.paths.is_empty() {
         keys.push(("paths", splice::list(&draft.paths)));
@@ -117,28 +148,12 @@ fn keys_of(draft: &Draft, text_has_status: bool) -> Vec<(&'static str, String)> 
     } else if !text_has_status {
         keys.push(("status", "active".to_owned()));
     }
-    if let Some(guard) = draft.guard {
-        keys.push(("write", guard.name().to_owned()));
-    }
-    if !checks.via.is_empty() {
-        keys.push(("via", splice::list(&checks.via)));
-    }
-    if !checks.forbid.is_empty() {
-        keys.push(("forbid", splice::list_of_expressions(&checks.forbid)));
-    }
-    if !checks.commands.is_empty() {
-        keys.push(("commands", splice::list(&checks.commands)));
-    }
-    if let Some(run) = checks.run {
-        keys.push(("run", run.name().to_owned()));
-    }
-    if let Some(needs) = &checks.needs {
-        keys.push(("needs", splice::quoted(needs)));
-    }
+    let given = draft.keys.iter().filter(|(_, value)| !value.items().is_empty());
+    keys.extend(given.map(|(key, value)| (*key, value.written())));
     keys
 }
 
-/// No file is written that we would then refuse to read, or whose check could not work.
+/// No file is written that we would then refuse to read.
 fn read_back(id: &str, file: &Path, content: &str) -> Result<Rule> {
     if content.len() as u64 > files::MAX_FILE {
         return Err(Error::new("the rule is larger than the limit of 4 MiB").help("split it into several"));
@@ -157,9 +172,6 @@ fn read_back(id: &str, file: &Path, content: &str) -> Result<Rule> {
         return Err(not_added(&fault.message, &fault.help));
     }
     let rule = rule.ok_or_else(|| not_added("its frontmatter cannot be read", "correct it"))?;
-    if let Some(fault) = expression_faults(&rule).iter().find(|fault| fault.is_error()) {
-        return Err(not_added(&fault.message, &fault.help));
-    }
     Ok(rule)
 }
 

@@ -4,5 +4,5 @@ mod add;
 mod splice;
 mod status;
 
-pub use add::{Draft, add, check_new, free_id};
+pub use add::{Draft, DraftValue, add, check_new, free_id};
 pub use status::{accept, supersede};

@@ -14,7 +14,7 @@ pub fn remove(state: &mut State, name: &str, rest: &[String]) -> Ran {
     let arguments = Arguments::new(rest, "");
     let takes_folders = name == "trash" || arguments.has("-r -R --recursive");
     state.add_all(if takes_folders { Use::Remove } else { Use::Unlink }, arguments.operands);
-    Ran::writes()
+    Ran::writes_named()
 }
 
 /// `cp`, `mv`, `ln` and `install`.
@@ -34,7 +34,7 @@ pub fn copy(state: &mut State, name: &str, rest: &[String]) -> Ran {
             state.keep(Use::Put(put));
         }
     }
-    Ran::writes()
+    Ran::writes_named()
 }
 
 pub fn rsync(state: &mut State, rest: &[String]) -> Ran {

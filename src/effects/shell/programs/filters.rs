@@ -21,7 +21,7 @@ pub fn sed(state: &mut State, rest: &[String]) -> Ran {
     let files = arguments.after_script(SCRIPTS);
     if arguments.has("-i -I --in-place") {
         state.add_all(Use::Write, files);
-        return Ran::writes();
+        return Ran::writes_named();
     }
     state.add_all(Use::Read, files);
 
@@ -70,8 +70,8 @@ pub fn interpreter(state: &mut State, rest: &[String]) -> Ran {
     let arguments = Arguments::new(rest, "-e -E -M -I -r");
     if arguments.has("-i") {
         state.add_all(Use::Write, arguments.after_script("-e -E"));
-    } else {
-        state.add_all(Use::Named, arguments.operands);
+        return Ran::writes_named();
     }
+    state.add_all(Use::Named, arguments.operands);
     Ran::writes()
 }

@@ -45,12 +45,17 @@ pub fn format(state: &mut State, name: &str, rest: &[String]) -> Option<Ran> {
     }
 
     let has_exclusions = arguments.has(EXCLUSIONS) || arguments.operands.iter().any(|word| word.starts_with('!'));
+    // A script of the project may format more than it is given.
+    let mut names_its_files = options_of(name).is_some() && arguments.operands.iter().any(|word| word.contains('.'));
     for word in &arguments.operands {
         let is_folder = state.path(word).is_some_and(|path| path.is_dir());
         let has_ending = word.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'));
         // What is excluded may be just what a guard is for.
         let may_be_excluded = has_exclusions && (is_folder || word.contains(['*', '{']));
         let may_be_subcommand = !has_ending && !word.contains('/');
+        if may_be_excluded || (may_be_subcommand && is_folder) {
+            names_its_files = false;
+        }
         let how = if may_be_excluded || may_be_subcommand {
             Use::Named
         } else if is_formatting {
@@ -61,7 +66,7 @@ pub fn format(state: &mut State, name: &str, rest: &[String]) -> Option<Ran> {
         state.add(how, word);
     }
     state.add_all(Use::Named, arguments.values(SETTINGS));
-    Some(Ran::writes())
+    Some(if names_its_files { Ran::writes_named() } else { Ran::writes() })
 }
 
 fn options_of(program: &str) -> Option<&'static str> {

@@ -46,15 +46,26 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
     match command {
         "rm" if !is_dry_run && !arguments.has("--cached") => {
             state.add_all(Use::Remove, arguments.operands);
-            Ran::writes()
+            Ran::writes_named()
         }
         "mv" if !is_dry_run => copy::copy(state, "mv", rest),
         "apply" | "am" => patches::git_apply(state, rest, input),
         "restore" if !arguments.has("--staged -S") || arguments.has("--worktree -W") => {
             state.add_all(Use::Rewrite, arguments.operands);
-            Ran::writes()
+            Ran::writes_named()
         }
-        "checkout" => checkout(state, rest, &arguments),
+        "checkout" => {
+            let ran = checkout(state, rest, &arguments);
+            if ran.reach != Reach::WritesNamed {
+                switch_branch(state, &arguments);
+            }
+            ran
+        }
+        "switch" => {
+            switch_branch(state, &arguments);
+            Ran::reaching(reach(command, &arguments))
+        }
+        "init" => Ran::reaching(Reach::GitRecords),
         "diff" | "show" | "cat-file" => {
             show(state, rest);
             Ran::reaching(reach(command, &arguments))
@@ -89,6 +100,14 @@ fn reach(command: &str, arguments: &Arguments<'_>) -> Reach {
     }
 }
 
+/// Notes the branch that a later `git push` of the line would push.
+fn switch_branch(state: &mut State, arguments: &Arguments<'_>) {
+    let name = arguments.value("-b -B --orphan").or(arguments.operands.first().copied());
+    if let Some(name) = name {
+        state.branch = Some(name.to_owned());
+    }
+}
+
 /// The words before `--`, and the paths after it.
 fn split_at_dashes(words: &[String]) -> (&[String], Vec<&str>) {
     let before = words.iter().take_while(|word| *word != "--").count();
@@ -112,7 +131,7 @@ fn checkout(state: &mut State, rest: &[String], arguments: &Arguments<'_>) -> Ra
         return Ran::reaching(Reach::GitBrings);
     }
     state.add_all(Use::Rewrite, paths);
-    Ran::writes()
+    Ran::writes_named()
 }
 
 /// Whether the first operand of `git checkout` is a path rather than a branch.

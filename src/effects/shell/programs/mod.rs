@@ -1,6 +1,6 @@
 //! What the usual programs do with their arguments.
 //!
-//! The list is closed. What any other program changes is seen after the call, by `watch`.
+//! The list is closed. What any other program changes is seen after the call, by `snapshot`.
 
 mod copy;
 mod filters;
@@ -16,14 +16,14 @@ pub use ran::Inner;
 use super::parse::MAX_WORDS;
 use super::state::State;
 use super::status::Options;
-use super::stream::Stream;
-use super::wrappers::SHELLS;
+use super::stream::{Stream, UNKNOWN};
 use crate::effects::arguments::{Arguments, is_among, program_name};
+use crate::effects::commands::wrappers::SHELLS;
 use crate::effects::{Reach, Use};
 use ran::Ran;
 
 /// These change no file, and their words are no paths.
-const BUILTINS: &str = "true false : export local declare readonly unset exit return which type command sleep date \
+const BUILTINS: &str = "true false : local declare readonly exit return which type command sleep date \
     read shift wait whoami uname hostname id printenv env seq tr";
 /// These change no file, whatever their arguments.
 const READERS: &str = "ls wc cut stat file du df diff cmp comm jq basename dirname realpath readlink test [ od hexdump \
@@ -36,7 +36,12 @@ const SYSTEM_FOLDERS: [&str; 4] = ["/bin/", "/usr/bin/", "/usr/local/bin/", "/op
 pub fn run(state: &mut State, words: &[String], input: &Stream) -> Ran {
     let Some((program, rest)) = words.split_first() else { return Ran::reads() };
     if !program.contains('/') || SYSTEM_FOLDERS.iter().any(|folder| program.starts_with(folder)) {
-        return by_name(state, program_name(program), rest, input);
+        let mut ran = by_name(state, program_name(program), rest, input);
+        // `sed -i s/a/b/ $(git ls-files)` names files that we cannot list.
+        if ran.reach == Reach::WritesNamed && rest.iter().any(|word| word.starts_with(UNKNOWN)) {
+            ran.reach = Reach::Writes;
+        }
+        return ran;
     }
     // A script of the project may have the name of a harmless program.
     state.add(Use::Named, program);
@@ -49,10 +54,20 @@ fn by_name(state: &mut State, name: &str, rest: &[String], input: &Stream) -> Ra
         "set" => Ran::starts(Inner::Set(rest.to_vec())),
         "eval" => Ran::starts(Inner::Eval(rest.join(" ").into())),
         _ if is_among(name, SHELLS) => shell(state, rest, input),
+        "export" => {
+            rest.iter().for_each(|assignment| state.export(assignment));
+            Ran::reads()
+        }
+        "unset" => {
+            state.exported.retain(|(name, _)| !rest.contains(name));
+            Ran::reads()
+        }
         _ if is_among(name, BUILTINS) => Ran::reads(),
         "pwd" => Ran::prints(state.variable("PWD").map_or(Stream::Unknown, |folder| Stream::text(&folder))),
         "echo" => print::echo(rest),
         "printf" => print::printf(rest),
+        "mktemp" => make_temporary(rest),
+        "mkdir" | "rmdir" | "chmod" | "chown" => Ran { reach: Reach::WritesNamed, ..other(state, name, rest) },
         "cat" => print::cat(state, rest, input),
         "tee" => print::tee(state, rest, input),
         "less" | "more" | "bat" | "nl" | "tac" => read(state, rest, ""),
@@ -117,7 +132,20 @@ fn read(state: &mut State, rest: &[String], valued: &str) -> Ran {
 
 fn write(state: &mut State, files: Vec<&str>) -> Ran {
     state.add_all(Use::Write, files);
-    Ran::writes()
+    Ran::writes_named()
+}
+
+/// Prints a path in the folder that the new file will be in, so that a scratch repository is not taken for the project.
+fn make_temporary(rest: &[String]) -> Ran {
+    let arguments = Arguments::new(rest, "-p");
+    let template = arguments.operands.first().copied();
+    let system_folder = std::env::temp_dir();
+    let start = match (arguments.value("-p --tmpdir"), template) {
+        (Some(folder), _) if !folder.is_empty() => format!("{folder}/"),
+        (None, Some(template)) if !arguments.has("-t") => template.trim_end_matches('X').to_owned(),
+        _ => format!("{}/", system_folder.display()),
+    };
+    Ran { printed: Stream::text(&format!("{start}{UNKNOWN}")), ..Ran::writes_named() }
 }
 
 /// Any word of another program may name a file that it reads.

@@ -78,5 +78,5 @@ pub fn tee(state: &mut State, rest: &[String], input: &Stream) -> Ran {
             state.save(path, input, appends);
         }
     }
-    Ran { printed: input.clone(), ..Ran::writes() }
+    Ran { printed: input.clone(), ..Ran::writes_named() }
 }

@@ -39,6 +39,11 @@ impl Ran {
         Self::reaching(Reach::Reads)
     }
 
+    /// It changes the paths that it has added to the state, and no others.
+    pub fn writes_named() -> Self {
+        Self::reaching(Reach::WritesNamed)
+    }
+
     pub fn writes() -> Self {
         Self::reaching(Reach::Writes)
     }

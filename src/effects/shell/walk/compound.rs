@@ -4,6 +4,7 @@ use std::mem::replace;
 
 use brush_parser::ast::{self, CompoundCommand, CompoundList};
 
+use super::statuses::Verdict;
 use super::{Outcome, Walker};
 use crate::effects::shell::stream::{Stream, UNKNOWN};
 use crate::effects::shell::{status, words};
@@ -21,6 +22,9 @@ impl Walker {
                 self.round(&clause.0);
                 self.round(&clause.1.list);
             }
+            CompoundCommand::IfClause(clause) if clause.elses.is_none() && status::ends_in_a_failure(&clause.then) => {
+                return self.exit_on_failure(clause);
+            }
             CompoundCommand::IfClause(clause) => {
                 let first = (Some(&clause.condition), &clause.then);
                 let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
@@ -36,6 +40,31 @@ impl Walker {
             CompoundCommand::Arithmetic(_) => {}
         }
         Outcome::default()
+    }
+
+    /// Follows `if ! make; then exit 1; fi` and `if [ $? -ne 0 ]; then exit 1; fi`, which pass a failure on.
+    fn exit_on_failure(&mut self, clause: &ast::IfClauseCommand) -> Outcome {
+        let pipeline = match &clause.condition.0[..] {
+            [only] if only.0.additional.is_empty() => Some(&only.0.first),
+            _ => None,
+        };
+        let mut passed = Vec::new();
+        match pipeline {
+            Some(pipeline) if pipeline.bang => {
+                let plain = ast::Pipeline { bang: false, ..pipeline.clone() };
+                passed = self.tested(|walker| walker.pipeline(&plain, &Stream::Unknown)).passed;
+                self.branches(std::iter::once((None, &clause.then)));
+            }
+            _ => {
+                if let Some([test]) = pipeline.map(|pipeline| &pipeline.seq[..]) {
+                    passed = self.status_shown_by(test, Verdict::Failure);
+                }
+                self.branches(std::iter::once((Some(&clause.condition), &clause.then)));
+            }
+        }
+        // An `exit` in the branch may have named the same commands, and was masked with that branch.
+        self.state.found.unmask(&passed);
+        Outcome { passed, is_fatal: true, ..Outcome::default() }
     }
 
     fn for_loop(&mut self, clause: &ast::ForClauseCommand) {

@@ -19,6 +19,7 @@ impl Walker {
         let succeeded_before = self.succeeded.len();
         let mut printed = Stream::Unknown;
         let mut items = items.peekable();
+        let mut has_exited = false;
         while let Some(CompoundListItem(chain, separator)) = items.next() {
             if matches!(separator, SeparatorOperator::Async) {
                 let outcome = self.in_subshell(|walker| walker.chain(chain, input));
@@ -27,8 +28,15 @@ impl Walker {
             }
             let outcome = self.chain(chain, input);
             printed = printed.followed_by(outcome.printed);
+            self.statuses.last.clone_from(&outcome.passed);
+            // What follows an `exit` never runs. A guard sees it all the same.
+            if has_exited {
+                self.state.found.mask(&outcome.passed, status::IN_BRANCH);
+                continue;
+            }
+            has_exited = status::exits(&chain.first);
             match items.peek() {
-                Some(next) if !outcome.is_fatal && !status::passes_status_on(&next.0.first) => {
+                Some(_) if !outcome.is_fatal && !has_exited => {
                     self.state.found.mask(&outcome.passed, status::FOLLOWED);
                     if !self.is_in_branch {
                         self.state.undo_failed_cd();
@@ -49,7 +57,7 @@ impl Walker {
     fn chain(&mut self, chain: &AndOrList, input: &Stream) -> Outcome {
         if chain.additional.is_empty() {
             let outcome = self.pipeline(&chain.first, input);
-            let is_fatal = self.options.exits_on_error && !self.is_tested;
+            let is_fatal = outcome.is_fatal || (self.options.exits_on_error && !self.is_tested);
             return Outcome { is_fatal, ..outcome };
         }
         let succeeded_before = self.succeeded.len();
@@ -61,6 +69,8 @@ impl Walker {
         for link in &chain.additional {
             match link {
                 AndOr::And(pipeline) => {
+                    // Here `$?` can only be 0, so it tells nothing.
+                    self.statuses.last.clear();
                     let outcome = self.tested(|walker| walker.pipeline(pipeline, input));
                     self.succeeded.extend(outcome.passed);
                     printed = printed.followed_by(outcome.printed);
@@ -69,10 +79,13 @@ impl Walker {
                 AndOr::Or(pipeline) => {
                     let earlier = self.succeeded.split_off(succeeded_before);
                     let handler = status::handler(pipeline);
+                    self.statuses.last.clone_from(&earlier);
                     self.after_or(pipeline, handler, &start, input);
                     if handler == Handler::Hides {
                         self.state.found.mask(&earlier, status::BEFORE_OR);
                     } else {
+                        // The handler's own `exit $?` was masked with it.
+                        self.state.found.unmask(&earlier);
                         self.succeeded.extend(earlier);
                     }
                     is_fatal = handler == Handler::Exits;
@@ -94,8 +107,9 @@ impl Walker {
         self.state.found.mask(&outcome.passed, status::AFTER_OR);
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, input: &Stream) -> Outcome {
+    pub(super) fn pipeline(&mut self, pipeline: &Pipeline, input: &Stream) -> Outcome {
         let mut outcome = Outcome { printed: input.clone(), ..Outcome::default() };
+        let mut parts = Vec::new();
         for command in &pipeline.seq {
             if !self.options.pipes_fail {
                 self.state.found.mask(&take(&mut outcome.passed), status::PIPED);
@@ -105,9 +119,12 @@ impl Walker {
                 1 => self.command(command, input),
                 _ => self.in_subshell(|walker| walker.command(command, input)),
             };
+            parts.push(next.passed.clone());
             outcome.passed.extend(next.passed);
             outcome.printed = next.printed;
+            outcome.is_fatal = next.is_fatal && pipeline.seq.len() == 1;
         }
+        self.statuses.last_pipeline = parts;
         if pipeline.bang {
             self.state.found.mask(&take(&mut outcome.passed), status::NEGATED);
         }

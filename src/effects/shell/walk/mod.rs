@@ -4,11 +4,13 @@ mod compound;
 mod lists;
 mod run;
 mod simple;
+mod statuses;
 
 use std::mem::replace;
 
 use brush_parser::ast;
 
+use self::statuses::{Statuses, Verdict};
 use super::documents::Documents;
 use super::found::Parsed;
 use super::parse::{self, MAX_NESTING};
@@ -41,6 +43,7 @@ pub struct Walker {
     is_in_branch: bool,
     /// The commands that have succeeded if the part at hand runs.
     succeeded: Vec<usize>,
+    statuses: Statuses,
 }
 
 impl Walker {
@@ -102,7 +105,9 @@ impl Walker {
                 let outcome = self.in_subshell(|walker| walker.compound(&function.body.0, &Stream::Unknown));
                 self.hidden(outcome, status::IN_FUNCTION)
             }
-            ast::Command::ExtendedTest(..) => Outcome::default(),
+            ast::Command::ExtendedTest(..) => {
+                Outcome { passed: self.status_shown_by(command, Verdict::Success), ..Outcome::default() }
+            }
         }
     }
 
@@ -129,7 +134,7 @@ impl Walker {
                 Redirect::Document => {}
             }
         }
-        let outcome = self.run(&command.words, streams);
+        let outcome = self.run(&command.assignments, &command.words, streams);
         self.hidden(outcome, status::SKIMMED);
         // We do not know which commands depend on a `cd`, so it is taken to succeed.
         self.state.before_failed_cd = None;
@@ -141,12 +146,16 @@ impl Walker {
         Outcome::default()
     }
 
-    /// A part whose folder and options do not last.
+    /// Follows a part whose folder, options and exported variables do not last.
     fn in_subshell(&mut self, part: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let folder = self.state.folder.clone();
         let before_failed_cd = self.state.before_failed_cd.take();
         let options = self.options;
+        let exported = self.state.exported.clone();
+        let statuses = self.statuses.clone();
         let outcome = part(self);
+        self.statuses = statuses;
+        self.state.exported = exported;
         self.state.folder = folder;
         self.state.before_failed_cd = before_failed_cd;
         self.options = options;

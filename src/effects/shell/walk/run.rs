@@ -3,11 +3,13 @@
 use std::mem::replace;
 
 use super::{Outcome, Walker};
+use crate::base::files;
+use crate::effects::commands::wrappers;
 use crate::effects::shell::parse::{self, MAX_NESTING};
 use crate::effects::shell::programs::{self, Inner};
 use crate::effects::shell::redirections::Streams;
+use crate::effects::shell::status;
 use crate::effects::shell::stream::Stream;
-use crate::effects::shell::{status, wrappers};
 use crate::effects::{Command, Reach};
 
 /// A command is said to run after at most this many others, the latest ones.
@@ -16,40 +18,48 @@ const MAX_RUNS_AFTER: usize = 64;
 const MAX_KEPT_WORDS: usize = 1000;
 
 impl Walker {
-    /// Runs one program, whose words are known by now.
-    pub(super) fn run(&mut self, words: &[String], streams: Streams) -> Outcome {
+    /// Runs one program, whose words are known by now. Each assignment is a `NAME=value` that stands before it.
+    pub(super) fn run(&mut self, assignments: &[String], words: &[String], streams: Streams) -> Outcome {
         if words.is_empty() {
             let owner = self.start_redirection(&streams);
             return self.finish(owner, streams, Outcome::default());
         }
         let unwrapped = wrappers::unwrap(words);
         let outer_folder = self.state.folder.clone();
-        if let Some(folder) = unwrapped.folder {
-            self.state.folder = self.state.path(folder);
+        for folder in &unwrapped.folders {
+            self.state.folder = self.state.path(folder).map(|path| files::tidy(&path));
         }
-        let index = self.start_command(unwrapped.words, unwrapped.wrappers, &streams);
+        let outer_variables = self.state.exported.clone();
+        let own_variables: Vec<&String> = assignments.iter().chain(unwrapped.assignments).collect();
+        own_variables.iter().for_each(|assignment| self.state.export(assignment));
+
+        let index = self.start_command(words, &streams);
         let ran = programs::run(&mut self.state, unwrapped.words, &streams.input);
         if let Some(index) = index {
             self.state.found.commands[index].reach = ran.reach;
         }
-
         let mut outcome = self.inner(ran.inner, &streams.input);
         outcome.passed.extend(index);
         outcome.printed = ran.printed.followed_by(outcome.printed);
-        if unwrapped.folder.is_some() {
+
+        if !unwrapped.folders.is_empty() {
             self.state.folder = outer_folder;
+        }
+        if !own_variables.is_empty() {
+            self.state.exported = outer_variables;
         }
         self.finish(index, streams, outcome)
     }
 
-    fn start_command(&mut self, words: &[String], wrappers: Vec<Vec<String>>, streams: &Streams) -> Option<usize> {
+    fn start_command(&mut self, words: &[String], streams: &Streams) -> Option<usize> {
         let latest = self.succeeded.len().saturating_sub(MAX_RUNS_AFTER);
         let mut runs_after = self.succeeded[latest..].to_vec();
         runs_after.sort_unstable();
         self.state.command = self.state.found.add_command(Command {
             words: words.iter().take(MAX_KEPT_WORDS).cloned().collect(),
-            wrappers,
+            variables: self.state.exported.clone(),
             folder: self.state.folder.clone(),
+            branch: self.state.branch.clone(),
             reach: Reach::Reads,
             runs_after,
             ..Command::default()
@@ -63,7 +73,7 @@ impl Walker {
         if !streams.has_files() {
             return None;
         }
-        self.start_command(&[":".to_owned()], Vec::new(), streams)
+        self.start_command(&[":".to_owned()], streams)
     }
 
     /// Sends what a command printed to the files of its redirections.
@@ -95,7 +105,7 @@ impl Walker {
                         self.state.found.skimmed = Some(parse::TOO_DEEP);
                         break;
                     }
-                    let outcome = self.in_subshell(|walker| walker.run(&words, Streams::default()));
+                    let outcome = self.in_subshell(|walker| walker.run(&[], &words, Streams::default()));
                     self.hidden(outcome, status::REPEATED);
                 }
                 self.depth -= 1;

@@ -17,15 +17,18 @@ impl Walker {
         if let Some(program) = &simple.word_or_name {
             words = words::split(self, &program.value);
         }
+        let mut assignments = Vec::new();
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             // `A=1 program` sets nothing for the rest of the line.
-            self.item(item, words.is_empty(), &mut streams);
+            assignments.extend(self.item(item, words.is_empty(), &mut streams));
         }
         let sets = words.first().is_some_and(|program| is_among(program, "export local declare readonly"));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             words.extend(self.item(item, sets, &mut streams));
         }
-        self.run(&words, streams)
+        let mut outcome = self.run(&assignments, &words, streams);
+        outcome.passed.extend(self.status_passed_on_by(simple));
+        outcome
     }
 
     /// Returns the arguments that the item stands for. `sets` says whether an assignment lasts.
@@ -40,6 +43,7 @@ impl Walker {
                     && let Some((_, value)) = text.split_once('=')
                 {
                     self.state.variables.insert(name.clone(), value.to_owned());
+                    self.statuses.assign(name, word.value.split_once('=').unwrap_or_default().1);
                 }
                 return vec![text];
             }

@@ -1,0 +1,171 @@
+//! What the checks are given to evaluate, whoever produced it.
+
+use serde::{Deserialize, Serialize};
+
+use super::content::Content;
+use super::violation::{Force, Kind, Violation};
+use crate::base::Digest;
+use crate::effects::Command;
+use crate::effects::snapshot::GitState;
+use crate::repo::{ObjectId, RepoPath};
+use crate::rules::Key;
+
+#[derive(Debug)]
+pub struct Activity {
+    pub moment: Moment,
+    /// At the end of a turn, these are the files in which a check has remembered something.
+    pub changes: Vec<Change>,
+    /// This is empty where there is no call.
+    pub call: Call,
+    /// Before a call, these are the earlier calls of its answer that have yet to run.
+    /// After it, they are the calls of any session that ran at the same time.
+    pub others: Vec<OtherCall>,
+    /// This is known only after a call.
+    pub ended: Option<Ended>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// `can_ask` says whether the host can have a person decide on the call.
+    BeforeCall {
+        can_ask: bool,
+    },
+    AfterCall,
+    /// The agent is about to stop.
+    TurnEnd,
+    /// `verify` judges a change, whoever made it.
+    Diff,
+}
+
+/// One file that changes, or is about to.
+#[derive(Debug)]
+pub struct Change {
+    pub path: RepoPath,
+    pub before: Content,
+    pub after: Content,
+    /// After a call, this names the content that the file had. It is `None` for a new file.
+    pub id_before: Option<ObjectId>,
+    /// Someone else may have made the change.
+    pub is_doubtful: bool,
+    /// A guard's `via` command made the change, so the agent cannot fix what it wrote.
+    pub is_generated: bool,
+    /// The file changes only with a whole folder that tools fill, and this is that folder's name.
+    pub tool_folder: Option<&'static str>,
+}
+
+/// What a call's own words say that it does.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Call {
+    /// The files and folders that it names as written.
+    pub writes: Vec<RepoPath>,
+    /// It is a write, edit or patch tool, and so changes nothing else.
+    pub writes_only_those: bool,
+    pub commands: Vec<Command>,
+    /// What a person was asked about before it ran.
+    pub approvals: Vec<Approval>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    /// Both are `None` for a change of the rules or settings themselves.
+    pub rule: Option<Key>,
+    pub kind: Option<Kind>,
+    /// An approval of one line holds only in its file. Any other holds for all that the call names.
+    pub only_in: Option<RepoPath>,
+}
+
+#[derive(Debug, Clone)]
+pub struct OtherCall {
+    pub call: Call,
+    pub is_in_this_session: bool,
+    /// This is `None` while the call runs, or waits to be allowed.
+    pub exit: Option<Exit>,
+}
+
+/// What is known of a call once it has run.
+#[derive(Debug, Default)]
+pub struct Ended {
+    pub exit: Exit,
+    /// The shell line as the agent wrote it.
+    pub line: Option<String>,
+    /// The host's name for the command, if that goes on in the background or has just ended there.
+    pub task: Option<String>,
+    /// Every file that was written meanwhile, by anyone, also if its content is the same again.
+    pub written: Vec<RepoPath>,
+    /// What git's own files were like when the call began.
+    pub git: GitState,
+    /// The checks that the snapshot before the call was taken for, if there was one.
+    pub watched: Option<Vec<Digest>>,
+}
+
+/// How a call came out, as far as its host says.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Succeeded,
+    Failed,
+    /// A person or a time limit stopped it.
+    Interrupted,
+    /// It goes on in the background.
+    Running,
+    /// The host does not say.
+    #[default]
+    Untold,
+}
+
+impl Exit {
+    pub fn of_status(status: i64) -> Self {
+        match status {
+            0 => Self::Succeeded,
+            // These come from `timeout`, and from the signals for Ctrl-C, `kill -9` and `kill`.
+            124 | 130 | 137 | 143 => Self::Interrupted,
+            _ => Self::Failed,
+        }
+    }
+}
+
+impl Activity {
+    pub fn new(moment: Moment, changes: Vec<Change>) -> Self {
+        Self { moment, changes, call: Call::default(), others: Vec::new(), ended: None }
+    }
+}
+
+impl Change {
+    pub fn new(path: RepoPath, before: Content, after: Content) -> Self {
+        Self { path, before, after, id_before: None, is_doubtful: false, is_generated: false, tool_folder: None }
+    }
+
+    /// Makes a change of which only the path is known, or matters.
+    pub fn unread(path: RepoPath) -> Self {
+        Self::new(path, Content::NotRead, Content::NotRead)
+    }
+}
+
+impl Call {
+    pub fn names(&self, path: &RepoPath) -> bool {
+        self.writes.iter().any(|written| path.is_in(written))
+    }
+}
+
+impl Approval {
+    /// Makes the record that a person is asked about a violation.
+    pub fn of(rule: Option<Key>, violation: &Violation) -> Self {
+        let only_in = if violation.line.is_some() { violation.path.clone() } else { None };
+        Self { rule, kind: violation.kind, only_in }
+    }
+
+    pub(super) fn covers(&self, rule: Option<&Key>, violation: &Violation, call: &Call) -> bool {
+        let is_in_place = match (&self.only_in, &violation.path) {
+            (Some(approved), path) => Some(approved) == path.as_ref(),
+            (None, Some(path)) => call.names(path),
+            (None, None) => true,
+        };
+        violation.force == Force::Ask && self.rule.as_ref() == rule && self.kind == violation.kind && is_in_place
+    }
+}
+
+impl OtherCall {
+    /// Returns false while the call waits for a person, who may well say no.
+    pub fn may_have_run(&self) -> bool {
+        self.exit.is_some() || self.call.approvals.is_empty()
+    }
+}

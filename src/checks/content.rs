@@ -1,0 +1,73 @@
+//! A file's text, and what the checks keep of it.
+
+use std::path::Path;
+
+use super::marks::{Mark, growth};
+use crate::base::{files, text};
+use crate::effects::snapshot::MAX_FILE;
+use crate::repo::RepoPath;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Text {
+    /// Every line ends in `\n`. It is empty for a file that is absent, binary or a link.
+    Known(String),
+    /// The file is too large, or cannot be read.
+    Unknown,
+}
+
+impl Text {
+    pub fn of(mut bytes: Vec<u8>) -> Self {
+        if bytes.len() as u64 > MAX_FILE {
+            return Self::Unknown;
+        }
+        // As for git, a zero further down does not make a file binary.
+        if !bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
+            bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        }
+        Self::Known(text::decode(bytes).unwrap_or_default())
+    }
+
+    pub fn on_disk(root: &Path, path: &RepoPath) -> Self {
+        let file = path.under(root);
+        if file.symlink_metadata().is_ok_and(|about| !about.is_file()) {
+            return Self::Known(String::new());
+        }
+        match files::read(&file, MAX_FILE) {
+            Ok(bytes) => Self::of(bytes),
+            // A name that is not UTF-8 has lost a byte on its way here, so the file cannot be found by it.
+            Err(_) if path.as_str().contains(char::REPLACEMENT_CHARACTER) => Self::Unknown,
+            Err(cause) if files::is_absent(&cause) => Self::Known(String::new()),
+            Err(_) => Self::Unknown,
+        }
+    }
+}
+
+/// One version of a file, as the checks see it. [`super::Engine::scan`] makes it from a text.
+#[derive(Debug, Clone)]
+pub enum Content {
+    /// No check reads this file, or a prediction cannot tell what it will hold.
+    NotRead,
+    /// It is too large, or cannot be read.
+    Unreadable,
+    Scanned {
+        /// These are the matches of all checks.
+        marks: Vec<Mark>,
+        /// It is kept only if there are marks, and a snapshot never has it.
+        text: String,
+    },
+}
+
+impl Content {
+    /// This is the content of a file that is not there.
+    pub const EMPTY: Self = Self::Scanned { marks: Vec::new(), text: String::new() };
+
+    /// Counts the lines of a second old version as old too, such as that of a merge's other parent.
+    pub fn with_lines_of(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Scanned { marks, text }, Self::Scanned { marks: others, .. }) => {
+                Self::Scanned { marks: growth::union(marks, others), text }
+            }
+            (this, _) => this,
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The checks that act in one checkout, and the one way in which an activity is run through them.
+
+use std::any::Any;
+use std::path::Path;
+
+use super::activity::{Activity, Call};
+use super::content::{Content, Text};
+use super::kinds::{self, Check, Subject, Watches};
+use super::marks::{self, Lines};
+use super::notebook;
+use super::respond::{Finding, respond};
+use super::state::State;
+use super::violation::Violation;
+use crate::base::Digest;
+use crate::effects::Command;
+use crate::effects::snapshot::Interest;
+use crate::repo::{RepoPath, Selection};
+use crate::rules::{Rule, Scope, copy, formats};
+use crate::stack::Stack;
+
+/// A file with more matches is not judged after a call, since its marks would swell every snapshot.
+const MAX_MARKS: usize = 20_000;
+
+pub struct Engine<'a> {
+    pub root: &'a Path,
+    checks: Vec<Active<'a>>,
+    /// The libraries that are kept among the project's files.
+    libraries: Vec<RepoPath>,
+}
+
+struct Active<'a> {
+    rule: &'a Rule,
+    check: Box<dyn Check>,
+    /// This is the rule's scope, with the subfolders in which another rule takes over. Which of those a
+    /// hook knows depends on its call, and a stored snapshot must not.
+    reach: Scope,
+}
+
+impl Active<'_> {
+    /// Names all about the check that a snapshot depends on.
+    fn part(&self) -> Digest {
+        let globs: Vec<&str> = self.reach.globs.iter().flatten().map(|glob| glob.written.as_str()).collect();
+        let settings = if self.check.watches() == Watches::Text { self.check.fields() } else { Vec::new() };
+        Digest::of(format!("{:?}", (self.rule.key(), &self.reach.folder, globs, settings)))
+    }
+}
+
+impl<'a> Engine<'a> {
+    /// `rules` are those of the stack that act here.
+    pub fn new(stack: &'a Stack, rules: impl IntoIterator<Item = &'a Rule>) -> Self {
+        Self::for_tree(stack, &stack.project.root, rules)
+    }
+
+    /// The same, for a stack that was read from a copy of the project in `tree`.
+    pub fn for_tree(stack: &'a Stack, tree: &Path, rules: impl IntoIterator<Item = &'a Rule>) -> Self {
+        let mut checks = Vec::new();
+        for rule in rules {
+            for check in kinds::of(rule) {
+                checks.push(Active { rule, check, reach: Scope { except: Vec::new(), ..rule.scope.clone() } });
+            }
+        }
+        let libraries = stack.libraries.iter().filter_map(|library| RepoPath::within(tree, library.folder.as_ref()?));
+        Self { root: &stack.project.root, checks, libraries: libraries.collect() }
+    }
+
+    /// Leaves out the checks that `is_on` rejects.
+    pub fn only(mut self, is_on: impl Fn(&dyn Check) -> bool) -> Self {
+        self.checks.retain(|active| is_on(&*active.check));
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.checks.is_empty()
+    }
+
+    /// Returns each check with its rule.
+    pub fn checks(&self) -> impl Iterator<Item = (&'a Rule, &dyn Check)> {
+        self.checks.iter().map(|active| (active.rule, &*active.check))
+    }
+
+    /// Returns the checks of one kind.
+    pub(super) fn checks_of_kind<T: Check>(&self) -> impl Iterator<Item = (&'a Rule, &T)> {
+        self.checks().filter_map(|(rule, check)| Some((rule, (check as &dyn Any).downcast_ref()?)))
+    }
+
+    /// Returns whether a change of any file can matter.
+    pub fn watches_files(&self) -> bool {
+        self.watchers().next().is_some()
+    }
+
+    fn watchers(&self) -> impl Iterator<Item = &Active<'a>> {
+        self.checks.iter().filter(|active| active.check.watches() != Watches::Nothing)
+    }
+
+    fn readers(&self, path: &RepoPath) -> impl Iterator<Item = &Active<'a>> {
+        self.checks.iter().filter(|active| active.check.watches() == Watches::Text && active.reach.wants(path))
+    }
+
+    /// Returns whether a check reads this file's text.
+    pub fn reads(&self, path: &RepoPath) -> bool {
+        self.readers(path).next().is_some() && !self.is_rule_file(path)
+    }
+
+    /// A rule has to be free to quote what it forbids.
+    fn is_rule_file(&self, path: &RepoPath) -> bool {
+        let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(|folder| path.is_in(folder));
+        let is_exported_copy = path.is_in(&RepoPath::ROOT.join(copy::SPARE_FOLDER));
+        formats::classify(path).is_some() || is_in_library() || is_exported_copy
+    }
+
+    /// Reduces one version of a file to the marks of all the checks that read it.
+    pub fn scan(&self, path: &RepoPath, text: Text) -> Content {
+        let Text::Known(mut text) = text else { return Content::Unreadable };
+        if notebook::is_notebook(path) {
+            text = notebook::source(&text).unwrap_or(text);
+        }
+        if text.is_empty() {
+            return Content::EMPTY;
+        }
+        let lines = Lines::new(&text);
+        let marks: Vec<_> = self.readers(path).flat_map(|active| active.check.marks(active.rule, &lines)).collect();
+        if marks.is_empty() { Content::EMPTY } else { Content::Scanned { marks, text } }
+    }
+
+    /// Returns a test of whether a file was in a snapshot that was taken for these parts.
+    pub(super) fn watched_by(&self, parts: &[Digest]) -> impl Fn(&RepoPath) -> bool + use<'_, 'a> {
+        let watchers: Vec<&Active<'a>> = self.watchers().filter(|active| parts.contains(&active.part())).collect();
+        move |path| watchers.iter().any(|active| active.reach.wants(path))
+    }
+
+    /// Returns whether a guard on this path lets one of a call's commands change it.
+    pub(super) fn is_generated_by(&self, call: &Call, path: &RepoPath) -> bool {
+        let mut guards = self.checks.iter().filter(|active| active.rule.scope.wants(path));
+        guards.any(|active| call.commands.iter().any(|command| active.check.is_generator(command)))
+    }
+
+    /// Returns whether a check has a pattern for this command.
+    pub(super) fn names(&self, command: &Command) -> bool {
+        self.checks.iter().any(|active| active.check.names(command))
+    }
+
+    /// Runs an activity through every check, and says what is to come of each violation.
+    pub fn evaluate(&self, activity: &Activity, state: &mut State<'_>) -> Vec<Finding<'a>> {
+        let watched = activity.ended.as_ref().and_then(|ended| ended.watched.as_ref());
+        // A check that the call itself brought or altered has no "before" to compare with.
+        let has_a_before = |active: &&Active<'_>| watched.is_none_or(|watched| watched.contains(&active.part()));
+        let mut findings: Vec<Finding<'a>> = Vec::new();
+        for active in self.checks.iter().filter(has_a_before) {
+            let subject = Subject { rule: active.rule, activity, engine: self };
+            for violation in active.check.evaluate(&subject, state) {
+                findings.extend(self.finding(Some(active.rule), violation, activity, state));
+            }
+        }
+        findings
+    }
+
+    /// Returns `None` if nothing comes of the violation, a person has agreed to it, or the session has heard of it.
+    pub fn finding(
+        &self,
+        rule: Option<&'a Rule>,
+        violation: Violation,
+        activity: &Activity,
+        state: &mut State<'_>,
+    ) -> Option<Finding<'a>> {
+        let response = respond(&violation, activity.moment)?;
+        let key = rule.map(Rule::key);
+        if activity.call.approvals.iter().any(|approval| approval.covers(key.as_ref(), &violation, &activity.call)) {
+            return None;
+        }
+        if let Some(once) = &violation.once
+            && !state.memory.is_news(&format!("{}\0{key:?}\0{once}", self.root.display()))
+        {
+            return None;
+        }
+        Some(Finding { response, violation, rule, root: self.root })
+    }
+}
+
+impl Selection for Engine<'_> {
+    fn enters(&self, folder: &RepoPath) -> bool {
+        self.watchers().any(|active| active.reach.enters(folder))
+    }
+
+    fn wants(&self, file: &RepoPath) -> bool {
+        self.watchers().any(|active| active.reach.wants(file))
+    }
+}
+
+impl Interest for Engine<'_> {
+    fn parts(&self) -> Vec<Digest> {
+        // Another release may mark the same file otherwise.
+        let setting = Digest::of(format!("{} {:?}", env!("CARGO_PKG_VERSION"), self.libraries));
+        let mut parts: Vec<Digest> = self.watchers().map(Active::part).chain([setting]).collect();
+        parts.sort_unstable();
+        parts
+    }
+
+    fn reads(&self, file: &RepoPath) -> bool {
+        Engine::reads(self, file)
+    }
+
+    fn summarise(&self, file: &RepoPath, bytes: Vec<u8>) -> Option<Vec<u8>> {
+        match self.scan(file, Text::of(bytes)) {
+            Content::Scanned { marks, .. } if marks.len() <= MAX_MARKS => Some(marks::encode(&marks)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The two values of `write` and `run`.
+
+use crate::checks::violation::Force;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Guard {
+    Deny,
+    Ask,
+}
+
+impl Guard {
+    pub const WORDS: [(&str, Self); 2] = [("deny", Self::Deny), ("ask", Self::Ask)];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Ask => "ask",
+        }
+    }
+
+    pub(super) fn force(self) -> Force {
+        match self {
+            Self::Deny => Force::Deny,
+            Self::Ask => Force::Ask,
+        }
+    }
+
+    /// Returns the verb of a summary in `list`.
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Self::Deny => "refuses",
+            Self::Ask => "asks before",
+        }
+    }
+
+    /// Returns the clause for a `key` that has gone or now only asks.
+    pub(super) fn weakening(self, key: &str, new: Option<Self>) -> Option<String> {
+        match (self, new) {
+            (_, None) => Some(format!("no longer has `{key}: {}`", self.name())),
+            (Self::Deny, Some(Self::Ask)) => Some(format!("has `{key}: ask` in place of `deny`")),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The kinds of check. Each file owns its keys, its evaluation, its messages and its sentence in an export.
+//!
+//! A new kind is a file here, a line in [`KINDS`], and its key's name in `rules/checks/`.
+
+mod forbid;
+mod guard;
+mod needs;
+mod run;
+mod write;
+
+use std::any::Any;
+
+use serde_json::Value;
+
+pub use self::guard::Guard;
+use super::activity::Activity;
+use super::engine::Engine;
+use super::marks::{Lines, Mark};
+use super::state::State;
+use super::violation::Violation;
+use crate::base::text;
+use crate::effects::Command;
+use crate::rules::{CheckKeys, Fault, Rule};
+
+/// Reads one kind of check from a rule's keys. A broken key is a fault that leaves the rule's other checks standing.
+type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
+
+const KINDS: [Read; 4] = [write::read, run::read, forbid::read, needs::read];
+
+pub trait Check: Any + Sync {
+    /// Returns the key that turns it on.
+    fn key(&self) -> &'static str;
+
+    /// Returns its keys and their values, as `list --json` shows them.
+    fn fields(&self) -> Vec<(&'static str, Value)>;
+
+    /// Returns a few words for `list`, such as "refuses writes".
+    fn summary(&self) -> String;
+
+    /// Returns the sentence that an exported copy has in place of the check.
+    fn instruction(&self, rule: &Rule) -> String;
+
+    /// Returns each way in which the rule's `new` checks ask for less than this one, as a clause about the rule.
+    fn weakenings(&self, rule: &Rule, new: &[Box<dyn Check>]) -> Vec<String>;
+
+    fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation>;
+
+    fn watches(&self) -> Watches {
+        Watches::Nothing
+    }
+
+    /// Returns false if it needs to know what was run, which a diff does not show.
+    fn judges_diffs(&self) -> bool {
+        false
+    }
+
+    /// Returns true if `switch off guards` turns it off, and not `switch off checks`.
+    fn is_guard(&self) -> bool {
+        false
+    }
+
+    /// Returns what a model should know before the rule itself has arrived, as a clause that starts with a comma.
+    fn catalogue_note(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Returns the faults that take time to find, such as an expression that does not compile.
+    fn slow_faults(&self, _rule: &Rule) -> Vec<Fault> {
+        Vec::new()
+    }
+
+    /// Returns its matches in one version of a file, if it watches text.
+    fn marks(&self, _rule: &Rule, _lines: &Lines<'_>) -> Vec<Mark> {
+        Vec::new()
+    }
+
+    /// Returns whether it has to recognise this command after the call. The words of any other are not stored.
+    fn names(&self, command: &Command) -> bool {
+        self.is_generator(command)
+    }
+
+    /// Returns whether this command may write the files under the rule's paths, whatever it puts in them.
+    fn is_generator(&self, _command: &Command) -> bool {
+        false
+    }
+}
+
+/// What a check has to know about the files under its rule's paths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Watches {
+    Nothing,
+    /// It has to know which of them change.
+    Files,
+    Text,
+}
+
+/// What one check evaluates.
+pub struct Subject<'a> {
+    pub rule: &'a Rule,
+    pub activity: &'a Activity,
+    pub engine: &'a Engine<'a>,
+}
+
+impl Subject<'_> {
+    /// Returns the rule's id as a message shows it.
+    pub fn id(&self) -> String {
+        text::shorten(&self.rule.id, 60)
+    }
+}
+
+/// Returns how an instruction speaks of the files under a rule's paths.
+fn files_of(rule: &Rule) -> &'static str {
+    if rule.scope.is_everywhere() { "any file" } else { "these files" }
+}
+
+/// Returns a rule's checks. This compiles nothing, since a hook reads many rules that its call does not concern.
+pub fn of(rule: &Rule) -> Vec<Box<dyn Check>> {
+    read(rule, &mut Vec::new())
+}
+
+/// Returns all that is wrong with a rule's checks.
+pub fn faults(rule: &Rule) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for check in read(rule, &mut faults) {
+        faults.extend(check.slow_faults(rule));
+    }
+    faults.into_iter().map(|fault| fault.in_file(&rule.origin.source)).collect()
+}
+
+fn read(rule: &Rule, faults: &mut Vec<Fault>) -> Vec<Box<dyn Check>> {
+    let mut checks: Vec<Box<dyn Check>> = Vec::new();
+    for keys in &rule.check_keys {
+        for check in KINDS.iter().filter_map(|read| read(keys, faults)) {
+            // The two sides of a merge conflict may agree on a check.
+            let is_same =
+                |known: &dyn Check| known.key() == check.key() && known.instruction(rule) == check.instruction(rule);
+            if !checks.iter().any(|known| is_same(&**known)) {
+                checks.push(check);
+            }
+        }
+    }
+    checks
+}
+
+/// Returns the first of these checks that is of kind `T`.
+fn find<T: Check>(checks: &[Box<dyn Check>]) -> Option<&T> {
+    checks.iter().find_map(|check| (&**check as &dyn Any).downcast_ref())
+}

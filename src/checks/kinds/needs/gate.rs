@@ -1,0 +1,148 @@
+//! Before a call: stops each of a rule's `commands` that would run with a need unmet.
+
+use super::files::Files;
+use super::results::{self, Outcome, Record, Results, Run};
+use super::status::{self, Status};
+use super::{Need, Needs, due, may_change_any_file, packages, runs};
+use crate::base::Digest;
+use crate::checks::kinds::Subject;
+use crate::checks::place;
+use crate::checks::state::State;
+use crate::checks::violation::Violation;
+use crate::effects::Command;
+use crate::effects::commands::{Patterns, Wrappers};
+use crate::repo::RepoPath;
+
+/// We judge no more gates of one line than this, since each reads git's trees.
+const MAX_GATES: usize = 20;
+
+pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> Option<Violation> {
+    let commands = &subject.activity.call.commands;
+    if commands.is_empty() {
+        return None;
+    }
+    let patterns = Patterns::new(&needs.gates);
+    let gate_at = |at: usize| {
+        let found = patterns.find(&commands[at], Wrappers::Guessed)?;
+        let is_here = place::runs_in(&commands[at], state.root) && !is_in_a_new_repository(at, commands, subject);
+        if is_here { Some((at, found.program)) } else { None }
+    };
+    let gates: Vec<_> = (0..commands.len()).filter_map(gate_at).take(MAX_GATES).collect();
+    if gates.is_empty() {
+        return None;
+    }
+    let files = match Files::now(&subject.rule.scope, state) {
+        Ok(files) => files,
+        Err(unknown) => return unknown.violation(&subject.id()),
+    };
+    let results = Results::load(state)?;
+    let fingerprint = files.fingerprint();
+
+    // Some hosts ask about all the calls of an answer before they run the first.
+    let waiting = || subject.activity.others.iter().map(|other| &other.call);
+    let written: Vec<&RepoPath> =
+        waiting().filter(|call| call.writes_only_those).flat_map(|call| &call.writes).collect();
+    let waiting_commands: Vec<&Command> = waiting().flat_map(|call| &call.commands).collect();
+    let is_outdated_by_waiting_calls = written.iter().any(|path| !files.at(path).is_empty())
+        || waiting_commands.iter().any(|command| disturbs(command, &files, subject));
+
+    gates.iter().find_map(|(gate, program)| {
+        let earlier: Vec<&Command> = waiting_commands.iter().copied().chain(&commands[..*gate]).collect();
+        let changed = due::before((&commands[*gate], program), &earlier, &written, &files, subject)?;
+        let record_of =
+            |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint);
+        let mut line = Line {
+            standings: needs.needs.iter().map(|need| Standing { record: record_of(need), outdated_by: None }).collect(),
+            counts: &|run| packages::counts(run, &changed, files.scope, files.root),
+            has_passed: &|at| has_passed(at, fingerprint, &results, subject),
+        };
+        if is_outdated_by_waiting_calls {
+            line.outdate("another call of this answer");
+        }
+        line.follow(needs, *gate, &files, subject);
+        needs.violation(&line.statuses(), changed.first(), subject, state)
+    })
+}
+
+/// Returns whether an earlier `git init` of the line has made the command's folder a repository of its own.
+fn is_in_a_new_repository(at: usize, commands: &[Command], subject: &Subject<'_>) -> bool {
+    let made_by = |command: &Command| {
+        let Some(("init" | "clone", words)) = command.git() else { return None };
+        let named =
+            words.last().filter(|word| !word.starts_with('-') && !words.ends_with(&["-b".into(), (*word).clone()]));
+        Some(crate::base::files::tidy(&command.folder.as_ref()?.join(named.map_or("", String::as_str))))
+    };
+    let Some(folder) = &commands[at].folder else {
+        // We lost track of the folder, but the line makes a repository there too.
+        return commands[..at].iter().any(|it| it.folder.is_none() && matches!(it.git(), Some(("init", _))));
+    };
+    commands[..at].iter().filter_map(made_by).any(|made| made != subject.engine.root && folder.starts_with(made))
+}
+
+/// Any rule's need will do, since the same fingerprint means the same files.
+fn has_passed(at: usize, fingerprint: Digest, results: &Results, subject: &Subject<'_>) -> bool {
+    subject.engine.checks_of_kind::<Needs>().any(|(rule, needs)| {
+        needs.needs.iter().any(|need| {
+            let Some(found) = runs::find(need, &subject.activity.call.commands, at, subject) else { return false };
+            let Record(runs) = results.record_of(results::name_of_need(rule, &need.written), fingerprint);
+            runs.iter().any(|(run, outcome)| run.command == found.run.command && *outcome == Outcome::Passed)
+        })
+    })
+}
+
+fn disturbs(command: &Command, files: &Files<'_>, subject: &Subject<'_>) -> bool {
+    command.changes.iter().any(|path| !files.at(path).is_empty()) || may_change_any_file(command, subject)
+}
+
+/// How the needs stand at one point of a line.
+struct Line<'a> {
+    standings: Vec<Standing>,
+    counts: &'a dyn Fn(&Run) -> Result<(), String>,
+    /// This says whether the command at an index has passed on the files as they are before the line.
+    has_passed: &'a dyn Fn(usize) -> bool,
+}
+
+struct Standing {
+    /// This holds the runs since the files may last have changed.
+    record: Record,
+    /// This names what may have changed the files after a pass.
+    outdated_by: Option<String>,
+}
+
+impl Line<'_> {
+    fn statuses(&self) -> Vec<Status> {
+        let status = |standing: &Standing| match (standing.record.status(self.counts), &standing.outdated_by) {
+            (Status::NotRun, Some(cause)) => Status::Outdated(cause.clone()),
+            (status, _) => status,
+        };
+        self.standings.iter().map(status).collect()
+    }
+
+    fn outdate(&mut self, cause: &str) {
+        for standing in &mut self.standings {
+            standing.record = Record::default();
+            standing.outdated_by = Some(cause.to_owned());
+        }
+    }
+
+    /// Goes through the commands before the gate.
+    fn follow(&mut self, needs: &Needs, gate: usize, files: &Files<'_>, subject: &Subject<'_>) {
+        let commands = &subject.activity.call.commands;
+        for (at, command) in commands[..gate].iter().enumerate() {
+            // A formatter that has passed on these very files will leave them as they are.
+            let is_settled = || self.standings.iter().all(|it| it.outdated_by.is_none()) && (self.has_passed)(at);
+            if disturbs(command, files, subject) && !is_settled() {
+                self.outdate(&status::name_of(command));
+            }
+            for (need, standing) in needs.needs.iter().zip(&mut self.standings) {
+                let Some(found) = runs::find(need, commands, at, subject) else { continue };
+                let outcome = match found.idles {
+                    Some(reason) => Outcome::NotCounted(reason),
+                    None if commands[gate].runs_after.contains(&at) => Outcome::Passed,
+                    None => Outcome::NotCounted("the line goes on even if it fails".to_owned()),
+                };
+                standing.record.0.push((found.run, outcome));
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! For a rule without `commands`: a turn that has changed its files may end only once its needs are met.
+
+use serde::{Deserialize, Serialize};
+
+use super::files::Files;
+use super::results::{self, Results, Run};
+use super::{KEY, Need, Needs, packages};
+use crate::checks::activity::{Change, Ended};
+use crate::checks::kinds::Subject;
+use crate::checks::state::State;
+use crate::checks::violation::Violation;
+use crate::repo::{GitFolders, ObjectId, Objects, RepoPath, Selection};
+
+/// We remember no more files of one turn than this. Hardly any turn undoes so many changes and keeps others.
+const MAX_FILES: usize = 50;
+
+/// A file that this turn has changed. If it is as one of these again, the change is undone.
+#[derive(Serialize, Deserialize)]
+struct Edited {
+    /// Each is `None` if there was no such file.
+    before: Option<ObjectId>,
+    committed: Option<ObjectId>,
+}
+
+pub fn remember_changes(subject: &Subject<'_>, ended: &Ended, state: &mut State<'_>) {
+    let is_its = |change: &&Change| !change.is_doubtful && subject.rule.scope.wants(&change.path);
+    let mut changes: Vec<&Change> = subject.activity.changes.iter().filter(is_its).collect();
+    if changes.is_empty() {
+        return;
+    }
+    let mut known = state.recall::<Edited>(subject.rule, KEY);
+    known.retain(|edited| edited.is_from_this_turn);
+    changes.retain(|change| !known.iter().any(|edited| edited.path == change.path));
+    changes.truncate(MAX_FILES.saturating_sub(known.len()));
+    if changes.is_empty() {
+        return;
+    }
+    let objects = GitFolders::of(state.root).and_then(|git| Objects::open(&git));
+    let head = ended.git.head(state.root);
+    for change in changes {
+        let committed = match (&objects, head) {
+            (Some(objects), Some(head)) => {
+                objects.in_commit(&head.to_string(), &change.path).and_then(|id| ObjectId::parse(&id))
+            }
+            _ => change.id_before,
+        };
+        state.remember(subject.rule, KEY, &change.path, &Edited { before: change.id_before, committed }, true);
+    }
+}
+
+pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> Option<Violation> {
+    if state.is_subagent {
+        return None;
+    }
+    let (edited, earlier): (Vec<_>, Vec<_>) =
+        state.recall::<Edited>(subject.rule, KEY).into_iter().partition(|edited| edited.is_from_this_turn);
+    earlier.iter().for_each(|edited| state.forget(edited));
+    if edited.is_empty() {
+        return None;
+    }
+    let files = match Files::now(&subject.rule.scope, state) {
+        Ok(files) => files,
+        Err(unknown) => return unknown.violation(&subject.id()),
+    };
+    let mut changed: Vec<RepoPath> = Vec::new();
+    for file in edited {
+        let now = files.ids.get(&file.path).copied();
+        if now != file.details.before && now != file.details.committed {
+            changed.push(file.path);
+        }
+    }
+    let first = changed.first()?;
+    let results = Results::load(state)?;
+    let fingerprint = files.fingerprint();
+    let counts = |run: &Run| packages::counts(run, &changed, files.scope, files.root);
+    let status_of =
+        |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint).status(counts);
+    needs.violation(&needs.needs.iter().map(status_of).collect::<Vec<_>>(), Some(first), subject, state)
+}

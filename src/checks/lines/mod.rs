@@ -1,0 +1,8 @@
+//! Reports the matches that a change has added to files, and follows each until it is fixed.
+//!
+//! Any kind of check that matches text can use this.
+
+mod added;
+mod report;
+
+pub use report::Matcher;

@@ -1,0 +1,202 @@
+//! Turns added matches into violations, and remembers them until they are fixed.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::added::{self, Move};
+use crate::base::{Digest, text};
+use crate::checks::activity::{Change, Moment};
+use crate::checks::content::Content;
+use crate::checks::kinds::Subject;
+use crate::checks::marks::trace::Trace;
+use crate::checks::marks::{self, ALLOW, Lines, Mark};
+use crate::checks::state::State;
+use crate::checks::violation::{Force, Kind, Line, Standing, Violation};
+use crate::repo::{RepoPath, Selection};
+
+/// A model that is told of this many lines after one call has seen the point. `inforce verify` lists all.
+const MAX_LINES: usize = 100;
+const MAX_UNREADABLE_FILES: usize = 50;
+/// The most of a match that a message shows, in characters.
+const MAX_MATCHED: usize = 120;
+const ADVICE: &str = "Nothing was changed. Make the change without that, as the rule says.";
+
+/// One check that matches text.
+pub struct Matcher<'a> {
+    /// The key of its kind.
+    pub key: &'static str,
+    pub kind: Kind,
+    /// The code of its violations in `verify`.
+    pub code: &'static str,
+    /// The subjects of its marks.
+    pub subjects: &'a [u64],
+}
+
+/// A line that was seen after a call, and is not fixed yet.
+#[derive(Serialize, Deserialize)]
+struct Open {
+    trace: Trace,
+    hash: Digest,
+}
+
+impl Matcher<'_> {
+    pub fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
+        let moment = subject.activity.moment;
+        if moment == Moment::TurnEnd {
+            return self.still_open(subject, state);
+        }
+        let is_judged = |change: &&Change| !change.is_generated && subject.rule.scope.wants(&change.path);
+        let changes: Vec<&Change> = subject.activity.changes.iter().filter(is_judged).collect();
+        let mut added = added::find(&changes, self.subjects);
+        if moment != Moment::Diff {
+            added.new.truncate(MAX_LINES);
+            added.unreadable.truncate(MAX_UNREADABLE_FILES);
+        }
+        if moment == Moment::AfterCall {
+            self.follow_moves(&added.moved, subject, state);
+        }
+
+        let mut violations = Vec::new();
+        for in_one_file in added.new.chunk_by(|(a, _), (b, _)| a.path == b.path) {
+            let change = in_one_file[0].0;
+            let Content::Scanned { text, .. } = &change.after else { continue };
+            let lines = Lines::new(text);
+            for (_, trace) in in_one_file {
+                let line = line_of(&trace.mark, &lines);
+                let stays_open = moment == Moment::AfterCall && !trace.mark.is_allowed;
+                if !stays_open || self.open(Open { trace: *trace, hash: line.hash }, change, subject, state) {
+                    let standing = if change.is_doubtful { Standing::Inherited } else { Standing::Caused };
+                    violations.push(Violation { standing, ..self.violation(&change.path, line, subject, state) });
+                }
+            }
+        }
+        // Before a call, nothing is said of a file that is too large. The snapshot after the call names it.
+        if !matches!(moment, Moment::BeforeCall { .. }) {
+            violations.extend(added.unreadable.iter().map(|change| unreadable(&change.path, subject, state)));
+        }
+        violations
+    }
+
+    /// Remembers a line. Returns false if it is known already, as it is when two calls ran side by side.
+    fn open(&self, line: Open, change: &Change, subject: &Subject<'_>, state: &mut State<'_>) -> bool {
+        let known = state.recall::<Open>(subject.rule, self.key);
+        let twin = known.iter().find(|known| known.path == change.path && known.details.trace == line.trace);
+        if let Some(twin) = twin {
+            if twin.is_from_this_turn || change.is_doubtful {
+                return false;
+            }
+            state.forget(twin);
+        }
+        state.remember(subject.rule, self.key, &change.path, &line, !change.is_doubtful);
+        true
+    }
+
+    /// Moving a line to another file does not fix it.
+    fn follow_moves(&self, moves: &[Move<'_>], subject: &Subject<'_>, state: &mut State<'_>) {
+        for open in state.recall::<Open>(subject.rule, self.key) {
+            // Of equal lines that moved together, the last is counted as the new one.
+            let took_it = |moved: &&Move<'_>| moved.from.path == open.path && moved.trace.is_like(&open.details.trace);
+            if let Some(moved) = moves.iter().rfind(took_it) {
+                state.move_memo(&open, &moved.to.path, &Open { trace: moved.trace, hash: open.details.hash });
+            }
+        }
+    }
+
+    /// Returns each remembered line, as it is now or as fixed. A line that has been made exempt is fixed too.
+    fn still_open(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
+        let remembered = state.recall::<Open>(subject.rule, self.key);
+        let mut violations = Vec::new();
+        for change in &subject.activity.changes {
+            let Content::Scanned { marks, text } = &change.after else { continue };
+            let lines = Lines::new(text);
+            let mut taken = HashSet::new();
+            for open in remembered.iter().filter(|open| open.path == change.path && open.is_this_agents) {
+                let Open { trace, hash } = open.details;
+                let (line, standing) = match trace.find_again(marks, |mark| !taken.contains(&mark.line)) {
+                    Some(mark) => {
+                        taken.insert(mark.line);
+                        let standing = if open.is_from_this_turn { Standing::Caused } else { Standing::Inherited };
+                        (line_of(&mark, &lines), standing)
+                    }
+                    // It shares its line with another that is still open.
+                    None if trace.find_again(marks, |_| true).is_some() => continue,
+                    None => {
+                        state.forget(open);
+                        let number = trace.mark.line as usize;
+                        (Line { number, hash, text: String::new(), matched: Some(0..0) }, Standing::Fixed)
+                    }
+                };
+                violations.push(Violation { standing, ..self.violation(&change.path, line, subject, state) });
+            }
+        }
+        violations
+    }
+
+    fn violation(&self, path: &RepoPath, line: Line, subject: &Subject<'_>, state: &State<'_>) -> Violation {
+        let id = subject.id();
+        let place = format!("{}:{}", state.show(path), line.number);
+        let is_diff = subject.activity.moment == Moment::Diff;
+        let mut violation = match &line.matched {
+            Some(matched) => {
+                let matched = text::shorten(&line.text[matched.clone()], MAX_MATCHED);
+                let (cause, with_source) = if is_diff {
+                    (format!("`{id}` forbids this line"), format!("`{id}` forbids `{matched}`"))
+                } else {
+                    let cause = format!("{place} has a line that the rule {id} forbids");
+                    (cause, format!("{place} would have `{matched}`, which the rule {id} forbids"))
+                };
+                Violation {
+                    cause_with_source: Some(with_source),
+                    advice: if is_diff { String::new() } else { ADVICE.to_owned() },
+                    code: self.code,
+                    ..Violation::new(self.kind, Force::Fix, cause)
+                }
+            }
+            None if is_diff => Violation {
+                advice: "a person should agree to it".to_owned(),
+                code: "exemption-added",
+                ..Violation::new(Kind::Exemption, Force::Ask, format!("this line is newly exempt from `{id}`"))
+            },
+            None => {
+                let cause = format!("{place} is made exempt from the rule {id} by `{ALLOW}`");
+                let advice = "Nothing was changed, because a person must decide. Keep the rule, or ask the user to add that comment.";
+                Violation { advice: advice.to_owned(), ..Violation::new(Kind::Exemption, Force::Ask, cause) }
+            }
+        };
+        if violation.force == Force::Ask && subject.activity.moment == Moment::AfterCall {
+            violation.once = Some(format!("{path} {}", line.hash));
+        }
+        Violation { path: Some(path.clone()), line: Some(line), ..violation }
+    }
+}
+
+/// A line that is exempt has no match, since it is the exemption that is new.
+fn line_of(mark: &Mark, lines: &Lines<'_>) -> Line {
+    let text = lines.get(mark.line as usize);
+    let matched = mark.start as usize..mark.end as usize;
+    Line {
+        number: mark.line as usize,
+        hash: Digest::of(marks::without_spaces(text)),
+        text: text.to_owned(),
+        matched: if mark.is_allowed { None } else { Some(matched) },
+    }
+}
+
+fn unreadable(path: &RepoPath, subject: &Subject<'_>, state: &State<'_>) -> Violation {
+    if subject.activity.moment != Moment::Diff {
+        return Violation::unchecked(&format!(
+            "the lines of {}, which is too large or cannot be read",
+            state.show(path)
+        ));
+    }
+    let cause = format!("`{}` was not applied: the file is over 16 MiB, or cannot be read", subject.id());
+    let advice = "if it is data, first commit a line that marks it `binary` in .gitattributes, \
+        or a `!` glob in the rule's `paths`";
+    Violation {
+        path: Some(path.clone()),
+        advice: advice.to_owned(),
+        code: "file-unjudged",
+        ..Violation::remark(Force::Unchecked, cause)
+    }
+}

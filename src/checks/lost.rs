@@ -1,0 +1,77 @@
+//! The faults through which a check does not act, for `verify` and `status`.
+
+use super::kinds;
+use super::violation::{Force, Violation};
+use crate::rules::{Fault, Rule};
+use crate::stack::Stack;
+use crate::stack::library::{self, Library};
+
+/// These errors are about a rule's text or its audience, and leave every check standing.
+const HARMLESS: [&str; 4] = ["import-outside", "import-ignored", "import-limit", "unknown-host"];
+
+/// These warnings suggest that a rule's check is not what its author meant.
+const DOUBTS: [&str; 4] = ["frontmatter-unreadable", "glob-missing", "command-missing", "key-repeated"];
+
+/// An error means that a check is lost, and a warning that one may be. `acting` are the rules whose checks apply.
+///
+/// This compiles their expressions.
+pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>) -> Vec<Fault> {
+    let mut faults: Vec<Fault> = stack.faults.iter().filter(|fault| may_lose_a_check(fault, stack)).cloned().collect();
+    faults.extend(acting.into_iter().flat_map(kinds::faults));
+    faults.retain(|fault| fault.code != "forbid-everything");
+    faults.extend(stack.libraries.iter().filter_map(empty_library));
+    faults
+}
+
+/// Returns a violation for each error in the checks of a rule that is in force. A session hears of each once.
+pub fn broken_checks(stack: &Stack) -> Vec<Violation> {
+    let is_in_force = |file: &str| stack.rules.iter().any(|rule| rule.origin.source == file && rule.is_enforced());
+    let faults = lost_checks(stack, stack.rules.iter().filter(|rule| rule.is_enforced()));
+    let violation = |fault: Fault| {
+        let cause =
+            format!("a check in {}:{} is broken, so it does not act: {}", fault.file, fault.line, fault.message);
+        Violation { once: Some(cause.clone()), ..Violation::remark(Force::Unchecked, cause) }
+    };
+    faults.into_iter().filter(|fault| fault.is_error() && is_in_force(&fault.file)).map(violation).collect()
+}
+
+/// A submodule that was never checked out is an empty folder.
+fn empty_library(library: &Library) -> Option<Fault> {
+    let mut entries = std::fs::read_dir(library.folder.as_ref()?).ok()?;
+    if library.commit.is_some() || entries.next().is_some() {
+        return None;
+    }
+    let message = format!("the library `{}` is an empty folder, so its rules are not in force", library.entry.source);
+    let help = "if it is a submodule, run `git submodule update --init`";
+    Some(library.entry.blame(Fault::error("library-missing", message, help)))
+}
+
+fn may_lose_a_check(fault: &Fault, stack: &Stack) -> bool {
+    if fault.code == "too-many-rules" {
+        return true;
+    }
+    // An `include` that waits to be allowed names files outside the project, which hold no checks.
+    if fault.code == "not-allowed" {
+        return stack.libraries.iter().any(|library| library.folder.is_none() && library.entry.line == fault.line);
+    }
+    if HARMLESS.contains(&fault.code) || !fault.is_error() && !DOUBTS.contains(&fault.code) {
+        return false;
+    }
+    // Only our own format holds checks, so a fault in another tool's file loses none.
+    let Some(rule) = stack.rules.iter().find(|rule| rule.origin.source == fault.file) else {
+        return fault.code.starts_with("library-") || is_in_our_format(&fault.file, stack);
+    };
+    let is_about_checks =
+        matches!(fault.code, "check-broken" | "key-misplaced" | "unknown-key" | "frontmatter-unreadable");
+    rule.origin.format.has_ids && rule.is_active() && (rule.polices() || is_about_checks)
+}
+
+/// `file` could not be read. It may be a rule, a folder of rules, or a file that a rule imports.
+fn is_in_our_format(file: &str, stack: &Stack) -> bool {
+    let is_in = |library: &Library| {
+        let rest = file.strip_prefix(library.entry.source.trim_end_matches('/')).unwrap_or_default();
+        rest.split('/').nth(1).is_some_and(|part| [library::RULES, library::PROJECTS].contains(&part))
+    };
+    let is_the_users = file.contains("/inforce/rules");
+    is_the_users || file.split('/').any(|name| name == ".inforce") || stack.libraries.iter().any(is_in)
+}

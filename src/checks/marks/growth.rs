@@ -1,0 +1,115 @@
+//! Pairs each new mark with an old one. Those that are left over are the growth.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::mark::Mark;
+
+/// A mark, and the index of its file among those that changed.
+#[derive(Debug, Clone, Copy)]
+pub struct Placed {
+    pub file: usize,
+    pub mark: Mark,
+}
+
+/// What two marks of one subject must share to be taken for the same.
+#[derive(Clone, Copy)]
+enum Likeness {
+    FingerprintAndBothNeighbours,
+    FingerprintAndLineAbove,
+    FingerprintAndLineBelow,
+    Fingerprint,
+    /// Moved to another file, or the file was renamed.
+    FingerprintInAnyFile,
+    /// From here on the statement was reworded: one match has gone from the file, and one has come.
+    LineAbove,
+    LineBelow,
+    File,
+}
+
+/// The surest first, so that what is left over is the line that a person would call new.
+const ORDER: [Likeness; 8] = [
+    Likeness::FingerprintAndBothNeighbours,
+    Likeness::FingerprintAndLineAbove,
+    Likeness::FingerprintAndLineBelow,
+    Likeness::Fingerprint,
+    Likeness::FingerprintInAnyFile,
+    Likeness::LineAbove,
+    Likeness::LineBelow,
+    Likeness::File,
+];
+
+impl Likeness {
+    fn key(self, placed: &Placed) -> (u64, [u64; 4]) {
+        let Mark { subject, fingerprint, above, below, is_allowed, .. } = placed.mark;
+        let file = placed.file as u64;
+        // Dropping an exempt line must not pay for a new one that is not exempt.
+        let is_allowed = u64::from(is_allowed);
+        let shared = match self {
+            Self::FingerprintAndBothNeighbours => [file, fingerprint, above, below],
+            Self::FingerprintAndLineAbove => [file, fingerprint, above, 0],
+            Self::FingerprintAndLineBelow => [file, fingerprint, below, 0],
+            Self::Fingerprint => [file, fingerprint, 0, 0],
+            Self::FingerprintInAnyFile => [fingerprint, 0, 0, 0],
+            Self::LineAbove => [file, is_allowed, above, 0],
+            Self::LineBelow => [file, is_allowed, below, 0],
+            Self::File => [file, is_allowed, 0, 0],
+        };
+        (subject, shared)
+    }
+}
+
+#[derive(Default)]
+pub struct Growth {
+    pub grown: Vec<Placed>,
+    /// The marks that came from another file, each with that file.
+    pub moved: Vec<(usize, Placed)>,
+}
+
+pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
+    // A key that replaces another is not a rewording, however alike the two lines are.
+    let old_texts: HashSet<(u64, u64)> = old.iter().map(|placed| (placed.mark.subject, placed.mark.matched)).collect();
+    let is_new_token = |placed: &mut Placed| {
+        let Mark { subject, matched, is_token, is_allowed, .. } = placed.mark;
+        is_token && !is_allowed && !old_texts.contains(&(subject, matched))
+    };
+    let new_tokens: Vec<Placed> = new.extract_if(.., is_new_token).collect();
+    let mut moved = Vec::new();
+    for likeness in ORDER {
+        if old.is_empty() || new.is_empty() {
+            break;
+        }
+        let mut unpaired: HashMap<_, VecDeque<Placed>> = HashMap::new();
+        for placed in old {
+            unpaired.entry(likeness.key(&placed)).or_default().push_back(placed);
+        }
+        new.retain(|placed| {
+            let Some(partner) = unpaired.get_mut(&likeness.key(placed)).and_then(VecDeque::pop_front) else {
+                return true;
+            };
+            if partner.file != placed.file {
+                moved.push((partner.file, *placed));
+            }
+            false
+        });
+        old = unpaired.into_values().flatten().collect();
+        old.sort_unstable_by_key(|placed| (placed.file, placed.mark.line, placed.mark.fingerprint));
+    }
+    new.extend(new_tokens);
+    new.sort_by_key(|placed| (placed.file, placed.mark.line, placed.mark.start));
+    Growth { grown: new, moved }
+}
+
+/// The marks of two old versions of a file. What both hold counts once.
+pub fn union(mut first: Vec<Mark>, second: Vec<Mark>) -> Vec<Mark> {
+    let mut held: HashMap<(u64, u64), usize> = HashMap::new();
+    for mark in &first {
+        *held.entry((mark.subject, mark.fingerprint)).or_default() += 1;
+    }
+    for mark in second {
+        match held.get_mut(&(mark.subject, mark.fingerprint)) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => first.push(mark),
+        }
+    }
+    first
+}

@@ -1,0 +1,201 @@
+//! A match of an expression, reduced to numbers. Marks are stored, and a match may be a secret.
+
+use regex::{Match, Regex};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+/// Followed by a rule's id, this exempts its line from that rule.
+pub const ALLOW: &str = "inforce-allow:";
+
+/// How far past a match its fingerprint may reach, in bytes.
+const MAX_FINGERPRINT: usize = 600;
+/// In a longer line, the search for each match is bounded. See [`find_all`].
+const LONG_LINE: usize = 4096;
+/// How far a match in such a line may reach past the first place where it could end, in bytes.
+const MAX_OVERRUN: usize = 512;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    /// Names the rule and its expression.
+    pub subject: u64,
+    pub line: u32,
+    /// The bytes of the line that matched.
+    pub start: u32,
+    pub end: u32,
+    /// A hash of the matched text without its white space and quotes.
+    pub matched: u64,
+    /// The matched text is one unbroken run of letters, digits and `_-+/=`, as a key or a token is.
+    pub is_token: bool,
+    /// A hash of the matched statement, which stays the same when that is indented or wrapped.
+    pub fingerprint: u64,
+    /// Hashes of the nearest lines that are not blank. They tell equal statements apart.
+    pub above: u64,
+    pub below: u64,
+    /// The line is exempt by `inforce-allow`.
+    pub is_allowed: bool,
+}
+
+pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
+    Sha256::digest(bytes).iter().take(8).fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+}
+
+pub fn without_spaces(line: &str) -> String {
+    line.split_whitespace().collect()
+}
+
+/// A text whose line ends are all `\n`.
+pub struct Lines<'a> {
+    text: &'a str,
+    /// Each with its offset.
+    lines: Vec<(usize, &'a str)>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut lines = Vec::new();
+        let mut offset = 0;
+        for line in text.split_terminator('\n') {
+            lines.push((offset, line));
+            offset += line.len() + 1;
+        }
+        Self { text, lines }
+    }
+
+    /// Empty past the end.
+    pub fn get(&self, number: usize) -> &'a str {
+        self.lines.get(number.wrapping_sub(1)).map_or("", |(_, line)| line)
+    }
+
+    /// One mark for each match, so that a line with two weighs as much as two lines with one.
+    pub fn matches(&self, regex: &Regex, subject: u64, rule_id: &str) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        for (at, (offset, line)) in self.lines.iter().enumerate() {
+            if !regex.is_match(line) {
+                continue;
+            }
+            let on_this_line = self.mark(at, subject, allows(line, rule_id));
+            let mut whole_line = None;
+            for (index, found) in find_all(regex, line).enumerate() {
+                if found.is_empty() && index > 0 {
+                    continue;
+                }
+                // A match of white space or signs says too little to be known again by itself.
+                let fingerprint = if found.as_str().contains(char::is_alphanumeric) {
+                    fingerprint(&self.text[offset + found.start()..], found.len())
+                } else {
+                    *whole_line.get_or_insert_with(|| hash(without_spaces(line)))
+                };
+                marks.push(Mark {
+                    start: found.start() as u32,
+                    end: found.end() as u32,
+                    matched: hash(without_spaces(found.as_str()).replace(['\'', '"', '`'], "")),
+                    is_token: is_token(found.as_str()),
+                    fingerprint,
+                    ..on_this_line
+                });
+            }
+        }
+        marks
+    }
+
+    /// One mark for each line that is exempt from a rule, whether or not it matches.
+    pub fn exemptions(&self, subject: u64, rule_id: &str) -> Vec<Mark> {
+        if !self.text.contains(ALLOW) {
+            return Vec::new();
+        }
+        let exempt = self.lines.iter().enumerate().filter(|(_, (_, line))| allows(line, rule_id));
+        exempt
+            .map(|(at, (_, line))| Mark { fingerprint: hash(without_spaces(line)), ..self.mark(at, subject, true) })
+            .collect()
+    }
+
+    fn mark(&self, at: usize, subject: u64, is_allowed: bool) -> Mark {
+        // Not far, or a file of blank lines would cost the square of its length.
+        const REACH: usize = 8;
+        let is_filled = |(_, line): &&(usize, &str)| !line.trim().is_empty();
+        let hash_of = |line: Option<&(usize, &str)>| hash(without_spaces(line.map_or("", |(_, line)| line)));
+        let above = hash_of(self.lines[..at].iter().rev().take(REACH).find(is_filled));
+        let below = hash_of(self.lines[at + 1..].iter().take(REACH).find(is_filled));
+        let line = at as u32 + 1;
+        Mark { subject, line, start: 0, end: 0, matched: 0, is_token: false, fingerprint: 0, above, below, is_allowed }
+    }
+}
+
+/// Returns the matches in a line, in time that is linear in its length.
+///
+/// The crate's own iterator is quadratic for an expression such as `api.*secret|token`. To settle on each
+/// `token`, it searches the rest of the line for a `secret`. So in a long line we cut that search short.
+fn find_all<'h>(regex: &Regex, line: &'h str) -> impl Iterator<Item = Match<'h>> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        if from > line.len() {
+            return None;
+        }
+        let mut end = line.len();
+        if line.len() > LONG_LINE {
+            end = line.ceil_char_boundary(regex.shortest_match_at(line, from)? + MAX_OVERRUN);
+        }
+        let found = regex.find_at(&line[..end], from)?;
+        from = found.end();
+        if found.is_empty() {
+            from += line[from..].chars().next().map_or(1, char::len_utf8);
+        }
+        Some(found)
+    })
+}
+
+fn is_token(text: &str) -> bool {
+    text.contains(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "_-+/=".contains(c))
+}
+
+/// Whether a line holds `inforce-allow: ID`, or a list of ids with commas that names this one.
+fn allows(line: &str, rule_id: &str) -> bool {
+    let names_it = |list: &str| {
+        for item in list.split(',') {
+            let item = item.trim_start();
+            let end = item.find(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)).unwrap_or(item.len());
+            // The id may run into the end of a sentence, or into the `-->` that ends a comment.
+            if item[..end].trim_end_matches(['-', '.']) == rule_id {
+                return true;
+            }
+            if !item[end..].trim().is_empty() {
+                break;
+            }
+        }
+        false
+    };
+    line.split(ALLOW).skip(1).any(names_it)
+}
+
+/// Hashes the letters and digits from a match's start to the end of its statement.
+///
+/// While a bracket is open the statement runs on over line ends. So a formatter leaves the fingerprint as
+/// it is, whatever it does to white space, quotes, trailing commas and semicolons.
+fn fingerprint(from_match: &str, match_length: usize) -> u64 {
+    let mut letters = String::new();
+    let mut depth = 0_usize;
+    for (at, character) in from_match.char_indices() {
+        let is_past_match = at >= match_length;
+        if is_past_match && (at > match_length + MAX_FINGERPRINT || from_match[at..].starts_with(ALLOW)) {
+            break;
+        }
+        match character {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' if is_past_match && depth <= 1 => break,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '\n' | ';' | ',' if is_past_match && depth == 0 => break,
+            _ if character.is_alphanumeric() => letters.push(character),
+            _ => {}
+        }
+    }
+    hash(letters)
+}
+
+/// Returns the marks as a snapshot stores them. No marks are no bytes.
+pub fn encode(marks: &[Mark]) -> Vec<u8> {
+    if marks.is_empty() { Vec::new() } else { postcard::to_allocvec(marks).unwrap_or_default() }
+}
+
+pub fn decode(bytes: &[u8]) -> Vec<Mark> {
+    postcard::from_bytes(bytes).unwrap_or_default()
+}

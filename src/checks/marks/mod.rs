@@ -1,0 +1,9 @@
+//! Reduces a file to its marks, one for each match, and compares the marks of two versions.
+//!
+//! Only growth counts: a new mark is a violation only if no old one accounts for it.
+
+pub mod growth;
+mod mark;
+pub mod trace;
+
+pub use mark::{ALLOW, Lines, Mark, decode, encode, hash, without_spaces};

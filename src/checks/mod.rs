@@ -1,0 +1,39 @@
+//! The check engine. Nothing here knows a host or a channel.
+//!
+//! A producer describes what happens as an [`Activity`]: the prediction before a call, the snapshot
+//! diff after it, or git's diff in `verify`. Each kind of [`Check`] turns that into [`Violation`]s, and
+//! [`respond`] decides what comes of each. To add a kind, write one file in `kinds/`.
+
+mod activity;
+mod content;
+mod engine;
+mod kinds;
+mod lines;
+mod lost;
+mod marks;
+mod memory;
+mod nested;
+mod notebook;
+mod place;
+pub mod producers;
+pub mod protection;
+mod reach;
+mod respond;
+mod state;
+mod violation;
+mod weakening;
+mod words;
+
+pub use activity::{Activity, Approval, Call, Change, Ended, Exit, Moment, OtherCall};
+pub use content::{Content, Text};
+pub use engine::Engine;
+pub use kinds::{Check, Guard, Watches, faults, of};
+pub use lost::{broken_checks, lost_checks};
+pub use memory::{Memory, Step};
+pub use nested::nested_folders;
+pub use place::names_command;
+pub use respond::{Finding, Response, respond};
+pub use state::State;
+pub use violation::{Force, Kind, Line, Standing, Violation};
+pub use weakening::weakenings;
+pub use words::{code, codes, commands};

@@ -1,0 +1,39 @@
+//! The subfolders whose own rules must be watched, though no call has led a hook there.
+
+use std::path::Path;
+
+use super::kinds::{self, Watches};
+use crate::base::files;
+use crate::effects::snapshot::Snapshots;
+use crate::repo::RepoPath;
+use crate::rules::formats::{self, own};
+use crate::rules::{Layer, Origin};
+
+/// Of one folder's rule files, at most this many are tried.
+const MAX_FILES: usize = 2_000;
+
+/// Returns the folders below `root` whose `.inforce/rules/` holds a check on files.
+pub fn nested_folders(snapshots: &Snapshots<'_>, root: &Path, session: &str) -> Vec<RepoPath> {
+    snapshots.folders_with(own::FOLDER, session, &|folder| {
+        let rules = files::below(&folder.join(own::FOLDER).under(root), MAX_FILES);
+        rules.iter().any(|file| holds_a_watched_rule(file))
+    })
+}
+
+/// Only a hint. The stack reads the folder itself, and keeps to the bounds of its trust.
+fn holds_a_watched_rule(file: &Path) -> bool {
+    if file.is_symlink() {
+        return true;
+    }
+    let Ok(Some(text)) = files::read_text(file) else { return false };
+    let origin = Origin {
+        layer: Layer::Nested,
+        source: String::new(),
+        file: file.to_owned(),
+        path: None,
+        folder: RepoPath::ROOT,
+        format: &own::RULES,
+    };
+    let Some(rule) = formats::read(String::new(), origin, &text, &mut Vec::new()) else { return false };
+    kinds::of(&rule).iter().any(|check| check.watches() != Watches::Nothing)
+}

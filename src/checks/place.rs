@@ -1,0 +1,41 @@
+//! Whether a command is a rule's business, by its words and by where it runs.
+
+use std::path::Path;
+
+use super::kinds::{self, Watches};
+use crate::base::files;
+use crate::effects::Command;
+use crate::effects::commands::{Patterns, Wrappers};
+use crate::repo::{Project, is_linked_worktree};
+use crate::rules::Rule;
+
+/// Returns whether one of the rule's `commands` names one of these. `root` is that of the rule's checkout.
+pub fn names_command(rule: &Rule, commands: &[Command], root: &Path) -> bool {
+    if rule.commands.is_empty() || commands.is_empty() {
+        return false;
+    }
+    let patterns = Patterns::new(&rule.commands);
+    // A rule whose check is about its files cares for the command wherever that runs.
+    let is_about_files = || kinds::of(rule).iter().any(|check| check.watches() != Watches::Nothing);
+    let mut named = commands.iter().filter(|command| patterns.find(command, Wrappers::Guessed).is_some());
+    named.any(|command| runs_in_its_folder(rule, command, root) || is_about_files())
+}
+
+/// A subfolder's rule is about the commands that run there.
+pub fn runs_in_its_folder(rule: &Rule, command: &Command, root: &Path) -> bool {
+    let folder = rule.scope.folder.under(root);
+    let mut places = [command.folder.clone(), command.workplace()].into_iter();
+    rule.scope.folder.is_root() || places.any(|place| place.is_none_or(|place| place.starts_with(&folder)))
+}
+
+/// Returns whether a command works in this checkout, as far as anyone can tell.
+pub fn runs_in(command: &Command, root: &Path) -> bool {
+    let Some(folder) = command.workplace() else { return true };
+    match Project::containing(&folder) {
+        Some(checkout) if checkout.root == root => true,
+        // Git's commands stay in a submodule or a nested clone. Other programs there may work on this checkout.
+        Some(_) if command.git().is_some() => false,
+        Some(checkout) => checkout.root.starts_with(root) && !is_linked_worktree(&checkout.root),
+        None => files::resolve(&folder).starts_with(root),
+    }
+}

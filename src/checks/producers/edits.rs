@@ -1,0 +1,108 @@
+//! Works out the text that a call's edits would leave.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::checks::activity::Change;
+use crate::checks::content::Text;
+use crate::checks::engine::Engine;
+use crate::checks::notebook;
+use crate::effects::Edit;
+use crate::repo::RepoPath;
+
+/// Returns a change for each edited file whose text a check reads.
+pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
+    let mut by_file: BTreeMap<&RepoPath, Vec<&Edit>> = BTreeMap::new();
+    for (path, edit) in edits.iter().filter(|(path, _)| engine.reads(path)) {
+        by_file.entry(path).or_default().push(edit);
+    }
+    let mut changes = Vec::new();
+    for (path, edits) in by_file {
+        let text = match Text::on_disk(engine.root, path) {
+            Text::Known(text) => text,
+            // What the old text held cannot be known, so the snapshot after the call has to name the file.
+            Text::Unknown if matches!(edits[0], Edit::Whole(_)) => continue,
+            // A small edit of a huge file is judged by its own `old` and `new`.
+            Text::Unknown => String::new(),
+        };
+        let mut edited = Edited::new(text.clone(), &edits);
+        // A notebook's own tool edits a cell's source, and not the JSON around it.
+        if notebook::is_notebook(path)
+            && notebook::source(&edited.after).is_none()
+            && let Some(source) = notebook::source(&text)
+        {
+            edited = Edited::new(source, &edits);
+        }
+        let scan = |text: String| engine.scan(path, Text::Known(text));
+        changes.push(Change::new(path.clone(), scan(edited.before), scan(edited.after)));
+    }
+    changes
+}
+
+struct Edited {
+    /// The file's text, followed by each `old` that the file does not hold.
+    before: String,
+    after: String,
+}
+
+impl Edited {
+    fn new(text: String, edits: &[&Edit]) -> Self {
+        let mut edited = Self { before: text.clone(), after: text };
+        edits.iter().for_each(|edit| edited.apply(edit));
+        edited
+    }
+
+    fn apply(&mut self, edit: &Edit) {
+        match edit {
+            Edit::Whole(text) => self.after = plain(text.trim_start_matches('\u{feff}')),
+            Edit::Append(text) => self.after += &plain(text),
+            Edit::Replace { old, new, is_all } => self.replace(&plain(old), &plain(new), *is_all),
+        }
+    }
+
+    fn replace(&mut self, old: &str, new: &str, is_all: bool) {
+        if old.is_empty() {
+            self.insert(self.after.len(), new);
+        } else if self.after.contains(old) {
+            self.after = if is_all { self.after.replace(old, new) } else { self.after.replacen(old, new, 1) };
+        } else if let Some(lines) = find_loosely(&self.after, old) {
+            self.after.replace_range(lines, new.strip_suffix('\n').unwrap_or(new));
+        } else {
+            // Some hosts mend such an edit in ways of their own. So it is judged as if it fitted: what
+            // `old` holds is not new. Only the line number is a guess.
+            let first_line = old.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            let place = find_loosely(&self.after, first_line).map_or(self.after.len(), |lines| lines.start);
+            self.insert(place, new);
+            self.before += &format!("\n{old}");
+        }
+    }
+
+    /// Adds whole lines at an offset.
+    fn insert(&mut self, offset: usize, lines: &str) {
+        let starts_a_line = offset == 0 || self.after[..offset].ends_with('\n');
+        let opening = if starts_a_line { "" } else { "\n" };
+        self.after.insert_str(offset, &format!("{opening}{}\n", lines.strip_suffix('\n').unwrap_or(lines)));
+    }
+}
+
+/// With the line ends that a decoded file has.
+fn plain(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The lines of `text` that equal those of `wanted` but for their margins, without the last line end.
+fn find_loosely(text: &str, wanted: &str) -> Option<Range<usize>> {
+    let wanted: Vec<&str> = wanted.lines().map(str::trim).collect();
+    if wanted.iter().all(|line| line.is_empty()) {
+        return None;
+    }
+    let lines: Vec<&str> = text.split('\n').collect();
+    // Searched as one string, which takes linear time whatever the lines hold.
+    let trimmed: Vec<&str> = lines.iter().map(|line| line.trim()).collect();
+    let haystack = format!("\n{}\n", trimmed.join("\n"));
+    let offset = haystack.find(&format!("\n{}\n", wanted.join("\n")))?;
+    let first = haystack[..offset].matches('\n').count();
+    let length = |lines: &[&str]| lines.iter().map(|line| line.len() + 1).sum::<usize>();
+    let start = length(&lines[..first]);
+    Some(start..start + length(&lines[first..first + wanted.len()]) - 1)
+}

@@ -1,0 +1,106 @@
+//! What a call will do, as far as its arguments show.
+
+use std::collections::BTreeSet;
+
+use super::edits;
+use crate::checks::activity::{Activity, Call, Change, Moment};
+use crate::checks::engine::Engine;
+use crate::effects::{self, Command, Effects, Evidence, Reach, Touch};
+use crate::repo::RepoPath;
+use crate::stack::wildcard::MAX_PATHS;
+
+/// Tools fill these folders.
+const TOOL_FOLDERS: [&str; 8] = ["node_modules", "target", "dist", "build", ".venv", "venv", ".next", ".tox"];
+/// What these commands of git's do to the index and the branch depends on their words.
+const STAGING: [&str; 16] = [
+    "add",
+    "rm",
+    "mv",
+    "restore",
+    "reset",
+    "checkout",
+    "switch",
+    "stash",
+    "commit",
+    "merge",
+    "cherry-pick",
+    "revert",
+    "apply",
+    "am",
+    "update-index",
+    "init",
+];
+
+pub fn predicted(engine: &Engine<'_>, call: &effects::Call, effects: &Effects, can_ask: bool) -> Activity {
+    let mut changes = Vec::new();
+    if engine.watches_files() {
+        changes = edits::changes(engine, &effects.edits);
+        let edited: BTreeSet<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
+        changes.extend(written_files(engine, effects).into_iter().filter(|change| !edited.contains(&change.path)));
+    }
+    Activity { call: call_of(call, effects), ..Activity::new(Moment::BeforeCall { can_ask }, changes) }
+}
+
+pub fn call_of(call: &effects::Call, effects: &Effects) -> Call {
+    let written = effects.touches.iter().filter(|touch| is_a_predicted_write(touch));
+    Call {
+        writes: written.map(|touch| touch.path.clone()).collect(),
+        writes_only_those: matches!(
+            call,
+            effects::Call::Write { .. } | effects::Call::Delete(_) | effects::Call::Patch(_)
+        ),
+        commands: effects.commands.clone(),
+        approvals: Vec::new(),
+    }
+}
+
+/// The effects also hold what earlier calls are seen to have changed.
+fn is_a_predicted_write(touch: &Touch) -> bool {
+    touch.writes && touch.evidence == Evidence::Predicted
+}
+
+/// Returns the call without the words that no check needs later. They may hold a secret, or a forbidden line.
+pub fn for_storing(engine: &Engine<'_>, call: &Call) -> Call {
+    let stored = |command: &Command| {
+        let is_staging = command.git().is_some_and(|(subcommand, _)| STAGING.contains(&subcommand));
+        let mut without_variables = command.clone();
+        without_variables.variables.clear();
+        if is_staging || engine.names(&without_variables) {
+            return without_variables;
+        }
+        if engine.names(command) {
+            return command.clone();
+        }
+        let is_harmless = command.reach == Reach::Writes && command.leaves_source_alone();
+        let mut stored = command.without_words();
+        if is_harmless {
+            stored.reach = Reach::WritesNamed;
+        }
+        stored
+    };
+    Call { commands: call.commands.iter().map(stored).collect(), ..call.clone() }
+}
+
+/// Returns the files that the call names, and those in the folders that it moves, copies or removes.
+fn written_files(engine: &Engine<'_>, effects: &Effects) -> Vec<Change> {
+    let (folders, files): (Vec<&Touch>, Vec<&Touch>) =
+        effects.touches.iter().filter(|touch| is_a_predicted_write(touch)).partition(|touch| touch.is_folder);
+    let tool_folder =
+        |folder: &Touch| TOOL_FOLDERS.into_iter().find(|name| folder.path.as_str().split('/').any(|it| it == *name));
+    let tool_folders: Vec<(&RepoPath, &'static str)> =
+        folders.iter().filter_map(|folder| Some((&folder.path, tool_folder(folder)?))).collect();
+    let in_a_folder = |path: RepoPath| {
+        let tool_folder = tool_folders.iter().find(|(folder, _)| path.is_in(folder)).map(|(_, name)| *name);
+        Change { tool_folder, ..Change::unread(path) }
+    };
+
+    let mut changes: Vec<Change> = files.iter().map(|file| Change::unread(file.path.clone())).collect();
+    changes.extend(effects.contents.iter().cloned().map(in_a_folder));
+    // A folder that is too large to list is taken to hold what a rule's globs place in it.
+    if effects.contents.len() >= MAX_PATHS {
+        let is_changed = |path: &RepoPath| effects.changed.iter().any(|it| path.under(engine.root).starts_with(it));
+        let examples = engine.checks().filter_map(|(rule, _)| rule.scope.example());
+        changes.extend(examples.filter(is_changed).map(in_a_folder));
+    }
+    changes
+}

@@ -1,0 +1,19 @@
+//! The files in which a check has remembered something, as they are when an agent is about to stop.
+
+use std::collections::BTreeSet;
+
+use crate::checks::activity::{Activity, Change, Moment};
+use crate::checks::content::{Content, Text};
+use crate::checks::engine::Engine;
+use crate::checks::memory::Memory;
+use crate::repo::RepoPath;
+
+/// Each file is read once, however many violations it has.
+pub fn turn_end(engine: &Engine<'_>, memory: &Memory) -> Activity {
+    let paths: BTreeSet<&RepoPath> =
+        memory.paths().filter(|(root, _)| *root == engine.root).map(|(_, path)| path).collect();
+    let change = |path: &RepoPath| {
+        Change::new(path.clone(), Content::NotRead, engine.scan(path, Text::on_disk(engine.root, path)))
+    };
+    Activity::new(Moment::TurnEnd, paths.into_iter().filter(|path| engine.reads(path)).map(change).collect())
+}

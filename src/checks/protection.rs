@@ -1,0 +1,113 @@
+//! An agent may not lift a check by itself.
+//!
+//! A call that says it will change one goes to the person. If a script does so unannounced, the model
+//! and the person are told afterwards.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::violation::{Force, Violation};
+use super::weakening::weakenings;
+use crate::base::{paths, text};
+use crate::effects::Effects;
+use crate::effects::snapshot::GitState;
+use crate::repo::RepoPath;
+use crate::rules::formats::{self, own};
+use crate::rules::{Layer, Origin, Rule};
+use crate::stack::Stack;
+
+/// `own_files` hold our settings and switches. `guards` are all rules with checks, for any host.
+pub fn before_call(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], root: &Path) -> Option<Violation> {
+    let name = changed_file(effects, own_files, guards, root).or_else(|| loosening_command(effects, guards))?;
+    let cause = format!("{} decides what inforce enforces here", text::shorten(&name, 300));
+    let advice = "Nothing was changed, because a person must decide. Ask the user to make the change, \
+        and do not make it with another tool or a script.";
+    Some(Violation { advice: advice.to_owned(), ..Violation::remark(Force::Ask, cause) })
+}
+
+/// A rule with checks, as it was before a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeptRule {
+    id: String,
+    source: String,
+    path: Option<RepoPath>,
+    pub folder: RepoPath,
+    keys: String,
+}
+
+impl KeptRule {
+    pub fn all_of(stack: &Stack) -> Vec<Self> {
+        stack.rules.iter().filter(|rule| rule.has_checks() && rule.is_enforced()).map(Self::of).collect()
+    }
+
+    fn of(rule: &Rule) -> Self {
+        let keys = rule.front.fields.iter().map(|field| format!("{}: {}\n", field.key, field.written)).collect();
+        let Origin { source, path, folder, .. } = rule.origin.clone();
+        Self { id: rule.id.clone(), source, path, folder, keys }
+    }
+
+    /// Returns the violation, if the rule now checks less and that is not git's work.
+    pub fn weakened(&self, stack: &Stack, git: &GitState) -> Option<Violation> {
+        let is_its = |rule: &&Rule| rule.id == self.id && rule.origin.folder == self.folder;
+        let namesakes = || stack.rules.iter().filter(is_its);
+        let new = namesakes().rfind(|rule| rule.is_active()).or_else(|| namesakes().next());
+        if new.is_some_and(|new| new.is_enforced() && Self::of(new).keys == self.keys) {
+            return None;
+        }
+        let mut old = self.read()?;
+        old.scope.except = new.map(|new| new.scope.except.clone()).unwrap_or_default();
+        // The rule may only have been renamed.
+        let is_kept_by = |other: &Rule| other.has_checks() && weakenings(&old, Some(other)).is_empty();
+        let clauses = weakenings(&old, new);
+        let is_gits_work = || self.path.as_ref().is_some_and(|path| git.has_brought(&stack.project.root, path));
+        if clauses.is_empty() || stack.rules.iter().any(is_kept_by) || is_gits_work() {
+            return None;
+        }
+        let cause = format!("the rule {} {}", text::shorten(&self.id, 60), clauses.join(", and "));
+        Some(lifted(text::shorten(&cause, 400)))
+    }
+
+    fn read(&self) -> Option<Rule> {
+        let origin = Origin::outside(Layer::Repository, self.source.clone(), PathBuf::new(), &own::RULES);
+        let text = format!("---\n{}---\nText.\n", self.keys);
+        formats::read(self.id.clone(), Origin { folder: self.folder.clone(), ..origin }, &text, &mut Vec::new())
+    }
+}
+
+/// Makes the violation of a call that has turned a check off. `cause` says how.
+pub fn lifted(cause: String) -> Violation {
+    Violation::remark(Force::Ask, cause)
+}
+
+fn changed_file(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], root: &Path) -> Option<String> {
+    let mut protected = own_files.iter().chain(guards.iter().map(|rule| &rule.origin.file));
+    let overlaps = |file: &Path, changed: &Path| file.starts_with(changed) || changed.starts_with(file);
+    let file = protected.find(|file| effects.changed.iter().any(|changed| overlaps(file, changed)))?;
+    Some(paths::shown(file.strip_prefix(root).unwrap_or(file)))
+}
+
+fn loosening_command(effects: &Effects, guards: &[&Rule]) -> Option<String> {
+    let arguments = effects.own_commands.iter().find(|arguments| loosens(arguments, guards))?;
+    Some(format!("`inforce {}`", arguments.join(" ")))
+}
+
+/// Whether a run of inforce would change a setting, a switch or a guard.
+fn loosens(arguments: &[String], guards: &[&Rule]) -> bool {
+    let mut words = Vec::new();
+    let mut arguments = arguments.iter().map(String::as_str);
+    while let Some(word) = arguments.next() {
+        match word {
+            "-C" | "--project" => drop(arguments.next()),
+            "--help" | "-h" | "--dry-run" | "--check" => return false,
+            _ if word.starts_with('-') => {}
+            _ => words.push(word),
+        }
+    }
+    match words[..] {
+        ["switch", _, ..] | ["allow" | "uninstall", ..] => true,
+        ["library", "add" | "remove" | "update" | "fetch", ..] => true,
+        ["rule", "supersede", old, ..] => guards.iter().any(|guard| guard.id == old),
+        _ => false,
+    }
+}

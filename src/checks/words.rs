@@ -1,0 +1,30 @@
+//! Puts a rule's commands and expressions into sentences.
+
+/// Returns a span of Markdown code on one line, whatever the text holds.
+pub fn code(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let mut ticks = "`".to_owned();
+    while text.contains(&ticks) {
+        ticks.push('`');
+    }
+    if ticks.len() == 1 { format!("`{text}`") } else { format!("{ticks} {text} {ticks}") }
+}
+
+/// Returns "`a`, `b` or `c`", with the conjunction given.
+pub fn codes(items: &[String], conjunction: &str) -> String {
+    let mut spans: Vec<String> = items.iter().map(|item| code(item)).collect();
+    let Some(last) = spans.pop() else { return String::new() };
+    if spans.is_empty() { last } else { format!("{} {conjunction} {last}", spans.join(", ")) }
+}
+
+/// Returns "`a` or `b` (but not `c`)" for the patterns `a`, `b` and `!c`.
+pub fn commands(patterns: &[String], conjunction: &str) -> String {
+    let named = codes(&crate::rules::without_exceptions(patterns), conjunction);
+    let exceptions: Vec<String> = patterns.iter().filter_map(|it| it.strip_prefix('!')).map(str::to_owned).collect();
+    if exceptions.is_empty() { named } else { format!("{named} (but not {})", codes(&exceptions, "or")) }
+}
+
+/// Returns the items of `these` that `those` lacks.
+pub fn missing<'a>(these: &'a [String], those: &'a [String]) -> impl Iterator<Item = &'a String> {
+    these.iter().filter(|item| !those.contains(item))
+}

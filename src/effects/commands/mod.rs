@@ -1,0 +1,20 @@
+//! The commands of a shell line, and the patterns with which rules name them.
+//!
+//! A pattern and a command are both parsed into one normal form, and compared in that. What differs
+//! between programs stands in tables: `wrappers`, `options`, `package_managers` and `purpose`.
+
+mod command;
+mod names;
+mod normal;
+mod options;
+mod package_managers;
+mod pattern;
+mod purpose;
+mod push;
+mod unknown_wrappers;
+pub mod wrappers;
+
+pub use command::{Command, Reach, UNKNOWN};
+pub use normal::Program;
+pub use pattern::{Match, Patterns, Wrappers};
+pub use push::{Push, Source};

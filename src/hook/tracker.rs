@@ -1,0 +1,308 @@
+//! Follows the calls in one checkout from their start to their end, to see what each really changed.
+
+use std::cell::OnceCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use super::heard::Heard;
+use super::memory::Memory;
+use crate::base::Error;
+use crate::checks::producers::{self, Observed};
+use crate::checks::{self, Activity, Ended, Engine, Exit, OtherCall, Violation, nested_folders};
+use crate::delivery::{Agent, Answer, Kind};
+use crate::effects::snapshot::{Diff, Failure, GitState, Snapshot, Snapshots};
+use crate::effects::{Call, Effects, Reach};
+use crate::ledger::calls::{Before, CallNote, Calls};
+use crate::ledger::{self, checkouts};
+use crate::repo::RepoPath;
+
+/// The files as they are now. One hook takes no more than one snapshot of a checkout.
+pub type FilesNow = OnceCell<Result<Snapshot, Failure>>;
+
+pub struct Tracker<'a> {
+    pub(super) heard: &'a Heard<'a>,
+    context: &'a str,
+    pub(super) root: &'a Path,
+    pub(super) snapshots: Snapshots<'a>,
+    pub(super) calls: Calls,
+    /// This is the checkout's own folder in the user's state.
+    pub folder: PathBuf,
+}
+
+/// A call that has run, for the checks to evaluate.
+pub struct EndedCall {
+    pub activity: Activity,
+    /// This is `None` if we did not see the call begin.
+    pub before: Option<Before>,
+    /// This says why its changes are not known, if they should be.
+    pub unchecked: Option<Violation>,
+}
+
+impl<'a> Tracker<'a> {
+    /// Returns `None` if no state can be stored.
+    pub fn new(heard: &'a Heard<'a>, memory: &'a Memory, root: &'a Path) -> Option<Self> {
+        let state = memory.state.as_ref()?;
+        let folder = checkouts::folder_of(state, root);
+        let snapshots = Snapshots::new(root, heard.user, checkouts::snapshots(state));
+        Some(Self { heard, context: &memory.name, root, snapshots, calls: Calls::new(&folder), folder })
+    }
+
+    /// Returns the subfolders whose own checks a script could break.
+    pub fn nested_folders(&self) -> Vec<RepoPath> {
+        nested_folders(&self.snapshots, self.root, &self.session())
+    }
+
+    pub fn files<'f>(&self, engine: &Engine<'_>, now: &'f FilesNow) -> Result<&'f Snapshot, &'f Failure> {
+        now.get_or_init(|| self.snapshots.take(engine)).as_ref()
+    }
+
+    /// Stores what it takes to judge a call once it has run, and returns that note.
+    pub fn begin(&self, engine: &Engine<'_>, call: &checks::Call, mut before: Before, now: &FilesNow) -> CallNote {
+        let name = self.call_name();
+        let began = ledger::now();
+        if engine.watches_files() {
+            let kept =
+                self.files(engine, now).map_err(Failure::clone).and_then(|files| self.snapshots.keep(&name, files));
+            before.snapshot = Some(kept.map_err(|failure| failure.to_string()));
+        }
+        before.git = GitState::read(self.root);
+        before.git.expects_a_restore = call.commands.iter().any(|command| {
+            command.reach == Reach::WritesNamed && matches!(command.git(), Some(("restore" | "checkout" | "show", _)))
+        });
+        let note = CallNote {
+            name,
+            session: self.session(),
+            context: self.context.to_owned(),
+            began,
+            answer: self.answer().cloned(),
+            call: producers::for_storing(engine, call),
+            before,
+            ..CallNote::default()
+        };
+        if let Err(cause) = self.calls.save(&note) {
+            self.heard.log(&Error::io("write to", &self.folder, &cause));
+        }
+        note
+    }
+
+    /// Returns the notes of this session's calls that have not reported their end, as far as the event needs them.
+    pub fn running(&self, effects: &Effects) -> Vec<CallNote> {
+        let event = &self.heard.event;
+        let habits = self.heard.host.about.habits;
+        match &event.kind {
+            _ if event.is_tentative => Vec::new(),
+            Kind::After(_) if !habits.keeps_shells_open => Vec::from_iter(self.calls.get(&self.call_name())),
+            Kind::Before(_) if !effects.may_write && effects.commands.is_empty() && !habits.may_not_report_ends => {
+                Vec::new()
+            }
+            Kind::Before(_) | Kind::After(_) | Kind::Answered | Kind::Request | Kind::Prompt(_) | Kind::TurnEnd => {
+                self.calls.running(&self.session())
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns the calls that the event shows to have run, oldest first. Their notes leave `running`.
+    pub fn end_calls(
+        &self,
+        running: &mut Vec<CallNote>,
+        engine: &Engine<'_>,
+        effects: &Effects,
+        now: &FilesNow,
+    ) -> Vec<EndedCall> {
+        let event = &self.heard.event;
+        let mut ended = Vec::new();
+        if let Kind::After(call) = &event.kind {
+            let name = self.call_name();
+            let note = running.extract_if(.., |note| note.name == name).last();
+            ended.extend(self.end_reported(note, call, engine, effects, now));
+        } else if matches!(event.kind, Kind::Before(_) | Kind::TurnEnd) {
+            for note in running.extract_if(.., |note| self.is_over(note)) {
+                ended.extend(self.end_unreported(note, engine, now));
+            }
+        }
+        for (task, exit) in &event.finished_tasks {
+            let end = Ended { exit: *exit, task: Some(self.task_name(task)), ..Ended::default() };
+            let activity = Activity { ended: Some(end), ..Activity::new(checks::Moment::AfterCall, Vec::new()) };
+            ended.push(EndedCall { activity, before: None, unchecked: None });
+        }
+        self.note_the_time(running);
+        ended
+    }
+
+    /// `note` is `None` for a call that only reads, and for one that we did not see begin.
+    fn end_reported(
+        &self,
+        note: Option<CallNote>,
+        call: &Call,
+        engine: &Engine<'_>,
+        effects: &Effects,
+        now: &FilesNow,
+    ) -> Option<EndedCall> {
+        let outcome = &self.heard.event.outcome;
+        let mut end = Ended { exit: outcome.exit, ..Ended::default() };
+        if let Call::Shell { command, in_background, .. } = call {
+            end.line = Some(command.clone());
+            end.task = outcome.task.as_ref().map(|task| self.task_name(task));
+            if *in_background && outcome.exit != Exit::Failed {
+                end.exit = Exit::Running;
+            }
+        }
+        let call = producers::call_of(call, effects);
+        if let Some(note) = note {
+            self.calls.end(&note, end.exit);
+            let call = checks::Call { commands: call.commands, ..note.call.clone() };
+            return Some(self.compare(note, call, end, engine, now));
+        }
+        // A second registration hears of the same end. A host that reports late may yet bring a failure.
+        let earlier = || self.calls.recent_exit(&self.call_name());
+        let is_known = || earlier().is_some_and(|exit| exit != Exit::Untold || end.exit != Exit::Failed);
+        if call.commands.is_empty() || engine.is_empty() || is_known() {
+            return None;
+        }
+        let observed = Observed { call, ended: end, diff: None, others: Vec::new(), may_be_a_persons: false };
+        Some(EndedCall { activity: producers::observed(engine, observed), before: None, unchecked: None })
+    }
+
+    /// Returns whether a call of this agent's must be over, though the host has not said so.
+    fn is_over(&self, note: &CallNote) -> bool {
+        let is_turn_end = self.heard.event.kind == Kind::TurnEnd;
+        let is_over = if self.heard.host.about.habits.may_not_report_ends {
+            is_turn_end || self.is_from_an_earlier_answer(note)
+        } else {
+            is_turn_end && !self.may_be_an_open_shell(note)
+        };
+        note.context == self.context && is_over
+    }
+
+    pub(super) fn may_be_an_open_shell(&self, note: &CallNote) -> bool {
+        let is_script = note.call.commands.iter().any(|command| command.reach == Reach::Writes);
+        self.heard.host.about.habits.keeps_shells_open && is_script && note.before.snapshot == Some(Ok(()))
+    }
+
+    fn end_unreported(&self, note: CallNote, engine: &Engine<'_>, now: &FilesNow) -> Option<EndedCall> {
+        let mut call = note.call.clone();
+        let has_surely_run = self.heard.host.about.habits.may_not_report_ends;
+        // Any other host reports each call that ran. So this one was most likely denied, and only its own files count.
+        if !has_surely_run {
+            if call.writes.is_empty() || note.spans_turns || !call.approvals.is_empty() {
+                self.calls.forget(&note);
+                self.snapshots.forget(&note.name);
+                return None;
+            }
+            call = checks::Call { writes: call.writes, writes_only_those: true, ..checks::Call::default() };
+        }
+        self.calls.end(&note, Exit::Untold);
+        let mut ended = self.compare(note, call, Ended::default(), engine, now);
+        if !has_surely_run {
+            ended.before = None;
+        }
+        Some(ended)
+    }
+
+    fn compare(
+        &self,
+        note: CallNote,
+        call: checks::Call,
+        end: Ended,
+        engine: &Engine<'_>,
+        now: &FilesNow,
+    ) -> EndedCall {
+        let diff = note.before.snapshot.clone().map(|kept| {
+            kept.and_then(|()| self.diff_since(&note.name, &note.before.git, engine, now).map_err(|it| it.to_string()))
+        });
+        let (diff, unchecked) = match diff.transpose() {
+            Ok(diff) => (diff, None),
+            Err(reason) => {
+                self.heard.log(&Error::new(format!("what a call changed was not checked, because {reason}")));
+                (None, Some(Violation::unchecked(&format!("what a call changed, because {reason}"))))
+            }
+        };
+        let has_written = diff.as_ref().is_some_and(|diff| !diff.written.is_empty());
+        let observed = Observed {
+            call,
+            ended: Ended { git: note.before.git.clone(), ..end },
+            diff,
+            others: if has_written { self.calls.beside(&note) } else { Vec::new() },
+            may_be_a_persons: note.spans_turns,
+        };
+        EndedCall { activity: producers::observed(engine, observed), before: Some(note.before), unchecked }
+    }
+
+    pub(super) fn diff_since(
+        &self,
+        name: &str,
+        git: &GitState,
+        engine: &Engine<'_>,
+        now: &FilesNow,
+    ) -> Result<Diff, Failure> {
+        let (diff, files) = self.snapshots.diff_since(name, git, engine)?;
+        // If the call has changed the checks, its snapshot is for the old ones.
+        if files.is_for(engine) {
+            now.get_or_init(|| Ok(files));
+        }
+        Ok(diff)
+    }
+
+    /// Notes which of the running calls belong to an earlier answer, or to an earlier turn.
+    fn note_the_time(&self, running: &mut [CallNote]) {
+        let event = &self.heard.event;
+        let begins_a_turn = matches!(&event.kind, Kind::Prompt(text) if !text.is_empty()) && event.agent == Agent::Main;
+        let ends_an_answer = matches!(event.kind, Kind::Answered | Kind::Request | Kind::Prompt(_) | Kind::TurnEnd);
+        for note in running {
+            let is_answered = note.context == self.context && (ends_an_answer || self.is_from_an_earlier_answer(note));
+            if (is_answered && !note.is_answered) || (begins_a_turn && !note.spans_turns) {
+                note.is_answered |= is_answered;
+                note.spans_turns |= begins_a_turn;
+                let _ = self.calls.save(note);
+            }
+        }
+        if event.kind == Kind::TurnEnd {
+            self.calls.prune();
+        }
+    }
+
+    /// Returns this agent's earlier calls of the answer at hand, which the host may not have run yet.
+    pub fn waiting(&self, running: &[CallNote]) -> Vec<OtherCall> {
+        let name = self.call_name();
+        let is_waiting = |note: &&CallNote| note.context == self.context && !note.is_answered && note.name != name;
+        running.iter().filter(is_waiting).map(|note| note.clone().seen_from(&note.session)).collect()
+    }
+
+    /// The model answers a refusal anew. Where no event shows that, the waiting calls would stop it for ever.
+    pub fn note_a_refusal(&self, running: &[CallNote]) {
+        if self.heard.event.answer != Answer::Unmarked {
+            return;
+        }
+        for note in running.iter().filter(|note| note.context == self.context && !note.is_answered) {
+            let _ = self.calls.save(&CallNote { is_answered: true, ..note.clone() });
+        }
+    }
+
+    fn answer(&self) -> Option<&String> {
+        if let Answer::Stamped(stamp) = &self.heard.event.answer { Some(stamp) } else { None }
+    }
+
+    fn is_from_an_earlier_answer(&self, note: &CallNote) -> bool {
+        self.answer().is_some_and(|answer| note.answer.as_ref() != Some(answer))
+    }
+
+    fn session(&self) -> String {
+        format!("{} {}", self.heard.host.name(), self.heard.event.session)
+    }
+
+    fn task_name(&self, task: &str) -> String {
+        format!("{} {task}", self.session())
+    }
+
+    /// This is the same before and after a call. Where the host gives the call no id, its content has to do.
+    pub(super) fn call_name(&self) -> String {
+        let event = &self.heard.event;
+        let mut hasher = DefaultHasher::new();
+        match &event.id {
+            Some(id) => id.hash(&mut hasher),
+            None => event.call().hash(&mut hasher),
+        }
+        format!("{} {:x}", self.session(), hasher.finish())
+    }
+}
