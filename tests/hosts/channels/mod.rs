@@ -120,7 +120,7 @@ fn a_path_that_gemini_corrects_meets_the_guard_of_the_file_that_it_leads_to() {
 in_hosts!(the_person_is_told_of_a_hold_and_the_model_is_not: claude copilot gemini);
 fn the_person_is_told_of_a_hold_and_the_model_is_not(host: &str) {
     const LINE: &str = "inforce showed the agent";
-    let stage = Stage::new(host, &[(".inforce/rules/database.md", "---\npaths: [db/**]\n---\nDBWORD\n")]);
+    let stage = Stage::new(host, &[(".inforce/rules/database.md", "---\npaths: [db/**]\n---\n# Schema\n\nDBWORD\n")]);
     let mut turn = Turn::of(vec![stage.create("write", "db/a.sql")]);
     if host == "claude" {
         turn.arguments = vec!["--output-format=stream-json".to_owned(), "--verbose".to_owned()];
