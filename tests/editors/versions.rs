@@ -40,6 +40,22 @@ fn the_version_on_path_decides_what_opencode_is_credited_with() {
 
 #[test]
 #[cfg_attr(windows, ignore = "runs a Unix program")]
+fn a_run_keeps_opencode_2_out_of_its_background_service() {
+    let scratch = Scratch::new();
+    scratch.program("opencode", "echo 2.2.5 \"$@\"");
+    let run = |arguments: &[&str]| scratch.run(&[&["run", "opencode", "--"], arguments].concat());
+    for (arguments, given) in [
+        (&["run", "serve"][..], "--standalone run serve"),
+        (&["run", "--standalone"], "run --standalone"),
+        (&["acp"], "acp"),
+    ] {
+        assert_eq!(run(arguments).out.trim(), format!("2.2.5 {given}"));
+    }
+    assert!(run(&["--server=http://127.0.0.1:1"]).exits(2).screen().contains("leave out `--server`"));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
 fn a_hook_never_asks_the_host_for_its_version() {
     let scratch = Scratch::with(&[("CLAUDE.md", "CLAUDEWORD\n")]);
     scratch.program("opencode", &format!("echo 2.2.5 > '{}'", scratch.path("asked").display()));

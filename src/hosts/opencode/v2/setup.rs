@@ -44,7 +44,9 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
     launch.write("plugin/index.js", source::text(FLAVOR.about.name, launch.program))?;
     let mut launched = setup::with_plugin(&FLAVOR, launch, &launch.folder.join("plugin"))?;
     // Without this option the session runs in a background service, which never sees our variables.
-    if !launch::has_any(launch.arguments, &["--standalone"]) {
+    // The two commands that are servers themselves do not take it.
+    let is_server = launch.arguments.first().is_some_and(|command| ["acp", "serve"].contains(&command.as_str()));
+    if !is_server && !launch::has_any(launch.arguments, &["--standalone"]) {
         launched.arguments.insert(0, "--standalone".to_owned());
     }
     Ok(launched)
