@@ -9,6 +9,7 @@ use super::{
     budget, caps, characters, drift, globs, guards, hiding, imports, mentions, one_host, places, repeats, skill_lists,
     skills, stale,
 };
+use crate::base::credentials;
 use crate::checks;
 use crate::query::Site;
 use crate::rules::Fault;
@@ -124,7 +125,9 @@ fn with_snippets(faults: &[Fault], subject: &Subject<'_>) -> Vec<Finding> {
         let lines: Vec<&str> = text.lines().collect();
         for fault in faults {
             let line = lines.get(fault.line.saturating_sub(1)).unwrap_or(&"");
-            findings.push(Finding { fault: fault.clone(), snippet: characters::snippet(line) });
+            // The settings and the lock file hold libraries' URLs.
+            let line = if fault.file.ends_with(".toml") { credentials::masked(line) } else { (*line).to_owned() };
+            findings.push(Finding { fault: fault.clone(), snippet: characters::snippet(&line) });
         }
     }
     findings

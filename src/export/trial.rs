@@ -7,13 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::carrier::{self, Shell};
 use super::choose::Names;
 use super::present::{self, Present};
 use super::saved::{self, Saved};
-use crate::base::{Error, Result, User, files};
+use crate::base::temporary::TemporaryFolder;
+use crate::base::{Error, Result, User, files, hosts};
 use crate::delivery::Native;
 use crate::effects::Touch;
 use crate::hosts::Place;
@@ -23,14 +22,14 @@ use crate::rules::{Layer, Origin, Rule, formats};
 use crate::stack::Stack;
 use crate::stack::exclude::Exclusions;
 
-/// The endings of the files that can be instructions, or tell a host which to load.
-const ENDINGS: [&str; 4] = [".md", ".json", ".jsonc", ".toml"];
+/// The endings of the files that can tell a host what to load.
+const SETTINGS_ENDINGS: [&str; 3] = ["json", "jsonc", "toml"];
 
 /// Stands for a copy while a file is tried out.
 pub const SAMPLE: &str = "A rule.";
 
 pub struct Trial {
-    _folder: TempDir,
+    _folder: TemporaryFolder,
     root: PathBuf,
     /// Has no home, so that no setting of this user's plays a part.
     nobody: User,
@@ -52,8 +51,8 @@ pub type Loads = BTreeMap<RepoPath, String>;
 impl Trial {
     /// The project as it would be without any export.
     pub fn new(stack: &Stack, user: &User, present: &Present, which: Files) -> Result<Self> {
-        let folder = tempfile::tempdir().map_err(|cause| Error::io("make a folder", &std::env::temp_dir(), &cause))?;
-        let root = files::resolve(folder.path());
+        let folder = TemporaryFolder::new()?;
+        let root = folder.path().to_owned();
         let mut trial = Self { _folder: folder, root, nobody: User::with(BTreeMap::new()), twins: BTreeMap::new() };
         let real = &stack.project.root;
         let exclusions = Exclusions::new(real, &stack.project.start, user, &[]);
@@ -248,9 +247,37 @@ fn telling_files(stack: &Stack) -> BTreeSet<RepoPath> {
         }
         let names = files::entries(&folder.under(root)).into_iter().map(|(name, _)| folder.join(&name));
         let is_telling = |path: &RepoPath| {
-            ENDINGS.iter().any(|ending| path.as_str().ends_with(ending)) || formats::classify(path).is_some()
+            let is_markdown = path.name().ends_with(".md") && !path.name().starts_with('.');
+            is_markdown || is_hosts_settings(path) || formats::classify(path).is_some()
         };
         paths.extend(names.filter(is_telling));
     }
     paths
+}
+
+/// Whether a file is named after a host, or holds the settings in a host's folder. Any other may hold a secret.
+fn is_hosts_settings(path: &RepoPath) -> bool {
+    let Some((stem, ending)) = path.name().rsplit_once('.') else { return false };
+    let is_host = |name: &str| {
+        let first_word = name.trim_start_matches('.').split('-').next().unwrap_or_default();
+        hosts::NAMES.contains(&first_word) || first_word == "vscode"
+    };
+    let is_in_hosts_folder = is_host(path.parent().name()) && matches!(stem, "settings" | "settings.local" | "config");
+    SETTINGS_ENDINGS.contains(&ending) && (is_in_hosts_folder || hosts::NAMES.contains(&stem))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_the_files_that_are_not_instructions_only_hosts_settings_are_copied() {
+        let is_copied = |name: &str| is_hosts_settings(&RepoPath::ROOT.join(name));
+        for name in [".claude/settings.local.json", ".codex/config.toml", ".vscode/settings.json", "opencode.jsonc"] {
+            assert!(is_copied(name), "{name}");
+        }
+        for name in [".env.json", "secrets.toml", ".docker/config.json", ".codex/auth.json", ".mcp.json"] {
+            assert!(!is_copied(name), "{name}");
+        }
+    }
 }

@@ -76,6 +76,8 @@ fn credentials_that_are_already_stored_still_work_and_are_masked() {
     scratch.git(&["config", "--global", &format!("url.file://{}/library.insteadOf", scratch.top.display()), &url]);
     let commands = [
         "status",
+        "check",
+        "check --sarif",
         "allow --dry-run --json",
         "library fetch",
         "library list --json",

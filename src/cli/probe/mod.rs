@@ -151,7 +151,7 @@ impl Probe {
         let folder = site.project.start_folder();
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
         let name = if self.reference { "the reference" } else { &folder_name };
-        files::write_atomically(&folder.join(file), html::page(report, name))
+        crate::base::page::write(&folder.join(file), &html::page(report, name))
     }
 
     fn measure(&self, site: &Site, out: &mut Out) -> Result<Report> {
