@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::heard::Heard;
 use super::memory::Memory;
 use crate::base::Error;
+use crate::base::stat::Stat;
 use crate::checks::producers::{self, Observed};
 use crate::checks::{self, Activity, Ended, Engine, Exit, OtherCall, Violation, nested_folders};
 use crate::delivery::{Agent, Answer, Kind};
@@ -15,6 +17,9 @@ use crate::effects::{Call, Effects, Reach};
 use crate::ledger::calls::{Before, CallNote, Calls};
 use crate::ledger::{self, checkouts};
 use crate::repo::RepoPath;
+
+/// The hooks of one answer come within this many milliseconds of each other.
+const MAX_DELAY_OF_AN_EDIT: u64 = 3000;
 
 /// The files as they are now. One hook takes no more than one snapshot of a checkout.
 pub type FilesNow = OnceCell<Result<Snapshot, Failure>>;
@@ -284,7 +289,19 @@ impl<'a> Tracker<'a> {
     }
 
     fn is_from_an_earlier_answer(&self, note: &CallNote) -> bool {
-        self.answer().is_some_and(|answer| note.answer.as_ref() != Some(answer))
+        let has_another_stamp = self.answer().is_some_and(|answer| note.answer.as_ref() != Some(answer));
+        has_another_stamp && !self.may_have_a_stale_stamp(note)
+    }
+
+    /// A host that reports late also logs an answer's end late, so the calls of one answer may differ in their stamps.
+    /// An edit that has only just begun, and has written nothing yet, is then still to come.
+    fn may_have_a_stale_stamp(&self, note: &CallNote) -> bool {
+        let began = Duration::from_millis(note.began);
+        let is_written = |path: &RepoPath| Stat::at(&path.under(self.root)).is_some_and(|file| file.changed >= began);
+        self.heard.host.about.habits.may_not_report_ends
+            && note.call.writes_only_those
+            && ledger::now() < note.began + MAX_DELAY_OF_AN_EDIT
+            && !note.call.writes.iter().any(is_written)
     }
 
     fn session(&self) -> String {

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::stage::*;
 
 const COMMIT: &str = "git -c user.name=test -c user.email=test@example.invalid commit -qam";
+const WAITS: &str = "until [ -e .git/go ]; do sleep 0.1; done\n";
 
 /// Makes a project whose one source file is changed and untested.
 fn project(host: &str, test: &str) -> Stage {
@@ -31,6 +32,12 @@ fn commits(stage: &Stage) -> Vec<String> {
     stage.exec("git", &["log", "--format=%s"]).lines().map(str::to_owned).collect()
 }
 
+/// Returns the conversation from the prompt on, for the message of a test that fails.
+fn end_of(recording: &Recording) -> String {
+    let (_, end) = recording.last().text.split_once(inforce::probe::play::PROMPT).unwrap();
+    end.chars().take(4000).collect()
+}
+
 fn commit(message: &str) -> Action {
     Action::Shell(format!("{COMMIT} {message}"))
 }
@@ -49,26 +56,28 @@ fn an_edit_in_the_same_answer_as_the_commit_stops_it(host: &str) {
     ]);
     assert!(recording.ever("set -o pipefail; sh test.sh | tail -1"));
     assert_eq!(stage.exec("git", &["show", "HEAD:src/a.txt"]), "three\n");
-    assert_eq!(commits(&stage), ["Tested", "Rules"]);
+    assert_eq!(commits(&stage), ["Tested", "Rules"], "{}", end_of(&recording));
 }
 
 #[test]
 fn copilot_clis_result_counts_once_the_model_has_read_the_shell() {
-    let stage = project("copilot", "sleep 3\n");
-    let start = json!({ "command": "sh test.sh", "description": "Test", "shellId": "tests", "initial_wait": 1 });
+    let stage = project("copilot", WAITS);
+    // The host sends this to the background after 30 seconds, and takes no shorter wait.
+    let start = json!({ "command": "sh test.sh", "description": "Test", "shellId": "tests" });
     let recording = stage.steps(vec![
         Step::new("start", Action::Tool("bash".into(), start)),
         Step::new("early", commit("Early")),
+        shell("go", "touch .git/go"),
         Step::new("wait", Action::Tool("read_bash".into(), json!({ "shellId": "tests", "delay": 20 }))),
         Step::new("late", commit("Late")),
     ]);
-    assert!(recording.ever("its result has not come"), "{}", recording.last().text);
+    assert!(recording.ever("its result has not come"), "{}", end_of(&recording));
     assert_eq!(commits(&stage), ["Late", "Rules"]);
 }
 
 #[test]
 fn claude_codes_result_counts_once_its_notification_has_come() {
-    let stage = project("claude", "until [ -e .git/go ]; do sleep 0.1; done\n");
+    let stage = project("claude", WAITS);
     let recording = stage.steps(vec![
         Step::new("start", Action::Tool("Bash".into(), json!({ "command": "sh test.sh", "run_in_background": true }))),
         Step::new("early", commit("Early")),
@@ -77,7 +86,7 @@ fn claude_codes_result_counts_once_its_notification_has_come() {
         Step::new("late", commit("Late")),
     ]);
     assert!(recording.ever("its result has not come"));
-    assert_eq!(commits(&stage), ["Late", "Rules"], "{}", recording.last().text);
+    assert_eq!(commits(&stage), ["Late", "Rules"], "{}", end_of(&recording));
 }
 
 #[test]
