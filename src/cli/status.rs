@@ -125,7 +125,7 @@ fn row(host: &HostStatus) -> Vec<Span> {
 }
 
 fn notes(hosts: &[&HostStatus]) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes: Vec<String> = hosts.iter().flat_map(|host| host.borrowers.clone()).collect();
     if let Some(counts) = counts(hosts, |gap| &gap.offered) {
         notes.push(format!(
             "other tools' always-on rules are offered, not sent: {counts}. The `borrow` setting changes that"

@@ -36,6 +36,9 @@ pub struct HostStatus {
     pub version: Option<String>,
     /// `None` for a host that is unmeasured.
     pub measured_version: Option<&'static str>,
+    /// What to know of the other programs on this machine that run this host's hooks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub borrowers: Vec<String>,
     pub installed: bool,
     pub scopes: Vec<Level>,
     /// Whether the host would run our entries without asking anyone.
@@ -124,7 +127,8 @@ fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (
         host: name,
         found,
         version: if found { version::of(host, user) } else { None },
-        measured_version: host.about.measured.map(|(_, version)| version),
+        measured_version: host.on_machine(user).about.measured.map(|(_, version)| version),
+        borrowers: Vec::new(),
         installed: false,
         scopes: Vec::new(),
         trusted: false,
@@ -148,6 +152,10 @@ fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (
         status.disabled = !obstacles.is_empty();
         status.folder_untrusted = obstacles.iter().any(|obstacle| obstacle.cause == Hindrance::UntrustedFolder);
         errors.extend(obstacles.into_iter().map(|obstacle| obstacle.error));
+    }
+    errors.extend(version::unmeasured_major(host, user));
+    if status.installed {
+        status.borrowers = hosts::notes_on_borrowers(host, user);
     }
     if let Some(failure) = status.recent_failure() {
         let help = format!("mend that, then run `inforce probe {name}`");

@@ -1,4 +1,4 @@
-//! What `install` says of a major version that is unmeasured, and of a program that borrows a host's hooks.
+//! What `install` and `status` say of a major version that is unmeasured, and of a program that borrows a host's hooks.
 
 use crate::support::Scratch;
 
@@ -26,6 +26,8 @@ fn another_major_version_is_a_problem_that_points_to_the_probe() {
         assert_eq!(screen.contains("New sessions get their rules"), is_measured, "{screen}");
         let report = scratch.run(&["install", host, "--json"]).json();
         assert_eq!(report["hosts"][0]["problem"].is_null(), is_measured, "{report}");
+        let status = scratch.run(&["status", "--strict"]).exits(if is_measured { 0 } else { 1 }).out;
+        assert_eq!(status.contains(&format!("run `inforce probe {host}`")), !is_measured, "{status}");
     }
 }
 
@@ -76,4 +78,15 @@ fn grok_is_named_only_where_it_is_found_and_runs_our_hooks() {
     let scratch = with_program("grok", "1.0.41");
     assert!(!names_grok(&scratch, "codex") && names_grok(&scratch, "claude"));
     assert!(!names_grok(&Scratch::new(), "claude"));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
+fn status_names_grok_once_it_runs_our_hooks_and_takes_opencode_2_for_measured() {
+    let scratch = with_program("grok", "1.0.41");
+    scratch.program("opencode", "echo 2.2.5");
+    let before = scratch.run(&["status"]).out;
+    assert!(!before.contains("Grok") && before.contains("2.2.5") && !before.contains("(measured"), "{before}");
+    scratch.run(&["install", "claude"]).exits(0);
+    assert!(scratch.run(&["status"]).out.contains("note: Grok runs the hooks of Claude Code too"));
 }
