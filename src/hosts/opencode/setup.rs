@@ -37,6 +37,7 @@ pub fn register(flavor: &Flavor, setup: &mut Setup<'_>) -> Result<()> {
 }
 
 pub fn launch(flavor: &Flavor, launch: &Launch<'_>) -> Result<Launched> {
+    launch.check_options(&["--pure"])?;
     let file = launch.write("inforce.js", source::text(flavor.about.name, launch.program))?;
     with_plugin(flavor, launch, &file)
 }
