@@ -1,4 +1,4 @@
-//! The readings behind `docs/arrival.md`: one small repository for each way to keep a rule.
+//! The readings behind `docs/internals/arrival.md`: one small repository for each way to keep a rule.
 
 use super::course::{Addition, Course, Extent, Reading, Subject};
 use super::play::PROMPT;

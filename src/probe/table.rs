@@ -1,4 +1,4 @@
-//! Writes `docs/arrival.md` from the reference readings.
+//! Writes `docs/internals/arrival.md` from the reference readings.
 
 use super::reference::ROWS;
 use super::report::{Cell, Outcome, Report, host_title};
@@ -44,7 +44,7 @@ fn table(report: &Report, host: &str, version: Option<&str>) -> String {
     text + "\n"
 }
 
-/// A cell's result, with the number of its note among the footnotes.
+/// Returns a cell's result, followed by the number of its footnote if it has a note.
 fn show<'a>(cell: &'a Cell, footnotes: &mut Vec<&'a str>) -> String {
     let result = if cell.result == Outcome::Arrived { "**arrived**" } else { cell.result.name() };
     let Some(note) = &cell.note else { return result.to_owned() };

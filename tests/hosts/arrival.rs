@@ -1,4 +1,4 @@
-//! Holds `docs/arrival.json` to what the hosts do, and `docs/arrival.md` to that.
+//! Checks that `docs/internals/arrival.json` matches the real hosts, and that its page is up to date.
 
 use inforce::delivery::Moment;
 use inforce::hosts::version;
@@ -8,12 +8,12 @@ use inforce::probe::{Outcome, Report, table};
 use crate::stage::{Stage, bench_for, has_subagents, host_named};
 
 fn stored() -> Report {
-    serde_json::from_str(include_str!("../../docs/arrival.json")).unwrap()
+    serde_json::from_str(include_str!("../../docs/internals/arrival.json")).unwrap()
 }
 
 #[test]
 fn the_page_is_generated_from_the_data() {
-    assert_eq!(table::page(&stored()), include_str!("../../docs/arrival.md"), "run scripts/arrival --write");
+    assert_eq!(table::page(&stored()), include_str!("../../docs/internals/arrival.md"), "run scripts/arrival --write");
 }
 
 in_hosts!(each_reading_is_what_the_host_does, and opencode2);
