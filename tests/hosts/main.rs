@@ -29,6 +29,7 @@ macro_rules! test_each {
 
 mod administrators;
 mod arrival;
+mod arrival_counts;
 mod channels;
 mod checks;
 mod claude;

@@ -1,5 +1,6 @@
 //! One session in a repository with the rule files of five tools. It owes 26 arrivals.
 
+use crate::arrival_counts;
 use crate::stage::*;
 
 const ALWAYS: [&str; 7] =
@@ -46,9 +47,8 @@ pub fn session(stage: &Stage, wrapper: Vec<String>) -> Recording {
     recording
 }
 
-/// Seven of the 26 are a subagent's.
 fn arrivals_owed(host: &str) -> usize {
-    if has_subagents(host) { 26 } else { 19 }
+    arrival_counts::cases(has_subagents(host))
 }
 
 pub fn missed(host: &str, recording: &Recording) -> Vec<String> {
@@ -97,14 +97,7 @@ pub fn assert_tidy(host: &str, recording: &Recording) {
 in_hosts!(alone_a_host_misses_most_of_the_26, and opencode2);
 fn alone_a_host_misses_most_of_the_26(host: &str) {
     let missed = missed(host, &session(&Stage::new(host, &FILES), Vec::new()));
-    let arrivals = match host {
-        "copilot" => 19,
-        "claude" | "qwen" => 6,
-        "opencode" | "opencode2" | "kilo" => 5,
-        "pi" => 2,
-        _ => 3,
-    };
-    assert_eq!(arrivals_owed(host) - missed.len(), arrivals, "{missed:?}");
+    assert_eq!(arrivals_owed(host) - missed.len(), arrival_counts::alone(host), "{missed:?}");
 }
 
 in_hosts!(after_an_install_all_arrive_that_have_a_channel, and opencode2);
@@ -115,10 +108,11 @@ fn after_an_install_all_arrive_that_have_a_channel(host: &str) {
     assert_eq!(crate::support::tree(&stage.rig.root), before);
     let recording = session(&stage, Vec::new());
     let missed = missed(host, &recording);
-    let (late, moments): (usize, &[&str]) = match host {
-        "qwen" => (5, &["subagent"]),
-        "kimi" => (12, &["subagent", "compaction"]),
-        _ => (0, &[]),
+    let late = arrival_counts::late(host);
+    let moments: &[&str] = match host {
+        "qwen" => &["subagent"],
+        "kimi" => &["subagent", "compaction"],
+        _ => &[],
     };
     assert!(
         missed.len() == late && missed.iter().all(|miss| moments.iter().any(|moment| miss.starts_with(moment))),

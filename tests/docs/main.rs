@@ -1,0 +1,8 @@
+//! Keeps the manual true: its examples, its figures, its links and its generated pages.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod pages;
+mod readme;
+mod tutorial;
