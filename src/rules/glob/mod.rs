@@ -126,7 +126,7 @@ fn backslash_readings(written: &str) -> Vec<Cow<'_, str>> {
     std::iter::once(written.into()).chain(Some(windows).filter(is_sound).map(Cow::from)).collect()
 }
 
-/// Settles the spellings on which hosts differ; `docs/rules.md` lists them.
+/// Settles the spellings on which hosts differ; `docs/reference/rules.md` lists them.
 fn anchor(written: &str) -> String {
     let rooted = written.starts_with('/') || written.starts_with("./");
     let body = written.trim_start_matches("./").trim_matches('/');
