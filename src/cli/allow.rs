@@ -11,19 +11,24 @@ use crate::stack::allow::Allowed;
 use crate::stack::settings::Settings;
 use crate::verify;
 
-/// Trust this project's libraries, and its `include` entries that reach past its own files
+/// Trust the libraries and outside files that this project's settings name
+///
+/// A repository that you clone can name libraries, and `include` files that are not its own. inforce does not load them
+/// until you allow them.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  inforce allow --dry-run\n  inforce allow\n  inforce allow --base origin/main    In CI, before `verify`"
-)]
+#[command(after_help = "\
+Examples:
+  inforce allow --dry-run            List what needs your approval
+  inforce allow                      Allow all of it
+  inforce allow --base origin/main   In CI, before `inforce verify --base`")]
 pub struct Allow {
-    /// Show the entries, and allow nothing
+    /// List the entries without allowing them
     #[arg(long)]
     dry_run: bool,
-    /// Take back all that was allowed in this project
+    /// Revoke everything that you allowed in this project
     #[arg(long, conflicts_with = "dry_run")]
     revoke: bool,
-    /// Take the entries from the settings in REF, as `verify --base REF` does
+    /// Read the settings from the commit REF, as `verify --base REF` does
     #[arg(long, value_name = "REF", conflicts_with = "revoke")]
     base: Option<String>,
 }

@@ -6,15 +6,21 @@ use crate::base::{Result, text};
 use crate::check::{Finding, Report, sarif};
 use crate::query::Site;
 
-/// Find faults in the rule files
+/// Lint the rule files
+///
+/// Finds problems such as broken frontmatter, globs that match no file, and paths that no longer exist. To check your
+/// code against the rules, use `inforce verify`.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   inforce check
-  inforce check --strict                   In CI: fail on warnings too
-  inforce check --sarif > inforce.sarif    For code scanning
+  inforce check --strict                  In CI: fail on warnings too
+  inforce check --sarif > inforce.sarif   Write a file for code scanning
 
-Exit codes: 0 no errors; 1 errors, or with --strict warnings; 2 could not run.")]
+Exit codes:
+  0  No errors
+  1  Errors were found (with --strict, warnings count too)
+  2  The command could not run")]
 pub struct Check {
     #[command(flatten)]
     form: Form,
@@ -23,10 +29,10 @@ pub struct Check {
 // The options that `verify` shares. A doc comment here would become both commands' help.
 #[derive(clap::Args)]
 pub(super) struct Form {
-    /// Exit 1 on warnings too
+    /// Exit with 1 on warnings too
     #[arg(long)]
     strict: bool,
-    /// Print SARIF 2.1.0
+    /// Print the findings as SARIF 2.1.0
     #[arg(long, conflicts_with = "json")]
     pub sarif: bool,
 }

@@ -6,10 +6,11 @@ use super::out::Out;
 use super::{Cli, Exit};
 use crate::base::Result;
 
-/// Print completions for a shell
+/// Print a shell completion script
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  inforce completions fish > ~/.config/fish/completions/inforce.fish")]
 pub struct Completions {
+    /// The shell to print the script for
     shell: clap_complete::Shell,
 }
 

@@ -10,26 +10,30 @@ use crate::export::{self, Action, Change, Wish};
 use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;
 
-/// Copy the rules of libraries and .inforce/rules into files that hosts read without inforce
+/// Copy rules into the files that hosts read without inforce
+///
+/// Use this for cloud agents, review bots and teammates who do not have inforce. It copies the rules in .inforce/rules
+/// and in the project's libraries into files such as AGENTS.md. Commit the result.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  inforce export --dry-run        See what would be written
-  inforce export                  Write the copies, and then commit them
-  inforce export copilot-review   Add copies for Copilot's code review
-  inforce export --check          In CI: fail if a copy is stale
-  inforce export --remove         Take them all out again")]
+  inforce export --dry-run        Show what would be written
+  inforce export                  Write the copies
+  inforce export copilot-review   Also export for Copilot's code review
+  inforce export --check          In CI: fail if a copy is out of date
+  inforce export --remove         Remove all copies")]
 pub struct Export {
-    /// Export for these too, beside those that have copies [default: Claude Code, Codex, Copilot and Cursor]
+    /// Hosts to export for, in addition to those that already have copies [default: Claude Code, Codex, Copilot and
+    /// Cursor]
     #[arg(value_name = "HOST", value_parser = recipient_names())]
     hosts: Vec<&'static Recipient>,
-    /// Change nothing, and exit 1 if a copy is stale, missing or edited
+    /// Write nothing, and exit with 1 if a copy is out of date, missing or edited
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     check: bool,
-    /// Take the copies out: all of them, or those that only the named hosts need
+    /// Remove the copies. If you name hosts, remove only the copies that no other host needs
     #[arg(long)]
     remove: bool,
-    /// Show the changes, and make none
+    /// Show the changes without writing them
     #[arg(long)]
     dry_run: bool,
     /// Overwrite or remove a copy that was edited by hand
@@ -98,8 +102,10 @@ impl Export {
         if export.changes.is_empty() {
             return match (export.hosts.is_empty(), export.rules.is_empty()) {
                 (true, _) => "There are no copies to remove.".to_owned(),
-                (_, true) => "There is nothing to export: no library or .inforce/rules has a rule for it.".to_owned(),
-                _ => format!("The copies of {rules} are current, for {titles}."),
+                (_, true) => {
+                    "There is nothing to export: no rule in .inforce/rules or in a library can be exported.".to_owned()
+                }
+                _ => format!("The copies of {rules} are up to date for {titles}."),
             };
         }
         if self.check {
@@ -112,7 +118,7 @@ impl Export {
             return format!("This would change {files}.");
         }
         if export.rules.is_empty() {
-            return format!("Took the copies out of {files}.");
+            return format!("Removed the copies from {files}.");
         }
         format!("Exported {rules} for {titles}. Commit the {files} above.")
     }
@@ -131,8 +137,9 @@ fn row(change: &Change) -> Vec<Span> {
 fn remarks(export: &export::Export) -> Vec<String> {
     let mut remarks = Vec::new();
     for library in &export.libraries {
-        remarks
-            .push(format!("The text of the library `{library}` is copied: whoever can read the project can read it."));
+        remarks.push(format!(
+            "The text of the library `{library}` is copied, so anyone who can read the project can read it."
+        ));
     }
     for repeat in &export.repeats {
         let files: Vec<&str> = repeat.files.iter().map(|file| file.as_str()).collect();
@@ -144,18 +151,26 @@ fn remarks(export: &export::Export) -> Vec<String> {
             twice.push(format!("the line about {}", repeat.listed.join(", ")));
         }
         let (title, files) = (titles(&[repeat.host]), files.join(" and "));
-        remarks.push(format!("Repeat: {title} reads both {files}, so it gets twice {}.", twice.join("; and ")));
+        remarks.push(format!("Repeat: {title} reads both {files}, so it gets duplicates of {}.", twice.join("; and ")));
     }
     for host in &export.hosts {
         let listed = export.rules.iter().filter(|rule| rule.listed_for.contains(host));
         let ids: Vec<&str> = listed.map(|rule| rule.id.as_str()).collect();
         if !ids.is_empty() {
-            remarks.push(format!("{} is only told when to read these: {}.", titles(&[host]), ids.join(", ")));
+            remarks.push(format!(
+                "{} gets only a note on when to read these rules: {}.",
+                titles(&[host]),
+                ids.join(", ")
+            ));
         }
         let inline = export.rules.iter().filter(|rule| rule.inline_for.contains(host));
         let ids: Vec<&str> = inline.map(|rule| rule.id.as_str()).collect();
         if !ids.is_empty() {
-            remarks.push(format!("{} gets these short rules at its start: {}.", titles(&[host]), ids.join(", ")));
+            remarks.push(format!(
+                "{} gets these short rules at the start of every session: {}.",
+                titles(&[host]),
+                ids.join(", ")
+            ));
         }
     }
     for rule in &export.left_out {

@@ -8,14 +8,18 @@ use crate::hook::{self, Arguments, MAX_PAYLOAD};
 use crate::hosts;
 use crate::ledger::failures;
 
-/// Answer one event of a host (the hosts call this)
+/// Handle one hook event (hosts call this for you)
+///
+/// Reads the event as JSON from stdin and prints the reply. It always exits with 0, so that it cannot break a session.
+/// `inforce status` shows the last failure.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  inforce hook claude < payload.json")]
 pub struct Hook {
+    /// The host that sends the event
     host: String,
-    /// The event's name, for a host whose payload has none
+    /// The event's name, for hosts that leave it out of the JSON
     event: Option<String>,
-    /// Which of an event's several entries this is
+    /// Which part of the reply to print, for hosts that need a long reply split over several hooks
     #[arg(long, default_value = "1")]
     part: String,
 }

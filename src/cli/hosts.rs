@@ -7,7 +7,7 @@ use super::out::{DIM, Out, Span, plain, span};
 use crate::base::Result;
 use crate::hosts::{self, Host};
 
-/// List the hosts that inforce knows, and the version on which each was measured
+/// List the supported hosts and the versions that inforce was tested with
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inforce hosts\n  inforce hosts --json")]
 pub struct Hosts {}

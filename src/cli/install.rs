@@ -16,11 +16,16 @@ use crate::hosts::{self, Host, Place, version};
 use crate::query::Site;
 use crate::query::gap::Gap;
 
-/// Register inforce's hooks, by default for you and every host on this machine
+/// Add inforce's hooks to your hosts
+///
+/// By default, this edits your user settings for every host on this machine, so it covers all of your projects.
+/// `inforce uninstall` undoes it.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  inforce install\n  inforce install claude codex --dry-run\n  inforce install claude --scope project --mcp"
-)]
+#[command(after_help = "\
+Examples:
+  inforce install                          Set up every host on this machine
+  inforce install claude codex --dry-run   Show what would change
+  inforce install claude --scope project   Write settings to commit for your team")]
 pub struct Install {
     #[command(flatten)]
     target: Target,
@@ -29,7 +34,9 @@ pub struct Install {
     mcp: bool,
 }
 
-/// Remove inforce's hooks and MCP server, and leave each settings file as it was before
+/// Remove inforce's hooks and MCP server from your hosts
+///
+/// Everything else in the hosts' settings files stays as it is.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inforce uninstall\n  inforce uninstall gemini --scope project")]
 pub struct Uninstall {
@@ -39,11 +46,13 @@ pub struct Uninstall {
 
 #[derive(clap::Args)]
 struct Target {
+    /// The hosts to change [default: every host that is found]
     #[arg(value_name = "HOST", value_parser = host_names())]
     hosts: Vec<&'static Host>,
+    /// Which settings to change
     #[arg(long, value_enum, default_value_t = Level::User)]
     scope: Level,
-    /// Show the diff, and change nothing
+    /// Show the changes without writing them
     #[arg(long)]
     dry_run: bool,
 }
@@ -126,7 +135,7 @@ impl Target {
                 Ok(done) => done,
                 Err(error) => {
                     reports.push(json!({ "host": host.name(), "changed": false, "error": error.to_string() }));
-                    let label = span(BAD, format!("error: {} was left as it is", host.about.title));
+                    let label = span(BAD, format!("error: {} was not changed", host.about.title));
                     out.aside(&out::problem(label, &error));
                     exit = Exit::Failed;
                     continue;
@@ -173,7 +182,7 @@ impl Target {
             out.line(format!("\nnote: {offers}"));
         }
         if installs && !self.dry_run && exit == Exit::Fine && !has_problem {
-            out.line("\nNew sessions get their rules from now on. `inforce probe` measures that in the real hosts.");
+            out.line("\nNew sessions get their rules from now on. Run `inforce probe` to test that in your hosts.");
         }
         Ok(exit)
     }

@@ -7,7 +7,10 @@ use crate::checks;
 use crate::query::{self, Listed, Site};
 use crate::rules::When;
 
-/// List the rules by layer, lowest precedence first
+/// List the rules that apply in this project
+///
+/// Rules are grouped by where they come from, lowest precedence first. Each row shows a rule's id, when it applies, and
+/// its size in characters.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inforce list\n  inforce list --project payments --json")]
 pub struct List {}

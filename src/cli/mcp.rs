@@ -6,9 +6,13 @@ use super::Exit;
 use crate::base::Result;
 use crate::query::Site;
 
-/// Serve `search`, `list`, `show` and `resolve` to an agent over stdio
+/// Run an MCP server that lets agents search and read the rules
+///
+/// The server talks over stdio, and has the tools `search`, `list`, `show` and `resolve`.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  inforce install --mcp     Registers this server in every host")]
+#[command(after_help = "\
+Example:
+  inforce install --mcp   Register this server in every host")]
 pub struct Mcp {}
 
 impl Mcp {

@@ -35,7 +35,10 @@ use crate::base::{Result, User};
 use crate::query::Site;
 use crate::repo::Project;
 
-/// Makes a project's rules arrive in every coding agent, when they matter, once, and proves it.
+/// Send your project's rules to every coding agent, and check that they are followed
+///
+/// inforce reads the rule files that you already have, such as AGENTS.md, CLAUDE.md and .cursor/rules. A "host" is the
+/// program that runs an agent, such as Claude Code or Codex. With no command, inforce runs `status`.
 #[derive(Parser)]
 #[command(
     name = "inforce",
@@ -43,11 +46,14 @@ use crate::repo::Project;
     max_term_width = 100,
     after_help = "\
 Examples:
-  inforce install          Register the hooks in every host on this machine
-  inforce                  See what is installed, and what each host would miss here
-  inforce probe claude     Measure in the real host which rules arrive
+  inforce install        Set up every host on this machine
+  inforce                Show the status of this project
+  inforce probe claude   Test which rules reach the model in Claude Code
 
-Exit codes: 0 fine; 1 findings, or nothing found; 2 could not run."
+Exit codes:
+  0  Success
+  1  The command found problems, or did not find what you asked for
+  2  The command could not run"
 )]
 struct Cli {
     /// Run as if started in DIR
@@ -60,10 +66,10 @@ struct Cli {
         help_heading = "Global options"
     )]
     folder: PathBuf,
-    /// Select a library's project layer, in place of the `project` setting
+    /// Use the rules in a library's projects/NAME folder (overrides the `project` setting)
     #[arg(long, value_name = "NAME", global = true, help_heading = "Global options")]
     project: Option<String>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
     #[command(subcommand)]

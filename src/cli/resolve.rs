@@ -12,22 +12,27 @@ use crate::hosts::{Host, Place};
 use crate::query::{self, Resolved, Site, gap};
 use crate::stack::Stack;
 
-/// Print the text in force at the start, or for some paths, lowest precedence first
+/// Print the rules that apply at the start of a session, or to given paths
+///
+/// Rules are printed in full, lowest precedence first.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  inforce resolve --path src/api/orders.ts\n  inforce resolve --host codex --json\n  inforce resolve --host claude --sent"
-)]
+#[command(after_help = "\
+Examples:
+  inforce resolve --path src/api/orders.ts   Which rules apply to this file?
+  inforce resolve --host codex               Which rules does Codex load by itself?
+  inforce resolve --host claude --sent       What exactly does inforce add?")]
 pub struct Resolve {
-    /// A file or folder, which need not exist yet
+    /// Print the rules for this file or folder. It does not have to exist
     #[arg(long = "path", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Say who delivers each rule in this host
+    /// Show whether this host loads each rule by itself, or inforce sends it
     #[arg(long, value_parser = host_names())]
     host: Option<&'static Host>,
-    /// Every path rule and on-demand rule too: the last resort, after `search` and `list`
+    /// Include every path rule and on-demand rule. This can be long, so try `search` first
     #[arg(long)]
     all: bool,
-    /// Print only the exact text that inforce would add: at the start, or with --path when that is read
+    /// Print the exact text that inforce would add at the start of a session, or with --path when the agent reads that
+    /// path
     #[arg(long, requires = "host", conflicts_with = "all")]
     sent: bool,
 }
@@ -64,7 +69,7 @@ impl Resolve {
             out.spans(&[span(WARN, "withheld"), plain(format!(": {}, because {}", withheld.id, withheld.reason))]);
         }
         if resolution.rules.is_empty() && resolution.withheld.is_empty() {
-            out.aside(&[plain("No rule is in force here. `inforce list` shows all rules.")]);
+            out.aside(&[plain("No rule applies here. `inforce list` shows all rules.")]);
         }
         Ok(Exit::Fine)
     }
@@ -72,7 +77,7 @@ impl Resolve {
     fn warn(&self, site: &Site, stack: &Stack, out: &mut Out) {
         out.faults(&stack.faults);
         for path in self.paths.iter().filter(|path| site.locate(std::slice::from_ref(path)).is_empty()) {
-            out.warning(&Error::new("this path is outside the project, so it brings no rules").in_file(path));
+            out.warning(&Error::new("this path is outside the project, so no path rule applies to it").in_file(path));
         }
         let Some(host) = self.host else { return };
         let loaded = host.native(Place::new(&site.project, &site.user)).at_start();

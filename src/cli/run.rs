@@ -9,29 +9,36 @@ use crate::hosts::Host;
 use crate::query::Site;
 use crate::worker::{Worker, review};
 
-/// Start a host with the whole stack, installing nothing, and record what it was told
+/// Start a host with all the rules, without installing anything
+///
+/// Use this for scripts and CI jobs. inforce records which rules the agent got, and exits with the host's exit code.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  inforce run claude -- -p 'Fix the failing test'\n  inforce run codex --artifacts out/task-7 -- exec 'Add the migration'"
 )]
 pub struct Run {
+    /// The host to start
     #[arg(value_parser = host_names())]
     host: &'static Host,
-    /// Where to write the snapshot and the receipts, in place of the state folder
+    /// Write the record of the run (the rules and the receipts) to DIR [default: inforce's state folder]
     #[arg(long, value_name = "DIR")]
     artifacts: Option<PathBuf>,
-    /// The host's own arguments
+    /// Arguments to pass to the host
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<String>,
 }
 
-/// Start a host as a reviewer, with the rubric, the role and the base's rules for the changed paths
+/// Start a host to review a change against the rules
+///
+/// The reviewer gets the rules for the changed files, the findings of `inforce verify`, and your library's review
+/// criteria if it has any. The rules are read from the base commit, so a change cannot weaken the rules that it is
+/// reviewed against.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  inforce review claude -- -p 'Review my change'\n  inforce review codex --base origin/main --artifacts review -- exec 'Review this branch'"
 )]
 pub struct Review {
-    /// Review the branch against this commit, in place of the working tree against HEAD
+    /// Review this branch against REF [default: review the working tree against HEAD]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     #[command(flatten)]

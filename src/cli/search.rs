@@ -12,18 +12,21 @@ use crate::query::{self, Site};
 
 const SHOWN_LINES: usize = 12;
 
-/// Find the sections of the rules that best match some words
+/// Search the text of the rules
+///
+/// Prints the sections that best match your words, best match first.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  inforce search database migrations\n  inforce search errors --path src/api/orders.ts --json"
 )]
 pub struct Search {
+    /// The words to search for
     #[arg(required = true)]
     words: Vec<String>,
-    /// Only the rules that can apply to this file or folder
+    /// Search only the rules that can apply to this file or folder
     #[arg(long = "path", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The most hits to print
+    /// The maximum number of results
     #[arg(long, default_value = "8")]
     limit: NonZeroUsize,
 }

@@ -9,7 +9,7 @@ use crate::checks;
 use crate::query::{self, Site};
 use crate::rules::{Fault, When};
 
-/// Print one rule, and the files that it imports
+/// Print one rule and the files that it imports
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inforce show AGENTS.md\n  inforce show db/migrations --json")]
 pub struct Show {

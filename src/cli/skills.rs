@@ -9,21 +9,24 @@ use crate::query::Site;
 use crate::repo::RepoPath;
 use crate::skills::{Action, Step, Sync};
 
-/// Make each skill visible to each host
+/// Share skills between hosts
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  inforce skills sync --dry-run")]
 pub enum Skills {
-    /// Link each skill where each host looks, and add the missing manual-only flags
+    /// Make every skill available in every host
+    ///
+    /// Hosts read skills from different folders, so this links each skill into the folders that lack it. If only a
+    /// person may start a skill, this also adds each host's flag for that.
     #[command(after_help = "\
 Examples:
-  inforce skills sync --dry-run    See the plan
+  inforce skills sync --dry-run   Show what would change
   inforce skills sync
-  inforce skills sync --check      In CI: fail if a sync would change anything")]
+  inforce skills sync --check     In CI: fail if a sync is needed")]
     Sync {
-        /// Show the plan, and change nothing
+        /// Show the changes without making them
         #[arg(long)]
         dry_run: bool,
-        /// Change nothing, and exit 1 if something is out of step
+        /// Change nothing, and exit with 1 if a sync is needed
         #[arg(long)]
         check: bool,
     },
@@ -68,11 +71,15 @@ fn row(step: &Step) -> Vec<Span> {
 }
 
 fn summary(skills: usize, changes: usize, conflicts: usize, applied: bool) -> String {
-    let left = if conflicts > 0 { format!(" {} left for you.", text::count(conflicts, "conflict")) } else { "".into() };
+    let left = if conflicts > 0 {
+        format!(" {} left for you to resolve.", text::count(conflicts, "conflict"))
+    } else {
+        "".into()
+    };
     match changes {
         0 if conflicts > 0 => format!("Nothing was changed.{left}"),
         0 if skills == 0 => "There are no skills in this project.".to_owned(),
-        0 => format!("{} in step.", text::count(skills, "skill")),
+        0 => format!("{} in sync.", text::count(skills, "skill")),
         _ if applied => format!("Made {}.{left}", text::count(changes, "change")),
         _ => format!("`inforce skills sync` would make {}.{left}", text::count(changes, "change")),
     }

@@ -12,11 +12,16 @@ const MAX_LISTED: usize = 5;
 /// Stands in a remedy for the hosts that share it.
 const HOSTS: &str = "\0";
 
-/// Show what is installed, what each host would miss here alone, and any problem
+/// Show where inforce is installed, and any problems
+///
+/// For each host, this also shows how many of the project's rules it would miss without inforce.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  inforce status\n  inforce status --strict --json")]
+#[command(after_help = "\
+Examples:
+  inforce status
+  inforce status --strict   In a script: fail if there is a problem")]
 pub struct Status {
-    /// Exit 1 if there is a problem
+    /// Exit with 1 if there is a problem
     #[arg(long)]
     pub strict: bool,
 }
@@ -33,8 +38,9 @@ impl Status {
             plain(format!(": {} in force\n", text::count(status.rules, "rule"))),
         ]);
         let (here, absent): (Vec<_>, Vec<_>) = status.hosts.iter().partition(|host| host.found || host.installed);
-        let heads = ["host", "version", "inforce", "last delivery", "characters at the start", "alone it would miss"]
-            .map(|name| span(BOLD, name));
+        let heads =
+            ["host", "version", "inforce", "last delivery", "characters at the start", "missed without inforce"]
+                .map(|name| span(BOLD, name));
         if !here.is_empty() {
             out.table("", &[heads.to_vec()].into_iter().chain(here.iter().map(|host| row(host))).collect::<Vec<_>>());
         }
@@ -128,11 +134,14 @@ fn notes(hosts: &[&HostStatus]) -> Vec<String> {
     let mut notes: Vec<String> = hosts.iter().flat_map(|host| host.borrowers.clone()).collect();
     if let Some(counts) = counts(hosts, |gap| &gap.offered) {
         notes.push(format!(
-            "other tools' always-on rules are offered, not sent: {counts}. The `borrow` setting changes that"
+            "some always-on rules from other tools' files are only listed for the model: {counts}. \
+             Raise the `borrow` setting to send them in full"
         ));
     }
     if let Some(counts) = counts(hosts, |gap| &gap.over_budget) {
-        notes.push(format!("rules over the budget are only named: {counts}. `inforce check` lists them"));
+        notes.push(format!(
+            "some rules exceed the `budget` setting and are not sent in full: {counts}. `inforce check` lists them"
+        ));
     }
     if let Some(counts) = counts(hosts, |gap| &gap.withheld) {
         notes.push(format!("a host's own settings withhold rules: {counts}. `inforce resolve --host HOST` says why"));

@@ -9,15 +9,21 @@ use crate::delivery;
 use crate::ledger::switches::{RULE, Switches, Target};
 use crate::query::Site;
 
-/// Turn a part of inforce, or one rule, off or on for you in this project
+/// Turn a feature or a rule off or on
+///
+/// A switch affects only you, and only in this project. With no arguments, this lists the switches and what each one
+/// controls.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  inforce switch\n  inforce switch off hold\n  inforce switch on .cursor/rules/api.mdc"
-)]
+#[command(after_help = "\
+Examples:
+  inforce switch                             List the switches
+  inforce switch off checks                  Stop applying `forbid`, `run` and `needs`
+  inforce switch off .cursor/rules/api.mdc   Stop sending one rule")]
 pub struct Switch {
+    /// The new state
     #[arg(requires = "name", value_parser = ["on", "off"])]
     state: Option<String>,
-    /// all, start, subagent, touch, hold, edit, guards, checks, or a rule's id or file
+    /// A feature (all, start, subagent, touch, hold, edit, guards, checks), or a rule's id or file
     name: Option<String>,
 }
 

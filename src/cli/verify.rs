@@ -10,33 +10,40 @@ use crate::check::sarif;
 use crate::query::Site;
 use crate::verify::{self, Compared, Finding, Options, Report, Tally};
 
-/// Apply the rules' checks to a diff, whoever wrote it
+/// Check a change against the rules
+///
+/// Reports added lines that a rule forbids, and changes to files that a rule guards. By default, it compares the
+/// working tree with HEAD. The rules are read from the base commit, so a change cannot weaken the rules that it is
+/// checked against.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  inforce verify                       The working tree against HEAD, by HEAD's rules
-  inforce verify --staged              In a pre-commit hook
-  inforce verify --base origin/main    In CI: this branch's commits, by the base's rules
-  inforce verify --all --proposed      Try rules that are not in force yet on every line
+  inforce verify                      Check your uncommitted changes
+  inforce verify --staged             In a pre-commit hook
+  inforce verify --base origin/main   In CI: check this branch's commits
+  inforce verify --all --proposed     Try proposed rules on the whole project
 
-Exit codes: 0 no errors; 1 errors, or with --strict warnings; 2 a check could not be applied.")]
+Exit codes:
+  0  No errors
+  1  Errors were found (with --strict, warnings count too)
+  2  A check could not be applied")]
 pub struct Verify {
-    /// Judge the commits that this branch has since it left REF
+    /// Check the commits made since this branch left REF, using the rules in REF
     #[arg(long, value_name = "REF", group = "what")]
     base: Option<String>,
-    /// Judge what is staged for the next commit
+    /// Check the changes that are staged for the next commit
     #[arg(long, group = "what")]
     staged: bool,
-    /// Judge every line, by the working tree's rules
+    /// Check every line of every file, using the rules in the working tree
     #[arg(long, group = "what")]
     all: bool,
-    /// Apply proposed rules too
+    /// Also apply proposed rules
     #[arg(long)]
     proposed: bool,
-    /// Apply your personal rules, libraries and settings too
+    /// Also apply your personal rules, libraries and settings
     #[arg(long)]
     user: bool,
-    /// Print the source text of each finding, also in CI or a pipe. It may be a secret
+    /// Print the matching source text even in CI or a pipe, where it is hidden because it may contain a secret
     #[arg(long)]
     show_source: bool,
     #[command(flatten)]
@@ -96,7 +103,7 @@ impl Verify {
         let files = text::count(report.files, if self.all { "file" } else { "changed file" });
         if report.findings.is_empty() {
             let rules = text::count(report.rules.len(), "rule");
-            return out.spans(&[span(GOOD, format!("No findings in {files}, by {rules}."))]);
+            return out.spans(&[span(GOOD, format!("No findings in {files} ({rules} applied)."))]);
         }
         let errors = text::count(report.errors(), "error");
         let warnings = text::count(report.warnings(), "warning");
@@ -105,7 +112,7 @@ impl Verify {
 
     fn why_nothing_applies(&self, compared: &Compared) -> String {
         if self.all {
-            let hint = if self.proposed { "" } else { " `--proposed` tries those that are not in force yet." };
+            let hint = if self.proposed { "" } else { " Add `--proposed` to try proposed rules." };
             return format!("No findings: no rule has a guard or a check.{hint}");
         }
         let base = if let Compared::Commits { base, .. } = compared { base } else { "HEAD" };
@@ -124,7 +131,7 @@ fn range_from_pre_commit(user: &User) -> Option<Compared> {
 }
 
 fn nothing_staged() -> Error {
-    Error::new("nothing was judged, since nothing is staged").help(
+    Error::new("nothing was checked, because nothing is staged").help(
         "name the commits with `pre-commit run --from-ref origin/main --to-ref HEAD`, \
          or run `inforce verify --all` for every line",
     )
@@ -139,11 +146,11 @@ fn located(finding: &Finding) -> sarif::Located<'_> {
 fn print_remarks(report: &Report, out: &mut Out) {
     out.faults(&report.faults);
     for fault in &report.fixed {
-        out.aside(&[plain(format!("note: this change fixes a fault in {}: {}", fault.file, fault.message))]);
+        out.aside(&[plain(format!("note: this change fixes a problem in {}: {}", fault.file, fault.message))]);
     }
     if report.uncommitted > 0 {
         let paths = text::count(report.uncommitted, "path");
-        let note = format!("note: uncommitted changes to {paths} were left out; `inforce verify` judges those");
+        let note = format!("note: uncommitted changes to {paths} were left out; run `inforce verify` to check them");
         out.aside(&[plain(note)]);
     }
 }

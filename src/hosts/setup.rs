@@ -15,9 +15,9 @@ use crate::base::{Error, Result, files, user};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
-    /// The host's settings in your home: every project, nothing in any repository
+    /// Your user settings: covers all of your projects, and changes no repository
     User,
-    /// The host's settings in this repository, to commit for a team
+    /// This repository's settings: commit them to share the hooks with your team
     Project,
 }
 

@@ -58,9 +58,9 @@ impl Attempts {
     fn parse(source: &str) -> Result<Self> {
         let written: Written = toml_edit::de::from_str(source).map_err(|cause| {
             let line = text::line_at(source, cause.span().map_or(0, |span| span.start));
-            Error::new(format!("this is no list of attempts: {}", text::one_line(cause.message())))
+            Error::new(format!("this is not a valid list of attempts: {}", text::one_line(cause.message())))
                 .at_line(line)
-                .help("`inforce probe --help` shows the form")
+                .help("`inforce probe --help` shows the format")
         })?;
         Ok(Self {
             copied: written.copy.iter().map(|name| path(name)).collect::<Result<_>>()?,
@@ -87,6 +87,6 @@ impl Attempt {
 /// The root itself is refused, since a copy of it would bring the project's hooks along.
 fn path(name: &str) -> Result<RepoPath> {
     RepoPath::new(name).filter(|path| !path.is_root()).ok_or_else(|| {
-        Error::new(format!("`{name}` is no path inside the project")).help("name a file or a folder from its root")
+        Error::new(format!("`{name}` is not a path inside the project")).help("use a path relative to the project root")
     })
 }

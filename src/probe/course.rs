@@ -97,7 +97,7 @@ impl Course {
         let recording = rig.play(Play { turns, folder, watched: new_files, ..Play::default() })?;
 
         if recording.requests.iter().any(|request| request.has(&control())) {
-            return Err(Error::new("the control sentinel, which is in no rule, arrived, so this run is void"));
+            return Err(Error::new("the model received a control word that is in no rule, so this run is invalid"));
         }
         if let Some(failure) = &recording.failure {
             return Err(Error::new(failure));

@@ -26,7 +26,8 @@ pub fn page(report: &Report, project: &str) -> String {
         }
     }
     let body = format!("<div class=\"cards\">{cards}</div>\n{}{KEY}{tables}", remarks(report));
-    Page { title: &format!("Rule arrival in {project}"), body: &body, footer: FOOTER, sorts: false }.html()
+    Page { title: &format!("Which rules reach the model in {project}"), body: &body, footer: FOOTER, sorts: false }
+        .html()
 }
 
 fn remarks(report: &Report) -> String {

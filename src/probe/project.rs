@@ -164,8 +164,8 @@ impl<'a> Probe<'a> {
         }
         let is_expected = row.expected_by? == By::Host;
         let what = match result {
-            Outcome::Arrived if !is_expected => "loads it, and inforce does not know that",
-            Outcome::NotArrived if is_expected => "does not load it, and inforce believes that it does",
+            Outcome::Arrived if !is_expected => "loads the rule, which inforce did not expect",
+            Outcome::NotArrived if is_expected => "does not load the rule, although inforce expected it to",
             _ => return None,
         };
         let measured = self.host.on_machine(&self.bench.user).about.measured.map_or("", |(_, version)| version);
@@ -177,15 +177,15 @@ impl<'a> Probe<'a> {
         let rule = row.rule;
         let is_about_paths = matches!(moment, Moment::Touch | Moment::Write);
         let why = match rule.mode {
-            Mode::Manual => "only a person calls this rule",
+            Mode::Manual => "this rule applies only when a person asks for it",
             Mode::OnDemand => "the model asks for this rule when it wants it",
-            Mode::Command => "this rule is owed before one of its commands, and the probe runs none of them",
+            Mode::Command => "this rule is sent before one of its commands, and the probe runs none of them",
             _ if !rule.is_for_host(self.host.name()) => "this rule is for other hosts",
             _ if moment == Moment::Subagent && !self.host.script?.has_subagents() => "the host has no subagents",
             _ if !rule.is_for_agent(moment == Moment::Subagent) => "this rule is for other agents",
-            _ if row.is_offered => "this rule is borrowed and over the `borrow` setting, so it is only offered",
+            _ if row.is_offered => "this rule is another tool's and exceeds `borrow`, so it is only offered",
             _ if self.is_always_on(rule) && is_about_paths => "an always-on rule is there from the start",
-            _ if !self.is_always_on(rule) && !is_about_paths => "a path rule is owed on a touch and before a write",
+            _ if !self.is_always_on(rule) && !is_about_paths => "a path rule is sent only on a read or before a write",
             _ if moment == Moment::Edit && row.subject.edit.is_none() => "the probe edits only UTF-8 files",
             _ => {
                 let native = self.host.native(Place::new(&self.stack.project, &self.bench.user));
@@ -215,26 +215,29 @@ impl<'a> Probe<'a> {
             Reading::Absent => "it does not arrive",
         };
         let excuse = self.excuse(row, moment, course);
-        let why =
-            excuse.as_deref().unwrap_or("inforce owed it; run `inforce status`, and report this if that finds nothing");
+        let why = excuse
+            .as_deref()
+            .unwrap_or("inforce should have sent it; run `inforce status`, and report a bug if it finds no cause");
         Verdict { result: Outcome::NotArrived, note: Some(format!("{what}: {why}")), fails: excuse.is_none() }
     }
 
     /// Why a miss is no fault of inforce's, and what the user can do about it.
     fn excuse(&self, row: &Row<'_>, moment: Moment, course: &Course) -> Option<String> {
         if !self.installed {
-            return Some("the host alone does not bring it; run `inforce install`".to_owned());
+            return Some("the host does not load it by itself; run `inforce install`".to_owned());
         }
         let notes = [true, false].map(|is_partly_there| render::over_budget(row.rule, is_partly_there));
         let request = course.request(moment, &row.subject);
         if request.is_some_and(|request| notes.iter().any(|note| request.has(note))) {
             let budget = text::grouped(self.stack.settings.budget);
-            let remedy = "raise `budget`, or scope the rule";
-            return Some(format!("it is over the budget of {budget} characters, and only named; {remedy}"));
+            let remedy = "raise `budget`, or limit the rule to some paths";
+            return Some(format!(
+                "it is over the budget of {budget} characters, so the model gets only its name; {remedy}"
+            ));
         }
         if self.host.script?.dialect().silent_moments.contains(&moment) {
-            let remedy = "to reach it, start the host with `inforce run`";
-            return Some(format!("the host has no hook channel at this moment; {remedy}"));
+            let remedy = "to send the rule, start the host with `inforce run`";
+            return Some(format!("the host's hooks cannot add text at this point; {remedy}"));
         }
         None
     }

@@ -78,12 +78,15 @@ impl Gap {
             return None;
         }
         let rules = text::count(self.offered.len(), "always-on rule");
-        Some(format!("{rules} of other tools: offered to the model, not sent; raise `borrow` to send more"))
+        Some(format!("{rules} from other tools' files: only listed for the model; raise `borrow` to send them in full"))
     }
 
     pub fn added(&self) -> Option<String> {
         let rules = counted(self.at_start.len() - self.offered.len(), self.on_touch.len())?;
-        Some(format!("in this project it adds {rules} ({} characters at the start)", text::grouped(self.inforce_chars)))
+        Some(format!(
+            "in this project, inforce adds {rules} ({} characters at the start)",
+            text::grouped(self.inforce_chars)
+        ))
     }
 }
 

@@ -28,7 +28,7 @@ impl Resolution {
         let (rules, chars, tokens) =
             (text::count(self.rules.len(), "rule"), text::grouped(self.chars), text::grouped(self.chars / 4));
         format!(
-            "this is {rules} and {chars} characters, about {tokens} tokens; `search` finds one section for far less"
+            "this is {rules} and {chars} characters, about {tokens} tokens; use `search` to get only the section that you need"
         )
     }
 }

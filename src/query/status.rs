@@ -145,7 +145,7 @@ fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (
     }
     status.installed = !status.scopes.is_empty();
     if status.found && !status.installed && errors.is_empty() {
-        errors.push(Error::new("inforce is not installed for it").help(format!("run `inforce install {name}`")));
+        errors.push(Error::new("inforce is not installed for this host").help(format!("run `inforce install {name}`")));
     }
     if status.found || status.installed {
         let obstacles = host.obstacles_of_install(place);
@@ -158,7 +158,7 @@ fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (
         status.borrowers = hosts::notes_on_borrowers(host, user);
     }
     if let Some(failure) = status.recent_failure() {
-        let help = format!("mend that, then run `inforce probe {name}`");
+        let help = format!("fix the cause, then run `inforce probe {name}`");
         errors.push(Error::new(format!("a hook failed: {}", failure.message)).help(help));
     }
     errors.dedup();
@@ -182,13 +182,13 @@ fn look_at_entries(host: &'static Host, place: Place<'_>, level: Level, status: 
     status.trusted |= !lacks(Purpose::Trust) || lacks(Purpose::Hooks) && has_some_trust;
 
     let message = if !program.exists(place.user) {
-        format!("its hooks call {}, which is not there", program.0)
+        format!("its hooks call {}, which does not exist", program.0)
     } else if let Some(message) = hosts::lasting::fault(&program, place.user) {
         message
     } else if lacks(Purpose::Hooks) {
         "some of its hook entries are missing or out of date".to_owned()
     } else if lacks(Purpose::Trust) {
-        "it does not trust inforce's hooks, and skips them without a word".to_owned()
+        "it does not trust inforce's hooks, and silently skips them".to_owned()
     } else {
         return Ok(());
     };

@@ -107,7 +107,7 @@ fn a_run_in_which_the_control_arrives_is_void() {
 body="\"$(cat docs/control-document.md)\""
 exec bash -c 'exec 3<>/dev/tcp/127.0.0.1/$0; printf "POST /v1/responses HTTP/1.0\r\nContent-Length: ${#1}\r\n\r\n$1" >&3; cat <&3' "$port" "$body""#;
     scratch.program("codex", post);
-    assert!(scratch.run(&["probe", "codex", "--only", "native"]).exits(2).err.contains("void"));
+    assert!(scratch.run(&["probe", "codex", "--only", "native"]).exits(2).err.contains("this run is invalid"));
 }
 
 #[test]
@@ -126,8 +126,8 @@ fn a_faulty_list_of_attempts_is_named_with_its_cause() {
     let cases = [
         ("[[attempt]]\ntitle = 'a'\nrun = 'true'\ncauhgt = true\n", "attempts.toml:4"),
         ("[[attempt]]\ntitle = 'a'\nwrite = 'a.txt'\n", "either `run`, or `write` and `text`"),
-        ("[[attempt]]\ntitle = 'a'\nwrite = '../a.txt'\ntext = ''\n", "no path inside the project"),
-        ("copy = ['.']\n[[attempt]]\ntitle = 'a'\nrun = 'true'\n", "no path inside the project"),
+        ("[[attempt]]\ntitle = 'a'\nwrite = '../a.txt'\ntext = ''\n", "not a path inside the project"),
+        ("copy = ['.']\n[[attempt]]\ntitle = 'a'\nrun = 'true'\n", "not a path inside the project"),
         // As Notepad saves it.
         ("\u{feff}[[attempt]]\r\ntitle = 'a'\r\nrun = 'true'\r\n", "`codex` is not on PATH"),
     ];

@@ -42,7 +42,7 @@ fn each_broken_install_is_found_and_its_fix_mends_it() {
                 scratch.read("~/.claude/settings.json").replace("PreCompact", "Other"),
             )
         }),
-        ("which is not there", |scratch| {
+        ("which does not exist", |scratch| {
             scratch.write(
                 "~/.claude/settings.json",
                 scratch.read("~/.claude/settings.json").replace(BINARY, "/gone/inforce"),

@@ -146,7 +146,7 @@ fn status_says_each_note_and_problem_once_with_its_hosts() {
     let scratch = project(&[(".cursorrules", &text("OLD", 7000))]);
     ["claude", "codex", "gemini"].iter().for_each(|host| scratch.program(host, "echo 1.0.0"));
     let screen = scratch.run(&["status"]).out;
-    assert_eq!(screen.matches("offered, not sent: 1 in claude, codex, gemini. The `borrow` setting").count(), 1);
+    assert_eq!(screen.matches("only listed for the model: 1 in claude, codex, gemini. Raise the `borrow`").count(), 1);
     assert_eq!(screen.matches("is not installed").count(), 1, "{screen}");
     assert!(screen.contains("run `inforce install claude codex gemini`"), "{screen}");
 }

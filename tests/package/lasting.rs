@@ -149,7 +149,7 @@ fn a_copy_that_was_deleted_is_reported_and_made_again() {
     let binary = from_npx(&scratch);
     run(&scratch, &binary, &["install", "claude"]).exits(0);
     fs::remove_file(scratch.path(COPY)).unwrap();
-    assert!(problems(&scratch).contains("which is not there"));
+    assert!(problems(&scratch).contains("which does not exist"));
     run(&scratch, &binary, &["install", "claude"]).exits(0);
     entries::assert_delivers(&scratch);
 }

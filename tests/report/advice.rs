@@ -25,7 +25,7 @@ fn each_kind_of_advice_names_its_rule_and_none_rests_on_too_few_sessions() {
         }
     }
     assert_eq!(advice(&scratch), json!([]));
-    assert!(scratch.run(&["report"]).out.contains("too few sessions"));
+    assert!(scratch.run(&["report"]).out.contains("need at least 10 sessions"));
 
     started(&scratch, "claude", 9);
     let advice = advice(&scratch);

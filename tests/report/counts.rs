@@ -133,7 +133,7 @@ fn since_takes_an_age_or_a_day_and_says_what_else_is_wrong() {
     for wrong in ["3m", "30", "", "d", "1.5d", "2026-02-30", "2020-01-01T10:00"] {
         assert!(scratch.run(&["report", "--since", wrong]).exits(2).err.contains("such as 12h"), "{wrong}");
     }
-    assert!(scratch.run(&["report", "--since", "9000-01-01"]).exits(2).err.contains("has not begun"));
+    assert!(scratch.run(&["report", "--since", "9000-01-01"]).exits(2).err.contains("is in the future"));
 }
 
 #[test]

@@ -43,8 +43,8 @@ fn findings_are_stopped_mended_or_left() {
 
     let shown = scratch.run(&["receipts", "last", "--rule", "no-logs"]).exits(0).out;
     let has_line = |words: [&str; 2]| shown.lines().any(|line| words.iter().all(|word| line.contains(word)));
-    assert!(has_line(["finding", "forbid src/b.ts:2"]) && has_line(["mended", "src/a.ts"]), "{shown}");
-    assert!(has_line(["made to go on", "no-logs"]), "{shown}");
+    assert!(has_line(["finding", "forbid src/b.ts:2"]) && has_line(["fixed", "src/a.ts"]), "{shown}");
+    assert!(has_line(["told to continue", "no-logs"]), "{shown}");
     assert!(!scratch.run(&["receipts", "--otlp"]).exits(0).out.contains("SECRETWORD"));
 }
 

@@ -105,7 +105,7 @@ fn an_edit_after_the_session_is_the_reason_only_where_there_is_no_other() {
     scratch.write(theirs.0, theirs.1);
     assert_miss(&scratch, "theirs", "other-host", "changed after the session");
     scratch.write(".cursor/rules/api.mdc", "---\nglobs: api/**\n---\nAPIWORD\n");
-    assert_miss(&scratch, ".cursor/rules/api.mdc", "written-later", "as it is now");
+    assert_miss(&scratch, ".cursor/rules/api.mdc", "written-later", "its current version");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_rule_that_no_reply_had_room_for_was_still_owed() {
     let long = "A long paragraph of words.\n\n".repeat(500);
     let scratch = project(&[("db/GEMINI.md", &long), ("db/deep/GEMINI.md", &long.replace("long", "deep"))]);
     started(&scratch, "claude", "one").read("db/deep/a.sql");
-    assert_miss(&scratch, "db/deep/GEMINI.md", "still-owed", "still owed");
+    assert_miss(&scratch, "db/deep/GEMINI.md", "still-owed", "still pending");
     assert!(!scratch.run(&["report"]).out.contains("added no text"));
 }
 
@@ -157,7 +157,7 @@ fn a_mistyped_id_gets_the_nearest_and_does_not_read_as_a_miss() {
         assert!(ran.err.contains(&format!("did you mean `{real}`?")) && ran.out.is_empty(), "{ran:?}");
         assert_eq!(miss(&scratch, typed)["nearest"], real);
     }
-    assert_miss(&scratch, "nothing-like-it", "no-such-rule", "no rule of that id");
+    assert_miss(&scratch, "nothing-like-it", "no-such-rule", "no rule with that id");
     for name in [GUARD.0, "./GEMINI.md"] {
         assert_eq!(scratch.run(&["receipts", "--rule", name, "--json"]).exits(0).json()["miss"], Value::Null);
     }

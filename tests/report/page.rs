@@ -14,7 +14,7 @@ fn the_page_has_its_charts_and_table_and_needs_nothing_else() {
         r#"<code>CLAUDE.md</code><span class="bar"><i class="theirs" style="width:100.0%""#,
         r#"<code>GEMINI.md</code><span class="bar"><i class="ours" style="width:50.0%""#,
         "Claude Code <small>1 session</small>",
-        r#"title="1 stopped in time""#,
+        r#"title="1 blocked""#,
         r#"<table class="sortable">"#,
         r#"data-value="20">20</td>"#,
     ] {

@@ -77,8 +77,11 @@ fn adding_twice_changes_nothing_and_removing_restores_the_settings() {
 fn a_library_that_cannot_be_had_leaves_no_trace() {
     let scratch = Scratch::with(&[("../team/rules/a.md", "A")]);
     let gone = format!("file://{}/gone", scratch.top.display());
-    let cases =
-        [(&["../gone"][..], "not a folder"), (&[&gone], "cannot fetch"), (&["../team", "--ref", "main"], "has no ref")];
+    let cases = [
+        (&["../gone"][..], "not a folder"),
+        (&[&gone], "cannot fetch"),
+        (&["../team", "--ref", "main"], "has no branch or tag"),
+    ];
     for (arguments, cause) in cases {
         says(&scratch.run(&[&["library", "add"], arguments].concat()).exits(2).err, &[cause, "help: "]);
         assert!(tree(&scratch.root).is_empty());

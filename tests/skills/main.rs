@@ -66,7 +66,7 @@ fn an_on_demand_skill_gets_no_flag() {
 fn a_linked_folder_of_skills_needs_nothing() {
     let scratch = Scratch::with(&[(".agents/skills/ship/SKILL.md", ON_DEMAND)]);
     scratch.link(".claude/skills", "../.agents/skills");
-    assert_eq!(sync(&scratch).screen(), "1 skill in step.\n[exit 0]");
+    assert_eq!(sync(&scratch).screen(), "1 skill in sync.\n[exit 0]");
 }
 
 #[test]

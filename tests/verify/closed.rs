@@ -118,7 +118,7 @@ fn a_broken_check_in_the_base_fails_unless_the_change_fixes_or_removes_it() {
         scratch.run(&["verify", "--strict"]).exits(0);
         assert_fails(scratch.run(&["verify", "--staged"]), file);
         scratch.commit();
-        assert!(scratch.run(&BASE).err.contains("this change fixes a fault"), "{broken}");
+        assert!(scratch.run(&BASE).err.contains("this change fixes a problem"), "{broken}");
 
         std::fs::remove_file(scratch.path(file)).unwrap();
         scratch.commit();

@@ -220,7 +220,7 @@ fn under_pre_commit_a_range_is_judged_and_an_idle_run_is_no_pass() {
     assert!(under_pre_commit(&scratch, &range).exits(1).out.contains("src/b.ts:1"));
 
     let idle = under_pre_commit(&scratch, &[]).exits(0);
-    assert!(idle.err.contains("nothing was judged") && idle.err.contains("--from-ref"), "{idle:?}");
+    assert!(idle.err.contains("nothing was checked") && idle.err.contains("--from-ref"), "{idle:?}");
     assert_eq!(idle.out, "");
     under_pre_commit(&scratch, &[("CI", "true")]).exits(2);
     // A bot may amend a commit's message.

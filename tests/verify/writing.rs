@@ -12,7 +12,7 @@ fn the_new_options_read_back_as_they_were_given() {
     let mut arguments = vec!["rule", "add", "r", "Text.", "--path", "src/**", "--write", "ask", "--via", "make gen"];
     arguments.extend(["--command", "git commit", "--run", "deny", "--needs", "cargo test --features \"a,b\""]);
     arguments.extend(forbid.iter().flat_map(|expression| ["--forbid", expression]));
-    assert!(scratch.run(&arguments).exits(0).err.contains("no file of the tree is under"));
+    assert!(scratch.run(&arguments).exits(0).err.contains("no file in the project matches"));
     let expected = json!({
         "forbid": forbid,
         "commands": ["git commit"],
@@ -43,7 +43,7 @@ fn it_says_how_many_lines_match_today() {
         ("AGENTS.md", "No TODO.\n"),
     ]);
     let said = scratch.run(&["rule", "add", "a", "No TODO.", "--forbid", "TODO", "--proposed"]).exits(0).out;
-    assert!(said.contains("3 lines of the tree match today, in 2 files"), "{said}");
+    assert!(said.contains("3 existing lines match, in 2 files"), "{said}");
     let answer = scratch.run(&["rule", "add", "b", "No.", "--forbid", "TODO", "--path", "b.ts", "--json"]).json();
     assert_eq!(answer["matches"], 1);
 }

@@ -42,18 +42,18 @@ fn check_new(entry: &Listed, known: Option<&Listed>) -> Result<()> {
         );
     }
     if entry.has_credentials() {
-        let message = format!("`{}` holds credentials, and the settings are plain text that others read", entry.source);
+        let message = format!("`{}` contains credentials, which others could read in the settings file", entry.source);
         return Err(Error::new(message).help(source::HOW_TO_SIGN_IN));
     }
     if entry.git_ref.is_none() {
         return Ok(());
     }
     if !source::is_url(&entry.source) {
-        return Err(Error::new(format!("`{}` is a folder, which is read live and has no ref", entry.source))
+        return Err(Error::new(format!("`{}` is a folder, so it has no branch or tag to follow", entry.source))
             .help("leave out `--ref`, or name the repository by a `file://` URL"));
     }
     if known.is_some_and(|known| known.git_ref != entry.git_ref) {
-        return Err(Error::new(format!("the library `{}` is already there, with another ref", entry.source))
+        return Err(Error::new(format!("the library `{}` was already added with a different ref", entry.source))
             .help("remove it first"));
     }
     Ok(())

@@ -61,7 +61,7 @@ fn row(library: &Library, stack: &Stack) -> Vec<Span> {
     let pin = match &library.commit {
         Some(commit) => library::short(commit),
         None if source::is_url(&library.entry.source) => "not pinned",
-        None => "read live",
+        None => "local folder",
     };
     let rules = text::count(count_rules(library, stack), "rule");
     let state = match library.folder {

@@ -13,56 +13,64 @@ use crate::query::Site;
 use crate::stack::settings::{Listed, Settings};
 use crate::stack::source;
 
-/// Share rules between repositories, from a folder or a git repository
+/// Share rules between repositories
+///
+/// A library is a folder or a git repository with rules in its rules/ folder. Each git library is pinned to one commit
+/// in a lock file.
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:\n  inforce library add git@example.com:acme/rules.git\n  inforce library fetch")]
 pub enum Library {
-    /// Add a library to the settings, fetch it and allow it
+    /// Add a library to the settings, then fetch and trust it
     #[command(
         after_help = "Examples:\n  inforce library add ../company-rules\n  inforce library add https://example.com/acme/rules.git --ref stable --user\n  inforce library add ../company-rules --project payments"
     )]
     Add {
-        /// A folder, read live, or a git URL, pinned in the lock file
+        /// A folder, whose current files are always used, or a git URL, which is pinned to a commit
         source: String,
         /// The branch or tag that `update` follows
         #[arg(long = "ref", value_name = "REF")]
         git_ref: Option<String>,
-        /// For all of your projects, and not in this one's settings
+        /// Add it to your user settings, for all of your projects
         #[arg(long)]
         user: bool,
     },
-    /// Get the pinned commit of each library, and allow it
+    /// Download the pinned commit of each library, and trust it
     #[command(after_help = "Example:\n  inforce library fetch")]
     Fetch {
+        /// The library to fetch [default: all]
         source: Option<String>,
-        /// Only your own libraries
+        /// Fetch only the libraries in your user settings
         #[arg(long)]
         user: bool,
     },
-    /// Pin each library to its newest commit, and show which rules change
-    #[command(
-        after_help = "Examples:\n  inforce library update --dry-run\n  inforce library update\n  inforce library update --check    In CI: fail if a pin is behind"
-    )]
+    /// Pin each library to its latest commit, and show which rules change
+    #[command(after_help = "\
+Examples:
+  inforce library update --dry-run   Show what would change
+  inforce library update
+  inforce library update --check     In CI: fail if an update is available")]
     Update {
+        /// The library to update [default: all]
         source: Option<String>,
-        /// Only your own libraries
+        /// Update only the libraries in your user settings
         #[arg(long)]
         user: bool,
-        /// Show the changes, and keep the pins
+        /// Show the changes without updating the lock file
         #[arg(long)]
         dry_run: bool,
-        /// As --dry-run, and exit 1 if a pin is behind
+        /// Like --dry-run, but exit with 1 if an update is available
         #[arg(long)]
         check: bool,
     },
-    /// List the libraries, and whether each is in force
+    /// List the libraries and their state
     #[command(after_help = "Example:\n  inforce library list --json")]
     List,
     /// Remove a library from the settings and the lock file
     #[command(after_help = "Example:\n  inforce library remove ../company-rules")]
     Remove {
+        /// The library's folder or URL, as `inforce library list` prints it
         source: String,
-        /// From your own settings
+        /// Remove it from your user settings
         #[arg(long)]
         user: bool,
     },

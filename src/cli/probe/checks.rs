@@ -43,7 +43,7 @@ impl Trials {
             }
             if trial.went_on > 0 {
                 out.line(format!(
-                    "  At the end of its turn, the model was sent back {}.",
+                    "  The model tried to end its turn, and was sent back {}.",
                     text::count(trial.went_on, "time")
                 ));
             }

@@ -23,44 +23,49 @@ use crate::query::Site;
 use crate::query::status::Status;
 use crate::stack::Stack;
 
-/// Measure in the real hosts which rules arrive when, with no account and no token spent
+/// Test which rules reach the model in your real hosts
+///
+/// Runs each host on a temporary copy of your rules, with and without inforce. A scripted model stands in for the real
+/// one, so you need no account and spend no tokens. A result of 3/5 means that 3 of the 5 expected rules reached the
+/// model.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  inforce probe
-  inforce probe claude codex --html arrival.html
-  inforce probe gemini --only inforce --json
-  inforce probe claude --checks attempts.toml
+  inforce probe                                 Test every host on PATH
+  inforce probe claude --html probe.html        Test one host, and write an HTML report
+  inforce probe claude --checks attempts.toml   Test your guards and checks
 
-A file for --checks:
-  copy = ['src', 'scripts']      # what the attempts need, besides the rules
+The file for --checks lists what the scripted model should try:
+  copy = ['src', 'scripts']   # files that the attempts need, besides the rules
   [[attempt]]
   title = 'a push'
-  run = 'git push'               # or: write = 'src/a.ts' and text = '...'
-  caught = true                  # without this, it should pass
+  run = 'git push'            # or: write = 'src/a.ts' and text = '...'
+  caught = true               # leave this out if the attempt should be allowed
 
-Exit codes: 1 if a rule that is owed does not arrive with inforce, or an attempt goes otherwise than
-expected; 2 if a named host, or every host, went unmeasured.")]
+Exit codes:
+  0  Success
+  1  An expected rule did not reach the model with inforce, or an attempt had the wrong result
+  2  A host that you named could not be tested, or no host could")]
 pub struct Probe {
-    /// By default, every host on PATH
+    /// The hosts to test [default: every host on PATH]
     #[arg(value_name = "HOST", value_parser = host_names())]
     hosts: Vec<&'static Host>,
-    /// Measure only without inforce, or only with it
+    /// Test only without inforce (native), or only with it (inforce)
     #[arg(long, value_parser = ["native", "inforce"])]
     only: Option<String>,
-    /// Also write the results as one self-contained page
+    /// Also write the results to FILE as a standalone HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Measure the reference repositories, in place of this project
+    /// Test with inforce's built-in sample rules instead of this project's
     #[arg(long)]
     reference: bool,
     /// Give up on a host that sends no request for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 45)]
     timeout: u64,
-    /// Print an earlier `--json` report, and measure nothing
+    /// Print a report that was saved with --json, without running any host
     #[arg(long, value_name = "FILE", conflicts_with_all = ["hosts", "only"])]
     from: Option<PathBuf>,
-    /// Try the guards and checks: a scripted model writes and runs what this file lists, in a copy of the project
+    /// Test guards and checks: the scripted model tries the writes and commands in FILE, in a copy of the project
     #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "html", "reference", "from"])]
     checks: Option<PathBuf>,
 }
@@ -206,7 +211,9 @@ impl Probe {
 fn read_report(file: &Path) -> Result<Report> {
     let json = files::read(file, 1 << 28).map_err(|cause| Error::io("read the report", file, &cause))?;
     serde_json::from_slice(&json).map_err(|cause| {
-        Error::new(format!("this is no report: {cause}")).in_file(file).help("make one with `inforce probe --json`")
+        Error::new(format!("this is not a probe report: {cause}"))
+            .in_file(file)
+            .help("make one with `inforce probe --json`")
     })
 }
 

@@ -16,27 +16,30 @@ use crate::query::receipts::miss::{Inquiry, Miss, Reason};
 use crate::query::receipts::{Since, Timeline, otlp};
 use crate::stack::{Request, Stack};
 
-/// Show what this project's sessions received, when and why
+/// Show which rules a session received, when, and why
+///
+/// With no arguments, this lists the project's sessions. Name a session to see its timeline. A "hold" is a tool call
+/// that inforce denied once, so that the model would read the rules before retrying it.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  inforce receipts
-  inforce receipts last --text
-  inforce receipts last --rule AGENTS.md
-  inforce receipts --otlp --since 1d > receipts.jsonl")]
+  inforce receipts                         List the sessions
+  inforce receipts last                    Show the latest session
+  inforce receipts last --rule AGENTS.md   Did it get this rule? If not, why not?
+  inforce receipts --otlp --since 1d       Export logs for OpenTelemetry")]
 pub struct Receipts {
-    /// A session's id, the start of one, or `last`
+    /// A session id, a prefix of one, or `last`
     session: Option<String>,
-    /// Did the session get this rule, and in which wording? If not, why not?
+    /// Show which version of this rule the session got, or why it got none
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
-    /// Show the exact text of each reply
+    /// Show the exact text that inforce sent
     #[arg(long)]
     text: bool,
-    /// Print OTLP/JSON log records, one request a line, with no text of a rule or a prompt
+    /// Print OpenTelemetry logs (OTLP/JSON, one request per line). They contain no rule text and no prompts
     #[arg(long, conflicts_with_all = ["rule", "text"])]
     otlp: bool,
-    /// List or export only what is this recent: 12h, 30d, 8w, 1y, or a day such as 2026-01-31
+    /// List or export only recent activity. WHEN is an age (12h, 30d, 8w, 1y) or a date (2026-01-31)
     #[arg(long, value_name = "WHEN", conflicts_with_all = ["session", "rule", "text"])]
     since: Option<Since>,
 }

@@ -38,7 +38,7 @@ pub fn print(timeline: &Timeline, detail: Detail, out: &mut Out) {
 
 fn print_context(conversation: &Conversation, detail: Detail, out: &mut Out) {
     let mut unsent = vec![
-        ("still owed", &conversation.owed),
+        ("still pending", &conversation.owed),
         ("over the budget", &conversation.over_budget),
         ("only offered", &conversation.offered),
     ];
@@ -96,15 +96,15 @@ fn label(kind: What) -> (Style, &'static str) {
         What::Rewind => (BOLD, "rewind"),
         What::Loaded => (PLAIN, "by the host, inferred"),
         What::Repeated => (WARN, "again by the host, inferred"),
-        What::Typed => (PLAIN, "typed by the person"),
-        What::Given => (PLAIN, "sent at the launch"),
+        What::Typed => (PLAIN, "typed by the user"),
+        What::Given => (PLAIN, "sent at launch"),
         What::Delivery => (PLAIN, "sent"),
         What::Hold => (WARN, "held, and sent"),
         What::Refusal => (WARN, "refused"),
-        What::Ask => (WARN, "asked a person"),
-        What::GoOn => (WARN, "made to go on"),
+        What::Ask => (WARN, "asked the user"),
+        What::GoOn => (WARN, "told to continue"),
         What::Finding => (WARN, "finding"),
-        What::Mended => (PLAIN, "mended"),
+        What::Mended => (PLAIN, "fixed"),
     }
 }
 

@@ -14,7 +14,7 @@ const MAX_BARS: usize = 12;
 const MAX_DAILY: usize = 62;
 
 const COST_KEY: [(&str, &str); 2] = [("theirs", "loaded by the host"), ("ours", "sent by inforce")];
-const FINDINGS_KEY: [(&str, &str); 3] = [("ours", "stopped in time"), ("good", "mended"), ("bad", "not mended")];
+const FINDINGS_KEY: [(&str, &str); 3] = [("ours", "blocked"), ("good", "fixed"), ("bad", "not fixed")];
 
 struct Bar {
     /// HTML.
@@ -25,7 +25,7 @@ struct Bar {
 pub fn cost_by_rule(report: &Report) -> String {
     let dearest = report.rules.iter().filter(|row| row.chars > 0).take(MAX_BARS);
     let bars = dearest.map(|row| Bar { label: format!("<code>{}</code>", escaped(&row.name)), chars: row.chars_by });
-    bar_chart("Cost by rule <small>in characters, in all</small>", bars.collect())
+    bar_chart("Cost by rule <small>total characters</small>", bars.collect())
 }
 
 pub fn cost_by_host(report: &Report) -> String {
@@ -37,13 +37,13 @@ pub fn cost_by_host(report: &Report) -> String {
         let chars = Chars { host: host / total.sessions, inforce: inforce / total.sessions, repeated: 0 };
         bars.push(Bar { label, chars });
     }
-    bar_chart("Cost by host <small>in characters a session</small>", bars)
+    bar_chart("Cost by host <small>characters per session</small>", bars)
 }
 
 fn bar_chart(heading: &str, mut bars: Vec<Bar>) -> String {
     bars.sort_by_key(|bar| Reverse(bar.chars.total()));
     let Some(longest) = bars.first().map(|bar| bar.chars.total()) else {
-        return format!("<h2>{heading}</h2>\n<p class=\"faint\">No rule arrived.</p>\n");
+        return format!("<h2>{heading}</h2>\n<p class=\"faint\">No rule reached a model.</p>\n");
     };
     let mut rows = String::new();
     for Bar { label, chars } in bars {
@@ -71,7 +71,7 @@ pub fn findings_over_time(days: &[Day]) -> String {
     let first = &days[0].day;
     let last = &days[days.len() - 1].day;
     format!(
-        "<h2>Findings over time <small>up to {} a {unit}</small></h2>\n{}<div class=\"columns\">\n{columns}</div>\n\
+        "<h2>Findings over time <small>up to {} per {unit}</small></h2>\n{}<div class=\"columns\">\n{columns}</div>\n\
          <div class=\"axis\"><span>{first}</span><span>{last}</span></div>\n",
         grouped(highest),
         key(&FINDINGS_KEY)

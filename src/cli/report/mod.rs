@@ -14,20 +14,22 @@ use crate::query::Site;
 use crate::query::receipts::Since;
 use crate::query::report;
 
-/// Show what each rule has cost, which ones work, and which are never used
+/// Show what each rule costs, how often it is broken, and which are never used
+///
+/// Adds up this project's sessions on this machine. Cost is the number of characters that a rule adds to the model's
+/// context.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   inforce report
   inforce report --since 1y --html report.html
-  inforce report --since 2026-01-31 --json
 
-Exit codes: 1 if no session ran in that time.")]
+Exits with 1 if no session ran in that period.")]
 pub struct Report {
-    /// Count the sessions that are this recent: 12h, 30d, 8w, 1y, or a day such as 2026-01-31
+    /// Count only recent sessions. WHEN is an age (12h, 30d, 8w, 1y) or a date (2026-01-31)
     #[arg(long, value_name = "WHEN", default_value = "30d")]
     since: Since,
-    /// Also write the report as one self-contained page
+    /// Also write the report to FILE as a standalone HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }

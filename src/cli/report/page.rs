@@ -7,7 +7,7 @@ use crate::base::text::{count, grouped};
 use crate::query::report::{Report, Row};
 
 const FOOTER: &str = "Counted by <code>inforce report</code> from receipts. What a host loaded is inferred from \
-                      inforce's model of that host. A token is about four characters.";
+                      that host's known behaviour. A token is about four characters.";
 
 pub fn of(report: &Report, project: &str) -> String {
     let mut body = format!("<p class=\"lead\">{}</p>\n", prose(&words::basis(report)));
@@ -43,17 +43,17 @@ fn figures(report: &Report) -> String {
     let counted = report.rules.iter().filter(|row| row.is_counted());
     let arrived = counted.clone().filter(|row| row.sessions > 0).count();
     let figures = [
-        (format!("{} of {}", grouped(arrived), grouped(counted.count())), "rules arrived".to_owned()),
-        (grouped(total.chars / report.sessions), "characters a session".to_owned()),
+        (format!("{} of {}", grouped(arrived), grouped(counted.count())), "rules reached a model".to_owned()),
+        (grouped(total.chars / report.sessions), "characters per session".to_owned()),
         (grouped(total.holds), format!("calls held, {} refused", grouped(total.refusals))),
-        (grouped(total.findings), format!("findings, {} mended", grouped(total.mended))),
+        (grouped(total.findings), format!("findings, {} fixed", grouped(total.mended))),
     ];
     let cards = figures.map(|(figure, what)| format!("<div><b>{figure}</b><small>{what}</small></div>"));
     format!("<div class=\"cards figures\">{}</div>\n", cards.concat())
 }
 
 fn advice(report: &Report) -> String {
-    let mut html = "<h2>Worth doing</h2>\n".to_owned();
+    let mut html = "<h2>Suggestions</h2>\n".to_owned();
     if report.advice.is_empty() {
         html += &format!("<p>{}</p>\n", prose(&words::no_advice(report)));
     }

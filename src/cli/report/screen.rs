@@ -31,7 +31,7 @@ fn print_advice(report: &Report, out: &mut Out) {
         out.line(words::no_advice(report));
         return;
     }
-    out.spans(&[span(BOLD, "\nWorth doing")]);
+    out.spans(&[span(BOLD, "\nSuggestions")]);
     for advice in &report.advice {
         out.line(format!("- {}", advice.message));
         out.spans(&[span(DIM, format!("  {}", advice.help))]);
@@ -52,7 +52,7 @@ fn cells(row: &Row) -> Vec<Span> {
 
 fn in_all(total: &Total) -> String {
     format!(
-        "In all: {} ({} by the hosts, {} by inforce), {}, {} and {}.",
+        "Total: {} ({} by the hosts, {} by inforce), {}, {} and {}.",
         count(total.chars, "character"),
         grouped(total.chars_by.host),
         grouped(total.chars_by.inforce),

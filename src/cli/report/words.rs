@@ -18,7 +18,7 @@ pub const COLUMNS: [Column; 8] = [
     Column { heading: "holds", value: |row| row.holds },
     Column { heading: "refusals", value: |row| row.refusals },
     Column { heading: "findings", value: |row| row.findings },
-    Column { heading: "mended", value: |row| row.mended },
+    Column { heading: "fixed", value: |row| row.mended },
 ];
 
 /// What the report rests on.
@@ -27,7 +27,7 @@ pub fn basis(report: &Report) -> String {
     if report.sessions == 0 {
         return format!(
             "No session has run in this project since {since}. \
-             `--since 1y` looks further back, and `inforce status` shows whether the hooks are installed."
+             `--since 1y` includes older sessions, and `inforce status` shows whether the hooks are installed."
         );
     }
     format!("From {} on this machine since {since}.", count(report.sessions, "session"))
@@ -35,7 +35,7 @@ pub fn basis(report: &Report) -> String {
 
 pub fn no_advice(report: &Report) -> String {
     if report.sessions < ENOUGH_SESSIONS {
-        return format!("That is too few sessions to advise from: it takes {ENOUGH_SESSIONS}.");
+        return format!("Suggestions need at least {ENOUGH_SESSIONS} sessions.");
     }
     "Nothing stands out.".to_owned()
 }
@@ -52,19 +52,19 @@ pub fn footnotes(report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     let repeated = report.total.chars_by.repeated;
     if repeated > 0 {
-        notes.push(format!("Hosts loaded {} again that inforce had sent.", count(repeated, "character")));
+        notes.push(format!("Hosts loaded {} that inforce had already sent.", count(repeated, "character")));
     }
     let other = report.other_chars();
     if other > 0 {
         notes.push(format!(
-            "Rules that are gone, typed or another repository's cost {} more.",
+            "Rules that were removed, typed in a chat or from another repository cost {} more.",
             count(other, "character")
         ));
     }
     let uncounted = report.rules.iter().filter(|row| !row.is_counted()).count();
     if uncounted > 0 {
         notes.push(format!(
-            "Not listed: {} on demand, such as skills. Reading one leaves no receipt.",
+            "Not listed: {} on demand, such as skills. inforce does not record when they are read.",
             count(uncounted, "rule")
         ));
     }

@@ -14,48 +14,58 @@ use crate::rules::Rule;
 use crate::stack::record::{self, Draft, DraftValue};
 use crate::verify::{self, Tally};
 
-/// Write a new rule
+/// Create a rule in .inforce/rules/
+///
+/// A rule is text for the agent. Add --forbid, --write, --run or --needs to have inforce enforce it too.
 #[derive(clap::Args)]
 #[command(after_help = r"Examples:
-  inforce rule add money 'Amounts are integer cents.'
-  inforce rule add generated --path 'src/gen/**' --write deny --via 'make gen' 'Run `make gen`.'
-  inforce rule add no-log --path 'src/**' --forbid 'console\.log\(' 'Use the logger.'
-  inforce rule add pnpm --command 'npm install' --run deny 'Use pnpm.'
-  inforce rule add tests --path 'src/**' --command 'git commit' --needs 'cargo test' 'Test first.'
-  inforce rule add api/errors --proposed < draft.md")]
+  A rule for every session:
+    inforce rule add money 'Amounts are integer cents.'
+  Forbid a pattern in new code:
+    inforce rule add no-log --path 'src/**' --forbid 'console\.log\(' 'Use the logger.'
+  Protect generated files:
+    inforce rule add generated --path 'src/gen/**' --write deny --via 'make gen' 'Run `make gen`.'
+  Refuse a command:
+    inforce rule add pnpm --command 'npm install' --run deny 'Use pnpm.'
+  Require passing tests before a commit:
+    inforce rule add tests --path 'src/**' --command 'git commit' --needs 'cargo test' 'Test first.'
+  Read the text from a file:
+    inforce rule add api/errors --proposed < draft.md")]
 pub struct Add {
+    /// The rule's name. The file is .inforce/rules/ID.md
     id: String,
-    /// The rule. If absent, it is read from stdin, or else written in $EDITOR
+    /// The rule's text. If you leave it out, it is read from stdin, or $EDITOR is opened
     #[arg(allow_hyphen_values = true)]
     text: Option<String>,
-    /// A glob that the rule governs, from the project's root. With none, it always applies
+    /// Apply the rule only to files that match GLOB, relative to the project root. Can be repeated
     #[arg(long = "path", value_name = "GLOB")]
     paths: Vec<String>,
-    /// The line that the model gets at the start, in place of the rule's first
+    /// A one-line summary that the model sees at the start of a session [default: the rule's first line]
     #[arg(long)]
     description: Option<String>,
-    /// Not in force until `inforce rule accept`
+    /// Keep the rule inactive until you run `inforce rule accept`
     #[arg(long)]
     proposed: bool,
-    /// Make it a guard, which refuses writes to its paths or has a person asked
+    /// Guard the files under --path: refuse writes to them (deny), or ask you first (ask)
     #[arg(long, requires = "paths", value_parser = guard_words())]
     write: Option<Guard>,
-    /// A command that may change the guard's files
+    /// Allow this command to change the guarded files, for example their generator
     #[arg(long, value_name = "COMMAND", requires = "write")]
     via: Vec<String>,
-    /// A regular expression that no added line may match
+    /// Refuse added lines that match this regular expression
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     forbid: Vec<String>,
-    /// A command before which the rule arrives, in words: `git commit`
+    /// Send the rule before the agent runs this command, for example 'git commit'. Start with `!` to make an exception
     #[arg(long = "command", alias = "commands", value_name = "COMMAND")]
     commands: Vec<String>,
-    /// Refuse those commands, or have a person asked
+    /// Refuse the commands named by --command (deny), or ask you first (ask)
     #[arg(long, requires = "commands", value_parser = guard_words())]
     run: Option<Guard>,
-    /// A command that must pass on the files as they are: before those commands, or before the turn ends
+    /// Require this command to pass on the current files before --command runs. Without --command, it must pass before
+    /// the agent ends its turn. Can be repeated
     #[arg(long, value_name = "COMMAND")]
     needs: Vec<String>,
-    /// One of the `--needs` commands is enough
+    /// Require only one of the --needs commands to pass, instead of all
     #[arg(long, requires = "needs")]
     any: bool,
 }
@@ -120,8 +130,8 @@ fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
     let stack = site.stack_for(&[]).ok()?;
     let tally = verify::judge_all(site, &stack, vec![rule]).rules.pop()?;
     if tally.covers == Some(0) && !rule.scope.is_everywhere() {
-        let warning = Error::new("no file of the tree is under the rule's paths").in_file(&rule.origin.source);
-        out.warning(&warning.help("correct them, unless the files are yet to come"));
+        let warning = Error::new("no file in the project matches the rule's paths").in_file(&rule.origin.source);
+        out.warning(&warning.help("correct the paths, unless the files will be created later"));
     }
     if watches(Watches::Text) { Some(tally) } else { None }
 }

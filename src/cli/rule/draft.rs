@@ -14,7 +14,9 @@ const BRIEF: &str = include_str!("draft.md");
 /// The brief names this many rules in each list.
 const MAX_LISTED: usize = 80;
 
-/// Print a brief with which your agent turns prose rules into proposed checks
+/// Print a prompt that asks your agent to turn written rules into checks
+///
+/// The agent records each check as a proposed rule, which does nothing until you run `inforce rule accept`.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  claude \"$(inforce rule draft)\"\n  inforce rule draft > brief.md")]
 pub struct Draft {}
@@ -28,7 +30,7 @@ impl Draft {
         let prose = prose_rules(current().filter(|rule| !rule.has_checks()));
         if prose.is_empty() {
             if !out.as_json(&json!({ "brief": null, "files": [] })) {
-                out.line("This project has no rule in prose to draft a check from. `inforce rule add` writes one.");
+                out.line("This project has no written rule to turn into a check. Add one with `inforce rule add`.");
             }
             return Ok(Exit::Findings);
         }

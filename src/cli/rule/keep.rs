@@ -11,19 +11,26 @@ use crate::ledger::history;
 use crate::query::Site;
 use crate::stack::record::{self, Draft};
 
-/// List the rules that were typed in a session as `rule: ...`, or write some to the record
+/// Save rules that you typed in a chat as `rule: ...`
+///
+/// A typed rule lasts for one session. With no arguments, this lists the typed rules. Give their numbers to save them
+/// in .inforce/rules/.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  inforce rule keep\n  inforce rule keep 1 3\n  inforce rule keep 2 --id no-mocks")]
+#[command(after_help = "\
+Examples:
+  inforce rule keep                   List the typed rules
+  inforce rule keep 1 3               Save the first and the third
+  inforce rule keep 2 --id no-mocks   Save the second as `no-mocks`")]
 pub struct Keep {
-    /// Their numbers in the list
+    /// The numbers of the rules to save, from the list
     numbers: Vec<usize>,
-    /// Keep them all
+    /// Save all of the typed rules
     #[arg(long, conflicts_with = "numbers")]
     all: bool,
-    /// The id for the one rule, in place of one made from its words
+    /// The id of the saved rule, if you save only one [default: made from its text]
     #[arg(long, requires = "numbers")]
     id: Option<String>,
-    /// By default, the newest session here that has typed rules
+    /// The session to read [default: this project's latest session with typed rules]
     #[arg(long)]
     session: Option<String>,
 }
@@ -93,5 +100,5 @@ fn list(typed: &[String], out: &mut Out) {
     }
     let rows: Vec<_> = numbered().map(|(text, number)| vec![span(DIM, number), plain(text)]).collect();
     out.table("", &rows);
-    out.line("\nWrite some to the record with `inforce rule keep NUMBER...`, or all with `--all`.");
+    out.line("\nSave some with `inforce rule keep NUMBER...`, or all with `--all`.");
 }

@@ -11,7 +11,7 @@ use crate::base::Result;
 use crate::query::Site;
 use crate::stack::record;
 
-/// Keep the record of decisions in .inforce/rules/
+/// Create and manage the rules in .inforce/rules/
 #[derive(clap::Subcommand)]
 #[command(
     after_help = "Example:\n  inforce rule add migrations --path 'db/migrations/**' 'Never edit a migration that has shipped.'"
@@ -19,15 +19,20 @@ use crate::stack::record;
 pub enum Rule {
     Add(add::Add),
     Draft(draft::Draft),
-    /// Put a proposed rule in force
+    /// Activate a proposed rule
     #[command(after_help = "Example:\n  inforce rule accept api/errors")]
     Accept {
+        /// The id of the proposed rule
         id: String,
     },
-    /// Retire a rule in favour of another
+    /// Replace one rule with another
+    ///
+    /// The old rule's file stays, marked as superseded, and no longer applies.
     #[command(after_help = "Example:\n  inforce rule supersede money money-v2")]
     Supersede {
+        /// The id of the rule to retire
         old: String,
+        /// The id of the rule that replaces it
         new: String,
     },
     Keep(keep::Keep),

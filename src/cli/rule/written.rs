@@ -28,7 +28,7 @@ pub fn report(files: &[String], today: Option<&Tally>, site: &Site, out: &mut Ou
         out.line(format!("Wrote {file}"));
     }
     if files.is_empty() {
-        out.line("The record already says so. Nothing was changed.");
+        out.line("The rules are already up to date. Nothing was changed.");
     }
     if let Some(today) = today {
         out.line(matches_line(today));
@@ -38,11 +38,11 @@ pub fn report(files: &[String], today: Option<&Tally>, site: &Site, out: &mut Ou
 
 fn matches_line(today: &Tally) -> String {
     let verb = if today.findings == 1 { "matches" } else { "match" };
-    let count = format!("{} of the tree {verb} today", text::count(today.findings, "line"));
+    let count = format!("{} {verb}", text::count(today.findings, "existing line"));
     if today.findings == 0 {
         return format!("{count}.");
     }
     let option = if today.proposed { " --proposed" } else { "" };
     let files = text::count(today.files, "file");
-    format!("{count}, in {files}. Only new lines count; `inforce verify --all{option}` lists the old.")
+    format!("{count}, in {files}. Only new lines are refused; `inforce verify --all{option}` lists these.")
 }

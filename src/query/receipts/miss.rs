@@ -114,7 +114,7 @@ impl Inquiry<'_> {
         let in_stack = self.stack.rules.iter().map(|rule| rule.id.as_str());
         let known: Vec<&str> = in_stack.chain(self.ids_in_ledger()).collect();
         let nearest = nearest(id, &known).map(str::to_owned);
-        Miss { nearest, ..Miss::new(Reason::NoSuchRule, "the project has no rule of that id") }
+        Miss { nearest, ..Miss::new(Reason::NoSuchRule, "the project has no rule with that id") }
     }
 
     /// For a rule that applied, or that was switched off by its id.
@@ -133,9 +133,7 @@ impl Inquiry<'_> {
                 Reason::OverBudget,
                 "it was over the budget. Shorten it or the other rules, or raise the `budget` setting",
             ),
-            Why::Owed => {
-                Miss::new(Reason::StillOwed, "it was still owed: no later event of the host had room to carry it")
-            }
+            Why::Owed => Miss::new(Reason::StillOwed, "it was still pending: no later hook reply had room for it"),
             Why::Needless => self.needless(unsent, rule),
         })
     }
@@ -197,7 +195,7 @@ impl Inquiry<'_> {
         if rule.when() == When::Paths && self.touched_under(rule).is_none() {
             let globs = quoted(rule.scope.paths());
             miss.notes.push(format!(
-                "A checkout or an editor may only have renewed that file. If so, no file under {globs} was touched."
+                "Git or an editor may just have recreated that file. If so, no file under {globs} was touched."
             ));
         }
         Some(miss)
@@ -241,7 +239,7 @@ impl Inquiry<'_> {
                 Some(Miss::new(Reason::SameText, format!("it is another name for `{of}`, which arrived")))
             }
             status => {
-                let mut message = format!("it is not in force, but {}", status.name());
+                let mut message = format!("it is not active: its status is {}", status.name());
                 if let Some(other) = status.by() {
                     message += &format!("; see `{other}`");
                 }
@@ -270,26 +268,27 @@ impl Inquiry<'_> {
 
     fn by_scope(&self, rule: &Rule) -> Miss {
         if rule.when() == When::Always {
-            return self.unexplained(rule, "it is always on now, but it did not apply then".to_owned());
+            return self
+                .unexplained(rule, "it is an always-on rule now, but it did not apply during the session".to_owned());
         }
         let refusals = self.timeline.events().filter(|event| event.kind == What::Refusal);
         if let Some(path) = refusals.flat_map(|event| &event.paths).find(|path| rule.scope.governs(path, false)) {
             return Miss::new(
                 Reason::Refused,
-                format!("the call that touched `{path}` was refused, and so brought no rule"),
+                format!("the call that touched `{path}` was refused, so no rule was sent for it"),
             );
         }
         if let Some(path) = self.touched_under(rule) {
             return match rule.agents {
                 Agents::Both => {
-                    self.unexplained(rule, format!("`{path}` was touched, but it did not apply to that then"))
+                    self.unexplained(rule, format!("`{path}` was touched, but the rule did not cover it at the time"))
                 }
                 _ => Miss::new(Reason::OtherAgent, format!("`{path}` was touched by an agent that it is not for")),
             };
         }
         let globs = rule.scope.paths();
         if globs.is_empty() {
-            return Miss::new(Reason::NotTouched, "it has no glob that can be read; `inforce check` says why");
+            return Miss::new(Reason::NotTouched, "it has no valid glob; `inforce check` says why");
         }
         let mut message = format!("no file under its globs was touched: {}", quoted(globs));
         if !rule.commands.is_empty() {
@@ -301,7 +300,7 @@ impl Inquiry<'_> {
     /// For a rule that would have arrived, had it been as it is now.
     fn unexplained(&self, rule: &Rule, message: String) -> Miss {
         if self.has_changed_since(rule) {
-            return Miss::new(Reason::WrittenLater, "it was written after the session, at least as it is now");
+            return Miss::new(Reason::WrittenLater, "its current version was written after the session");
         }
         Miss::new(Reason::Unknown, message)
     }
@@ -327,7 +326,7 @@ impl Inquiry<'_> {
         }
         if !self.past.records_switches() && !self.off.is_empty() {
             notes.push(format!(
-                "This ledger does not say which switches were off. Now these are: {}.",
+                "This session did not record which switches were off. These are off now: {}.",
                 quoted(self.off)
             ));
         }

@@ -25,7 +25,7 @@ impl FromStr for Since {
             return Ok(Self(now.saturating_sub(age)));
         }
         match start_of_day(written) {
-            Some(start) if start > now => Err("that day has not begun"),
+            Some(start) if start > now => Err("that date is in the future"),
             Some(start) => Ok(Self(start)),
             None => Err("write an age, such as 12h, 30d, 8w or 1y, or a day, such as 2026-01-31"),
         }

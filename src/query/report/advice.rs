@@ -66,14 +66,16 @@ fn never_arrived(rows: &[(Row, &Rule)], tallies: &[Tally]) -> Option<Advice> {
     let sessions = count(fewest_chances, "session");
     let message = match unused.as_slice() {
         [] => return None,
-        [only] => format!("The path rule `{}` never arrived in {sessions}.", only.name),
-        several => format!("{} never arrived in {sessions}: {}.", count(several.len(), "path rule"), named(several)),
+        [only] => format!("The path rule `{}` never reached a model in {sessions}.", only.name),
+        several => {
+            format!("{} never reached a model in {sessions}: {}.", count(several.len(), "path rule"), named(several))
+        }
     };
     Some(Advice {
         kind: Kind::NeverArrived,
         rules: unused.iter().map(|row| row.id.clone()).collect(),
         message,
-        help: "Either nobody worked there, or the globs are wrong. `inforce check` names those that match no file.",
+        help: "Either no agent touched those files, or the globs are wrong. `inforce check` finds unused globs.",
     })
 }
 
@@ -106,12 +108,12 @@ fn dearest(rows: &[(Row, &Rule)]) -> Option<Advice> {
     }
     let all: usize = rows.iter().map(|(row, _)| row.chars).sum();
     let message = format!(
-        "`{}` is the dearest always-on rule: {} characters a session, and {}% of what the rules cost.",
+        "`{}` is the most expensive always-on rule: {} characters per session, {}% of the total.",
         row.name,
         grouped(each),
         row.chars * 100 / all
     );
-    let help = "Move what concerns only some files into path rules, and what is seldom needed into a skill.";
+    let help = "Move text about specific files into path rules, and rarely needed text into a skill.";
     Some(Advice { kind: Kind::Dearest, rules: vec![row.id.clone()], message, help })
 }
 
@@ -121,13 +123,13 @@ fn broken_most(rows: &[(Row, &Rule)]) -> Option<Advice> {
         return None;
     }
     let message = format!(
-        "`{}` is broken most: {}, of which {} stopped in time and {} mended.",
+        "`{}` is broken most often: {} ({} blocked, {} fixed afterwards).",
         row.name,
         count(row.findings, "finding"),
         grouped(row.stopped),
         grouped(row.mended)
     );
-    let help = "Say in its text what to do instead, or narrow it if it catches honest work.";
+    let help = "Make its text say what to do instead, or narrow it if it blocks valid changes.";
     Some(Advice { kind: Kind::BrokenMost, rules: vec![row.id.clone()], message, help })
 }
 
@@ -135,7 +137,7 @@ fn large_and_held(rows: &[(Row, &Rule)]) -> Option<Advice> {
     let row = most(rows, |row| if row.size >= LARGE && row.holds >= OFTEN { row.holds * row.size } else { 0 })?;
     let message =
         format!("`{}` has {} characters, and caused {}.", row.name, grouped(row.size), count(row.holds, "hold"));
-    let help = "Each hold costs a turn. Split the rule, and give each part only the paths that need it.";
+    let help = "A hold makes the agent retry a call after reading the rule. Split it, and narrow each part's paths.";
     Some(Advice { kind: Kind::LargeAndHeld, rules: vec![row.id.clone()], message, help })
 }
 
