@@ -66,11 +66,19 @@ pub fn lines(path: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
 
 /// The decoded text of a file, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    match read(path, MAX_FILE) {
-        Ok(bytes) => super::text::decode(bytes).map(Some).map_err(|error| error.in_file(path)),
-        Err(cause) if is_absent(&cause) => Ok(None),
-        Err(cause) => Err(Error::io("read the file", path, &cause)),
-    }
+    Ok(read_text_checked(path)?.map(|(text, _)| text))
+}
+
+/// Reads a file as [`read_text`] does, and also says whether any bytes were invalid.
+pub fn read_text_checked(path: &Path) -> Result<Option<(String, bool)>> {
+    let bytes = match read(path, MAX_FILE) {
+        Ok(bytes) => bytes,
+        Err(cause) if is_absent(&cause) => return Ok(None),
+        Err(cause) => return Err(Error::io("read the file", path, &cause)),
+    };
+    let decoded = super::text::Decoded::new(&bytes);
+    let text = decoded.normalized().map_err(|error| error.in_file(path))?;
+    Ok(Some((text, decoded.has_invalid_bytes)))
 }
 
 pub fn is_absent(cause: &io::Error) -> bool {

@@ -2,52 +2,54 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use super::{Error, Result};
 
 /// Git takes a file for binary if there is a zero among this many bytes at its start.
 pub const BINARY_HEAD: usize = 8000;
 
-/// Decodes UTF-8, UTF-16 or Windows-1252, and ends every line with `\n`.
-pub fn decode(bytes: Vec<u8>) -> Result<String> {
-    let mut text = match Encoding::for_bom(&bytes).or_else(|| bare_utf16(&bytes)) {
-        Some((encoding, mark)) if encoding != UTF_8 => encoding.decode_without_bom_handling(&bytes[mark..]).0.into(),
-        _ => String::from_utf8(bytes).unwrap_or_else(|mixed| mend(mixed.as_bytes())),
-    };
-    if text.as_bytes().contains(&0) {
-        return Err(Error::new("the file is binary, not text").help("save it as UTF-8 text"));
-    }
-    if text.starts_with('\u{feff}') {
-        text = text.trim_start_matches('\u{feff}').to_owned();
-    }
-    if text.contains('\r') {
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-    }
-    Ok(text)
+/// A file's text, with its line ends as they were saved.
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether some bytes were not valid, and so became U+FFFD.
+    pub has_invalid_bytes: bool,
 }
 
-/// UTF-16 without a mark shows as a zero in every other byte of its ASCII characters.
-fn bare_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    let start = &bytes[..bytes.len().min(512)];
-    if !start.contains(&0) || !bytes.len().is_multiple_of(2) {
-        return None;
+impl<'a> Decoded<'a> {
+    /// Reads bytes as UTF-8, unless a byte order mark says that they are UTF-16.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
+        Self { text, has_invalid_bytes }
     }
-    let ascii =
-        |at: usize| start.chunks_exact(2).filter(|unit| unit[1 - at] == 0 && (9..127).contains(&unit[at])).count();
-    [(UTF_16LE, ascii(0)), (UTF_16BE, ascii(1))]
-        .into_iter()
-        .find(|(_, count)| count * 4 > start.len())
-        .map(|(encoding, _)| (encoding, 0))
+
+    /// Returns the text with `\n` for every line end, or an error if it is binary.
+    pub fn normalized(&self) -> Result<String> {
+        if self.text.contains('\0') {
+            return Err(Error::new("the file is binary, not text").help("save it as UTF-8 text"));
+        }
+        let text = self.text.trim_start_matches('\u{feff}');
+        if !text.contains('\r') {
+            return Ok(text.to_owned());
+        }
+        Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+    }
 }
 
-/// Line by line, so that one line pasted from a Windows editor does not garble the UTF-8 around it.
-fn mend(bytes: &[u8]) -> String {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    bytes
-        .split_inclusive(|byte| *byte == b'\n')
-        .map(|line| str::from_utf8(line).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Cow::from))
-        .collect()
+/// Turns a file's bytes into text in which every line ends with `\n`. Invalid bytes become U+FFFD.
+pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
+    Decoded::new(bytes.as_ref()).normalized()
+}
+
+/// Returns the exact text of a file that is about to be edited, with any byte order mark.
+///
+/// We write only UTF-8, so an edit of any other file would change bytes that are not ours.
+pub fn require_utf8(bytes: &[u8]) -> Result<&str> {
+    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let first_invalid = valid.find('\0').unwrap_or(valid.len());
+    if first_invalid < bytes.len() {
+        let error = Error::new("the file is not UTF-8, and inforce writes only UTF-8");
+        return Err(error.at_line(line_at(valid, first_invalid)).help("save it as UTF-8"));
+    }
+    Ok(valid)
 }
 
 /// The words of a text, joined by single spaces.

@@ -53,7 +53,11 @@ pub fn plan(root: &Path, present: &Present, drafts: &[Draft], hosts: &[&str]) ->
         kept.insert(path);
     }
     for (path, old) in present.files.iter().filter(|(path, _)| !kept.contains(*path)) {
-        changes.push(Change::new(path, Some(old.bytes.clone()), old.without_block(), Some(old), None));
+        let after = old.without_block();
+        if after.is_some() {
+            text::require_utf8(&old.bytes).map_err(|error| error.in_file(path.as_str()))?;
+        }
+        changes.push(Change::new(path, Some(old.bytes.clone()), after, Some(old), None));
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(changes)
@@ -79,7 +83,9 @@ fn write(root: &Path, path: &RepoPath, old: Option<&Holding>, draft: &Draft, hos
         return Ok(None);
     }
 
-    let saved = Saved::new(before.as_deref().unwrap_or_default())?;
+    let bytes = before.as_deref().unwrap_or_default();
+    text::require_utf8(bytes)?;
+    let saved = Saved::new(bytes)?;
     let after = match &draft.shell.front {
         Some(front) => saved.replaced_by(&format!("{front}{}", marked.written())),
         None => saved.with_block(old.map(|old| &old.found), &marked.written()),
@@ -88,7 +94,7 @@ fn write(root: &Path, path: &RepoPath, old: Option<&Holding>, draft: &Draft, hos
         let message = "with the copies, this file would pass the limit of 4 MiB, and then none of it is read";
         return Err(Error::new(message).help("give the longest rules `paths`, or `when: on-demand`"));
     }
-    if !matches!(copy::find(&text::decode(after.clone())?), Ok(Some(_))) {
+    if !matches!(copy::find(&text::decode(&after)?), Ok(Some(_))) {
         let message = "the file ends inside a code fence, so a block below it would be read as code";
         return Err(Error::new(message).help("close the fence; nothing was changed"));
     }
@@ -151,7 +157,7 @@ impl Change {
 
     /// Before and after, for a diff.
     pub fn texts(&self) -> [String; 2] {
-        [&self.before, &self.after].map(|bytes| text::decode(bytes.clone().unwrap_or_default()).unwrap_or_default())
+        [&self.before, &self.after].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()).unwrap_or_default())
     }
 }
 

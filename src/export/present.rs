@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::carrier;
 use super::saved::{self, Saved};
-use crate::base::{Error, Result, files, text};
+use crate::base::{Error, Result, files};
 use crate::hosts::recipients::{self, Recipient};
 use crate::repo::RepoPath;
 use crate::rules::copy::{self, Found, Holder, Part, SPARE_FOLDER};
@@ -31,10 +31,9 @@ impl Present {
             // We never wrote through such a link, and what cannot be read as text holds no block.
             let Ok(path) = target(root, &name) else { continue };
             let Ok(Some(bytes)) = saved::bytes_of(&path.under(root)) else { continue };
-            let Ok(whole) = text::decode(bytes.clone()) else { continue };
-            let block = copy::find(&whole).map_err(|fault| fault.in_file(path.as_str()).to_error())?;
+            let Ok(saved) = Saved::new(&bytes) else { continue };
+            let block = copy::find(&saved.text).map_err(|fault| fault.in_file(path.as_str()).to_error())?;
             if let Some(block) = block {
-                let saved = Saved::new(&bytes).map_err(|error| error.in_file(path.as_str()))?;
                 found.insert(path, Holding { bytes, saved, found: block });
             }
         }

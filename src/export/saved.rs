@@ -9,21 +9,11 @@ const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Debug, Clone, Default)]
 pub struct Saved {
-    encoding: Encoding,
-    /// Each with its line end. They are the lines of `text`, and need not be valid UTF-8.
+    has_byte_order_mark: bool,
+    /// Each with its line end. They are the lines of `text`.
     lines: Vec<Vec<u8>>,
     /// Decoded, with `\n` for every line end.
     pub text: String,
-}
-
-#[derive(Debug, Clone, Default)]
-enum Encoding {
-    #[default]
-    Bytes,
-    MarkedUtf8,
-    Utf16 {
-        is_big_endian: bool,
-    },
 }
 
 /// The bytes of a file, or `None` if there is no such file.
@@ -36,20 +26,14 @@ pub fn bytes_of(file: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 impl Saved {
+    /// Only a UTF-8 file comes back byte for byte. Call [`text::require_utf8`] before you replace a user's file.
     pub fn new(bytes: &[u8]) -> Result<Self> {
-        let (encoding, body) = match bytes {
-            [0xff, 0xfe, rest @ ..] => (Encoding::Utf16 { is_big_endian: false }, from_utf16(rest, u16::from_le_bytes)),
-            [0xfe, 0xff, rest @ ..] => (Encoding::Utf16 { is_big_endian: true }, from_utf16(rest, u16::from_be_bytes)),
-            _ => match bytes.strip_prefix(UTF_8_MARK) {
-                Some(rest) => (Encoding::MarkedUtf8, rest.to_vec()),
-                None => (Encoding::Bytes, bytes.to_vec()),
-            },
-        };
-        let saved = Self { encoding, lines: lines_of(&body), text: text::decode(bytes.to_vec())? };
-        if body.contains(&0) || saved.joined(&saved.lines) != bytes {
-            return Err(Error::new("the file is not UTF-8, which is all that hosts read").help("save it as UTF-8"));
-        }
-        Ok(saved)
+        let decoded = text::Decoded::new(bytes);
+        Ok(Self {
+            has_byte_order_mark: bytes.starts_with(UTF_8_MARK),
+            lines: lines_of(decoded.text.as_bytes()),
+            text: decoded.normalized()?,
+        })
     }
 
     /// With `block` in the place of `old`, or else at the end, below a blank line.
@@ -106,20 +90,8 @@ impl Saved {
 
     fn joined(&self, lines: &[Vec<u8>]) -> Vec<u8> {
         let body = lines.concat();
-        match self.encoding {
-            Encoding::Bytes => body,
-            Encoding::MarkedUtf8 => [UTF_8_MARK, &body].concat(),
-            Encoding::Utf16 { is_big_endian } => {
-                let text = format!("\u{feff}{}", String::from_utf8_lossy(&body));
-                text.encode_utf16().flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
-            }
-        }
+        if self.has_byte_order_mark { [UTF_8_MARK, &body].concat() } else { body }
     }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Vec<u8> {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into_bytes()
 }
 
 /// What `text::decode` takes for one line end, longest first.

@@ -58,7 +58,7 @@ impl Copier<'_> {
         for rule in self.rules() {
             if !copies.contains_key(&rule.origin.file) {
                 let file = self.mapping.scratch_path(&rule.origin.file);
-                let Marked { bytes, sentinels } = Marked::new(rule);
+                let Marked { bytes, sentinels } = Marked::new(rule)?;
                 self.rig.write(&file, bytes)?;
                 copies.insert(rule.origin.file.clone(), Copy { file, sentinels });
             }

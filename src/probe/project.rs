@@ -130,8 +130,7 @@ impl<'a> Probe<'a> {
             if rule.mode == Mode::Automatic && !self.is_always_on(rule) {
                 subject.path = path_for(rule, &rows, rig);
             }
-            // Text added as UTF-8 would garble a file that is not.
-            if rule.mode == Mode::Automatic && self.is_always_on(rule) && std::fs::read_to_string(&copy.file).is_ok() {
+            if rule.mode == Mode::Automatic && self.is_always_on(rule) {
                 let sentinel = sentinel(&format!("edit {}", rule.id));
                 subject.edit = Some(Addition { file: copy.file.clone(), sentinel });
             }

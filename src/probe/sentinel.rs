@@ -1,6 +1,6 @@
 //! Sentinels: made-up words whose presence in a request shows that a text has arrived.
 
-use crate::base::{Digest, files, text};
+use crate::base::{Digest, Result, files, text};
 use crate::rules::Rule;
 use crate::rules::sections::Outline;
 
@@ -21,16 +21,18 @@ pub struct Marked {
 }
 
 impl Marked {
-    pub fn new(rule: &Rule) -> Self {
+    /// Refuses a file that is not UTF-8, since a UTF-8 copy would not show what hosts make of the original.
+    pub fn new(rule: &Rule) -> Result<Self> {
         let original = files::read(&rule.origin.file, files::MAX_FILE).unwrap_or_default();
-        let whole = match text::decode(original.clone()) {
-            Ok(whole) if rule.says_something() => whole,
-            _ => return Self { bytes: original, sentinels: Vec::new() },
-        };
+        if !rule.says_something() {
+            return Ok(Self { bytes: original, sentinels: Vec::new() });
+        }
+        let whole = text::require_utf8(&original).and_then(text::decode);
+        let whole = whole.map_err(|error| error.in_file(&rule.origin.source))?;
         let frontmatter: String = whole.split_inclusive('\n').take(rule.first_line - 1).collect();
         let (body, sentinels) = with_sentinels(&rule.text);
         let text = format!("{frontmatter}{}\n", body.trim_end());
-        Self { bytes: saved_like(&original, &text), sentinels }
+        Ok(Self { bytes: saved_like(&original, &text), sentinels })
     }
 }
 
@@ -65,14 +67,9 @@ fn with_sentinels(text: &str) -> (String, Vec<String>) {
     (marked, sentinels)
 }
 
-/// With the line endings, the byte order mark and the encoding of the original.
+/// With the line endings and the byte order mark of the original.
 fn saved_like(original: &[u8], text: &str) -> Vec<u8> {
     let text = if original.contains(&b'\r') { text.replace('\n', "\r\n") } else { text.to_owned() };
-    let with_mark = format!("\u{feff}{text}");
-    match original {
-        [0xff, 0xfe, ..] => with_mark.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        [0xfe, 0xff, ..] => with_mark.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        [0xef, 0xbb, 0xbf, ..] => with_mark.into_bytes(),
-        _ => text.into_bytes(),
-    }
+    let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
+    format!("{mark}{text}").into_bytes()
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::Error;
+use crate::base::{Error, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +36,13 @@ impl Fault {
         Self::error(code, error.message, error.help.unwrap_or_default())
             .in_file(&error.file.unwrap_or_default())
             .at_line(error.line.unwrap_or(1))
+    }
+
+    /// Returns the warning for a file in which some bytes were replaced. `text` has `\n` for every line end.
+    pub fn invalid_bytes(text: &str) -> Self {
+        let message = "the file holds bytes that are not valid UTF-8, which are read as `\u{fffd}`";
+        let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        Self::warning("invalid-encoding", message, "save it as UTF-8").at_line(text::line_at(text, first))
     }
 
     pub fn in_file(mut self, file: &str) -> Self {

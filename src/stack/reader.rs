@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
             Error::new(format!("the file cannot be read: {cause}"))
                 .help("make it a readable text file, or list it under `ignore`")
         };
-        match files::read(file, files::MAX_FILE).map_err(unreadable).and_then(text::decode) {
+        match files::read(file, files::MAX_FILE).map_err(unreadable).and_then(|bytes| self.decode(&bytes, source)) {
             Ok(text) => {
                 self.bytes += text.len();
                 Some(text)
@@ -138,6 +138,15 @@ impl<'a> Reader<'a> {
                 None
             }
         }
+    }
+
+    fn decode(&mut self, bytes: &[u8], source: &str) -> Result<String, Error> {
+        let decoded = text::Decoded::new(bytes);
+        let text = decoded.normalized()?;
+        if decoded.has_invalid_bytes {
+            self.faults.push(Fault::invalid_bytes(&text).in_file(source));
+        }
+        Ok(text)
     }
 
     pub fn keep(&mut self, rule: Rule) {

@@ -128,7 +128,10 @@ impl Settings {
 
     fn merge(&mut self, path: &Path, file: &str, is_users: bool, faults: &mut Vec<Fault>) -> Result<()> {
         let named = |error: Error| Error { file: Some(file.to_owned()), ..error };
-        let Some(source) = files::read_text(path).map_err(named)? else { return Ok(()) };
+        let Some((source, has_invalid_bytes)) = files::read_text_checked(path).map_err(named)? else { return Ok(()) };
+        if has_invalid_bytes {
+            faults.push(Fault::invalid_bytes(&source).in_file(file));
+        }
         if source.len() > MAX_BYTES {
             let message = "the settings are larger than the limit of 64 KiB";
             return Err(Error::new(message).in_file(file).help("use globs in place of long lists"));

@@ -99,7 +99,7 @@ impl Content {
         let is_too_large = bytes.len() as u64 > MAX_FILE;
         if bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
             // Git takes UTF-16 for binary, but it has lines, and hooks judge them.
-            match text::decode(bytes[..bytes.len().min(MAX_FILE as usize)].to_vec()) {
+            match text::decode(&bytes[..bytes.len().min(MAX_FILE as usize)]) {
                 Ok(_) if is_too_large => return Self::Unknown,
                 Ok(text) => return Self::Text(text),
                 Err(_) if !is_declared_text => return Self::Binary,

@@ -18,7 +18,7 @@ fn remove_gives_back_the_same_bytes() {
         b"Own.\r\nMixed.\nMore.\r\n  ",
         b"\xef\xbb\xbf",
         b"\xef\xbb\xbf---\ntitle: x\n---\nOwn.\n",
-        b"Caf\xe9.\r\n",
+        "Café.\r\n".as_bytes(),
     ];
     for bytes in files {
         let scratch = Scratch::with(&[ALWAYS, DB]);
@@ -83,12 +83,23 @@ fn an_editors_white_space_is_no_edit() {
 }
 
 #[test]
-fn a_block_is_removed_from_a_file_that_became_utf_16() {
-    let utf_16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let scratch = exported(&[ALWAYS, AGENTS]);
-    scratch.write("AGENTS.md", utf_16(&scratch.read("AGENTS.md")));
-    scratch.run(&["export", "--remove"]).exits(0);
-    assert_eq!(fs::read(scratch.path("AGENTS.md")).unwrap(), utf_16(AGENTS.1));
+fn a_block_in_a_file_that_is_not_utf8_is_read_but_not_written() {
+    let savings: [fn(&str) -> Vec<u8>; 2] = [
+        |text| [b"Caf\xe9.\n", text.as_bytes()].concat(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for save in savings {
+        let scratch = exported(&[ALWAYS, AGENTS]);
+        scratch.write("AGENTS.md", save(&scratch.read("AGENTS.md")));
+        scratch.run(&["export", "--check"]).exits(0);
+
+        scratch.write(ALWAYS.0, "OTHERWORD\n");
+        let before = tree(&scratch);
+        for arguments in [&["export"][..], &["export", "--remove"]] {
+            says(&scratch.run(arguments).exits(2).err, &["AGENTS.md:1", "not UTF-8", "save it as UTF-8"]);
+            assert_eq!(tree(&scratch), before);
+        }
+    }
 }
 
 #[test]

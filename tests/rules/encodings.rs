@@ -9,8 +9,6 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-8 with a mark", marked.clone().into()),
         ("UTF-16 LE", utf16(&format!("\u{feff}{crlf}"), u16::to_le_bytes)),
         ("UTF-16 BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 without a mark", utf16(text, u16::to_le_bytes)),
-        ("Windows-1252", encoding_rs::WINDOWS_1252.encode(&crlf).0.into()),
         ("CRLF", crlf.into()),
         ("CR", text.replace('\n', "\r").into()),
         ("no final newline", text.trim_end().into()),
@@ -39,10 +37,30 @@ fn every_encoding_gives_the_same_settings() {
 }
 
 #[test]
-fn one_windows_line_does_not_garble_the_utf8_around_it() {
+fn a_rule_with_invalid_bytes_is_delivered_with_a_warning() {
     let scratch = Scratch::new();
-    scratch.write("AGENTS.md", ["日本語\n".as_bytes(), b"caf\xe9\n"].concat());
-    assert_eq!(scratch.texts(&["resolve"]), ["日本語\ncafé"]);
+    scratch.write("AGENTS.md", ["日本語\r\n".as_bytes(), b"caf\xe9\r\n"].concat());
+    assert_eq!(scratch.texts(&["resolve"]), ["日本語\ncaf\u{fffd}"]);
+    says(&scratch.run(&["list"]).exits(0).err, &["AGENTS.md:2", "not valid UTF-8", "save it as UTF-8"]);
+    says(&scratch.run(&["check"]).exits(0).out, &["warning[invalid-encoding]"]);
+
+    scratch.write("AGENTS.md", "A real \u{fffd} is valid.\n");
+    assert_eq!(scratch.run(&["list"]).exits(0).err, "");
+}
+
+#[test]
+fn settings_with_invalid_bytes_are_followed_with_a_warning() {
+    let scratch = Scratch::with(&[("AGENTS.md", "Text."), ("web/AGENTS.md", "Text.")]);
+    scratch.write(CONFIG, b"ignore = [\"web/**\"]\n# caf\xe9\n");
+    assert_eq!(scratch.ids(&["list"]), ["AGENTS.md"]);
+    says(&scratch.run(&["list"]).exits(0).err, &["config.toml:2", "not valid UTF-8"]);
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_reported() {
+    let scratch = Scratch::new();
+    scratch.write("AGENTS.md", utf16("Text.\n", u16::to_le_bytes));
+    says(&scratch.run(&["check"]).exits(1).out, &["error[file-unreadable]", "save it as UTF-8"]);
 }
 
 #[test]

@@ -95,13 +95,10 @@ fn accept_changes_no_other_byte() {
         "---\n# Why\nstatus: proposed   # voilà\npaths:\n  - src/**\n---\n\nstatus: proposed?  ",
         "\n---\n  status: proposed\n  paths: src/**\n---\nCafé\n",
     ];
-    let savings: [fn(&str) -> Vec<u8>; 6] = [
+    let savings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| text.replace('\n', "\r").into(),
-        |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
-        |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
-        |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
     ];
     let scratch = Scratch::new();
     for (layout, save) in layouts.iter().flat_map(|layout| savings.map(|save| (layout, save))) {
@@ -109,6 +106,27 @@ fn accept_changes_no_other_byte() {
         scratch.run(&["rule", "accept", "a"]).exits(0);
         assert_eq!(fs::read(scratch.path(A)).unwrap(), save(&layout.replacen("proposed", "active", 1)), "{layout}");
     }
+}
+
+#[test]
+fn no_file_changes_if_one_of_them_is_not_utf8() {
+    let (new_file, new) = (".inforce/rules/b.md", rule("status: proposed\nsupersedes: [a]"));
+    let scratch = Scratch::with(&[(new_file, &new)]);
+    for old in [b"Caf\xe9\n".to_vec(), utf16("\u{feff}Café\n", u16::to_le_bytes)] {
+        scratch.write(A, &old);
+        for arguments in [&["rule", "accept", "b"][..], &["rule", "supersede", "a", "b"]] {
+            says(&scratch.run(arguments).exits(2).err, &["a.md:1", "not UTF-8", "save it as UTF-8"]);
+            assert_eq!(fs::read(scratch.path(A)).unwrap(), old);
+            assert_eq!(scratch.read(new_file), new);
+        }
+    }
+}
+
+#[test]
+fn text_on_stdin_that_is_not_utf8_is_refused() {
+    let scratch = Scratch::new();
+    says(&scratch.feed(&["rule", "add", "a"], b"Caf\xe9\n").exits(2).err, &["not valid UTF-8"]);
+    assert!(!scratch.path(A).exists());
 }
 
 #[test]

@@ -139,7 +139,11 @@ fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
 fn ask_for_text(user: &User) -> Result<String> {
     let piped = read_stdin()?;
     if !piped.is_empty() {
-        return text::decode(piped);
+        let decoded = text::Decoded::new(&piped);
+        if decoded.has_invalid_bytes {
+            return Err(Error::new("the text on stdin is not valid UTF-8").help("convert it to UTF-8"));
+        }
+        return decoded.normalized();
     }
     let editor = user.variable("VISUAL").or_else(|| user.variable("EDITOR"));
     let words = editor.and_then(|line| shlex::split(&line.to_string_lossy())).unwrap_or_default();
@@ -175,5 +179,11 @@ fn write_in_editor(program: &str, arguments: &[String]) -> Result<String> {
     if !status.success() {
         return Err(failed(&status));
     }
-    Ok(files::read_text(draft.path())?.unwrap_or_default())
+    let (text, has_invalid_bytes) = files::read_text_checked(draft.path())?.unwrap_or_default();
+    if has_invalid_bytes {
+        let (_, kept) = draft.keep().map_err(|cause| failed(&cause))?;
+        let error = Error::new("the editor did not save the text as UTF-8").in_file(&kept);
+        return Err(error.help("save this file as UTF-8, and give it to `inforce rule add` on stdin"));
+    }
+    Ok(text)
 }

@@ -155,12 +155,7 @@ impl Plan {
             Err(cause) if files::is_absent(&cause) => return Ok(None),
             other => other.map_err(|cause| Error::io("read the file", file, &cause))?,
         };
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        if valid.len() < bytes.len() || valid.contains('\0') {
-            let line = text::line_at(valid, valid.find('\0').unwrap_or(valid.len()));
-            let error = Error::new("the file is not UTF-8, which is all that its host reads");
-            return Err(error.in_file(file).at_line(line).help("save it as UTF-8"));
-        }
+        let valid = text::require_utf8(&bytes).map_err(|error| error.in_file(file))?;
         Ok(Some(valid.to_owned()))
     }
 

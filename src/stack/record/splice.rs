@@ -1,6 +1,5 @@
-//! Sets keys in a rule's frontmatter, and leaves every other byte, in any encoding, as it is.
+//! Sets keys in a rule's frontmatter, and leaves every other byte as it is.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use serde_json::Value;
 
 use crate::base::{Error, Result, files, text};
@@ -23,51 +22,55 @@ pub fn list_of_expressions(items: &[String]) -> String {
     format!("[{}]", items.join(", "))
 }
 
-/// Writes the rule's file. Returns its name, unless it already said so.
-pub fn set(rule: &Rule, keys: &[(&str, &str)]) -> Result<Option<String>> {
+/// New keys for the file of one rule, each with its value in YAML.
+pub struct KeyChange<'a> {
+    pub rule: &'a Rule,
+    pub keys: &'a [(&'a str, &'a str)],
+}
+
+/// Writes the rules' files in order, and returns the names of those that changed.
+///
+/// If one of the files cannot be edited, none is written.
+pub fn set(changes: &[KeyChange<'_>]) -> Result<Vec<String>> {
+    let mut edits = Vec::new();
+    for change in changes {
+        if let Some(after) = edited(change)? {
+            edits.push((&change.rule.origin, after));
+        }
+    }
+    let mut changed = Vec::new();
+    for (origin, after) in edits {
+        if !changed.contains(&origin.source) {
+            files::write_atomically(&origin.file, after)?;
+            changed.push(origin.source.clone());
+        }
+    }
+    Ok(changed)
+}
+
+/// Returns the new content of the rule's file, or `None` if it already has these values.
+fn edited(&KeyChange { rule, keys }: &KeyChange<'_>) -> Result<Option<String>> {
     let source = &rule.origin.source;
     let file = &rule.origin.file;
-    let before = files::read(file, files::MAX_FILE).map_err(|cause| Error::io("read the file", file, &cause))?;
-    let (encoding, mark_length) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
-    let (mark, body) = before.split_at(mark_length);
-    let mut text = decode(body, encoding);
-    if text.contains('\0') {
-        return Err(Error::new("the file is UTF-16 without a byte order mark")
-            .in_file(source)
-            .help("save it as UTF-8"));
-    }
+    let bytes = files::read(file, files::MAX_FILE).map_err(|cause| Error::io("read the file", file, &cause))?;
+    let before = text::require_utf8(&bytes).map_err(|error| error.in_file(source))?;
+    let body = before.trim_start_matches('\u{feff}');
+    let byte_order_mark = &before[..before.len() - body.len()];
+
+    let mut after = body.to_owned();
     for (key, value) in keys {
-        let value = if encoding == UTF_8 { decode(value.as_bytes(), UTF_8) } else { (*value).to_owned() };
-        text = with_key(&text, key, &value);
+        after = with_key(&after, key, value);
     }
-    let after = [mark, &encode(&text, encoding)].concat();
-    if after == before {
+    if after == body {
         return Ok(None);
     }
-    if !differs_only_in(keys, rule, &text::decode(after.clone())?) {
+    if !differs_only_in(keys, rule, &text::decode(&after)?) {
         let wanted: Vec<String> = keys.iter().map(|(key, value)| format!("`{key}: {value}`")).collect();
         return Err(Error::new("the frontmatter is laid out in a way that cannot be edited safely")
             .in_file(source)
             .help(format!("set {} by hand", wanted.join(" and "))));
     }
-    files::write_atomically(file, after)?;
-    Ok(Some(source.clone()))
-}
-
-/// Outside UTF-16, each byte becomes one character. That keeps UTF-8 and Windows-1252 alike.
-fn decode(bytes: &[u8], encoding: &'static Encoding) -> String {
-    if encoding == UTF_8 {
-        return bytes.iter().map(|byte| char::from(*byte)).collect();
-    }
-    encoding.decode_without_bom_handling(bytes).0.into_owned()
-}
-
-fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    if encoding == UTF_8 {
-        return text.chars().map(|c| c as u8).collect();
-    }
-    let to_bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-    text.encode_utf16().flat_map(to_bytes).collect()
+    Ok(Some(format!("{byte_order_mark}{after}")))
 }
 
 /// Whether `edited` reads as the same rule, but for these keys.
@@ -80,7 +83,7 @@ fn differs_only_in(keys: &[(&str, &str)], rule: &Rule, edited: &str) -> bool {
     new.text == rule.text && others(&new.front) == others(&rule.front)
 }
 
-/// Only ASCII counts as white space here: `text` may hold one character for each byte of UTF-8.
+/// Returns `text` with one key of its frontmatter set. Comments and line ends are kept.
 pub fn with_key(text: &str, key: &str, value: &str) -> String {
     if text.contains('\r') && !text.contains('\n') {
         return with_key(&text.replace('\r', "\n"), key, value).replace('\n', "\r");

@@ -1,6 +1,6 @@
 //! Puts a rule of the record in force, or retires it. Each function returns the files that it changed.
 
-use super::splice;
+use super::splice::{self, KeyChange};
 use crate::base::{Error, Result};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
@@ -15,16 +15,16 @@ pub fn accept(stack: &Stack, id: &str) -> Result<Vec<String>> {
             .in_file(&rule.origin.source)
             .help("add a new rule that supersedes its successor"));
     }
-    let mut changed = Vec::new();
+    let mut changes = Vec::new();
     if rule.status == Status::Proposed {
-        changed.extend(splice::set(rule, &[("status", "active")])?);
+        changes.push(KeyChange { rule, keys: &[("status", "active")] });
     }
     for old in rule.supersedes.iter().filter_map(|old| in_record(stack, old).ok()) {
         if !old.is_final && old.id != rule.id {
-            changed.extend(splice::set(old, &[("status", "superseded")])?);
+            changes.push(KeyChange { rule: old, keys: &[("status", "superseded")] });
         }
     }
-    Ok(changed)
+    splice::set(&changes)
 }
 
 /// The new rule is put in force first, so that there is no moment with neither.
@@ -52,12 +52,13 @@ pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
             ids.push(id.clone());
         }
     }
-    let mut changed = Vec::new();
-    changed.extend(splice::set(successor, &[("status", "active"), ("supersedes", &splice::list(&ids))])?);
+    let supersedes = splice::list(&ids);
+    let keys = [("status", "active"), ("supersedes", supersedes.as_str())];
+    let mut changes = vec![KeyChange { rule: successor, keys: &keys }];
     if let Some(retired) = retired_in_record {
-        changed.extend(splice::set(retired, &[("status", "superseded")])?);
+        changes.push(KeyChange { rule: retired, keys: &[("status", "superseded")] });
     }
-    Ok(changed)
+    splice::set(&changes)
 }
 
 /// The rule of this id that is one of the project's own files, and so ours to edit.
