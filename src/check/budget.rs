@@ -9,7 +9,7 @@ use crate::hook::preview::{Options, Preview};
 use crate::hosts::{self, Host};
 use crate::repo::RepoPath;
 use crate::rules::sections::Outline;
-use crate::rules::{Fault, Layer, Rule};
+use crate::rules::{Code, Fault, Layer, Rule};
 
 /// Past this many always-on rules, one finding about them all says more than one for each.
 const MAX_NAMED: usize = 100;
@@ -41,7 +41,7 @@ fn together(rules: &[&Rule], what: &str, budget: usize) -> Option<Fault> {
     let limit = text::grouped(budget);
     let longest = rules.iter().rev().max_by_key(|rule| rule.text.len())?;
     let message = format!("{what} {chars} characters, and inforce delivers {limit}; this rule is the longest");
-    Some(Fault::warning("over-budget", message, HELP).in_file(&longest.origin.source).at_line(longest.first_line))
+    Some(Fault::warning(Code::OverBudget, message, HELP).in_file(&longest.origin.source).at_line(longest.first_line))
 }
 
 /// Asks what each host's first request would get. A borrowed rule that is only offered is no loss.
@@ -87,7 +87,7 @@ fn cut_short(rule: &Rule, previews: &[(&Host, Preview)], budget: usize) -> Optio
     let limit = text::grouped(budget);
     let titles = if titles.len() == previews.len() { "any host".to_owned() } else { listed(&titles) };
     let message = format!("the budget of {limit} characters is spent, so this rule does not reach {titles} whole");
-    Some(Fault::warning("over-budget", message, HELP).in_file(&rule.origin.source).at_line(rule.line_at(offset)))
+    Some(Fault::warning(Code::OverBudget, message, HELP).in_file(&rule.origin.source).at_line(rule.line_at(offset)))
 }
 
 /// Rules that share a glob, or a folder, are sure to arrive together. Other overlaps are not sought.

@@ -9,7 +9,7 @@ use super::subject::Subject;
 use super::trial;
 use crate::base::{files, text};
 use crate::hosts::{self, Host, Place};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     let chains = Chains::new(subject);
@@ -62,5 +62,5 @@ fn cut_by(subject: &Subject<'_>, host: &Host, cap: usize, rule: &Rule) -> Option
     let message = format!("{title} {what}{}: its cap is {} bytes{shared}", when_started_in(start), text::grouped(cap));
     let help = format!("inforce delivers the rest; for {title} alone, shorten the text or move some to a skill");
     let line = text::line_at(part, part.len());
-    Some(Fault::warning("over-cap", message, help).in_file(&rule.origin.source).at_line(line))
+    Some(Fault::warning(Code::OverCap, message, help).in_file(&rule.origin.source).at_line(line))
 }

@@ -8,7 +8,7 @@ use super::prose::listed;
 use super::subject::Subject;
 use crate::base::text;
 use crate::rules::frontmatter::Value;
-use crate::rules::{Fault, Layer, Rule};
+use crate::rules::{Code, Fault, Layer, Rule};
 
 const MAX_SNIPPET: usize = 160;
 /// A file with more such lines has one cause for them all.
@@ -64,12 +64,16 @@ fn fault(line: &str) -> Option<Fault> {
     let help = "find out who put it there, and delete it";
     if found.iter().any(|c| text::changes_direction(*c)) {
         let message = format!("the line is shown in another order than a model reads it ({names})");
-        Some(Fault::error("direction-character", message, help))
+        Some(Fault::error(Code::DirectionCharacter, message, help))
     } else if found.iter().any(|c| is_tag(*c)) || found.iter().filter(|c| is_selector(**c)).count() > 3 {
-        Some(Fault::error("invisible-character", format!("the line holds text that only a model sees ({names})"), help))
+        Some(Fault::error(
+            Code::InvisibleCharacter,
+            format!("the line holds text that only a model sees ({names})"),
+            help,
+        ))
     } else {
         let message = format!("the line holds {} ({names})", text::count(found.len(), "invisible character"));
-        Some(Fault::warning("invisible-character", message, "delete what the snippet marks"))
+        Some(Fault::warning(Code::InvisibleCharacter, message, "delete what the snippet marks"))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::Digest;
 use crate::repo::RepoPath;
 use crate::rules::formats::Layout;
 use crate::rules::sections::{Block, Outline};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 /// A line that more rules have than this is boilerplate, and says nothing of who copied whom.
 const MAX_HOLDERS: usize = 8;
@@ -138,5 +138,5 @@ fn drifted(copy: &Rule, first: &Rule, help: &str) -> Fault {
     let shared = own.intersection(&others).count();
     let of = own.len().max(others.len());
     let message = format!("this file and {} have drifted apart: {shared} of {of} lines agree", other.origin.source);
-    Fault::warning("copies-drifted", message, help).in_file(&rule.origin.source).at_line(line)
+    Fault::warning(Code::CopiesDrifted, message, help).in_file(&rule.origin.source).at_line(line)
 }

@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::repo::RepoPath;
 use crate::rules::frontmatter::SCOPING_KEYS;
 use crate::rules::glob::{self, Glob};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 /// What is known of one glob in one folder.
 struct Verdict {
@@ -57,7 +57,8 @@ fn judge(subject: &Subject<'_>, index: &Index<'_>, glob: &Glob, folder: &RepoPat
 fn unmatched(glob: &Glob) -> Fault {
     let written = &glob.written;
     let shown = text::shorten(written, 80);
-    let spelling = |what: &str, help: &str| Fault::warning("glob-spelling", format!("the glob `{shown}` {what}"), help);
+    let spelling =
+        |what: &str, help: &str| Fault::warning(Code::GlobSpelling, format!("the glob `{shown}` {what}"), help);
     let has_choice = written.split('(').skip(1).filter_map(|rest| rest.split_once(')')).any(|(of, _)| of.contains('|'));
     let is_pattern = |word: &&str| word.contains(['*', '/', '.']);
     let first = glob::expand(written).unwrap_or_default().into_iter().next().unwrap_or_default();
@@ -67,7 +68,7 @@ fn unmatched(glob: &Glob) -> Fault {
         spelling("is one pattern with spaces in it", "put commas between the patterns")
     } else {
         let help = "correct it, or remove it if those files are gone";
-        Fault::warning("glob-no-match", format!("the glob `{shown}` matches no file"), help)
+        Fault::warning(Code::GlobNoMatch, format!("the glob `{shown}` matches no file"), help)
     }
 }
 
@@ -82,7 +83,7 @@ fn bracketed(index: &Index<'_>, glob: &Glob, folder: &RepoPath) -> Option<Fault>
         return None;
     }
     let message = format!("a host reads the brackets in `{written}` as a set of letters, and misses that name");
-    Some(Fault::warning("glob-spelling", message, format!("escape them, as in `{escaped}`, or use `*` there")))
+    Some(Fault::warning(Code::GlobSpelling, message, format!("escape them, as in `{escaped}`, or use `*` there")))
 }
 
 /// Build output and secrets are not in a fresh clone, and a rule about them is none the worse.

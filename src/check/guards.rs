@@ -2,7 +2,7 @@
 
 use super::subject::Subject;
 use crate::checks;
-use crate::rules::{Fault, Layer, Mode, Rule, Status};
+use crate::rules::{Code, Fault, Layer, Mode, Rule, Status};
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
@@ -31,7 +31,7 @@ fn guard_without_paths(rule: &Rule) -> Option<Fault> {
         _ => return None,
     };
     let message = format!("the guard has no `paths`, so it {result}");
-    let fault = Fault::warning("guard-without-paths", message, "list what it protects under `paths`");
+    let fault = Fault::warning(Code::GuardWithoutPaths, message, "list what it protects under `paths`");
     Some(fault.at_line(rule.front.line("write")))
 }
 
@@ -41,5 +41,5 @@ fn idle_checks(rule: &Rule) -> Option<Fault> {
         return None;
     }
     let message = format!("the rule is {}, so its checks never act", rule.when().name());
-    Some(Fault::warning("check-idle", message, "remove `when`, or the checks").at_line(rule.front.line("when")))
+    Some(Fault::warning(Code::CheckIdle, message, "remove `when`, or the checks").at_line(rule.front.line("when")))
 }

@@ -16,7 +16,7 @@ use super::trial;
 use crate::hosts::{Host, Place};
 use crate::repo::RepoPath;
 use crate::rules::sections::Outline;
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     let chains = Chains::new(subject);
@@ -143,5 +143,5 @@ fn hidden_from(subject: &Subject<'_>, host: &Host, start: &RepoPath, victim: &Ru
         format!("inforce delivers it; for {title} alone, put `@{}` in a {beside} beside it", name(victim))
     };
     let when = if victim.origin.folder == *start { String::new() } else { when_started_in(start) };
-    Some(Fault::warning("file-hidden", format!("{by} hides this file from {title}{when}"), help))
+    Some(Fault::warning(Code::FileHidden, format!("{by} hides this file from {title}{when}"), help))
 }

@@ -10,7 +10,7 @@ use crate::base::files;
 use crate::repo::RepoPath;
 use crate::rules::formats::{Layout, cursor};
 use crate::rules::imports::{self, Token};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 const PROSE_ENDINGS: [&str; 5] = [".md", ".mdc", ".markdown", ".txt", ".rst"];
 const DATA_ENDINGS: [&str; 4] = [".json", ".toml", ".yaml", ".yml"];
@@ -55,14 +55,18 @@ fn missing(subject: &Subject<'_>, rule: &Rule, token: &Token) -> Option<Fault> {
     let fault = if is_meant && !rule.origin.format.personal { Fault::error } else { Fault::warning };
     let from_above = [&RepoPath::ROOT, &rule.origin.folder].iter().any(|top| top.under(root).join(target).exists());
     if !from_above {
-        return Some(fault("import-missing", message, "correct the path, or put it in backticks if it is no import"));
+        return Some(fault(
+            Code::ImportMissing,
+            message,
+            "correct the path, or put it in backticks if it is no import",
+        ));
     }
     // In a folder of rules, that is how people point at a file without importing it.
     let is_pointer = !token.is_alone_on_line || matches!(rule.origin.format.layout, Layout::Tree { .. });
     if is_pointer {
         return None;
     }
-    Some(fault("import-missing", message, "write the path from this file's folder, not from the root"))
+    Some(fault(Code::ImportMissing, message, "write the path from this file's folder, not from the root"))
 }
 
 fn is_relative(target: &str) -> bool {

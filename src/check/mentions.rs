@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::subject::Subject;
 use crate::base::files;
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 const RULE_WORDS: [&str; 7] =
     ["rules", "conventions", "guidelines", "standards", "styleguide", "style", "instructions"];
@@ -31,8 +31,9 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
                 }
                 let message = format!("{path} is only mentioned, so its text reaches no model");
                 let help = "import it with `@`, or list it under `include`; under `ignore` if it is only for reference";
-                faults
-                    .push(Fault::warning("only-mentioned", message, help).in_file(&rule.origin.source).at_line(number));
+                faults.push(
+                    Fault::warning(Code::OnlyMentioned, message, help).in_file(&rule.origin.source).at_line(number),
+                );
             }
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::prose::listed;
 use super::subject::Subject;
 use crate::hosts::{self, Host, Place};
-use crate::rules::{Fault, Mode, Rule};
+use crate::rules::{Code, Fault, Mode, Rule};
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let automatic = subject.stack.rules.iter().filter(|rule| rule.mode == Mode::Automatic);
@@ -40,7 +40,7 @@ fn garbled(subject: &Subject<'_>, rule: &Rule) -> Vec<Fault> {
         let (title, word) = (host.about.title, &rule.text[first.clone()]);
         let message = format!("{title} takes `{word}`{others} for an import, and shows its model an error instead");
         let help = format!("inforce delivers the paragraph; for {title} alone, put the word in backticks");
-        let fault = Fault::warning("text-garbled", message, help);
+        let fault = Fault::warning(Code::TextGarbled, message, help);
         faults.push(fault.in_file(&rule.origin.source).at_line(rule.line_at(first.start)));
     }
     faults
@@ -53,5 +53,5 @@ fn always_on_somewhere(subject: &Subject<'_>, rule: &Rule) -> Option<Fault> {
     }
     let message = format!("this file is always on in {}, but other hosts get it only on request", listed(&titles));
     let help = "say where it applies in its frontmatter, as with `applyTo: \"**\"` for every host, or make it a skill";
-    Some(Fault::warning("always-on-in-one-host", message, help).in_file(&rule.origin.source))
+    Some(Fault::warning(Code::AlwaysOnInOneHost, message, help).in_file(&rule.origin.source))
 }

@@ -8,7 +8,7 @@ use crate::hosts;
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, Format, Layout, skill};
 use crate::rules::frontmatter::{self, SCOPING_KEYS};
-use crate::rules::{Fault, Severity};
+use crate::rules::{Code, Fault, Severity};
 
 const TEXT_ENDINGS: [&str; 4] = [".md", ".mdc", ".txt", ".markdown"];
 
@@ -72,11 +72,11 @@ fn misplaced(path: &RepoPath) -> Option<(RepoPath, Fault)> {
 }
 
 fn wrong_name(better: &str) -> Fault {
-    Fault::warning("wrong-name", "a file of this name is not read as a rule", format!("rename it to {better}"))
+    Fault::warning(Code::WrongName, "a file of this name is not read as a rule", format!("rename it to {better}"))
 }
 
 fn wrong_folder(better: &str) -> Fault {
-    Fault::warning("wrong-folder", "a file in this folder is not read as a rule", format!("move it to {better}"))
+    Fault::warning(Code::WrongFolder, "a file in this folder is not read as a rule", format!("move it to {better}"))
 }
 
 /// Further down, `agents.md` is an ordinary page.
@@ -109,7 +109,7 @@ fn in_hosts_folder(rest: &str) -> Option<Fault> {
         return None;
     }
     let message = format!("here the file applies only to what is in {tools}/, not to the project");
-    Some(Fault::warning("wrong-folder", message, format!("move its text to the {name} beside {tools}/")))
+    Some(Fault::warning(Code::WrongFolder, message, format!("move its text to the {name} beside {tools}/")))
 }
 
 /// `.github` holds much else, and may well have rules of its own.
@@ -126,7 +126,7 @@ fn with_wrong_ending(rest: &str) -> Option<Fault> {
         }
         let base = stem(inside.rsplit('/').next()?)?.trim_end_matches(".instruction").trim_end_matches(".mdc");
         let message = format!("in {folder}/ only files that end in `{}` are read", endings[0]);
-        Some(Fault::warning("wrong-name", message, format!("rename it to {base}{}", endings[0])))
+        Some(Fault::warning(Code::WrongName, message, format!("rename it to {base}{}", endings[0])))
     })
 }
 
@@ -134,9 +134,11 @@ fn among_skills(rest: &str) -> Option<Fault> {
     let inside = skill::FOLDERS.iter().find_map(|folder| rest.strip_prefix(folder)?.strip_prefix('/'))?;
     match inside.split_once('/') {
         None if inside == "SKILL.md" => Some(wrong_folder("a folder with the skill's name")),
-        Some((_, name)) if name.eq_ignore_ascii_case("SKILL.md") => {
-            Some(Fault::warning("wrong-name", "a skill is found only by the name SKILL.md", "rename it, in capitals"))
-        }
+        Some((_, name)) if name.eq_ignore_ascii_case("SKILL.md") => Some(Fault::warning(
+            Code::WrongName,
+            "a skill is found only by the name SKILL.md",
+            "rename it, in capitals",
+        )),
         _ => None,
     }
 }
@@ -190,7 +192,9 @@ fn ignored_folders(subject: &Subject<'_>) -> Vec<Fault> {
             files::below(&path.under(root), 1000).into_iter().filter_map(|file| RepoPath::within(root, &file));
         if let Some(first) = inside.find(|file| formats::classify(file).is_some() && !subject.exclusions.lists(file)) {
             let message = format!("{path}/ is git-ignored, so no other clone gets its rules");
-            faults.push(Fault::warning("folder-ignored", message, "take it out of .gitignore").in_file(first.as_str()));
+            faults.push(
+                Fault::warning(Code::FolderIgnored, message, "take it out of .gitignore").in_file(first.as_str()),
+            );
         }
     }
     faults

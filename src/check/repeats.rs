@@ -11,7 +11,7 @@ use super::subject::Subject;
 use crate::base::text;
 use crate::hosts::{self, Host, Place};
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Mode, Rule};
+use crate::rules::{Code, Fault, Mode, Rule};
 
 /// A shorter paragraph, such as a heading, is repeated by chance.
 const MIN_PARAGRAPH: usize = 40;
@@ -136,6 +136,6 @@ fn judge(
     } else {
         format!("remove the text here, if every tool that reads this file reads {other} too")
     };
-    let fault = Fault::warning("copies-identical", message, help);
+    let fault = Fault::warning(Code::CopiesIdentical, message, help);
     Some(fault.in_file(&rule.origin.source).at_line(rule.line_at(repeat.offset)))
 }

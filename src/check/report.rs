@@ -12,7 +12,7 @@ use super::{
 use crate::base::credentials;
 use crate::checks;
 use crate::query::Site;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
@@ -89,9 +89,9 @@ impl Report {
 
 /// A word that was meant as an import has a finding of its own, whose fix is the right one.
 fn drop_garbled_imports(faults: &mut Vec<Fault>) {
-    let imports = faults.iter().filter(|fault| fault.code.starts_with("import-"));
+    let imports = faults.iter().filter(|fault| fault.code.is_about_import());
     let places: HashSet<(String, usize)> = imports.map(|fault| (fault.file.clone(), fault.line)).collect();
-    faults.retain(|fault| fault.code != "text-garbled" || !places.contains(&(fault.file.clone(), fault.line)));
+    faults.retain(|fault| fault.code != Code::TextGarbled || !places.contains(&(fault.file.clone(), fault.line)));
 }
 
 /// What went wrong while the rules and the settings were read.
@@ -100,7 +100,7 @@ fn of_reading(stack: &Stack) -> Vec<Fault> {
     // Notes name files above the project, so they differ from one machine to the next.
     faults.retain(|fault| !fault.is_note());
     if let Some(error) = stack.failure.clone() {
-        faults.push(Fault::from_error("settings-broken", error.in_file(settings::PROJECT_FILE)));
+        faults.push(Fault::from_error(Code::SettingsBroken, error.in_file(settings::PROJECT_FILE)));
     }
     faults
 }
@@ -111,7 +111,7 @@ fn of_trials(subject: &Subject<'_>) -> Vec<Fault> {
         (Ok(hidden), Ok(cut)) => [hidden, cut].concat(),
         (Err(cause), _) | (_, Err(cause)) => {
             let message = format!("what hosts hide or cut was not checked, for want of a temporary folder: {cause}");
-            let fault = Fault::warning("check-incomplete", message, "set TMPDIR to a folder that can be written");
+            let fault = Fault::warning(Code::CheckIncomplete, message, "set TMPDIR to a folder that can be written");
             vec![fault.in_file(subject.rules.first().map_or("", |rule| &rule.origin.source))]
         }
     }

@@ -1,23 +1,13 @@
 //! A report as SARIF 2.1.0, with the fields that GitHub's code scanning asks for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use serde_json::{Value, json};
 
 use super::Finding;
 use crate::base::Digest;
-use crate::rules::Fault;
-
-/// What each of `verify`'s codes means, and what to do about it.
-const VERIFY_CODES: [(&str, &str, &str); 6] = [
-    ("forbidden-line", "A new line matches what a rule forbids.", "Change the line as the rule's text says."),
-    ("exemption-added", "A line is newly exempt from a rule.", "Have a person agree to the exemption, or remove it."),
-    ("guarded-change", "A file that a rule guards has changed.", "Change it only in the way that the rule allows."),
-    ("check-weakened", "The change removes or weakens a check.", "Have a person agree to it, or restore the check."),
-    ("file-turned-binary", "A text file under a check has become binary.", "If it is source, make it text again."),
-    ("file-unjudged", "A file under a check is too large or unreadable.", "If it is data, declare it binary."),
-];
+use crate::rules::{Code, Fault};
 
 pub struct Located<'a> {
     pub finding: &'a Finding,
@@ -29,11 +19,8 @@ pub struct Located<'a> {
 
 /// `failures` are the reasons why something was not checked.
 pub fn log(findings: &[Located<'_>], failures: &[&Fault]) -> Value {
-    let mut first_of_code = BTreeMap::new();
-    for Located { finding, .. } in findings {
-        first_of_code.entry(finding.fault.code).or_insert(&finding.fault);
-    }
-    let codes: Vec<&str> = first_of_code.keys().copied().collect();
+    let codes: BTreeSet<Code> = findings.iter().map(|located| located.finding.fault.code).collect();
+    let codes = Vec::from_iter(codes);
     let mut occurrences = HashMap::new();
     let mut results = Vec::new();
     for located in findings {
@@ -49,7 +36,7 @@ pub fn log(findings: &[Located<'_>], failures: &[&Fault]) -> Value {
             "tool": { "driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": first_of_code.into_values().map(descriptor).collect::<Vec<_>>(),
+                "rules": codes.iter().copied().map(descriptor).collect::<Vec<_>>(),
             } },
             "invocations": [{
                 "executionSuccessful": failures.is_empty(),
@@ -61,21 +48,14 @@ pub fn log(findings: &[Located<'_>], failures: &[&Fault]) -> Value {
     })
 }
 
-/// Describes the code of a fault.
-fn descriptor(fault: &Fault) -> Value {
-    let words = fault.code.replace('-', " ");
-    let (description, help) = match VERIFY_CODES.iter().find(|(code, ..)| *code == fault.code) {
-        Some((_, description, help)) => ((*description).to_owned(), (*help).to_owned()),
-        None => (
-            format!("A rule file or a setting for coding agents has a fault: {words}."),
-            format!("The message says how to fix it. `inforce check` reports it as `{}`.", fault.code),
-        ),
-    };
+/// Describes a code as the manual does.
+fn descriptor(code: Code) -> Value {
+    let explanation = code.explanation();
     json!({
-        "id": fault.code,
-        "shortDescription": { "text": words },
-        "fullDescription": { "text": description },
-        "help": { "text": help },
+        "id": code,
+        "shortDescription": { "text": code.name().replace('-', " ") },
+        "fullDescription": message(explanation.description),
+        "help": message(explanation.fix),
     })
 }
 
@@ -84,13 +64,13 @@ fn descriptor(fault: &Fault) -> Value {
 /// No text of the file goes into it, since anyone could try out a short secret against a hash of its line.
 fn fingerprint(located: &Located<'_>, occurrences: &mut HashMap<Digest, usize>) -> String {
     let fault = &located.finding.fault;
-    let kind = Digest::of([fault.code, located.rule.unwrap_or_default(), &fault.file].join("\0"));
+    let kind = Digest::of([fault.code.name(), located.rule.unwrap_or_default(), &fault.file].join("\0"));
     let count = occurrences.entry(kind).or_default();
     *count += 1;
     format!("{kind}:{count}")
 }
 
-fn result(located: &Located<'_>, codes: &[&str]) -> Value {
+fn result(located: &Located<'_>, codes: &[Code]) -> Value {
     let Finding { fault, snippet } = located.finding;
     let text = if fault.help.is_empty() { fault.message.clone() } else { format!("{}; {}", fault.message, fault.help) };
     let line = fault.line.max(1);

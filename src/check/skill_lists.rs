@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::hosts::{self, Host, Place, skill_flaws};
 use crate::repo::RepoPath;
 use crate::rules::formats::skill;
-use crate::rules::{Fault, Mode, Rule};
+use crate::rules::{Code, Fault, Mode, Rule};
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let is_skill = |rule: &&Rule| rule.origin.format.is_skill() && is_projects(rule);
@@ -46,7 +46,7 @@ fn dropped(subject: &Subject<'_>, skills: &[&Rule]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for ((_, (cause, fix)), (skill, titles)) in found {
         let message = format!("this skill is lost in {}: {cause}", listed(&Vec::from_iter(titles)));
-        faults.push(Fault::warning("skill-dropped", message, fix).in_file(&skill.origin.source));
+        faults.push(Fault::warning(Code::SkillDropped, message, fix).in_file(&skill.origin.source));
     }
     faults
 }
@@ -59,7 +59,7 @@ fn doubled(host: &Host, offered: &[&Rule]) -> Vec<Fault> {
         if first.origin.file != skill.origin.file {
             let message = format!("{} lists this skill twice: it is also in {}", host.about.title, first.origin.source);
             let fault =
-                Fault::warning("skill-doubled", message, "remove one copy, or make its folder a link to the other");
+                Fault::warning(Code::SkillDoubled, message, "remove one copy, or make its folder a link to the other");
             faults.push(fault.in_file(&skill.origin.source));
         }
     }
@@ -72,7 +72,7 @@ fn crowded_out(host: &Host, offered: &[&Rule], undescribed: &[String]) -> Option
     let (title, count) = (host.about.title, text::count(undescribed.len(), "skill"));
     let message = format!("{title}'s list of skills is full, so it gives only the names of {count}, from this one on");
     let help = format!("inforce adds short descriptions; for {title} alone, shorten them or make some skills manual");
-    let fault = Fault::warning("skill-list-full", message, help);
+    let fault = Fault::warning(Code::SkillListFull, message, help);
     Some(fault.in_file(&first.origin.source).at_line(first.front.line("description")))
 }
 
@@ -92,7 +92,7 @@ fn too_deep(subject: &Subject<'_>) -> Vec<Fault> {
             let help = format!("move its folder straight into {folder}/, or link to it from there");
             let file = crate::base::files::resolve(&path.under(&subject.stack.project.root));
             if subject.stack.rules.iter().all(|rule| rule.origin.file != file) {
-                faults.push(Fault::warning("wrong-folder", message, help).in_file(path.as_str()));
+                faults.push(Fault::warning(Code::WrongFolder, message, help).in_file(path.as_str()));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::subject::{Subject, is_projects};
 use crate::hosts::skill_flags::Flags;
 use crate::hosts::{self, Host, Place};
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Mode, Rule};
+use crate::rules::{Code, Fault, Mode, Rule};
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let mut skills: BTreeMap<(&RepoPath, &str), Vec<&Rule>> = BTreeMap::new();
@@ -32,7 +32,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
             let first = copies.iter().find(|copy| copy.is_active()).unwrap_or(&copies[0]);
             let message = format!("the skill `{name}` is manual, but {} would still invoke it", listed(&titles));
             let fault =
-                Fault::warning("skill-not-manual", message, "run `inforce skills sync` to add each host's flag");
+                Fault::warning(Code::SkillNotManual, message, "run `inforce skills sync` to add each host's flag");
             faults.push(fault.in_file(&first.origin.source).at_line(first.front.line("disable-model-invocation")));
         }
     }

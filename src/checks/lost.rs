@@ -2,15 +2,16 @@
 
 use super::kinds;
 use super::violation::{Force, Violation};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 use crate::stack::Stack;
 use crate::stack::library::{self, Library};
 
 /// These errors are about a rule's text or its audience, and leave every check standing.
-const HARMLESS: [&str; 4] = ["import-outside", "import-ignored", "import-limit", "unknown-host"];
+const HARMLESS: [Code; 4] = [Code::ImportOutside, Code::ImportIgnored, Code::ImportLimit, Code::UnknownHost];
 
 /// These warnings suggest that a rule's check is not what its author meant.
-const DOUBTS: [&str; 4] = ["frontmatter-unreadable", "glob-missing", "command-missing", "key-repeated"];
+const DOUBTS: [Code; 5] =
+    [Code::InvalidEncoding, Code::FrontmatterUnreadable, Code::GlobMissing, Code::CommandMissing, Code::KeyRepeated];
 
 /// An error means that a check is lost, and a warning that one may be. `acting` are the rules whose checks apply.
 ///
@@ -18,7 +19,7 @@ const DOUBTS: [&str; 4] = ["frontmatter-unreadable", "glob-missing", "command-mi
 pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>) -> Vec<Fault> {
     let mut faults: Vec<Fault> = stack.faults.iter().filter(|fault| may_lose_a_check(fault, stack)).cloned().collect();
     faults.extend(acting.into_iter().flat_map(kinds::faults));
-    faults.retain(|fault| fault.code != "forbid-everything");
+    faults.retain(|fault| fault.code != Code::ForbidEverything);
     faults.extend(stack.libraries.iter().filter_map(empty_library));
     faults
 }
@@ -43,15 +44,15 @@ fn empty_library(library: &Library) -> Option<Fault> {
     }
     let message = format!("the library `{}` is an empty folder, so its rules are not in force", library.entry.source);
     let help = "if it is a submodule, run `git submodule update --init`";
-    Some(library.entry.blame(Fault::error("library-missing", message, help)))
+    Some(library.entry.blame(Fault::error(Code::LibraryMissing, message, help)))
 }
 
 fn may_lose_a_check(fault: &Fault, stack: &Stack) -> bool {
-    if fault.code == "too-many-rules" {
+    if fault.code == Code::TooManyRules {
         return true;
     }
     // An `include` that waits to be allowed names files outside the project, which hold no checks.
-    if fault.code == "not-allowed" {
+    if fault.code == Code::NotAllowed {
         return stack.libraries.iter().any(|library| library.folder.is_none() && library.entry.line == fault.line);
     }
     if HARMLESS.contains(&fault.code) || !fault.is_error() && !DOUBTS.contains(&fault.code) {
@@ -59,10 +60,10 @@ fn may_lose_a_check(fault: &Fault, stack: &Stack) -> bool {
     }
     // Only our own format holds checks, so a fault in another tool's file loses none.
     let Some(rule) = stack.rules.iter().find(|rule| rule.origin.source == fault.file) else {
-        return fault.code.starts_with("library-") || is_in_our_format(&fault.file, stack);
+        return fault.code.is_about_library() || is_in_our_format(&fault.file, stack);
     };
     let is_about_checks =
-        matches!(fault.code, "check-broken" | "key-misplaced" | "unknown-key" | "frontmatter-unreadable");
+        matches!(fault.code, Code::CheckBroken | Code::KeyMisplaced | Code::UnknownKey | Code::FrontmatterUnreadable);
     rule.origin.format.has_ids && rule.is_active() && (rule.polices() || is_about_checks)
 }
 

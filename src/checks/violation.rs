@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Digest;
 use crate::repo::RepoPath;
+use crate::rules::Code;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Violation {
@@ -21,8 +22,8 @@ pub struct Violation {
     pub cause_with_source: Option<String>,
     /// What to do now. In `verify`, the start of the rule's text stands in for an empty one.
     pub advice: String,
-    /// Its code in `verify`.
-    pub code: &'static str,
+    /// Its code in `verify`. It is `None` for what only a hook can find, such as a denied command.
+    pub code: Option<Code>,
     /// A session hears only once of the violations of a rule that have the same text here.
     pub once: Option<String>,
 }
@@ -92,7 +93,7 @@ impl Violation {
             cause,
             cause_with_source: None,
             advice: String::new(),
-            code: "",
+            code: None,
             once: None,
         }
     }

@@ -79,7 +79,7 @@ pub(super) fn show(Finding { fault, snippet }: &Finding, column: Option<usize>, 
         out.spans(&[span(DIM, "  | "), plain(snippet)]);
     }
     if !fault.help.is_empty() {
-        out.spans(&[span(BOLD, "help"), plain(format!(": {}", text::one_line(&fault.help)))]);
+        out.spans(&[span(BOLD, "help"), plain(format!(": {}", text::one_line(&fault.help.to_string())))]);
     }
     out.line("");
 }

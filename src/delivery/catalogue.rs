@@ -7,7 +7,7 @@ use super::record::Record;
 use super::render;
 use super::switch::Switch;
 use crate::base::Error;
-use crate::rules::{Fault, Mode, Rule, Status, When};
+use crate::rules::{Code, Fault, Mode, Rule, Status, When};
 
 /// Past this many characters the lines lose their descriptions, and past twice as many they stop.
 const MAX_CATALOGUE: usize = 10_000;
@@ -118,7 +118,7 @@ fn losses_in(checkout: &Checkout<'_>) -> Vec<Loss> {
     let mut losses: Vec<Loss> =
         stack.failure.iter().map(|error| Loss { error: error.clone(), are_out_of_date: false }).collect();
     for fault in stack.faults.iter().filter(|fault| loses_rules(fault)) {
-        losses.push(Loss { error: fault.to_error(), are_out_of_date: fault.code == "library-behind" });
+        losses.push(Loss { error: fault.to_error(), are_out_of_date: fault.code == Code::LibraryBehind });
     }
     if checkout.relation != Relation::Home {
         for file in losses.iter_mut().filter_map(|loss| loss.error.file.as_mut()) {
@@ -129,11 +129,16 @@ fn losses_in(checkout: &Checkout<'_>) -> Vec<Loss> {
 }
 
 fn loses_rules(fault: &Fault) -> bool {
-    let is_of_that_kind = fault.code.starts_with("frontmatter")
-        || fault.code.starts_with("library")
+    let is_of_that_kind = fault.code.is_about_library()
         || matches!(
             fault.code,
-            "not-allowed" | "sparse-checkout" | "merge-conflict" | "file-unreadable" | "too-many-rules"
+            Code::FrontmatterUnclosed
+                | Code::FrontmatterUnreadable
+                | Code::NotAllowed
+                | Code::SparseCheckout
+                | Code::MergeConflict
+                | Code::FileUnreadable
+                | Code::TooManyRules
         );
     fault.is_error() && is_of_that_kind
 }

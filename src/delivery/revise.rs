@@ -11,7 +11,7 @@ use super::render;
 use super::switch::Switch;
 use crate::base::Digest;
 use crate::rules::sections::{Block, Outline};
-use crate::rules::{Fault, Key, Rule};
+use crate::rules::{Code, Fault, Key, Rule};
 use crate::stack::Stack;
 
 /// Tells of the rules that are gone or have a new scope, and returns those whose text has changed.
@@ -79,11 +79,12 @@ fn is_in_doubt(entry: &Entry, stack: &Stack) -> bool {
         return true;
     }
     let may_hide_it = |fault: &Fault| {
-        let hides_many = matches!(fault.code, "library-missing" | "not-allowed" | "sparse-checkout" | "too-many-rules");
+        let hides_many =
+            matches!(fault.code, Code::LibraryMissing | Code::NotAllowed | Code::SparseCheckout | Code::TooManyRules);
         let is_in_its_file = |name: &str| fault.file == name || fault.file.ends_with(&format!("/{name}.md"));
         hides_many || entry.key.names().any(is_in_its_file)
     };
-    let mut errors = stack.faults.iter().filter(|fault| fault.is_error() && !fault.code.starts_with("import"));
+    let mut errors = stack.faults.iter().filter(|fault| fault.is_error() && !fault.code.is_about_import());
     stack.failure.is_some() || errors.any(may_hide_it)
 }
 

@@ -8,10 +8,10 @@ use crate::base::{Error, Result, User, files};
 use crate::query::Site;
 use crate::repo::{Project, RepoPath};
 use crate::rules::formats::own;
-use crate::rules::{Fault, Key, Layer, Mode, Rule, Status};
+use crate::rules::{Code, Fault, Key, Layer, Mode, Rule, Status};
 use crate::stack::exclude::Exclusions;
 use crate::stack::library::Library;
-use crate::stack::{Request, Stack, included_imports, relink, settings};
+use crate::stack::{Request, Stack, relink, settings};
 
 pub struct Sources<'a> {
     pub rules: Vec<Source<'a>>,
@@ -54,8 +54,7 @@ impl<'a> Sources<'a> {
         if let Some(fault) = stack.faults.iter().find(|fault| loses_a_source(fault, stack)) {
             let mut error = fault.to_error();
             error.message = format!("cannot tell what the copies should say: {}", error.message);
-            let remedy = fault.help.split("; until then").next().unwrap_or_default();
-            return Err(error.help(format!("{remedy}; nothing was changed")));
+            return Err(error.help(format!("{}; nothing was changed", fault.help.remedy)));
         }
         if let Some(library) = stack.libraries.iter().find(|library| is_empty(library)) {
             let entry = &library.entry;
@@ -138,20 +137,20 @@ pub fn barred_imports(stack: &Stack) -> Vec<Error> {
     let is_in_a_source =
         |fault: &&Fault| stack.rules.iter().any(|rule| rule.origin.source == fault.file && rule.top().format.has_ids);
     let help = "the copies go without its text; to share that, commit the file in the project";
-    let barred = stack.faults.iter().filter(|fault| included_imports::BARRED.contains(&fault.code));
+    let barred = stack.faults.iter().filter(|fault| fault.code.is_barred_import());
     barred.filter(is_in_a_source).map(|fault| fault.to_error().help(help)).collect()
 }
 
 /// Whether a rule may be missing from the stack, so that its copy would be removed by mistake.
 fn loses_a_source(fault: &Fault, stack: &Stack) -> bool {
     // A broken check, or a host that we do not know, leaves the rule's text in force.
-    if !fault.is_error() || fault.code.starts_with("check-") || fault.code == "unknown-host" {
+    if !fault.is_error() || matches!(fault.code, Code::CheckBroken | Code::UnknownHost) {
         return false;
     }
-    if included_imports::BARRED.contains(&fault.code) {
+    if fault.code.is_barred_import() {
         return false;
     }
-    if fault.code.starts_with("library-") || fault.code == "too-many-rules" {
+    if fault.code.is_about_library() || fault.code == Code::TooManyRules {
         return true;
     }
     if fault.file == settings::PROJECT_FILE {

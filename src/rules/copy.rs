@@ -22,7 +22,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::frontmatter::{self, Value};
-use super::{Fault, Key, Rule, imports};
+use super::{Code, Fault, Key, Rule, imports};
 use crate::base::{Digest, meaning, text};
 
 /// Takes the copies that no host can load in their scope, for a model to read when they apply.
@@ -259,7 +259,7 @@ fn read_mark<'a>(line: &'a str, marked: &mut Marked) -> Result<(Option<Key>, &'a
 
 fn broken(message: &str, index: usize) -> Fault {
     let help = "restore the file from git, or delete the whole block and run `inforce export`";
-    Fault::warning("export-broken", message, help).at_line(index + 1)
+    Fault::warning(Code::ExportBroken, message, help).at_line(index + 1)
 }
 
 impl Found {

@@ -1,7 +1,10 @@
 //! Something wrong in a rule file or in settings. One fault never stops the other rules.
 
-use serde::Serialize;
+use std::fmt;
 
+use serde::{Serialize, Serializer};
+
+use super::Code;
 use crate::base::{Error, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -16,23 +19,66 @@ pub enum Severity {
 pub struct Fault {
     pub file: String,
     pub line: usize,
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
-    pub help: String,
+    pub help: Help,
+}
+
+/// What to do about a fault. It is shown as "correct it; until then it matches nothing".
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Help {
+    pub remedy: String,
+    /// What happens while the fault stands. A command that refuses because of the fault leaves this out.
+    until_then: Option<String>,
+}
+
+impl Help {
+    pub fn new(remedy: impl Into<String>) -> Self {
+        Self { remedy: remedy.into(), until_then: None }
+    }
+
+    pub fn until_then(self, consequence: &str) -> Self {
+        Self { until_then: Some(consequence.to_owned()), ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.remedy.is_empty()
+    }
+}
+
+impl<T: Into<String>> From<T> for Help {
+    fn from(remedy: T) -> Self {
+        Self::new(remedy)
+    }
+}
+
+impl fmt::Display for Help {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.until_then {
+            Some(consequence) => write!(formatter, "{}; until then {consequence}", self.remedy),
+            None => formatter.write_str(&self.remedy),
+        }
+    }
+}
+
+impl Serialize for Help {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 impl Fault {
-    pub fn error(code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn error(code: Code, message: impl Into<String>, help: impl Into<Help>) -> Self {
         let (message, help) = (message.into(), help.into());
         Self { file: String::new(), line: 1, code, severity: Severity::Error, message, help }
     }
 
-    pub fn warning(code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>, help: impl Into<Help>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message, help) }
     }
 
-    pub fn from_error(code: &'static str, error: Error) -> Self {
+    pub fn from_error(code: Code, error: Error) -> Self {
         Self::error(code, error.message, error.help.unwrap_or_default())
             .in_file(&error.file.unwrap_or_default())
             .at_line(error.line.unwrap_or(1))
@@ -42,7 +88,7 @@ impl Fault {
     pub fn invalid_bytes(text: &str) -> Self {
         let message = "the file holds bytes that are not valid UTF-8, which are read as `\u{fffd}`";
         let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        Self::warning("invalid-encoding", message, "save it as UTF-8").at_line(text::line_at(text, first))
+        Self::warning(Code::InvalidEncoding, message, "save it as UTF-8").at_line(text::line_at(text, first))
     }
 
     pub fn in_file(mut self, file: &str) -> Self {
@@ -61,10 +107,10 @@ impl Fault {
 
     /// Names a file that we leave unread on purpose. Nothing is wrong with it, so `status` alone shows this.
     pub fn is_note(&self) -> bool {
-        !self.is_error() && self.code.starts_with("unread-")
+        self.code.is_note()
     }
 
     pub fn to_error(&self) -> Error {
-        Error::new(&self.message).in_file(&self.file).at_line(self.line).help(&self.help)
+        Error::new(&self.message).in_file(&self.file).at_line(self.line).help(self.help.to_string())
     }
 }

@@ -6,7 +6,7 @@
 
 use super::value::{self, is_blank_or_comment, key_of};
 pub use super::value::{MAX_DEPTH, Value};
-use super::{Fault, glob};
+use super::{Code, Fault, Help, glob};
 use crate::base::text::{is_fence, line_at};
 
 pub const MAX_BYTES: usize = 64 * 1024;
@@ -77,8 +77,8 @@ pub fn split(text: &str) -> Result<Split<'_>, Fault> {
     if !opens_with_keys(text) {
         return Ok(whole(text));
     }
-    let help = "add a line `---` after the last key; until then this rule is not delivered";
-    Err(Fault::error("frontmatter-unclosed", "the frontmatter is never closed", help).at_line(first_line))
+    let help = Help::new("add a line `---` after the last key").until_then("this rule is not delivered");
+    Err(Fault::error(Code::FrontmatterUnclosed, "the frontmatter is never closed", help).at_line(first_line))
 }
 
 fn is_border(line: &str) -> bool {
@@ -103,7 +103,7 @@ fn body_from(text: &str, offset: usize) -> Split<'_> {
 }
 
 pub fn unreadable(line: usize, message: impl Into<String>, help: &str) -> Fault {
-    Fault::error("frontmatter-unreadable", message, format!("{help}; until then this rule is not delivered"))
+    Fault::error(Code::FrontmatterUnreadable, message, Help::new(help).until_then("this rule is not delivered"))
         .at_line(line)
 }
 

@@ -1,6 +1,7 @@
 //! What one rule file means. Text goes in and a [`Rule`] comes out; nothing here touches the disk.
 
 mod checks;
+mod code;
 pub mod copy;
 mod fault;
 pub mod formats;
@@ -17,7 +18,8 @@ mod terms;
 mod value;
 
 pub use checks::{CheckKeys, without_exceptions};
-pub use fault::{Fault, Severity};
+pub use code::Code;
+pub use fault::{Fault, Help, Severity};
 pub use gap::Gap;
 pub use key::Key;
 pub use rule::{Origin, Rule};

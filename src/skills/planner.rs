@@ -10,7 +10,7 @@ use crate::hosts::edit::Plan;
 use crate::hosts::skill_flags::{Flag, Flags};
 use crate::hosts::{self, Host};
 use crate::repo::{Project, RepoPath};
-use crate::rules::{Fault, Mode, Rule, Status};
+use crate::rules::{Code, Fault, Mode, Rule, Status};
 use crate::stack::Stack;
 
 pub struct Planner<'a> {
@@ -214,6 +214,6 @@ impl<'a> Planner<'a> {
     }
 
     fn conflict(&mut self, file: &str, error: Error) {
-        self.sync.conflicts.push(Fault::from_error("skill-conflict", error).in_file(file));
+        self.sync.conflicts.push(Fault::from_error(Code::SkillConflict, error).in_file(file));
     }
 }

@@ -12,7 +12,7 @@ use super::{include_entry, source};
 use crate::base::stored::{self, Slot};
 use crate::base::{Digest, Result, User, files, user};
 use crate::repo::Project;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Grants {
@@ -100,5 +100,5 @@ impl<'a> Allowed<'a> {
 pub fn not_allowed(kind: Kind, entry: &Listed) -> Fault {
     let message = format!("the {} `{}` is not in force until you allow it", kind.name(), entry.source);
     let command = if kind == Kind::Library && source::is_url(&entry.source) { "library fetch" } else { "allow" };
-    entry.blame(Fault::error("not-allowed", message, format!("if you trust it, run `inforce {command}`")))
+    entry.blame(Fault::error(Code::NotAllowed, message, format!("if you trust it, run `inforce {command}`")))
 }

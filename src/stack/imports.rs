@@ -11,14 +11,12 @@ use super::reader::{Bounds, Reader};
 use crate::base::files;
 use crate::rules::formats::{self, plain};
 use crate::rules::imports::{self, Token};
-use crate::rules::{Fault, Origin, Rule};
+use crate::rules::{Code, Fault, Origin, Rule};
 
 /// Copilot CLI 1.0 goes deepest of the hosts, to 8.
 const MAX_DEPTH: usize = 10;
 /// For one rule file, counting those of its imports.
 const MAX_IMPORTS: usize = 500;
-
-const LIMIT: &str = "import-limit";
 
 /// Follows the imports of the rule that the reader kept last.
 pub fn follow_last(reader: &mut Reader<'_>, bounds: Bounds<'_>) {
@@ -45,11 +43,11 @@ impl Imports<'_, '_> {
         if let Some(offset) = imports::past_limit(&rule.text) {
             let message = "more than the limit of 10,000 words start with `@`, so no import after this one is read";
             let help = "move the imports to the top, or split the file";
-            self.report(importer, offset, Fault::warning(LIMIT, message, help));
+            self.report(importer, offset, Fault::warning(Code::ImportLimit, message, help));
         }
         for (token, file) in named {
             let Err(fault) = self.import(importer, &token, &files::resolve(&file)) else { continue };
-            let is_limit = fault.code == LIMIT;
+            let is_limit = fault.code == Code::ImportLimit;
             self.report(importer, token.offset, fault);
             if is_limit {
                 return;
@@ -90,7 +88,7 @@ impl Imports<'_, '_> {
         let about = |what: &str| format!("the import `{}` {what}", token.written());
         if token.is_reference && !file.is_file() {
             return Err(Fault::warning(
-                "import-missing",
+                Code::ImportMissing,
                 about("names no file"),
                 "write its path from the project's root",
             ));
@@ -99,7 +97,7 @@ impl Imports<'_, '_> {
         let importers: Vec<Origin> = rule.importers.iter().chain([&rule.origin]).cloned().collect();
         if importers.iter().any(|above| above.file == file) {
             let message = about("leads back to a file that imports this one");
-            return Err(Fault::warning("import-cycle", message, "remove it; each file arrives once"));
+            return Err(Fault::warning(Code::ImportCycle, message, "remove it; each file arrives once"));
         }
         if self.met.contains(file) {
             return Ok(());
@@ -107,7 +105,7 @@ impl Imports<'_, '_> {
         if importers.len() > MAX_DEPTH || self.met.len() > MAX_IMPORTS {
             let limit = format!("passes the limit of {MAX_DEPTH} levels or {MAX_IMPORTS} files");
             let message = about(&format!("{limit}, so it and those after it are not read"));
-            return Err(Fault::error(LIMIT, message, "import fewer files"));
+            return Err(Fault::error(Code::ImportLimit, message, "import fewer files"));
         }
         let (source, path) = self
             .reader
@@ -151,8 +149,8 @@ fn applying_as(importer: &Rule, imported: Rule) -> Rule {
 
 fn not_read(barred: Barred, message: String, importer: &Rule) -> Fault {
     let code = match barred {
-        Barred::Outside => "import-outside",
-        Barred::Ignored => "import-ignored",
+        Barred::Outside => Code::ImportOutside,
+        Barred::Ignored => Code::ImportIgnored,
     };
     let help = "to deliver it, list it under `include` and run `inforce allow`";
     // One person's file is for one host, which follows the import by itself.

@@ -11,7 +11,7 @@ use super::{include_entry, rule_file};
 use crate::base::files;
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, claude};
-use crate::rules::{Fault, Layer, Origin};
+use crate::rules::{Code, Fault, Layer, Origin};
 
 pub fn read_all(reader: &mut Reader<'_>, entries: &[Listed], allowed: &Allowed<'_>) {
     if entries.is_empty() {
@@ -47,7 +47,7 @@ impl Include<'_, '_> {
         if named.is_empty() && !entry.is_users {
             let message = format!("`{}` names no file", entry.source);
             self.reader.faults.push(entry.blame(Fault::warning(
-                "include-missing",
+                Code::IncludeMissing,
                 message,
                 "correct or remove the entry",
             )));
@@ -96,7 +96,7 @@ impl Include<'_, '_> {
         // The link was refused when it was first met, and is now allowed.
         let leads_here =
             |link: &str| link == path.as_str() || was_shown && path.chain().any(|above| above.as_str() == link);
-        self.reader.faults.retain(|fault| fault.code != "link-outside" || !leads_here(&fault.file));
+        self.reader.faults.retain(|fault| fault.code != Code::LinkOutside || !leads_here(&fault.file));
         let (folder, format) = formats::classify(&path).unwrap_or((RepoPath::ROOT, &claude::INCLUDED));
         rule_file::read_in_project(self.reader, path, file, &folder, format);
     }

@@ -5,11 +5,8 @@ use std::path::Path;
 use crate::base::{User, files};
 use crate::rules::{Fault, Rule, imports};
 
-/// The help of these faults says to list the file under `include`.
-pub const BARRED: [&str; 2] = ["import-ignored", "import-outside"];
-
 pub fn forgive(faults: &mut Vec<Fault>, rules: &[Rule], user: &User) {
-    faults.retain(|fault| !BARRED.contains(&fault.code) || !is_included(fault, rules, user));
+    faults.retain(|fault| !fault.code.is_barred_import() || !is_included(fault, rules, user));
 }
 
 fn is_included(fault: &Fault, rules: &[Rule], user: &User) -> bool {

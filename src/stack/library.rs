@@ -10,7 +10,7 @@ use super::lock::Lock;
 use super::settings::{Listed, Settings};
 use super::source;
 use crate::base::{Error, Result, User, files, text};
-use crate::rules::{Fault, Layer};
+use crate::rules::{Code, Fault, Layer};
 
 pub const RULES: &str = "rules";
 pub const PROJECTS: &str = "projects";
@@ -109,17 +109,17 @@ fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std
 fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: &mut Vec<Fault>) {
     let entry = &library.entry.clone();
     if let Err(error) = source::check_url(entry) {
-        return faults.push(entry.blame(Fault::from_error("library-source", error)));
+        return faults.push(entry.blame(Fault::from_error(Code::LibrarySource, error)));
     }
     if entry.has_credentials() {
         let message = format!("the URL of the library `{}` holds what may be a password or a token", entry.source);
         let help = format!("{}; revoke a token that was shared", source::HOW_TO_SIGN_IN);
-        faults.push(entry.blame(Fault::warning("library-credentials", message, help)));
+        faults.push(entry.blame(Fault::warning(Code::LibraryCredentials, message, help)));
     }
     let lock = Lock::open(entry, tree, allowed.user);
     library.commit = lock.as_ref().ok().and_then(|lock| lock.pins.get(&entry.unmasked).cloned());
     if let Err(error) = &lock {
-        faults.push(Fault::from_error("library-missing", error.clone()));
+        faults.push(Fault::from_error(Code::LibraryMissing, error.clone()));
     }
     if !allowed.has(Kind::Library, entry) {
         return faults.push(allow::not_allowed(Kind::Library, entry));
@@ -135,13 +135,13 @@ fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: 
                 entry.source,
                 short(&last)
             );
-            faults.push(entry.blame(Fault::error("library-behind", message, FETCH)));
+            faults.push(entry.blame(Fault::error(Code::LibraryBehind, message, FETCH)));
             library.commit = Some(last);
             library.is_behind = true;
         } else if state == State::Damaged {
             let message =
                 format!("files of the library `{}` are gone from the cache, and their rules with them", entry.source);
-            faults.push(entry.blame(Fault::error("library-missing", message, FETCH)));
+            faults.push(entry.blame(Fault::error(Code::LibraryMissing, message, FETCH)));
         } else {
             return faults.push(missing(entry, "is not fetched", FETCH));
         }
@@ -151,7 +151,7 @@ fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: 
 
 fn missing(entry: &Listed, what: &str, help: &str) -> Fault {
     let message = format!("the library `{}` {what}, so its rules are not in force", entry.source);
-    entry.blame(Fault::error("library-missing", message, help))
+    entry.blame(Fault::error(Code::LibraryMissing, message, help))
 }
 
 /// Enough of a commit's name for a person.

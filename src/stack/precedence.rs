@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::settings::Settings;
 use crate::repo::RepoPath;
 use crate::rules::glob::Glob;
-use crate::rules::{Fault, Layer, Mode, Rule, Status};
+use crate::rules::{Code, Fault, Layer, Mode, Rule, Status};
 
 /// Keeps the work linear where every rule imports one file. Delivery still sends a missed twin's text once.
 const MAX_TWINS: usize = 32;
@@ -70,7 +70,7 @@ fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
                 Status::Active if old.is_final => faults.push(cannot("supersede", new, old)),
                 Status::Active if is_mutual() => {
                     let message = format!("this rule and `{}` supersede each other, so both stay in force", old.id);
-                    let fault = Fault::warning("supersede-cycle", message, "remove `supersedes` from the older one");
+                    let fault = Fault::warning(Code::SupersedeCycle, message, "remove `supersedes` from the older one");
                     faults.push(fault.in_file(&new.origin.source).at_line(new.front.line("supersedes")));
                 }
                 Status::Active | Status::Superseded(_) => rules[at].status = Status::Superseded(Some(new.id.clone())),
@@ -82,7 +82,7 @@ fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
 
 fn cannot(verb: &str, rule: &Rule, fixed: &Rule) -> Fault {
     let message = format!("this rule cannot {verb} {}, which is final", fixed.origin.source);
-    Fault::warning("final-rule", message, "change that rule itself, or make this one stand beside it")
+    Fault::warning(Code::FinalRule, message, "change that rule itself, or make this one stand beside it")
         .in_file(&rule.origin.source)
 }
 

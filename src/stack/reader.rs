@@ -9,7 +9,7 @@ use super::exclude::{Barred, Exclusions};
 use super::index::Focus;
 use crate::base::{Error, User, files, text};
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 
 const MAX_RULES: usize = 50_000;
 const MAX_TOTAL_BYTES: usize = 128 << 20;
@@ -103,10 +103,12 @@ impl<'a> Reader<'a> {
                 Ok(_) => return Some(real),
                 Err(barred) => {
                     let help = "copy the file in, or list it under `include` and run `inforce allow`";
-                    Fault::error("link-outside", format!("the link {}, so it is not read", barred.cause()), help)
+                    Fault::error(Code::LinkOutside, format!("the link {}, so it is not read", barred.cause()), help)
                 }
             },
-            Err(cause) => Fault::error("link-broken", format!("the link leads nowhere: {cause}"), "mend or remove it"),
+            Err(cause) => {
+                Fault::error(Code::LinkBroken, format!("the link leads nowhere: {cause}"), "mend or remove it")
+            }
         };
         self.faults.push(fault.in_file(source));
         None
@@ -121,7 +123,7 @@ impl<'a> Reader<'a> {
             self.is_full = true;
             let message =
                 "the rules pass the limit of 50,000 files or 128 MiB, so this file and later ones are not read";
-            self.faults.push(Fault::error("too-many-rules", message, "list some under `ignore`").in_file(source));
+            self.faults.push(Fault::error(Code::TooManyRules, message, "list some under `ignore`").in_file(source));
             return None;
         }
         let unreadable = |cause: io::Error| {
@@ -134,7 +136,7 @@ impl<'a> Reader<'a> {
                 Some(text)
             }
             Err(error) => {
-                self.faults.push(Fault::from_error("file-unreadable", error).in_file(source));
+                self.faults.push(Fault::from_error(Code::FileUnreadable, error).in_file(source));
                 None
             }
         }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use toml_edit::{Item, TableLike};
 
 use crate::base::{Error, Result, User, conflict, credentials, files, hosts, parse, text};
-use crate::rules::Fault;
 use crate::rules::glob::{self, Glob};
+use crate::rules::{Code, Fault};
 
 pub const PROJECT_FILE: &str = ".inforce/config.toml";
 pub const DEFAULT_BUDGET: usize = 40_000;
@@ -169,7 +169,7 @@ impl Settings {
             }
             "keep_sessions" => {
                 let message = "a project cannot set `keep_sessions`";
-                let fault = Fault::warning("unknown-key", message, "move it to your own config.toml");
+                let fault = Fault::warning(Code::UnknownKey, message, "move it to your own config.toml");
                 faults.push(fault.in_file(reading.file).at_line(reading.line(item)));
             }
             "ignore" => self.add_ignore(item, reading)?,
@@ -288,7 +288,7 @@ impl Reading<'_> {
             } else {
                 format!("the nearest known key is `{near}`")
             };
-            let fault = Fault::warning("unknown-key", format!("there is no setting `{key}` here"), help);
+            let fault = Fault::warning(Code::UnknownKey, format!("there is no setting `{key}` here"), help);
             faults.push(fault.in_file(self.file).at_line(self.line(item)));
         }
     }

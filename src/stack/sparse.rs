@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::exclude::Exclusions;
 use super::request::Request;
 use crate::repo::{Entry, Index, Project, RepoPath};
-use crate::rules::Fault;
 use crate::rules::formats::{self, Layout, own};
+use crate::rules::{Code, Fault};
 
 pub fn find(project: &Project, exclusions: &Exclusions<'_>, request: &Request) -> Vec<Fault> {
     let Some(git) = project.git_folders().filter(|git| git.may_be_sparse()) else { return Vec::new() };
@@ -75,9 +75,17 @@ impl Hidden {
             format!("run `git sparse-checkout add /{}`", self.path)
         };
         let fault = if self.is_certain {
-            Fault::error("sparse-checkout", "the sparse checkout leaves this out, so its rules are not in force", help)
+            Fault::error(
+                Code::SparseCheckout,
+                "the sparse checkout leaves this out, so its rules are not in force",
+                help,
+            )
         } else {
-            Fault::warning("unread-sparse", "the sparse checkout leaves this out, with any rules that it holds", help)
+            Fault::warning(
+                Code::UnreadSparse,
+                "the sparse checkout leaves this out, with any rules that it holds",
+                help,
+            )
         };
         fault.in_file(self.path.as_str())
     }

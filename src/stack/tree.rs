@@ -6,8 +6,8 @@ use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
 use super::reader::{Bounds, Reader};
-use crate::rules::Fault;
 use crate::rules::formats::{Format, Layout};
+use crate::rules::{Code, Fault};
 
 pub struct Tree<'a> {
     /// With every link resolved.
@@ -83,7 +83,7 @@ impl Tree<'_> {
                 let source = format!("{}/{}", self.source, branch.prefix);
                 reader
                     .faults
-                    .push(Fault::error("file-unreadable", message, help).in_file(source.trim_end_matches('/')));
+                    .push(Fault::error(Code::FileUnreadable, message, help).in_file(source.trim_end_matches('/')));
                 return Vec::new();
             }
         };

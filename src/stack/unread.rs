@@ -7,7 +7,7 @@ use super::exclude::Exclusions;
 use crate::base::{User, files, text};
 use crate::repo::{Index, Project, RepoPath};
 use crate::rules::formats::{self, antigravity};
-use crate::rules::{Fault, Mode, Rule};
+use crate::rules::{Code, Fault, Mode, Rule};
 
 pub fn find(project: &Project, exclusions: &Exclusions<'_>, user: &User, rules: &[Rule]) -> Vec<Fault> {
     let read: HashSet<&Path> = rules.iter().map(|rule| rule.origin.file.as_path()).collect();
@@ -38,7 +38,7 @@ fn above_project(project: &Project, user: &User, read: &HashSet<&Path>) -> Vec<F
                 }
                 let message = "this is above the project's root, so inforce does not deliver it";
                 let help = "some hosts load it by themselves; to give it to all, list it under `include`";
-                notes.push(Fault::warning("unread-above", message, help).in_file(&user.abbreviate(&path)));
+                notes.push(Fault::warning(Code::UnreadAbove, message, help).in_file(&user.abbreviate(&path)));
             }
         }
     }
@@ -63,7 +63,7 @@ fn in_foreign_folders(project: &Project, exclusions: &Exclusions<'_>, read: &Has
         let message =
             format!("{folder}/ is taken for other people's code or for test data, so we pass over its {count}");
         let help = "list the project's own under `include`, and the others under `ignore`";
-        Fault::warning("unread-folder", message, help).in_file(paths[0].as_str())
+        Fault::warning(Code::UnreadFolder, message, help).in_file(paths[0].as_str())
     };
     unread.iter().map(note).collect()
 }
@@ -79,7 +79,7 @@ fn without_trigger(rules: &[Rule]) -> Vec<Fault> {
     };
     let note = |rule: &Rule| {
         let help = "add `trigger: always_on`, `glob` or `model_decision`";
-        Fault::warning("unread-trigger", "there is no `trigger`, so this rule is manual", help)
+        Fault::warning(Code::UnreadTrigger, "there is no `trigger`, so this rule is manual", help)
             .in_file(&rule.origin.source)
     };
     rules.iter().filter(is_lost).map(note).collect()

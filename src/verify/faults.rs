@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::checks::lost_checks;
 use crate::repo::{Index, Project, RepoPath};
 use crate::rules::formats::own;
-use crate::rules::{Fault, Severity};
+use crate::rules::{Code, Fault, Severity};
 use crate::stack::Stack;
 
 /// A diff does not show which commands ran, so a fault in one of these keys loses nothing here.
@@ -19,7 +19,7 @@ const KEYS_ABOUT_COMMANDS: [&str; 3] = ["needs", "run", "via"];
 pub fn of_stack(stack: &Stack, with_proposed: bool, accepts_last_copy: bool) -> Vec<Fault> {
     let mut faults = lost_checks(stack, acting(stack, with_proposed));
     for fault in &mut faults {
-        if is_about_commands(fault, stack) || fault.code == "library-behind" && accepts_last_copy {
+        if is_about_commands(fault, stack) || fault.code == Code::LibraryBehind && accepts_last_copy {
             fault.severity = Severity::Warning;
         }
     }
@@ -38,7 +38,7 @@ pub fn is_same(before: &Fault, after: &Fault) -> bool {
 
 /// Dropping a library does not excuse a change from being judged by it.
 pub fn is_about_library(fault: &Fault) -> bool {
-    fault.code.starts_with("library-") || fault.code == "not-allowed"
+    fault.code.is_about_library() || fault.code == Code::NotAllowed
 }
 
 /// The submodules of the working tree that should hold rules, and are empty folders.
@@ -53,7 +53,7 @@ pub fn absent_submodules(project: &Project) -> Vec<Fault> {
     let is_empty = |path: &RepoPath| files::entries(&path.under(&project.root)).is_empty();
     let fault = |path: RepoPath| {
         let message = "this submodule holds rules, and is not checked out";
-        Fault::error("submodule-missing", message, "run `git submodule update --init --recursive`")
+        Fault::error(Code::SubmoduleMissing, message, "run `git submodule update --init --recursive`")
             .in_file(path.as_str())
     };
     submodules.filter(holds_rules).filter(is_empty).map(fault).collect()

@@ -26,7 +26,7 @@ use crate::base::Result;
 use crate::query::Site;
 use crate::repo::Listing;
 use crate::repo::git::Git;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 use crate::stack::settings::{self, Settings};
 
 #[derive(Clone, Copy)]
@@ -56,8 +56,8 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     }
     if let Compared::Commits { base, head } = compared {
         let remedy = format!("if you trust it, run `inforce allow --base {base}`");
-        let unallowed = report.faults.iter_mut().filter(|fault| fault.code == "not-allowed");
-        unallowed.for_each(|fault| fault.help.clone_from(&remedy));
+        let unallowed = report.faults.iter_mut().filter(|fault| fault.code == Code::NotAllowed);
+        unallowed.for_each(|fault| fault.help = remedy.as_str().into());
         if head == "HEAD" {
             report.uncommitted = diff::count_uncommitted(root)?;
         }
@@ -81,9 +81,10 @@ fn judge_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
     (report.faults, report.fixed) = std::mem::take(&mut report.faults).into_iter().partition(stays);
 
     // A fault that the change brings does not keep it from being judged, but would stop the next one.
-    new_faults.retain(|new| new.code != "not-allowed" && !old_faults.iter().any(|old| faults::is_same(old, new)));
-    new_faults
-        .extend(after.failure.map(|error| Fault::from_error("settings-broken", error.in_file(settings::PROJECT_FILE))));
+    new_faults.retain(|new| new.code != Code::NotAllowed && !old_faults.iter().any(|old| faults::is_same(old, new)));
+    new_faults.extend(
+        after.failure.map(|error| Fault::from_error(Code::SettingsBroken, error.in_file(settings::PROJECT_FILE))),
+    );
     for fault in new_faults {
         report
             .faults

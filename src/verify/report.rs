@@ -7,12 +7,10 @@ use crate::base::text;
 use crate::check;
 use crate::checks::{self, Engine, Response, Violation, Watches};
 use crate::repo::RepoPath;
-use crate::rules::{Fault, Rule, Status};
+use crate::rules::{Code, Fault, Rule, Status};
 
 /// The most of a rule's text that a finding repeats, in characters.
 const MAX_HELP: usize = 300;
-
-const UNJUDGED: &str = "file-unjudged";
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
@@ -84,6 +82,7 @@ impl Report {
             return;
         };
         let Violation { path, line, cause, cause_with_source, advice, code, .. } = violation;
+        let code = code.expect("every violation that a diff can show has a code");
         let help = if advice.is_empty() { start_of_text(rule) } else { advice };
         let fault =
             Fault { severity, ..Fault::error(code, cause, help) }.at_line(line.as_ref().map_or(1, |line| line.number));
@@ -96,7 +95,7 @@ impl Report {
         for (rule, _) in readers.filter(|(rule, _)| rule.scope.governs(path, false)) {
             let message = format!("this text file has become binary, so `{}` no longer applies to it", rule.id);
             let help = "if it is still source, remove the NUL bytes near its start, or its entry in .gitattributes";
-            self.add(Fault::warning("file-turned-binary", message, help), path, None, rule);
+            self.add(Fault::warning(Code::FileTurnedBinary, message, help), path, None, rule);
         }
     }
 
@@ -128,7 +127,8 @@ impl Report {
 
     /// The reasons why a check that should apply was not applied.
     pub fn failures(&self) -> Vec<&Fault> {
-        let unjudged = self.findings.iter().map(|finding| &finding.found.fault).filter(|fault| fault.code == UNJUDGED);
+        let unjudged =
+            self.findings.iter().map(|finding| &finding.found.fault).filter(|fault| fault.code == Code::FileUnjudged);
         self.faults.iter().filter(|fault| fault.is_error()).chain(unjudged).collect()
     }
 

@@ -1,11 +1,10 @@
 //! Finds the checks that a change removes or weakens, and the libraries that it drops.
 
 use crate::checks::weakenings;
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 use crate::stack::library::Library;
 use crate::stack::{Stack, settings, source};
 
-const CODE: &str = "check-weakened";
 const HELP: &str = "a person should agree to it; it takes effect with the next change";
 
 /// Each warning with the id of its rule, or the source of its library.
@@ -19,7 +18,11 @@ pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
             Some(kept) if kept.folder.is_some() || !source::is_url(name) => continue,
             Some(_) => {}
             None => {
-                let fault = Fault::warning(CODE, format!("the library `{name}` is dropped, with its checks"), HELP);
+                let fault = Fault::warning(
+                    Code::CheckWeakened,
+                    format!("the library `{name}` is dropped, with its checks"),
+                    HELP,
+                );
                 found.push((library.entry.blame(fault), name.clone()));
             }
         }
@@ -42,7 +45,7 @@ pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
         let new = successor.or(same_file);
         let clauses = weakenings(old, new);
         if !clauses.is_empty() {
-            let fault = Fault::warning(CODE, format!("`{}` {}", old.id, clauses.join(", and ")), HELP);
+            let fault = Fault::warning(Code::CheckWeakened, format!("`{}` {}", old.id, clauses.join(", and ")), HELP);
             found.push((placed(fault, new.unwrap_or(old), before), old.id.clone()));
         }
     }

@@ -104,7 +104,7 @@ impl Review {
         let report = verify::judge_diff(&self.diff, stack, &self.tree, verify::acting(stack, false))?;
         let without_text = |finding: verify::Finding| {
             let fault = finding.found.fault;
-            Found { file: fault.file, line: fault.line, code: fault.code.to_owned(), rule: finding.rule }
+            Found { file: fault.file, line: fault.line, code: fault.code.to_string(), rule: finding.rule }
         };
         Ok(report.findings.into_iter().map(without_text).collect())
     }

@@ -4,6 +4,7 @@
 mod support;
 
 mod commands;
+mod diagnostics;
 mod pages;
 mod readme;
 mod tutorial;

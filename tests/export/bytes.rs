@@ -96,7 +96,8 @@ fn a_block_in_a_file_that_is_not_utf8_is_read_but_not_written() {
         scratch.write(ALWAYS.0, "OTHERWORD\n");
         let before = tree(&scratch);
         for arguments in [&["export"][..], &["export", "--remove"]] {
-            says(&scratch.run(arguments).exits(2).err, &["AGENTS.md:1", "not UTF-8", "save it as UTF-8"]);
+            let error = scratch.run(arguments).exits(2).err;
+            assert!(error.contains("AGENTS.md:1") && error.contains("save it as UTF-8"), "{error}");
             assert_eq!(tree(&scratch), before);
         }
     }

@@ -11,7 +11,7 @@ use super::history::{Change, History};
 use super::sentence::Sentence;
 use crate::check::subject::Subject;
 use crate::repo::{Index, RepoPath};
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Rule};
 use crate::stack::exclude::Exclusions;
 
 const MAX_PATH: usize = 300;
@@ -198,7 +198,7 @@ fn gone(suspect: &Suspect<'_, '_>, tree: &Tree<'_>, history: &mut History<'_>) -
     let (path, change) = suspect.meanings.iter().find_map(|path| Some((path, history.removal(path)?.clone())))?;
     let written = suspect.written;
     if let Some(now) = history.moved_to(path, |path| tree.has(path)) {
-        return Some(Fault::warning("path-stale", format!("`{written}` has moved to {now}"), "write the new path"));
+        return Some(Fault::warning(Code::PathStale, format!("`{written}` has moved to {now}"), "write the new path"));
     }
     // "Never add a `.eslintrc.js`" is why it went.
     if suspect.sentence.is_refused() && suspect.sentence.may_not_exist_yet() {
@@ -208,7 +208,7 @@ fn gone(suspect: &Suspect<'_, '_>, tree: &Tree<'_>, history: &mut History<'_>) -
         Change::Staged => format!("`{written}` is gone: the staged change removes it"),
         Change::Commit(commit) => format!("`{written}` is gone: commit {commit} removed it"),
     };
-    Some(Fault::warning("path-stale", message, "name what took its place, or remove the text about it"))
+    Some(Fault::warning(Code::PathStale, message, "name what took its place, or remove the text about it"))
 }
 
 /// A file that is not in its folder, where git cannot say whether it ever was.
@@ -233,7 +233,7 @@ fn missing(suspect: &Suspect<'_, '_>, tree: &Tree<'_>) -> Option<Fault> {
         Some(Some(namesake)) => format!("correct the path; the only file of that name is {namesake}"),
         _ => "correct the path, or remove the text about it".to_owned(),
     };
-    Some(Fault::warning("path-stale", format!("there is no file `{written}`"), help))
+    Some(Fault::warning(Code::PathStale, format!("there is no file `{written}`"), help))
 }
 
 /// Whether a command line runs the file. Its other arguments are mostly examples.

@@ -8,7 +8,7 @@ use super::citations::{Cited, Kind};
 use super::tasks::{Runner, Tasks};
 use crate::base::text;
 use crate::check::subject::Subject;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 
 const PROGRAMS: [&str; 5] = ["npm ", "yarn ", "bun ", "make ", "just "];
 /// After `pnpm` or `yarn` alone, another word may be a command of theirs or a dependency's program.
@@ -70,7 +70,7 @@ fn undefined(runner: Runner, name: &str, tasks: &Tasks) -> Fault {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "name the command that took its place, or define it".to_owned(),
     };
-    Fault::warning("script-stale", message, help)
+    Fault::warning(Code::ScriptStale, message, help)
 }
 
 fn tasks_in(text: &str, kind: Kind) -> Vec<(Runner, &str)> {

@@ -4,7 +4,7 @@ use super::citations::{Cited, Kind};
 use super::manifests::{Manifests, Requirement};
 use super::ranges::Range;
 use crate::check::subject::Subject;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 
 /// Names that people write otherwise than the manifests do.
 const SPELLINGS: [(&str, &str); 9] = [
@@ -58,7 +58,7 @@ pub fn find(subject: &Subject<'_>, rules: &[Cited<'_>]) -> Vec<Fault> {
             let message =
                 format!("the rule says {} {}, but {manifest} has {package} `{written}`", claim.name, claim.version);
             let help = "correct the version, or leave it out: the manifest says it";
-            faults.push(cited.at(claim.version, Fault::warning("version-stale", message, help)));
+            faults.push(cited.at(claim.version, Fault::warning(Code::VersionStale, message, help)));
         }
     }
     faults

@@ -9,7 +9,7 @@ use crate::checks::state::State;
 use crate::checks::violation::{Kind, Violation};
 use crate::checks::{place, weakening, words};
 use crate::effects::commands::{Patterns, Wrappers};
-use crate::rules::{CheckKeys, Fault, Rule, without_exceptions};
+use crate::rules::{CheckKeys, Code, Fault, Help, Rule, without_exceptions};
 
 struct RunGuard {
     guard: Guard,
@@ -19,8 +19,8 @@ struct RunGuard {
 pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>> {
     let guard = keys.choice("run", &Guard::WORDS, faults)?;
     if keys.commands.is_empty() {
-        let help = "list them under `commands`; until then no command is stopped";
-        let fault = Fault::error("key-misplaced", "`run` does not say which commands it is about", help);
+        let help = Help::new("list them under `commands`").until_then("no command is stopped");
+        let fault = Fault::error(Code::KeyMisplaced, "`run` does not say which commands it is about", help);
         faults.push(fault.at_line(keys.front.line("run")));
         return None;
     }

@@ -10,7 +10,7 @@ use crate::checks::words;
 use crate::effects::Command;
 use crate::effects::commands::{Patterns, Wrappers};
 use crate::repo::{RepoPath, Selection};
-use crate::rules::{CheckKeys, Fault, Rule};
+use crate::rules::{CheckKeys, Code, Fault, Help, Rule};
 
 /// A model is told of no more files than this after one call.
 const MAX_FILES: usize = 50;
@@ -24,8 +24,8 @@ struct WriteGuard {
 pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>> {
     let via = keys.patterns("via", faults);
     if !via.is_empty() && !keys.has("write") {
-        let help = "add `write: deny` or `write: ask`; until then any command may change the files";
-        let fault = Fault::error("key-misplaced", "`via` belongs to a guard, and this rule is none", help);
+        let help = Help::new("add `write: deny` or `write: ask`").until_then("any command may change the files");
+        let fault = Fault::error(Code::KeyMisplaced, "`via` belongs to a guard, and this rule is none", help);
         faults.push(fault.at_line(keys.front.line("via")));
     }
     let guard = keys.choice("write", &Guard::WORDS, faults)?;
@@ -165,6 +165,6 @@ impl WriteGuard {
         if !self.via.is_empty() {
             cause += &format!("; only {} should change it", words::commands(&self.via, "or"));
         }
-        Violation { code: "guarded-change", ..self.violation(path, cause) }
+        Violation { code: Some(Code::GuardedChange), ..self.violation(path, cause) }
     }
 }

@@ -14,6 +14,7 @@ use crate::checks::marks::{self, ALLOW, Lines, Mark};
 use crate::checks::state::State;
 use crate::checks::violation::{Force, Kind, Line, Standing, Violation};
 use crate::repo::{RepoPath, Selection};
+use crate::rules::Code;
 
 /// A model that is told of this many lines after one call has seen the point. `inforce verify` lists all.
 const MAX_LINES: usize = 100;
@@ -28,7 +29,7 @@ pub struct Matcher<'a> {
     pub key: &'static str,
     pub kind: Kind,
     /// The code of its violations in `verify`.
-    pub code: &'static str,
+    pub code: Code,
     /// The subjects of its marks.
     pub subjects: &'a [u64],
 }
@@ -149,13 +150,13 @@ impl Matcher<'_> {
                 Violation {
                     cause_with_source: Some(with_source),
                     advice: if is_diff { String::new() } else { ADVICE.to_owned() },
-                    code: self.code,
+                    code: Some(self.code),
                     ..Violation::new(self.kind, Force::Fix, cause)
                 }
             }
             None if is_diff => Violation {
                 advice: "a person should agree to it".to_owned(),
-                code: "exemption-added",
+                code: Some(Code::ExemptionAdded),
                 ..Violation::new(Kind::Exemption, Force::Ask, format!("this line is newly exempt from `{id}`"))
             },
             None => {
@@ -196,7 +197,7 @@ fn unreadable(path: &RepoPath, subject: &Subject<'_>, state: &State<'_>) -> Viol
     Violation {
         path: Some(path.clone()),
         advice: advice.to_owned(),
-        code: "file-unjudged",
+        code: Some(Code::FileUnjudged),
         ..Violation::remark(Force::Unchecked, cause)
     }
 }

@@ -6,13 +6,13 @@ use super::pins::Outcome;
 use crate::base::{Result, text};
 use crate::cli::out::{DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::query::Site;
-use crate::rules::Fault;
+use crate::rules::{Code, Fault};
 use crate::stack::library::{self, Library};
 use crate::stack::{Stack, source};
 
 pub fn print(site: &Site, outcome: &Outcome, out: &mut Out) -> Result<()> {
     let stack = Stack::load(&site.project, &site.user, &site.request()?);
-    let is_about_library = |fault: &&Fault| fault.code.starts_with("library") || fault.code == "not-allowed";
+    let is_about_library = |fault: &&Fault| fault.code.is_about_library() || fault.code == Code::NotAllowed;
     let faults: Vec<Fault> =
         outcome.faults.iter().chain(stack.faults.iter().filter(is_about_library)).cloned().collect();
     out.faults(&faults);

@@ -2,8 +2,8 @@
 
 mod items;
 
-use super::Fault;
 use super::frontmatter::{self, Frontmatter};
+use super::{Code, Fault, Help};
 use crate::base::text;
 
 /// Each of these keys turns on one kind of check.
@@ -90,7 +90,7 @@ pub fn without_exceptions(patterns: &[String]) -> Vec<String> {
 }
 
 fn broken(message: String, remedy: &str, line: usize) -> Fault {
-    Fault::error("check-broken", message, format!("{remedy}; until then it checks nothing")).at_line(line)
+    Fault::error(Code::CheckBroken, message, Help::new(remedy).until_then("it checks nothing")).at_line(line)
 }
 
 fn sound_patterns(patterns: Vec<String>, line: usize, faults: &mut Vec<Fault>) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::{Format, Layout, require_globs};
 use crate::base::{hosts, text};
-use crate::rules::{Agents, CheckKeys, Fault, Mode, Rule, Status, When, checks, frontmatter};
+use crate::rules::{Agents, CheckKeys, Code, Fault, Help, Mode, Rule, Status, When, checks, frontmatter};
 
 pub const FOLDER: &str = ".inforce/rules";
 
@@ -54,7 +54,7 @@ fn read_hosts(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     let hosts: Vec<String> = rule.front.list("hosts")?.iter().map(|host| host.to_lowercase()).collect();
     for host in hosts.iter().filter(|host| !hosts::NAMES.contains(&host.as_str())) {
         let help = format!("the hosts are {}", hosts::NAMES.join(", "));
-        let fault = Fault::error("unknown-host", format!("there is no host `{host}`"), help);
+        let fault = Fault::error(Code::UnknownHost, format!("there is no host `{host}`"), help);
         faults.push(fault.at_line(rule.front.line("hosts")));
     }
     rule.hosts = Some(hosts);
@@ -89,8 +89,8 @@ fn settle_mode(rule: &mut Rule, when: Option<When>, faults: &mut Vec<Fault>) {
         _ => {}
     }
     if rule.mode == Mode::Command && rule.commands.is_empty() {
-        let help = "list them under `commands`; until then the rule does not arrive";
-        let fault = Fault::warning("command-missing", "the rule is for some commands, but names none", help);
+        let help = Help::new("list them under `commands`").until_then("the rule does not arrive");
+        let fault = Fault::warning(Code::CommandMissing, "the rule is for some commands, but names none", help);
         faults.push(fault.at_line(rule.front.line("commands")));
     }
 }

@@ -5,7 +5,7 @@ use crate::base::conflict::{self, Conflict};
 use crate::base::text;
 use crate::rules::frontmatter::{self, SCOPING_KEYS, Split};
 use crate::rules::rule::Format;
-use crate::rules::{Fault, Mode, Origin, Rule, Severity};
+use crate::rules::{Code, Fault, Help, Mode, Origin, Rule, Severity};
 
 /// The keys whose items add up if the key is written twice.
 const ADDING_KEYS: [&str; 4] = ["forbid", "commands", "needs", "via"];
@@ -33,8 +33,8 @@ fn read_unmerged(
     faults: &mut Vec<Fault>,
 ) -> Result<Rule, Fault> {
     let fault = |until_then: &str| {
-        let help = format!("resolve the conflict; until then {until_then}");
-        Fault::error("merge-conflict", "the file holds the markers of a merge conflict", help).at_line(conflict.line)
+        let help = Help::new("resolve the conflict").until_then(until_then);
+        Fault::error(Code::MergeConflict, "the file holds the markers of a merge conflict", help).at_line(conflict.line)
     };
     let reaches_frontmatter = |side: &String| match frontmatter::split(side) {
         Ok(split) => !split.front.fields.is_empty() && conflict.line <= split.closing_line,
@@ -92,7 +92,7 @@ fn look_for_lost_frontmatter(rule: &Rule, text: &str, faults: &mut Vec<Fault>) -
     let is_second = rule.first_line > 1 && frontmatter::opens_with_keys(&rule.text);
     if is_second {
         let message = "an empty frontmatter stands above this one, and only the first counts";
-        faults.push(Fault::warning("frontmatter-twice", message, "remove the empty one").at_line(rule.first_line));
+        faults.push(Fault::warning(Code::FrontmatterTwice, message, "remove the empty one").at_line(rule.first_line));
     }
     let Some(line) = frontmatter::misplaced(text) else { return Ok(()) };
     let message = "this frontmatter is not at the top of the file";
@@ -101,8 +101,8 @@ fn look_for_lost_frontmatter(rule: &Rule, text: &str, faults: &mut Vec<Fault>) -
         return Err(frontmatter::unreadable(line, message, "move it to line 1"));
     }
     if !is_second {
-        let help = "move it to line 1; until then it is read as text";
-        faults.push(Fault::warning("frontmatter-misplaced", message, help).at_line(line));
+        let help = Help::new("move it to line 1").until_then("it is read as text");
+        faults.push(Fault::warning(Code::FrontmatterMisplaced, message, help).at_line(line));
     }
     Ok(())
 }
@@ -116,7 +116,7 @@ fn judge_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     if applies_everywhere && rule.front.flag("alwaysApply") != Ok(Some(true)) {
         return Err(frontmatter::unreadable(line, message, help));
     }
-    faults.push(Fault::warning("frontmatter-unreadable", message, help).at_line(line));
+    faults.push(Fault::warning(Code::FrontmatterUnreadable, message, help).at_line(line));
     Ok(())
 }
 
@@ -127,7 +127,7 @@ fn repeated_keys(rule: &Rule) -> Vec<Fault> {
         let Some(last) = rule.front.field(key) else { continue };
         let Some(lost) = rule.front.fields_named(key).find(|field| field.value != last.value) else { continue };
         let message = format!("`{key}` is set again on line {}, so this value is not used", last.line);
-        let mut fault = Fault::warning("key-repeated", message, "write the key once, with all of its values");
+        let mut fault = Fault::warning(Code::KeyRepeated, message, "write the key once, with all of its values");
         if rule.polices() && *key != "description" {
             fault.severity = Severity::Error;
         }
@@ -149,7 +149,7 @@ fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
         None if format.has_ids => format!("the keys are {}", format.keys.join(", ")),
         None => return None,
     };
-    let mut fault = Fault::warning("unknown-key", format!("`{key}` means nothing in this kind of file"), help);
+    let mut fault = Fault::warning(Code::UnknownKey, format!("`{key}` means nothing in this kind of file"), help);
     // Its author believes that a check is in force.
     if format.has_ids && matches!(meant, Some("forbid" | "write" | "needs")) {
         fault.severity = Severity::Error;

@@ -2,7 +2,7 @@
 
 use crate::base::text;
 use crate::rules::glob::{self, Glob};
-use crate::rules::{Fault, Mode, Rule, Scope, frontmatter};
+use crate::rules::{Code, Fault, Help, Mode, Rule, Scope, frontmatter};
 
 /// A glob that is refused has cost work too, so this many fill a rule's room for globs.
 const MAX_BROKEN: usize = 32;
@@ -29,8 +29,8 @@ pub fn scope_by(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<b
                     return Err(frontmatter::unreadable(line, message, "correct it"));
                 }
                 size += glob::MAX_SIZE / MAX_BROKEN;
-                let help = "correct it; until then it matches nothing";
-                faults.push(Fault::error("glob-broken", message, help).at_line(line));
+                let help = Help::new("correct it").until_then("it matches nothing");
+                faults.push(Fault::error(Code::GlobBroken, message, help).at_line(line));
             }
         }
         if size > glob::MAX_SIZE {
@@ -52,8 +52,8 @@ pub fn require_globs(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Res
     if !scope_by(key, rule, faults)? {
         rule.mode = Mode::Manual;
         let message = "the rule is for some paths, but names none";
-        let help = format!("list them under `{key}`; until then the rule is manual");
-        faults.push(Fault::warning("glob-missing", message, help).at_line(rule.front.line(key)));
+        let help = Help::new(format!("list them under `{key}`")).until_then("the rule is manual");
+        faults.push(Fault::warning(Code::GlobMissing, message, help).at_line(rule.front.line(key)));
     }
     Ok(())
 }

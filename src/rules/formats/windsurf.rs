@@ -1,7 +1,7 @@
 //! `.windsurf/rules/`, and `.devin/rules/` after it: `trigger` decides. A file without one was copied from Cursor.
 
 use super::{Format, Layout, cursor, require_globs};
-use crate::rules::{Fault, Mode, Rule, When};
+use crate::rules::{Code, Fault, Mode, Rule, When};
 
 const TRIGGERS: [(&str, When); 4] =
     [("always_on", When::Always), ("glob", When::Paths), ("model_decision", When::OnDemand), ("manual", When::Manual)];
@@ -25,7 +25,7 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     }
     let message = "there is no `trigger`, so this is read as a Cursor rule";
     let help = "add `trigger: always_on`, `glob`, `model_decision` or `manual`";
-    faults.push(Fault::warning("trigger-missing", message, help));
+    faults.push(Fault::warning(Code::TriggerMissing, message, help));
     cursor::read(rule, faults)
 }
 

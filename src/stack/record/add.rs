@@ -104,13 +104,13 @@ pub fn add(root: &Path, draft: &Draft, faults_of: fn(&Rule) -> Vec<Fault>) -> Re
     // A draft may bring a frontmatter of its own. Ours must not push it into the text.
     let opening = if frontmatter::opens_with_keys(text) { "" } else { "---\n---\n" };
     let mut content = format!("{opening}{text}\n");
-    let own_front = frontmatter::split(&content).map_err(|fault| not_added(&fault.message, &fault.help))?.front;
+    let own_front = frontmatter::split(&content).map_err(|fault| not_added(&fault.message, &fault.help.remedy))?.front;
     for (key, value) in keys_of(draft, own_front.text("status").is_some()) {
         content = splice::with_key(&content, key, &value);
     }
     let rule = read_back(&draft.id, &file, &content)?;
     if let Some(fault) = faults_of(&rule).iter().find(|fault| fault.is_error()) {
-        return Err(not_added(&fault.message, &fault.help));
+        return Err(not_added(&fault.message, &fault.help.remedy));
     }
     if !files::create_new(&file, content)? {
         return Err(taken(&draft.id));
@@ -169,14 +169,12 @@ fn read_back(id: &str, file: &Path, content: &str) -> Result<Rule> {
     let mut faults = Vec::new();
     let rule = formats::read(id.strip_suffix(".md").unwrap_or(id).to_owned(), origin, content, &mut faults);
     if let Some(fault) = faults.iter().find(|fault| fault.is_error()) {
-        return Err(not_added(&fault.message, &fault.help));
+        return Err(not_added(&fault.message, &fault.help.remedy));
     }
     let rule = rule.ok_or_else(|| not_added("its frontmatter cannot be read", "correct it"))?;
     Ok(rule)
 }
 
-fn not_added(cause: &str, help: &str) -> Error {
-    // A fault's help goes on to say what holds "until then", which is nothing here.
-    let remedy = help.split_once("; until then").map_or(help, |(remedy, _)| remedy);
+fn not_added(cause: &str, remedy: &str) -> Error {
     Error::new(format!("the rule was not added: {cause}")).help(remedy)
 }

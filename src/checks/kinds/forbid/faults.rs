@@ -9,7 +9,7 @@ use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::expression::{Literal, has_unescaped};
 use crate::base::text;
-use crate::rules::{Fault, Rule};
+use crate::rules::{Code, Fault, Help, Rule};
 
 /// Between slashes, each of these is a folder and no regex literal.
 const FOLDERS: &str = "admin api app bin build dev dist etc home internal lib mnt node_modules opt private proc \
@@ -51,21 +51,29 @@ fn fault_of(expression: &str, is_unquoted: bool) -> Option<Fault> {
     let regex = match super::compile(expression) {
         Ok(regex) => regex,
         Err(cause) => {
-            let help = "a plain `(`, `[` or `{` needs a backslash, and there is no look-around; \
-                until then it matches nothing";
-            return Some(Fault::error("forbid-broken", format!("the expression `{shown}` is broken: {cause}"), help));
+            let help = Help::new("a plain `(`, `[` or `{` needs a backslash, and there is no look-around")
+                .until_then("it matches nothing");
+            return Some(Fault::error(
+                Code::ForbidBroken,
+                format!("the expression `{shown}` is broken: {cause}"),
+                help,
+            ));
         }
     };
     if ["", "a", "0 ;"].iter().all(|line| regex.is_match(line)) {
         let help = "look for a `|` with nothing beside it, or a `*` or `?` that makes all of it optional";
-        return Some(Fault::warning("forbid-everything", format!("the expression `{shown}` matches every line"), help));
+        return Some(Fault::warning(
+            Code::ForbidEverything,
+            format!("the expression `{shown}` matches every line"),
+            help,
+        ));
     }
     if let Some(fix) = regex_syntax::parse(expression).ok().and_then(|tree| fix_if_impossible(&tree)) {
-        return Some(Fault::error("forbid-broken", format!("the expression `{shown}` can never match a line"), fix));
+        return Some(Fault::error(Code::ForbidBroken, format!("the expression `{shown}` can never match a line"), fix));
     }
     let (cause, fix) = doubt(expression, is_unquoted)?;
     let message = format!("the expression `{shown}` may not mean what it seems to: {cause}");
-    Some(Fault::warning("forbid-doubtful", message, fix))
+    Some(Fault::warning(Code::ForbidDoubtful, message, fix))
 }
 
 /// The fix for an expression that no single line can match.

@@ -15,7 +15,7 @@ use crate::checks::marks::{self, Lines, Mark};
 use crate::checks::state::State;
 use crate::checks::violation::{Kind, Violation};
 use crate::checks::words;
-use crate::rules::{CheckKeys, Fault, Rule};
+use crate::rules::{CheckKeys, Code, Fault, Rule};
 
 const KEY: &str = "forbid";
 
@@ -109,6 +109,6 @@ impl Check for Forbid {
             return Vec::new();
         }
         let subjects = self.subjects(subject.rule);
-        Matcher { key: KEY, kind: Kind::Forbid, code: "forbidden-line", subjects }.evaluate(subject, state)
+        Matcher { key: KEY, kind: Kind::Forbid, code: Code::ForbiddenLine, subjects }.evaluate(subject, state)
     }
 }
