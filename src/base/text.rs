@@ -112,6 +112,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// Returns "a", "a and b" or "a, b and c", with the conjunction given.
+pub fn series(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
 pub fn grouped(number: usize) -> String {
     match number {
         0..1000 => number.to_string(),
@@ -121,9 +128,6 @@ pub fn grouped(number: usize) -> String {
 
 /// One word of a POSIX shell line, quoted only if it has to be.
 pub fn shell_word(word: &str) -> String {
-    let plain = |c: char| c.is_alphanumeric() || "_-./:@%+,=".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(word);
+    quoted.expect("only a NUL cannot be quoted, and that is allowed").into_owned()
 }

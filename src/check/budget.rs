@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::prose::listed;
 use super::subject::Subject;
 use crate::base::text;
+use crate::base::text::series;
 use crate::hook::preview::{Options, Preview};
 use crate::hosts::{self, Host};
 use crate::repo::RepoPath;
@@ -85,7 +85,7 @@ fn cut_short(rule: &Rule, previews: &[(&Host, Preview)], budget: usize) -> Optio
     let first = blocks.into_iter().min()?;
     let offset = Outline::new(&rule.text).blocks.get(first)?.offset;
     let limit = text::grouped(budget);
-    let titles = if titles.len() == previews.len() { "any host".to_owned() } else { listed(&titles) };
+    let titles = if titles.len() == previews.len() { "any host".to_owned() } else { series(&titles, "and") };
     let message = format!("the budget of {limit} characters is spent, so this rule does not reach {titles} whole");
     Some(Fault::warning(Code::OverBudget, message, HELP).in_file(&rule.origin.source).at_line(rule.line_at(offset)))
 }

@@ -4,9 +4,9 @@
 
 use std::collections::HashSet;
 
-use super::prose::listed;
 use super::subject::Subject;
 use crate::base::text;
+use crate::base::text::series;
 use crate::rules::frontmatter::Value;
 use crate::rules::{Code, Fault, Layer, Rule};
 
@@ -60,7 +60,7 @@ fn fault(line: &str) -> Option<Fault> {
         names.truncate(3);
         names.push("others".to_owned());
     }
-    let names = listed(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let names = series(&names, "and");
     let help = "find out who put it there, and delete it";
     if found.iter().any(|c| text::changes_direction(*c)) {
         let message = format!("the line is shown in another order than a model reads it ({names})");

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::prose::listed;
 use super::subject::Subject;
 use super::trial;
+use crate::base::text::series;
 use crate::hosts::{self, Host};
 use crate::repo::RepoPath;
 use crate::rules::formats::Layout;
@@ -62,7 +62,7 @@ impl<'a> Adviser<'a> {
         let read_by = match reading[..] {
             [] => "the most hosts read".to_owned(),
             [only] => format!("{only} reads too"),
-            _ => format!("{} read", listed(&reading)),
+            _ => format!("{} read", series(&reading, "and")),
         };
         steps.insert(0, format!("keep the text in {shared}, which {read_by} without inforce"));
         steps.join("; ")

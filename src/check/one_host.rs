@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::prose::listed;
 use super::subject::Subject;
+use crate::base::text::series;
 use crate::hosts::{self, Host, Place};
 use crate::rules::{Code, Fault, Mode, Rule};
 
@@ -51,7 +51,8 @@ fn always_on_somewhere(subject: &Subject<'_>, rule: &Rule) -> Option<Fault> {
     if titles.is_empty() {
         return None;
     }
-    let message = format!("this file is always on in {}, but other hosts get it only on request", listed(&titles));
+    let message =
+        format!("this file is always on in {}, but other hosts get it only on request", series(&titles, "and"));
     let help = "say where it applies in its frontmatter, as with `applyTo: \"**\"` for every host, or make it a skill";
     Some(Fault::warning(Code::AlwaysOnInOneHost, message, help).in_file(&rule.origin.source))
 }

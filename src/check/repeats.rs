@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::merging::Adviser;
-use super::prose::listed;
 use super::subject::Subject;
 use crate::base::text;
+use crate::base::text::series;
 use crate::hosts::{self, Host, Place};
 use crate::repo::RepoPath;
 use crate::rules::{Code, Fault, Mode, Rule};
@@ -130,7 +130,7 @@ fn judge(
     let verb = if titles.len() == 1 { "loads" } else { "load" };
     let when = if rule.scope.is_everywhere() { "in every context" } else { "wherever this rule applies" };
     let cost = text::grouped(repeat.chars);
-    let message = format!("{} {verb} {cost} characters twice {when}: here and in {other}", listed(&titles));
+    let message = format!("{} {verb} {cost} characters twice {when}: here and in {other}", series(&titles, "and"));
     let help = if rule.scope == earlier.scope {
         adviser.advise(rule, earlier)
     } else {

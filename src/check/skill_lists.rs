@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::prose::listed;
 use super::subject::{Subject, is_projects};
 use crate::base::text;
+use crate::base::text::series;
 use crate::hosts::{self, Host, Place, skill_flaws};
 use crate::repo::RepoPath;
 use crate::rules::formats::skill;
@@ -45,7 +45,7 @@ fn dropped(subject: &Subject<'_>, skills: &[&Rule]) -> Vec<Fault> {
     }
     let mut faults = Vec::new();
     for ((_, (cause, fix)), (skill, titles)) in found {
-        let message = format!("this skill is lost in {}: {cause}", listed(&Vec::from_iter(titles)));
+        let message = format!("this skill is lost in {}: {cause}", series(titles, "and"));
         faults.push(Fault::warning(Code::SkillDropped, message, fix).in_file(&skill.origin.source));
     }
     faults

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::prose::listed;
 use super::subject::{Subject, is_projects};
+use crate::base::text::series;
 use crate::hosts::skill_flags::Flags;
 use crate::hosts::{self, Host, Place};
 use crate::repo::RepoPath;
@@ -30,7 +30,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let titles: Vec<&str> = with_a_flag.filter(offers).map(|host| host.about.title).collect();
         if !titles.is_empty() {
             let first = copies.iter().find(|copy| copy.is_active()).unwrap_or(&copies[0]);
-            let message = format!("the skill `{name}` is manual, but {} would still invoke it", listed(&titles));
+            let message = format!("the skill `{name}` is manual, but {} would still invoke it", series(&titles, "and"));
             let fault =
                 Fault::warning(Code::SkillNotManual, message, "run `inforce skills sync` to add each host's flag");
             faults.push(fault.in_file(&first.origin.source).at_line(first.front.line("disable-model-invocation")));

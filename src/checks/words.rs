@@ -1,5 +1,7 @@
 //! Puts a rule's commands and expressions into sentences.
 
+use crate::base::text::series;
+
 /// Returns a span of Markdown code on one line, whatever the text holds.
 pub fn code(text: &str) -> String {
     let text = text.replace(char::is_control, " ");
@@ -12,9 +14,7 @@ pub fn code(text: &str) -> String {
 
 /// Returns "`a`, `b` or `c`", with the conjunction given.
 pub fn codes(items: &[String], conjunction: &str) -> String {
-    let mut spans: Vec<String> = items.iter().map(|item| code(item)).collect();
-    let Some(last) = spans.pop() else { return String::new() };
-    if spans.is_empty() { last } else { format!("{} {conjunction} {last}", spans.join(", ")) }
+    series(items.iter().map(|item| code(item)), conjunction)
 }
 
 /// Returns "`a` or `b` (but not `c`)" for the patterns `a`, `b` and `!c`.

@@ -181,7 +181,7 @@ fn remarks(export: &export::Export) -> Vec<String> {
 
 fn titles(names: &[&str]) -> String {
     let named = recipients::ALL.iter().filter(|host| names.contains(&host.name));
-    export::series(named.map(|host| host.title.to_owned()), "and")
+    text::series(named.map(|host| host.title.to_owned()), "and")
 }
 
 fn recipient_names() -> impl TypedValueParser<Value = &'static Recipient> {

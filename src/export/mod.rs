@@ -26,7 +26,6 @@ pub use self::layout::{Exported, Repeat};
 use self::present::Present;
 pub use self::sources::LeftOut;
 use self::sources::Sources;
-pub use self::words::series;
 use crate::base::{Error, Result};
 use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;

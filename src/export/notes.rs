@@ -4,7 +4,7 @@ use super::carrier::Shell;
 use super::change::Draft;
 use super::choose::{Names, Way};
 use super::trial::{self, Loads, Trial};
-use super::words::series;
+use crate::base::text::series;
 use crate::base::{Error, Result, User};
 use crate::hosts::recipients::{self, Recipient, title};
 use crate::repo::RepoPath;

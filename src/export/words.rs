@@ -3,6 +3,7 @@
 use super::globs;
 use super::sources::Source;
 use crate::base::text;
+use crate::base::text::series;
 use crate::checks::{self, code, codes};
 use crate::hosts;
 use crate::repo::RepoPath;
@@ -112,13 +113,6 @@ fn enforcement(rule: &Rule) -> Vec<String> {
         return Vec::new();
     }
     checks::of(rule).iter().map(|check| check.instruction(rule)).collect()
-}
-
-/// Returns "a, b and c", with the conjunction given.
-pub fn series(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
 fn capitalised(words: &str) -> String {

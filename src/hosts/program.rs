@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Error, Result, User, files, paths, text};
+use crate::base::{Error, Result, User, files, paths};
 
 /// The shell that runs a host's hook commands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,7 +102,7 @@ impl Program {
     /// `arguments` follows `hook`, and holds nothing that a shell would act on.
     pub fn hook(&self, shell: Shell, arguments: &str) -> String {
         let program = match shell {
-            Shell::Posix => text::shell_word(&self.0),
+            Shell::Posix => posix_quoted(&self.0),
             Shell::PowerShell => format!("try {{ & '{}'", double_quotes(&self.0)),
             Shell::Any => self.0.clone(),
             Shell::Cmd => format!("\"{}\"", self.0),
@@ -129,4 +129,13 @@ impl Program {
             || Self::current().is_ok_and(|current| current.file_name() == Some(name));
         if is_ours { Some(Self(program)) } else { None }
     }
+}
+
+/// Quotes the program's path as installed hook entries have it.
+///
+/// This spelling is stored data: Codex trusts a hook by a hash that covers its command. `shlex` would spell some
+/// paths differently, such as one with an accent or an apostrophe.
+fn posix_quoted(path: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:@%+,=".contains(c);
+    if path.chars().all(is_plain) { path.to_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }

@@ -1,4 +1,8 @@
 //! Where git keeps its own files for a checkout.
+//!
+//! `gix-discover` 0.58 does not fit a hook. It opens `commondir` and `gitdir` with a blocking call, so a named pipe
+//! there would hang the hook. It also fails when the working directory has been deleted, and it does not return the
+//! common folder or check that a worktree points back to its checkout.
 
 use std::path::{Path, PathBuf};
 

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::base::files::folds_case;
+use crate::base::stat::Stat;
 use crate::base::{Digest, User, files, text};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, Format};
@@ -21,9 +22,6 @@ const MIN_FILES: usize = 32;
 /// Notes a file that has to be read whatever the call is about.
 const ALWAYS: &str = "!";
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 86_400);
-
-/// A file's inode, and a hash of its size and times.
-type Stamp = u128;
 
 /// What one tool call is about.
 #[derive(Debug, Clone, Default)]
@@ -53,7 +51,7 @@ impl Focus {
         let Some(cache) = folder(user) else { return Vec::new() };
         let file = cache.join(name_of_index(rules, format));
         let stored = load(&file).unwrap_or_default();
-        let mut noted: HashMap<Stamp, &str> = HashMap::with_capacity(entries.len());
+        let mut noted: HashMap<u64, &str> = HashMap::with_capacity(entries.len());
         noted.extend(stored.lines().filter_map(parse_line));
 
         let known: HashSet<&str> = self.known.iter().filter_map(|name| name.rsplit('/').next()).collect();
@@ -119,13 +117,13 @@ fn load(file: &Path) -> Option<String> {
     Some(stored)
 }
 
-fn line(stamp: Stamp, ends: &str) -> String {
-    format!("{stamp:032x}{ends}\n")
+fn line(stamp: u64, ends: &str) -> String {
+    format!("{stamp:016x}{ends}\n")
 }
 
-fn parse_line(line: &str) -> Option<(Stamp, &str)> {
-    let (stamp, ends) = line.split_at_checked(32)?;
-    Some((Stamp::from_str_radix(stamp, 16).ok()?, ends))
+fn parse_line(line: &str) -> Option<(u64, &str)> {
+    let (stamp, ends) = line.split_at_checked(16)?;
+    Some((u64::from_str_radix(stamp, 16).ok()?, ends))
 }
 
 /// How each of a rule's globs starts and ends, after a tab each. `None` if the file must always be read.
@@ -150,27 +148,13 @@ fn ends_of(file: &Path, format: &'static Format) -> Option<String> {
 
 /// Names a regular file as it is now. `None` while it could still change within the same tick of
 /// the disk's clock. Any change sets the change time, and no program can set that back.
-#[cfg(unix)]
-fn stamp(entry: &DirEntry, now: SystemTime) -> Option<Stamp> {
-    use std::hash::{DefaultHasher, Hash, Hasher};
-    use std::os::unix::fs::MetadataExt;
-
-    let about = entry.metadata().ok().filter(std::fs::Metadata::is_file)?;
-    let changed =
-        SystemTime::UNIX_EPOCH + Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
-    let tick = Duration::from_millis(if about.ctime_nsec() == 0 { 3000 } else { 100 });
-    if changed + tick >= now {
+fn stamp(entry: &DirEntry, now: SystemTime) -> Option<u64> {
+    // Without a change time, nothing proves that a file is the same.
+    if !cfg!(unix) {
         return None;
     }
-    let mut hasher = DefaultHasher::new();
-    (about.len(), about.mtime(), about.mtime_nsec(), changed).hash(&mut hasher);
-    Some(u128::from(about.ino()) << 64 | u128::from(hasher.finish()))
-}
-
-/// Without a change time, nothing proves that a file is the same.
-#[cfg(not(unix))]
-fn stamp(_entry: &DirEntry, _now: SystemTime) -> Option<Stamp> {
-    None
+    let stat = Stat::of(&entry.metadata().ok().filter(std::fs::Metadata::is_file)?);
+    if stat.is_settled(now) { Some(stat.stamp()) } else { None }
 }
 
 /// An index that cannot be written only costs time.
