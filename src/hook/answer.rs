@@ -1,7 +1,6 @@
 //! The input and output of one hook call, and the order in which it prints and stores.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::heard::Heard;
 use super::input;
@@ -40,19 +39,11 @@ pub fn answer(arguments: &Arguments<'_>, input: &[u8], out: &mut dyn Write) -> R
     let heard = Heard { host, payload: &payload, event, user, run: run.as_ref() };
 
     let address = Address { user, host: host.name(), session: &heard.event.session };
-    let mut is_answered_with = |state: &Path, store: io::Result<Store>| {
-        let answered = store.and_then(|store| remembering(&heard, store, out));
-        answered.inspect_err(|cause| heard.log(&Error::io("write the ledger", state, cause))).is_ok()
-    };
-    if let Some(state) = user.state()
-        && is_answered_with(&state, address.open_real(&state))
-    {
-        return Ok(());
-    }
-    if let Some(spare) = ledger::spare_folder(user, true)
-        && is_answered_with(&spare, address.open_spare(&spare))
-    {
-        return Ok(());
+    if let Some(state) = user.state() {
+        match address.open(&state).and_then(|store| remembering(&heard, store, out)) {
+            Ok(()) => return Ok(()),
+            Err(cause) => heard.log(&Error::io("write the ledger", &state, &cause)),
+        }
     }
     forgetting(&heard, &address, arguments.part, out);
     Ok(())

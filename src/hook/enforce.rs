@@ -122,23 +122,26 @@ impl<'a> Enforcer<'a, '_> {
     fn checks_that_cannot_act(&self, memory: &mut Memory) -> Vec<Violation> {
         let Self { observer, observed, engine } = *self;
         let event = &observer.heard.event;
-        if observer.memory.name != MAIN
-            || event.say.is_none() && event.deny.is_none()
-            || !observed.is_on(Switch::Checks)
-        {
+        if observer.memory.name != MAIN || event.say.is_none() && event.deny.is_none() {
             return Vec::new();
         }
+        let checks_are_on = observed.is_on(Switch::Checks);
         if !observer.memory.remembers() {
             // With nowhere to note that it was said, it is said at the start.
             let has_a_start = observer.heard.host.protocol.row(Meaning::Start).is_some();
             let is_start =
                 if has_a_start { matches!(event.kind, Kind::Start(_)) } else { matches!(event.kind, Kind::Prompt(_)) };
-            if !is_start || observer.memory.context.is_open || !engine.watches_files() {
+            if !is_start || observer.memory.context.is_open || observed.stack.rules.is_empty() {
                 return Vec::new();
             }
-            let cause =
-                "inforce cannot write to its state folder, so `needs` is off and what scripts change is not checked";
-            return vec![Violation::remark(Force::Unchecked, cause.to_owned())];
+            let mut cause = "inforce cannot write to its state folder, so rules may repeat or arrive late".to_owned();
+            if checks_are_on && engine.watches_files() {
+                cause += ", `needs` is off and what scripts change is not checked";
+            }
+            return vec![Violation::remark(Force::Unchecked, cause)];
+        }
+        if !checks_are_on {
+            return Vec::new();
         }
         // Finding the faults compiles every expression, so that is done once for the same rules.
         let rules = KeptRule::all_of(&observed.stack);

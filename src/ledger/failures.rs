@@ -34,18 +34,14 @@ pub fn log(user: &User, host: &str, message: &str) {
         let mut file = files::unblocking().append(true).create(true).open(&path)?;
         file.write_all((serde_json::to_string(&failure)? + "\n").as_bytes())
     };
-    if user.state().is_none_or(|state| append(&state).is_err()) {
+    if let Some(state) = user.state() {
         // With nowhere to write, there is nobody left to tell.
-        let _ = super::spare_folder(user, true).map(|spare| append(&spare));
+        let _ = append(&state);
     }
 }
 
 pub fn last(user: &User, host: &str) -> Option<Failure> {
-    let logs = user
-        .state()
-        .into_iter()
-        .chain(super::spare_folder(user, false))
-        .filter_map(|folder| files::read_text(&folder.join(FILE)).ok()?);
+    let logs = super::history::state_folders(user).filter_map(|folder| files::read_text(&folder.join(FILE)).ok()?);
     let failures = logs
         .flat_map(|log| log.lines().filter_map(|line| serde_json::from_str::<Failure>(line).ok()).collect::<Vec<_>>());
     failures.filter(|failure| failure.host == host).max_by_key(|failure| failure.at)

@@ -74,15 +74,6 @@ impl Ledger {
         as_text(files::read(path, 1 << 30).unwrap_or_default())
     }
 
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// Reads on as if these lines stood before its own. They are not written.
-    pub fn go_on_from(&mut self, earlier: &str) {
-        self.text = format!("{earlier}\n{}", self.text);
-    }
-
     /// Adds whole lines, or nothing.
     pub fn append(&mut self, lines: &str) -> io::Result<()> {
         let length = self.file.metadata()?.len();

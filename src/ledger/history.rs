@@ -95,7 +95,7 @@ fn lines(file: &Path, most_bytes: u64) -> impl Iterator<Item = Line> + use<> {
 
 /// The folders in which this user's ledgers can be.
 pub fn state_folders(user: &User) -> impl Iterator<Item = PathBuf> {
-    user.state().into_iter().chain(super::spare_folder(user, false))
+    user.state().into_iter().chain(super::former_spare_folder(user))
 }
 
 /// Every session of this user, newest first.

@@ -32,22 +32,19 @@ pub fn millis(time: std::time::SystemTime) -> u64 {
     time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }
 
-/// Where to keep a ledger while the state folder is full, read-only or missing. Without one, a hook
-/// could not tell a retry from a first try.
-pub fn spare_folder(user: &User, create: bool) -> Option<PathBuf> {
+/// Returns the temporary folder in which release 0.1 kept ledgers and failures (format version 1) when it could not
+/// write to the state folder. Nothing new is stored there, but its sessions are still shown.
+fn former_spare_folder(user: &User) -> Option<PathBuf> {
     let temporary = user.folder("TMPDIR").unwrap_or_else(std::env::temp_dir);
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
         let owner = rustix::process::geteuid().as_raw();
         let folder = temporary.join(format!("inforce-{owner}"));
-        if create {
-            crate::base::files::create_private_folder(&folder).ok()?;
-        }
         // Anyone can have made this name first.
         let about = folder.symlink_metadata().ok()?;
         (about.is_dir() && about.uid() == owner && about.mode() & 0o077 == 0).then_some(folder)
     }
     #[cfg(not(unix))]
-    Some(temporary.join("inforce")).filter(|folder| create || folder.is_dir())
+    Some(temporary.join("inforce")).filter(|folder| folder.is_dir())
 }

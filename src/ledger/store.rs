@@ -1,15 +1,15 @@
-//! Where a session's ledger and texts are kept, also while the state folder cannot be written.
+//! Where a session's ledger and texts are kept.
 //!
-//! A spare ledger goes on from the real one, and is added to that once it can be. So a lock that
-//! times out or a disk that fills loses nothing that was recorded in either.
+//! While the ledger cannot be written, a hook answers from what it can still read. If the context begins anew in that
+//! time, the hook leaves a mark, so that the rules are sent again once the ledger is back.
 
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::file::Ledger;
+use super::replay;
 use super::texts::Texts;
-use super::{replay, spare_folder};
 use crate::base::{User, files};
 use crate::delivery::Session;
 
@@ -39,40 +39,17 @@ impl Address<'_> {
         state.join(self.ledger_in(state).with_extension("reset").file_name().unwrap_or_default())
     }
 
-    pub fn open_real(&self, state: &Path) -> io::Result<Store> {
+    pub fn open(&self, state: &Path) -> io::Result<Store> {
         let mut store =
             Store { state: state.to_owned(), ledger: Ledger::open(self.ledger_in(state))?, texts: Texts::new(state) };
-        if let Some(spare) = spare_folder(self.user, false)
-            && self.ledger_in(&spare).exists()
-        {
-            let spare_ledger = Ledger::open(self.ledger_in(&spare))?;
-            let spare_texts = Texts::new(&spare);
-            for text in Texts::named_in(spare_ledger.text()).filter_map(|digest| spare_texts.get(digest)) {
-                store.texts.put(&text)?;
-            }
-            store.ledger.append(spare_ledger.text())?;
-            fs::remove_file(&spare_ledger.path)?;
-        }
         self.take_up_lost_reset(&mut store.ledger)?;
         Ok(store)
     }
 
-    pub fn open_spare(&self, spare: &Path) -> io::Result<Store> {
-        let mut store =
-            Store { state: spare.to_owned(), ledger: Ledger::open(self.ledger_in(spare))?, texts: Texts::new(spare) };
-        self.take_up_lost_reset(&mut store.ledger)?;
-        if let Some(state) = self.user.state() {
-            store.ledger.go_on_from(&Ledger::peek(&self.ledger_in(&state)));
-            store.texts.also_read(&state);
-        }
-        Ok(store)
-    }
-
-    /// What can still be read of a session whose ledgers cannot be written.
+    /// What can still be read of a session whose ledger cannot be written.
     pub fn peek_session(&self) -> Session {
-        let folders = self.user.state().into_iter().chain(spare_folder(self.user, false));
-        let texts: Vec<String> = folders.map(|state| Ledger::peek(&self.ledger_in(&state))).collect();
-        replay::session(&texts.join("\n"))
+        let text = self.user.state().map(|state| Ledger::peek(&self.ledger_in(&state)));
+        replay::session(&text.unwrap_or_default())
     }
 
     /// Leaves word that a context began anew while no ledger could be written.

@@ -10,17 +10,11 @@ use crate::base::{Digest, files};
 #[derive(Clone)]
 pub struct Texts {
     pub folder: PathBuf,
-    /// Another folder of texts, which is only read.
-    earlier: Option<PathBuf>,
 }
 
 impl Texts {
     pub fn new(state: &Path) -> Self {
-        Self { folder: state.join("texts"), earlier: None }
-    }
-
-    pub fn also_read(&mut self, state: &Path) {
-        self.earlier = Some(Self::new(state).folder);
+        Self { folder: state.join("texts") }
     }
 
     /// The digests in a ledger's text.
@@ -30,7 +24,7 @@ impl Texts {
 
     /// `None` if the text is missing or damaged.
     pub fn get(&self, digest: Digest) -> Option<String> {
-        read(&self.folder, digest).or_else(|| read(self.earlier.as_ref()?, digest))
+        read(&self.folder, digest)
     }
 
     pub fn put(&self, text: &str) -> io::Result<()> {

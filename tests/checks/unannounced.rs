@@ -148,7 +148,7 @@ fn a_script_that_deletes_and_commits_a_guarded_file_is_told_of_in_a_reftable_rep
 fn where_nothing_can_be_stored_the_person_is_told_once_that_needs_is_off() {
     let scratch = workshop(&[BEFORE_COMMIT]);
     scratch.write("src/a.ts", "changed\n");
-    sh(&scratch, "mkdir -p ~/.local; touch ~/.local/state; rm -r ../tmp; touch ../tmp");
+    sh(&scratch, "mkdir -p ~/.local; touch ~/.local/state");
     let session = Session::new(&scratch, "claude");
     let start: Value = serde_json::from_str(&session.raw("SessionStart", json!({ "source": "startup" }))).unwrap();
     assert!(start["systemMessage"].as_str().unwrap().contains("`needs` is off"));

@@ -85,10 +85,9 @@ fn a_garbled_ledger_and_damaged_texts_cost_a_repeat_and_no_more() {
 }
 
 /// Each way to have no state folder, as the start of a shell line.
-const STATELESS: [&str; 5] = [
+const STATELESS: [&str; 4] = [
     "unset HOME;",
     "export XDG_STATE_HOME=/proc/none;",
-    "export XDG_STATE_HOME=/proc/none TMPDIR=/proc/none;",
     // No write to a file succeeds, as on a full disk.
     "trap '' XFSZ; ulimit -f 0;",
     "mkdir gone; cd gone; rmdir ../gone; unset HOME;",
@@ -124,12 +123,28 @@ fn without_a_ledger_each_start_entry_still_carries_its_own_part() {
         let mut command = scratch.command(BINARY);
         command
             .args(["hook", "claude", "SessionStart", "--part", &part.to_string()])
-            .env_remove("HOME")
-            .envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path("GEMINI.md/no-folder"))));
+            .env("XDG_STATE_HOME", scratch.path("GEMINI.md/no-folder"));
         scratch.finish(command, payload.as_bytes()).out
     };
     let said: String = (1..=8).map(part).collect();
     assert!((0..30).all(|at| said.matches(&format!("PART-{at}.")).count() == 1));
+}
+
+#[test]
+fn the_user_is_told_once_that_nothing_can_be_stored() {
+    let scratch = Scratch::with(&[ALWAYS, DB]);
+    let session = Session::new(&scratch, "claude");
+    let is_told = |payload: String, part: &str| {
+        let mut command = scratch.command(BINARY);
+        command.args(["hook", "claude", "--part", part]).env("XDG_STATE_HOME", scratch.path(ALWAYS.0).join("none"));
+        let out = scratch.finish(command, payload.as_bytes()).exits(0).out;
+        let reply: serde_json::Value = serde_json::from_str(&out).unwrap_or_default();
+        reply["systemMessage"].as_str().is_some_and(|message| message.contains("cannot write to its state folder"))
+    };
+    assert!(is_told(session.payload("SessionStart", json!({})), "1"));
+    assert!(!is_told(session.payload("SessionStart", json!({})), "2"));
+    assert!(!is_told(session.payload("UserPromptSubmit", json!({ "prompt": "Hello" })), "1"));
+    assert!(!is_told(writing(&session, "db/a"), "1"));
 }
 
 #[test]

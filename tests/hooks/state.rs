@@ -57,9 +57,24 @@ fn a_lock_that_times_out_at_a_compaction_loses_nothing() {
     assert!(compacted.has("ALWAYSWORD") && compacted.has("TYPEDWORD"));
     drop(lock);
 
-    let touched = session.read("db/a");
-    assert!(touched.has("DBWORD") && !touched.has("ALWAYSWORD"));
-    assert!(scratch.run(&["receipts", "one", "--text"]).out.contains("compaction"));
+    assert!(session.read("db/a").has("DBWORD"));
+    assert_eq!(session.read("db/a"), SILENT);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_session_that_a_release_left_in_the_temporary_folder_is_still_shown() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let scratch = Scratch::with(&[ALWAYS, DB]);
+    at_work(&scratch);
+    let temporary = tempfile::tempdir().unwrap();
+    let spare = temporary.path().join(format!("inforce-{}", temporary.path().metadata().unwrap().uid()));
+    std::fs::rename(scratch.path("~/.local/state/inforce"), &spare).unwrap();
+    std::fs::set_permissions(&spare, std::fs::Permissions::from_mode(0o700)).unwrap();
+
+    let mut receipts = scratch.command(BINARY);
+    receipts.args(["receipts", "one", "--text"]).env("TMPDIR", temporary.path());
+    assert!(scratch.finish(receipts, b"").exits(0).out.contains("DBWORD"));
 }
 
 #[test]
