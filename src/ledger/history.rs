@@ -17,7 +17,7 @@ pub struct Past {
     pub host: String,
     pub session: String,
     pub root: PathBuf,
-    /// Names the repository, with all of its worktrees. Version 0.1 did not record it.
+    /// Names the repository, with all of its worktrees. Ledgers of format version 1 from release 0.1 lack it.
     pub repository: Option<Digest>,
     pub branch: Option<String>,
     pub started_at: u64,

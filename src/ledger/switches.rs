@@ -49,7 +49,8 @@ impl Target {
     }
 }
 
-/// The parts that the format began with. Any other bare name in a file is a rule's id.
+/// Format version 1 stores these parts by their bare names, as release 0.1 did.
+/// Any other bare name in a file is a rule's id.
 fn is_stored_bare(part: Switch) -> bool {
     part <= Switch::Guards
 }

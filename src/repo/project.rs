@@ -104,8 +104,8 @@ impl Project {
         digest_of(if is_bare { &common } else { &main })
     }
 
-    /// The name under which version 0.1 stored this project's state. It is shared with other projects
-    /// for a bare repository's worktrees, and for a folder that the home's repository ignores.
+    /// Returns the name under which release 0.1 stored this project's switches and permissions (format version 1).
+    /// Other projects share that name for a bare repository's worktrees, and for a folder that the home's repository ignores.
     fn former_digest(&self) -> Digest {
         let root = self.root.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&self.root);
         digest_of(&Self { root: root.to_owned(), start: RepoPath::ROOT }.main_checkout())

@@ -102,7 +102,9 @@ pub fn outside_digest(text: &str) -> String {
     short_digest(&(meant + &meaning::of(split.body)))
 }
 
-/// The digest in the marks of version 0.1, which overlooks only blank lines and the spaces at the end of a line.
+/// Returns the digest that export marks from release 0.1 hold. The marks carry no format version of their own.
+///
+/// It ignores only blank lines and the spaces at the end of a line.
 pub fn digest_of_lines(text: &str) -> String {
     short_digest(&meaning::without_blank_lines(text))
 }

@@ -32,7 +32,7 @@ pub enum State {
     Absent,
 }
 
-/// Version 0.1 kept none, so a copy may have no record.
+/// What a fetched copy should hold (format version 1). A copy that release 0.1 fetched has no record.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Record {
     /// Of every file's name and bytes. A command compares this.

@@ -145,7 +145,7 @@ impl Tally {
         }
     }
 
-    /// Version 0.1 recorded no findings, but each of its refusals was for one.
+    /// Reads ledgers of format version 1 as release 0.1 wrote them: with no findings, though each refusal was for one.
     fn count_bare_refusals(&mut self, timeline: &Timeline) {
         let findings = timeline.events().filter_map(|event| event.finding.as_ref());
         let with_findings: HashSet<&Key> = findings.map(|finding| &finding.key).collect();
