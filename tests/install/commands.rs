@@ -63,6 +63,15 @@ fn a_path_with_spaces_quotes_and_a_dollar_is_called_and_recognised() {
 }
 
 #[test]
+fn a_programs_path_is_quoted_as_in_the_entries_that_users_have_installed() {
+    for (path, quoted) in [("/josé/a=b,c%/inforce", "/josé/a=b,c%/inforce"), ("/it's/inforce", r"'/it'\''s/inforce'")]
+    {
+        let line = Program(path.to_owned()).hook(Shell::Posix, "codex Stop");
+        assert!(line.starts_with(&format!("{quoted} hook codex Stop")), "{line}");
+    }
+}
+
+#[test]
 fn a_line_for_each_shell_is_read_back_to_its_program() {
     let program = Program("C:/Program Files/it's/inforce.exe".to_owned());
     for shell in [Shell::Posix, Shell::PowerShell, Shell::Cmd] {
