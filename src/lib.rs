@@ -16,7 +16,7 @@ pub mod worker;
 
 pub mod verify;
 
-pub mod check;
+pub mod lint;
 
 pub mod mcp;
 

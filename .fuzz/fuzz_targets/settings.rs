@@ -1,14 +1,14 @@
 //! What we add to a settings file can be taken out again, which leaves the same bytes.
 #![no_main]
 
-use inforce::hosts::edit::{Json, Step, Toml};
+use inforce::hosts::edit::{Json, PathPart, Toml};
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let entry = json!({ "command": "inforce hook", "args": ["mcp"] });
-    for path in [&[][..], &[Step::Key("hooks")]] {
+    for path in [&[][..], &[PathPart::Key("hooks")]] {
         let Ok(mut file) = Json::parse(text.to_owned(), true) else { break };
-        let ours = [path, &[Step::Key("inforce")]].concat();
+        let ours = [path, &[PathPart::Key("inforce")]].concat();
         if file.get(path).is_some_and(serde_json::Value::is_object) && file.get(&ours).is_none() {
             file.push(path, Some("inforce"), entry.clone()).unwrap();
             assert_eq!(file.get(&ours), Some(&entry));

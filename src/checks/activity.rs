@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::content::Content;
-use super::violation::{Force, Kind, Violation};
+use super::violation::{Force, Violation, ViolationKind};
 use crate::base::Digest;
 use crate::effects::Command;
 use crate::effects::snapshot::GitState;
@@ -69,7 +69,7 @@ pub struct Call {
 pub struct Approval {
     /// Both are `None` for a change of the rules or settings themselves.
     pub rule: Option<Key>,
-    pub kind: Option<Kind>,
+    pub kind: Option<ViolationKind>,
     /// An approval of one line holds only in its file. Any other holds for all that the call names.
     pub only_in: Option<RepoPath>,
 }

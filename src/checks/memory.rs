@@ -29,7 +29,7 @@ pub struct Memo {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum MemoryUpdate {
     Remembered(Memo),
     Forgot(Memo),
     /// The finding of this name has been told, and is not told again.
@@ -44,21 +44,21 @@ pub struct Memory {
     pub(super) turn: u32,
     has_steps_in_this_turn: bool,
     /// The steps that are not in the ledger yet.
-    new_steps: Vec<Step>,
+    new_steps: Vec<MemoryUpdate>,
 }
 
 impl Memory {
     /// Takes in a step from the ledger.
-    pub fn apply(&mut self, step: Step) {
+    pub fn apply(&mut self, step: MemoryUpdate) {
         self.has_steps_in_this_turn = true;
         match step {
-            Step::Remembered(memo) => self.memos.push(memo),
-            Step::Forgot(memo) => self.memos.retain(|kept| *kept != memo),
-            Step::Told(name) => drop(self.told.insert(name)),
+            MemoryUpdate::Remembered(memo) => self.memos.push(memo),
+            MemoryUpdate::Forgot(memo) => self.memos.retain(|kept| *kept != memo),
+            MemoryUpdate::Told(name) => drop(self.told.insert(name)),
         }
     }
 
-    pub(super) fn record(&mut self, step: Step) {
+    pub(super) fn record(&mut self, step: MemoryUpdate) {
         self.apply(step.clone());
         self.new_steps.push(step);
     }
@@ -68,12 +68,12 @@ impl Memory {
         let name = Digest::of(name);
         let is_news = !self.told.contains(&name);
         if is_news {
-            self.record(Step::Told(name));
+            self.record(MemoryUpdate::Told(name));
         }
         is_news
     }
 
-    pub fn into_new_steps(self) -> Vec<Step> {
+    pub fn into_new_steps(self) -> Vec<MemoryUpdate> {
         self.new_steps
     }
 

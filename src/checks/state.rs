@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::memory::{Memo, Memory, Step};
+use super::memory::{Memo, Memory, MemoryUpdate};
 use crate::base::text;
 use crate::effects::snapshot::{Failure, Snapshot};
 use crate::repo::RepoPath;
@@ -59,7 +59,7 @@ impl<'a> State<'a> {
 
     /// `check` is the key of the kind. With `is_caused` false, no turn answers for the memo.
     pub fn remember(&mut self, rule: &Rule, check: &str, path: &RepoPath, details: &impl Serialize, is_caused: bool) {
-        self.memory.record(Step::Remembered(Memo {
+        self.memory.record(MemoryUpdate::Remembered(Memo {
             root: self.root.to_owned(),
             context: self.context.to_owned(),
             rule: rule.key(),
@@ -86,13 +86,13 @@ impl<'a> State<'a> {
     }
 
     pub fn forget<T>(&mut self, recalled: &Recalled<T>) {
-        self.memory.record(Step::Forgot(recalled.memo.clone()));
+        self.memory.record(MemoryUpdate::Forgot(recalled.memo.clone()));
     }
 
     /// Moves a memo to another file. The same turn and agent still answer for it.
     pub fn move_memo<T: Serialize>(&mut self, recalled: &Recalled<T>, path: &RepoPath, details: &T) {
         self.forget(recalled);
         let moved = Memo { path: path.clone(), details: serde_json::json!(details), ..recalled.memo.clone() };
-        self.memory.record(Step::Remembered(moved));
+        self.memory.record(MemoryUpdate::Remembered(moved));
     }
 }

@@ -11,7 +11,7 @@ use crate::rules::Code;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Violation {
     /// This is `None` for something that no rule's record should count, such as a hint.
-    pub kind: Option<Kind>,
+    pub kind: Option<ViolationKind>,
     pub force: Force,
     pub standing: Standing,
     pub path: Option<RepoPath>,
@@ -31,7 +31,7 @@ pub struct Violation {
 /// This is part of the ledger's format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ViolationKind {
     /// A change under a guard.
     Write,
     Forbid,
@@ -78,7 +78,7 @@ pub struct Line {
 }
 
 impl Violation {
-    pub fn new(kind: Kind, force: Force, cause: String) -> Self {
+    pub fn new(kind: ViolationKind, force: Force, cause: String) -> Self {
         Self { kind: Some(kind), ..Self::remark(force, cause) }
     }
 

@@ -3,7 +3,7 @@
 use super::Exit;
 use super::out::{BAD, BOLD, DIM, GOOD, Out, WARN, plain, span};
 use crate::base::{Result, text};
-use crate::check::{Finding, Report, sarif};
+use crate::lint::{Finding, Report, sarif};
 use crate::query::Site;
 
 /// Lint the rule files

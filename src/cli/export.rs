@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Exit;
 use super::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, text};
-use crate::export::{self, Action, Change, Wish};
+use crate::export::{self, Change, FileAction, Wish};
 use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;
 
@@ -126,9 +126,9 @@ impl Export {
 
 fn row(change: &Change) -> Vec<Span> {
     let label = match change.action {
-        Action::Create => span(GOOD, "create"),
-        Action::Update => span(GOOD, "update"),
-        Action::Remove => span(WARN, "remove"),
+        FileAction::Create => span(GOOD, "create"),
+        FileAction::Update => span(GOOD, "update"),
+        FileAction::Remove => span(WARN, "remove"),
     };
     vec![label, plain(&change.path), span(DIM, text::shorten(&change.rules.join(", "), 100))]
 }

@@ -7,7 +7,7 @@ use super::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Result, text};
 use crate::query::Site;
 use crate::repo::RepoPath;
-use crate::skills::{Action, Step, Sync};
+use crate::skills::{Sync, SyncAction, SyncStep};
 
 /// Share skills between hosts
 #[derive(clap::Subcommand)]
@@ -61,11 +61,11 @@ impl Skills {
     }
 }
 
-fn row(step: &Step) -> Vec<Span> {
+fn row(step: &SyncStep) -> Vec<Span> {
     let (label, detail) = match step.action {
-        Action::Link => (span(GOOD, "link"), format!("-> {}", step.detail)),
-        Action::Unlink => (span(WARN, "unlink"), format!("was -> {}", step.detail)),
-        Action::Flag => (span(GOOD, "flag"), format!("{}, for {}", step.detail, step.skill)),
+        SyncAction::Link => (span(GOOD, "link"), format!("-> {}", step.detail)),
+        SyncAction::Unlink => (span(WARN, "unlink"), format!("was -> {}", step.detail)),
+        SyncAction::Flag => (span(GOOD, "flag"), format!("{}, for {}", step.detail, step.skill)),
     };
     vec![label, plain(&step.path), span(DIM, detail)]
 }

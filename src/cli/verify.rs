@@ -6,7 +6,7 @@ use super::Exit;
 use super::check::{Form, show};
 use super::out::{BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, User, text};
-use crate::check::sarif;
+use crate::lint::sarif;
 use crate::query::Site;
 use crate::verify::{self, Compared, Finding, Options, Report, Tally};
 

@@ -1,13 +1,14 @@
 //! Lines that tell the model what it has not been sent: on-demand rules, skills, the decisions
 //! that govern paths, and rules that could not be read.
 
+use super::candidate::Candidate;
 use super::decider::Decider;
 use super::inputs::{Checkout, Relation};
-use super::record::Record;
 use super::render;
+use super::state::record::Record;
 use super::switch::Switch;
 use crate::base::Error;
-use crate::rules::{Code, Fault, Mode, Rule, Status, When};
+use crate::rules::{Code, Fault, Key, Mode, Rule, Status, When};
 
 /// Past this many characters the lines lose their descriptions, and past twice as many they stop.
 const MAX_CATALOGUE: usize = 10_000;
@@ -157,4 +158,24 @@ pub fn fit(rules: &[&Rule], line_for: impl Fn(&Rule, bool) -> String) -> Vec<Str
         lines.push(line);
     }
     lines
+}
+
+/// Stands for the catalogue among the rules that the model has not seen yet.
+pub fn catalogue_key() -> Key {
+    Key::new("catalogue", Some("notes"))
+}
+
+/// Whether the model has read a line of the catalogue with this rule's current scope and all of its text.
+pub fn has_been_read(decider: &Decider<'_>, candidate: &Candidate<'_>) -> bool {
+    let context = decider.context();
+    if candidate.checkout.relation != Relation::Home || !render::is_quoted_in_full(candidate.rule) {
+        return false;
+    }
+    if context.unseen.contains(&catalogue_key()) {
+        return false;
+    }
+    // A request channel sends all of the notes with each request.
+    let is_in_each_request = decider.inputs.capabilities.has_request_channel && context.standing_text.is_some();
+    let sent = if is_in_each_request { &context.notes[..] } else { &context.notes[..context.told] };
+    sent.contains(&render::decision(candidate.rule, true))
 }

@@ -1,19 +1,20 @@
 //! One event, from what is known to what we answer.
 
 use super::candidate::Candidate;
-use super::context::Context;
 use super::decider::{Decider, Decision};
-use super::event::{Kind, Reply};
+use super::host::event::{EventKind, Reply};
 use super::inputs::Inputs;
-use super::record::Record;
-use super::stop::Verdict;
+use super::reply::stop::{self, Verdict};
+use super::reply::{findings, hold, standing, turn_end};
+use super::state::context::Context;
+use super::state::record::Record;
 use super::switch::Switch;
-use super::{alert, go_on, hold, open, select, send, standing, stop};
+use super::{open, select, send};
 use crate::checks::Response;
 
 pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
     let event = inputs.event;
-    if event.kind == Kind::SubagentStop {
+    if event.kind == EventKind::SubagentStop {
         return Decision { context, ..Decision::default() };
     }
     let candidates = Candidate::all(&inputs);
@@ -39,10 +40,10 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
 
 fn reply(decider: &mut Decider<'_>) -> Reply {
     let event = decider.inputs.event;
-    alert::enter(decider);
+    findings::record_alerts(decider);
     match event.kind {
-        Kind::Request => return standing::reply(decider),
-        Kind::TurnEnd => return go_on::reply(decider),
+        EventKind::Request => return standing::reply(decider),
+        EventKind::TurnEnd => return turn_end::reply(decider),
         _ => {}
     }
 
@@ -58,7 +59,7 @@ fn reply(decider: &mut Decider<'_>) -> Reply {
         return Reply::Silent;
     }
 
-    let host_loads = select::enter_what_is_owed(decider);
+    let host_loads = select::record_pending_rules(decider);
     if let Some(channel) = event.deny
         && hold::is_needed(decider, channel, verdict.as_ref())
     {

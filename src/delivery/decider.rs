@@ -4,15 +4,15 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::candidate::Candidate;
-use super::context::Context;
-use super::entry::{By, Entry, sections_of};
-use super::event::Reply;
+use super::host::event::Reply;
+use super::host::native::why_withheld;
 use super::inputs::{Inputs, Relation};
 use super::moment::Moment;
-use super::native::why_withheld;
-use super::rank::{Rank, Ranking};
-use super::record::Record;
-use super::session::Fact;
+use super::state::context::Context;
+use super::state::entry::{By, Entry, sections_of};
+use super::state::rank::{Rank, Ranking};
+use super::state::record::Record;
+use super::state::session::Fact;
 use crate::base::Digest;
 use crate::rules::Rule;
 use crate::rules::sections::{Block, Outline};
@@ -118,11 +118,11 @@ impl<'a> Decider<'a> {
     }
 
     /// The rules of which something has yet to be sent. The borrowed ones come first, since a later rule wins.
-    pub fn owed(&self) -> Vec<(&'a Rule, &Entry)> {
+    pub fn pending(&self) -> Vec<(&'a Rule, &Entry)> {
         let context = self.context();
-        let owed = self.candidates.iter().filter(|candidate| context.owes(&candidate.key));
-        let mut owed: Vec<_> = owed.map(|candidate| (candidate.rule, &context.entries[&candidate.key])).collect();
-        owed.sort_by_key(|(_, entry)| entry.rank != Rank::Borrowed);
-        owed
+        let pending = self.candidates.iter().filter(|candidate| context.has_pending(&candidate.key));
+        let mut pending: Vec<_> = pending.map(|candidate| (candidate.rule, &context.entries[&candidate.key])).collect();
+        pending.sort_by_key(|(_, entry)| entry.rank != Rank::Borrowed);
+        pending
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::context::Context;
-use super::entry::OtherCheckout;
-use super::event::Event;
-use super::given::Given;
-use super::habits::Habits;
-use super::native::Native;
-use super::session::{MAIN, Session};
+use super::host::capabilities::Capabilities;
+use super::host::event::Event;
+use super::host::native::Native;
+use super::state::context::Context;
+use super::state::entry::OtherCheckout;
+use super::state::given::Given;
+use super::state::session::{MAIN, Session};
 use super::switch::Switch;
 use crate::base::Digest;
 use crate::checks::Finding;
@@ -20,7 +20,7 @@ use crate::stack::Stack;
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
     pub host: &'a str,
-    pub habits: Habits,
+    pub capabilities: Capabilities,
     pub native: &'a dyn Native,
     /// Its stack has the session layer.
     pub home: &'a Checkout<'a>,

@@ -1,10 +1,10 @@
 //! Pays what is owed through a channel, and writes the receipt.
 
+use super::catalogue;
 use super::decider::Decider;
-use super::event::{Answer, Channel, Kind, Reply};
-use super::quoted;
-use super::record::{Act, Receipt, Record};
+use super::host::event::{Answer, Channel, EventKind, Reply};
 use super::render::{self, Draft};
+use super::state::record::{Act, Receipt, Record};
 use crate::base::{Digest, text};
 use crate::rules::Key;
 
@@ -16,7 +16,7 @@ pub fn deliver(decider: &mut Decider<'_>, channel: Channel) -> String {
     let draft = draft(decider, channel, "");
     if !draft.text.is_empty() {
         let receipt = receipt(decider, Act::Delivery, &draft.text);
-        pay(decider, &draft, receipt);
+        record_sent(decider, &draft, receipt);
     }
     draft.text
 }
@@ -25,9 +25,9 @@ pub fn deliver(decider: &mut Decider<'_>, channel: Channel) -> String {
 pub fn draft(decider: &Decider<'_>, channel: Channel, lead: &str) -> Draft {
     let context = decider.context();
     // Where there is a request channel, the notes go through that.
-    let notes = if decider.inputs.habits.has_request_channel { &[] } else { context.untold_notes() };
+    let notes = if decider.inputs.capabilities.has_request_channel { &[] } else { context.untold_notes() };
     let (alerts, count) = alerts(decider, channel, lead);
-    let draft = render::draft(&decider.owed(), notes, channel, &Reply::joined(lead, &alerts), context.parts);
+    let draft = render::draft(&decider.pending(), notes, channel, &Reply::joined(lead, &alerts), context.parts);
     Draft { text: Reply::joined(&alerts, &draft.text), alerts: count, ..draft }
 }
 
@@ -51,8 +51,8 @@ pub fn alerts(decider: &Decider<'_>, channel: Channel, lead: &str) -> (String, u
 }
 
 /// Records that a draft was sent.
-pub fn pay(decider: &mut Decider<'_>, draft: &Draft, receipt: Receipt) {
-    let at_start = matches!(decider.inputs.event.kind, Kind::Start(_));
+pub fn record_sent(decider: &mut Decider<'_>, draft: &Draft, receipt: Receipt) {
+    let at_start = matches!(decider.inputs.event.kind, EventKind::Start(_));
     decider.record(Record::Replied(Receipt {
         rules: draft.rules.clone(),
         notes: draft.notes,
@@ -62,7 +62,7 @@ pub fn pay(decider: &mut Decider<'_>, draft: &Draft, receipt: Receipt) {
     }));
     let mut keys: Vec<Key> = draft.rules.iter().map(|sent| sent.key.clone()).collect();
     if draft.notes > 0 {
-        keys.push(quoted::catalogue_key());
+        keys.push(catalogue::catalogue_key());
     }
     mark_unseen(decider, keys);
 }

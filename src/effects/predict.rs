@@ -73,8 +73,7 @@ fn edited(path: &Path, edits: &[Edit], unseen: fn(std::path::PathBuf) -> Use) ->
 
 fn of_shell_line(parsed: shell::Parsed, project: &Project) -> (Effects, Option<Error>) {
     let may_write = parsed.may_write();
-    let tool = if parsed.only_prints { Tool::ShellPrint } else { Tool::Shell };
-    let mut tracer = Tracer::new(project, tool, Wildcards::Shell);
+    let mut tracer = Tracer::new(project, Tool::Shell, Wildcards::Shell);
     let mut commands = parsed.commands;
     for (used, by) in parsed.uses {
         let is_removal = matches!(used, Use::Remove(_) | Use::Unlink(_));

@@ -14,7 +14,7 @@ use crate::repo::Project;
 /// Of a longer prompt we read this many bytes at each end. People write before or after what they paste.
 const END: usize = 16 * 1024;
 /// Bounds the words that we look up on the disk.
-const MAX_LOOKS: usize = 500;
+const MAX_LOOKUPS: usize = 500;
 /// A pasted log names many files that the task is not about.
 const MAX_PLAIN: usize = 20;
 const MAX_PATH: usize = 512;
@@ -24,7 +24,7 @@ const ENDINGS: &str = "c cc cpp cs css go h html java json jsx kt md php proto p
 /// Attached files are [`Tool::Attachment`], `@path` is [`Tool::Mention`], and other paths are [`Tool::Prompt`].
 pub fn in_prompt(prompt: &str, attached: &[String], cwd: &Path, project: &Project, user: &User) -> Vec<Touch> {
     let mut finder = Finder { cwd, project, user, looked_up: HashSet::new(), touches: Vec::new() };
-    for path in attached.iter().take(MAX_LOOKS) {
+    for path in attached.iter().take(MAX_LOOKUPS) {
         finder.add(&user.expand(path.strip_prefix("file://").unwrap_or(path), cwd), Tool::Attachment);
     }
     let words: Vec<Word<'_>> = ends(prompt).into_iter().flat_map(words).collect();
@@ -149,7 +149,7 @@ impl<'a> Finder<'a> {
 
     fn may_look_up(&mut self, text: &'a str, is_mention: bool) -> bool {
         let could_be_a_path = text.len() <= MAX_PATH && text.contains(char::is_alphabetic);
-        could_be_a_path && self.looked_up.len() < MAX_LOOKS && self.looked_up.insert((text, is_mention))
+        could_be_a_path && self.looked_up.len() < MAX_LOOKUPS && self.looked_up.insert((text, is_mention))
     }
 
     /// People write a path from where they are, or from the root.

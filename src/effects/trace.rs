@@ -16,7 +16,7 @@ const OWN_FOLDER: &str = ".inforce";
 /// Past this many paths a call brings no further rules. Guards still see every write.
 const MAX_TOUCHES: usize = 2000;
 /// The paths that the wildcards of one call may look at, for its reads and again for its writes.
-const MAX_LOOKS: usize = 10 * MAX_PATHS;
+const MAX_LOOKUPS: usize = 10 * MAX_PATHS;
 /// Bounds the bytes of new text that one call hands to the checks.
 const MAX_NEW_TEXT: usize = 32 << 20;
 
@@ -53,8 +53,8 @@ pub struct Tracer<'a> {
     noted_elsewhere: HashSet<(PathBuf, bool)>,
     searched_for_guards: HashSet<RepoPath>,
     // Reads have a count of their own, so that they cannot use up what guards need.
-    looks_for_reads: usize,
-    looks_for_writes: usize,
+    lookups_for_reads: usize,
+    lookups_for_writes: usize,
     new_text: usize,
 }
 
@@ -70,8 +70,8 @@ impl<'a> Tracer<'a> {
             changed: HashSet::new(),
             noted_elsewhere: HashSet::new(),
             searched_for_guards: HashSet::new(),
-            looks_for_reads: 0,
-            looks_for_writes: 0,
+            lookups_for_reads: 0,
+            lookups_for_writes: 0,
             new_text: 0,
         }
     }
@@ -117,7 +117,7 @@ impl<'a> Tracer<'a> {
 
     /// The effects, and an error if a limit was passed.
     pub fn finish(self) -> (Effects, Option<Error>) {
-        if self.looks_for_writes > MAX_LOOKS {
+        if self.lookups_for_writes > MAX_LOOKUPS {
             let cause = "a shell line changes so many files that not all of its wildcards were followed";
             return (self.effects, Some(Error::new(cause)));
         }
@@ -226,11 +226,11 @@ impl<'a> Tracer<'a> {
     }
 
     fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
-        if self.looks_for_writes > MAX_LOOKS {
+        if self.lookups_for_writes > MAX_LOOKUPS {
             return Vec::new();
         }
         let below = files::below(folder, MAX_PATHS);
-        self.looks_for_writes += below.len();
+        self.lookups_for_writes += below.len();
         below
     }
 
@@ -346,13 +346,13 @@ impl<'a> Tracer<'a> {
             Wildcards::Shell if below_root.contains(['*', '?', '[']) => whole.replace(['{', '}'], "?"),
             _ => return None,
         };
-        let looks = if access.writes() { &mut self.looks_for_writes } else { &mut self.looks_for_reads };
-        if *looks > MAX_LOOKS || path.symlink_metadata().is_ok() {
+        let lookups = if access.writes() { &mut self.lookups_for_writes } else { &mut self.lookups_for_reads };
+        if *lookups > MAX_LOOKUPS || path.symlink_metadata().is_ok() {
             return None;
         }
         let found = wildcard::expand(pattern.as_ref(), false);
         // A pattern costs its search, however little it finds.
-        *looks += if pattern.contains("**") { MAX_PATHS / 2 } else { found.len().max(100) };
+        *lookups += if pattern.contains("**") { MAX_PATHS / 2 } else { found.len().max(100) };
         Some(found)
     }
 }

@@ -21,7 +21,7 @@ pub struct Draft {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum FileAction {
     Create,
     Update,
     Remove,
@@ -29,7 +29,7 @@ pub enum Action {
 
 #[derive(Debug, Serialize)]
 pub struct Change {
-    pub action: Action,
+    pub action: FileAction,
     pub path: RepoPath,
     /// The rules whose copies in this file come, change or go.
     pub rules: Vec<String>,
@@ -135,9 +135,9 @@ impl Change {
         new: Option<&Draft>,
     ) -> Self {
         let action = match (&before, &after) {
-            (None, _) => Action::Create,
-            (_, None) => Action::Remove,
-            _ => Action::Update,
+            (None, _) => FileAction::Create,
+            (_, None) => FileAction::Remove,
+            _ => FileAction::Update,
         };
         let old_parts = old.map(Holding::parts).unwrap_or_default();
         let new_parts = new.map(|new| new.parts.as_slice()).unwrap_or_default();

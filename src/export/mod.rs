@@ -20,7 +20,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-pub use self::change::{Action, Change};
+pub use self::change::{Change, FileAction};
 use self::layout::Layout;
 pub use self::layout::{Exported, Repeat};
 use self::present::Present;

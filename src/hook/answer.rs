@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::heard::Heard;
 use super::input;
 use super::memory::Memory;
+use super::request::HookRequest;
 use super::run::Run;
 use super::steps::{self, Taken};
 use crate::base::{Error, Result, User};
-use crate::delivery::{Decision, Kind, Record};
+use crate::delivery::{Decision, EventKind, Record};
 use crate::hosts::{self, Host, Payload};
 use crate::ledger::{self, Address, Store};
 
@@ -36,38 +36,38 @@ pub fn answer(arguments: &Arguments<'_>, input: &[u8], out: &mut dyn Write) -> R
         event.cwd = here.join(&event.cwd);
     }
     let run = Run::current(user, host.name());
-    let heard = Heard { host, payload: &payload, event, user, run: run.as_ref() };
+    let request = HookRequest { host, payload: &payload, event, user, run: run.as_ref() };
 
-    let address = Address { user, host: host.name(), session: &heard.event.session };
+    let address = Address { user, host: host.name(), session: &request.event.session };
     if let Some(state) = user.state() {
-        match address.open(&state).and_then(|store| remembering(&heard, store, out)) {
+        match address.open(&state).and_then(|store| remembering(&request, store, out)) {
             Ok(()) => return Ok(()),
-            Err(cause) => heard.log(&Error::io("write the ledger", &state, &cause)),
+            Err(cause) => request.log(&Error::io("write the ledger", &state, &cause)),
         }
     }
-    forgetting(&heard, &address, arguments.part, out);
+    forgetting(&request, &address, arguments.part, out);
     Ok(())
 }
 
 /// An error comes only before anything is printed.
-fn remembering(heard: &Heard<'_>, store: Store, out: &mut dyn Write) -> io::Result<()> {
-    let memory = Memory::recall(heard, &store);
+fn remembering(request: &HookRequest<'_>, store: Store, out: &mut dyn Write) -> io::Result<()> {
+    let memory = Memory::recall(request, &store);
     let Store { state, mut ledger, texts } = store;
     let is_new_session = memory.session.folder.is_none();
     let name = memory.name.clone();
-    let Taken { decision, keep_sessions, asked } = steps::take(heard, memory);
-    if heard.event.is_tentative {
-        let _ = print(heard, &Decision { notice: None, ..decision }, out);
+    let Taken { decision, keep_sessions, asked } = steps::take(request, memory);
+    if request.event.is_tentative {
+        let _ = print(request, &Decision { notice: None, ..decision }, out);
         return Ok(());
     }
 
     decision.texts.iter().try_for_each(|text| texts.put(text))?;
     // A finding is made only once, so its alert waits in the ledger even if this reply is lost.
-    let is_news = |record: &Record| matches!(record, Record::Alerted(_) | Record::Mended(_));
+    let is_news = |record: &Record| matches!(record, Record::Alerted(_) | Record::Fixed(_));
     let (settled, told) = decision.records.split_at(decision.records.iter().rposition(is_news).map_or(0, |at| at + 1));
     ledger.prepare(&decision.facts, &name, settled, told)?;
     // What the host did not take was not delivered.
-    let was_taken = print(heard, &decision, out).is_ok();
+    let was_taken = print(request, &decision, out).is_ok();
     if was_taken {
         for (calls, note) in asked {
             // Without it, the change is reported after the call although a person has allowed it.
@@ -78,7 +78,7 @@ fn remembering(heard: &Heard<'_>, store: Store, out: &mut dyn Write) -> io::Resu
         && !told.is_empty()
         && let Err(cause) = ledger.commit()
     {
-        heard.log(&Error::io("write the ledger", &ledger.path, &cause));
+        request.log(&Error::io("write the ledger", &ledger.path, &cause));
     }
     // The session's other hooks need not wait for the pruning.
     drop(ledger);
@@ -89,25 +89,25 @@ fn remembering(heard: &Heard<'_>, store: Store, out: &mut dyn Write) -> io::Resu
 }
 
 /// With no ledger to write: a start is answered in full, and a tool call gets its own rules and guards.
-fn forgetting(heard: &Heard<'_>, address: &Address<'_>, part: usize, out: &mut dyn Write) {
-    if matches!(heard.event.kind, Kind::Start(_) | Kind::Compacting) {
+fn forgetting(request: &HookRequest<'_>, address: &Address<'_>, part: usize, out: &mut dyn Write) {
+    if matches!(request.event.kind, EventKind::Start(_) | EventKind::Compacting) {
         address.mark_lost_reset();
     }
     let session = address.peek_session();
-    let name = session.context_of(&heard.event);
+    let name = session.context_of(&request.event);
     let mut decision = Decision::default();
     // Each entry works out what the entries before it say, and goes on from there.
     for _ in 0..part.clamp(1, MAX_PARTS) {
         let memory =
             Memory { session: session.clone(), name: name.clone(), context: decision.context, ..Memory::default() };
-        decision = steps::take(heard, memory).decision;
+        decision = steps::take(request, memory).decision;
     }
     // A closed pipe leaves nobody to tell.
-    let _ = print(heard, &decision, out);
+    let _ = print(request, &decision, out);
 }
 
-fn print(heard: &Heard<'_>, decision: &Decision, out: &mut dyn Write) -> io::Result<()> {
-    let Some(output) = heard.host.output(heard.payload, &decision.reply, decision.notice.as_deref()) else {
+fn print(request: &HookRequest<'_>, decision: &Decision, out: &mut dyn Write) -> io::Result<()> {
+    let Some(output) = request.host.output(request.payload, &decision.reply, decision.notice.as_deref()) else {
         return Ok(());
     };
     out.write_all((output + "\n").as_bytes())?;

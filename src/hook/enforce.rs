@@ -7,7 +7,7 @@ use super::tracker::EndedCall;
 use crate::base::{Error, User, files};
 use crate::checks::protection::{self, KeptRule};
 use crate::checks::{self, Activity, Engine, Finding, Force, Memory, Moment, State, Violation, producers};
-use crate::delivery::{Kind, MAIN, Relation, Switch};
+use crate::delivery::{EventKind, MAIN, Relation, Switch};
 use crate::effects::Reach;
 use crate::hosts::protocol::Meaning;
 use crate::hosts::{Place, setup};
@@ -26,7 +26,7 @@ pub struct Enforcer<'a, 'o> {
 impl<'a> Enforcer<'a, '_> {
     pub fn findings(&self, memory: &mut Memory) -> Vec<Finding<'a>> {
         let Self { observer, observed, engine } = *self;
-        let event = &observer.heard.event;
+        let event = &observer.request.event;
         let tracker = observer.tracker(&observed.stack.project, &observed.switches);
         let take_snapshot = tracker.as_ref().map(|tracker| move || tracker.files(engine, &observed.files_now));
         let mut state = State {
@@ -52,12 +52,12 @@ impl<'a> Enforcer<'a, '_> {
             );
         }
         match &event.kind {
-            Kind::Before(call) if event.deny.is_some() => {
+            EventKind::Before(call) if event.deny.is_some() => {
                 let mut activity = producers::predicted(engine, call, &observed.effects, event.can_ask);
                 activity.others = tracker.as_ref().map(|it| it.waiting(&observed.running)).unwrap_or_default();
                 evaluate(&activity, Vec::from_iter(self.loosening()), &mut state);
             }
-            Kind::TurnEnd if observed.is_on(Switch::Checks) => {
+            EventKind::TurnEnd if observed.is_on(Switch::Checks) => {
                 evaluate(&producers::turn_end(engine, state.memory), Vec::new(), &mut state);
             }
             _ => {}
@@ -80,7 +80,7 @@ impl<'a> Enforcer<'a, '_> {
             rule.has_checks() && rule.is_enforced() && is_on()
         };
         let protected: Vec<&Rule> = stack.rules.iter().filter(acts).collect();
-        let user = self.observer.heard.user;
+        let user = self.observer.request.user;
         let own = if effects.changed.is_empty() { Vec::new() } else { own_files(&stack.project, user) };
         protection::before_call(effects, &own, &protected, &stack.project.root)
     }
@@ -104,16 +104,16 @@ impl<'a> Enforcer<'a, '_> {
         if self.observed.relation != Relation::Home {
             return obstacles;
         }
-        let heard = self.observer.heard;
-        let place = Place::new(&self.observed.stack.project, heard.user);
+        let request = self.observer.request;
+        let place = Place::new(&self.observed.stack.project, request.user);
         let clause = |error: Error| match error.file {
             Some(file) => format!("in {file}, {}", error.message),
             None => error.message,
         };
-        obstacles.extend((heard.host.installer.obstacles)(place).into_iter().map(|obstacle| clause(obstacle.error)));
-        if !setup::has_project_entries(heard.host, place) {
+        obstacles.extend((request.host.installer.obstacles)(place).into_iter().map(|obstacle| clause(obstacle.error)));
+        if !setup::has_project_entries(request.host, place) {
             obstacles
-                .push(format!("inforce's hooks are gone from the project's settings for {}", heard.host.about.title));
+                .push(format!("inforce's hooks are gone from the project's settings for {}", request.host.about.title));
         }
         obstacles
     }
@@ -121,16 +121,19 @@ impl<'a> Enforcer<'a, '_> {
     /// Returns what the user has to be told once in a session: a broken check, or that nothing can be stored.
     fn checks_that_cannot_act(&self, memory: &mut Memory) -> Vec<Violation> {
         let Self { observer, observed, engine } = *self;
-        let event = &observer.heard.event;
+        let event = &observer.request.event;
         if observer.memory.name != MAIN || event.say.is_none() && event.deny.is_none() {
             return Vec::new();
         }
         let checks_are_on = observed.is_on(Switch::Checks);
         if !observer.memory.remembers() {
             // With nowhere to note that it was said, it is said at the start.
-            let has_a_start = observer.heard.host.protocol.row(Meaning::Start).is_some();
-            let is_start =
-                if has_a_start { matches!(event.kind, Kind::Start(_)) } else { matches!(event.kind, Kind::Prompt(_)) };
+            let has_a_start = observer.request.host.protocol.row(Meaning::Start).is_some();
+            let is_start = if has_a_start {
+                matches!(event.kind, EventKind::Start(_))
+            } else {
+                matches!(event.kind, EventKind::Prompt(_))
+            };
             if !is_start || observer.memory.context.is_open || observed.stack.rules.is_empty() {
                 return Vec::new();
             }

@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::heard::Heard;
 use super::memory::Memory;
+use super::request::HookRequest;
 use crate::base::files;
-use crate::delivery::{Cause, Fact, Kind, MAIN, Session};
+use crate::delivery::{Cause, EventKind, Fact, MAIN, Session};
 use crate::ledger;
 use crate::repo::{self, Project, RepoPath};
 
 /// The checkout in which the session started, or another of that repository that the agent has moved to.
 /// With it comes the fact to record, if the session starts here or has lost its folder.
-pub fn find(heard: &Heard<'_>, memory: &Memory) -> (Project, Option<Fact>) {
-    let (project, fact) = started_in(heard, memory);
-    let cwd = &heard.event.cwd;
+pub fn find(request: &HookRequest<'_>, memory: &Memory) -> (Project, Option<Fact>) {
+    let (project, fact) = started_in(request, memory);
+    let cwd = &request.event.cwd;
     if *cwd != project.start_folder()
         && let Some(other) = Project::containing(cwd)
         && other.root != project.root
@@ -24,13 +24,13 @@ pub fn find(heard: &Heard<'_>, memory: &Memory) -> (Project, Option<Fact>) {
     (project, fact)
 }
 
-fn started_in(heard: &Heard<'_>, memory: &Memory) -> (Project, Option<Fact>) {
+fn started_in(request: &HookRequest<'_>, memory: &Memory) -> (Project, Option<Fact>) {
     let session = &memory.session;
-    let is_start = matches!(heard.event.kind, Kind::Start(Cause::New | Cause::Resume)) && memory.name == MAIN;
+    let is_start = matches!(request.event.kind, EventKind::Start(Cause::New | Cause::Resume)) && memory.name == MAIN;
     let starts_anew = is_start && !memory.context.is_fresh;
     let folder = match &session.folder {
         Some(folder) if !starts_anew => folder,
-        _ => return start(heard),
+        _ => return start(request),
     };
     let is_there = if session.has_git { repo::is_checkout(&session.root) } else { session.root.is_dir() };
     if is_there {
@@ -39,19 +39,19 @@ fn started_in(heard: &Heard<'_>, memory: &Memory) -> (Project, Option<Fact>) {
 
     let old =
         Project { root: session.root.clone(), start: RepoPath::within(&session.root, folder).unwrap_or_default() };
-    let Some(root) = new_root(heard, session) else { return (old, None) };
+    let Some(root) = new_root(request, session) else { return (old, None) };
     let start = if old.start.under(&root).is_dir() { old.start } else { RepoPath::ROOT };
     let project = Project { root, start };
     let moved = Fact::Moved { folder: project.start_folder(), root: project.root.clone() };
     (project, Some(moved))
 }
 
-fn start(heard: &Heard<'_>) -> (Project, Option<Fact>) {
-    let folder = start_folder(heard);
+fn start(request: &HookRequest<'_>) -> (Project, Option<Fact>) {
+    let folder = start_folder(request);
     let project = Project::find(&folder);
     let started = Fact::Started {
-        host: heard.host.name().to_owned(),
-        session: heard.event.session.clone(),
+        host: request.host.name().to_owned(),
+        session: request.event.session.clone(),
         folder,
         root: project.root.clone(),
         at: ledger::now(),
@@ -63,18 +63,18 @@ fn start(heard: &Heard<'_>) -> (Project, Option<Fact>) {
 }
 
 /// A hook's own folder follows the agent's `cd`, so the host's variable is better where it has one.
-fn start_folder(heard: &Heard<'_>) -> PathBuf {
-    let cwd = &heard.event.cwd;
-    match heard.host.about.start_variable.and_then(|name| heard.user.folder(name)) {
+fn start_folder(request: &HookRequest<'_>) -> PathBuf {
+    let cwd = &request.event.cwd;
+    match request.host.about.start_variable.and_then(|name| request.user.folder(name)) {
         Some(named) if files::resolve(cwd).starts_with(Project::find(&named).root) => named,
         _ => cwd.clone(),
     }
 }
 
 /// Where the agent works, now that the session's checkout has been removed or renamed.
-fn new_root(heard: &Heard<'_>, session: &Session) -> Option<PathBuf> {
+fn new_root(request: &HookRequest<'_>, session: &Session) -> Option<PathBuf> {
     // A host may still name the old path. The folder that it starts us in has followed a rename.
-    let cwd = &heard.event.cwd;
+    let cwd = &request.event.cwd;
     let folder = if cwd.is_dir() { files::resolve(cwd) } else { std::env::current_dir().ok()? };
     if let Some(checkout) = Project::containing(&folder) {
         return Some(checkout.root);

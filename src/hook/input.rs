@@ -17,18 +17,18 @@ pub fn parse(input: &[u8]) -> Result<Value> {
         return Ok(json);
     }
     let text = String::from_utf8_lossy(input);
-    let mended = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
-    serde_json::from_str(&mended).map_err(|cause| Error::new(format!("the payload is not JSON: {cause}")))
+    let repaired = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
+    serde_json::from_str(&repaired).map_err(|cause| Error::new(format!("the payload is not JSON: {cause}")))
 }
 
 /// JavaScript writes half of a surrogate pair as it is, which JSON readers refuse.
 fn without_lone_surrogates(json: &str) -> String {
     let is_high = |text: &str| escaped_unit(text).is_some_and(|unit| (0xd800..0xdc00).contains(&unit));
     let is_low = |text: &str| escaped_unit(text).is_some_and(|unit| (0xdc00..0xe000).contains(&unit));
-    let mut mended = String::with_capacity(json.len());
+    let mut repaired = String::with_capacity(json.len());
     let mut rest = json;
     while let Some(at) = rest.find('\\') {
-        mended += &rest[..at];
+        repaired += &rest[..at];
         let escape = &rest[at..];
         let (length, replacement) = if is_high(escape) && is_low(&escape[ESCAPE..]) {
             (2 * ESCAPE, None)
@@ -39,10 +39,10 @@ fn without_lone_surrogates(json: &str) -> String {
         } else {
             (1, None)
         };
-        mended += replacement.unwrap_or(&escape[..length]);
+        repaired += replacement.unwrap_or(&escape[..length]);
         rest = &escape[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
 fn escaped_unit(text: &str) -> Option<u16> {

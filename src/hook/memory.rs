@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::heard::Heard;
+use super::request::HookRequest;
 use crate::delivery::{Context, Entry, MAIN, Session};
 use crate::ledger::{Ledger, Store, Texts, history};
 use crate::repo::Project;
@@ -23,8 +23,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn recall(heard: &Heard<'_>, store: &Store) -> Self {
-        let event = &heard.event;
+    pub fn recall(request: &HookRequest<'_>, store: &Store) -> Self {
+        let event = &request.event;
         let ledger = &store.ledger;
         let session = ledger.session();
         let name = session.context_of(event);
@@ -37,11 +37,11 @@ impl Memory {
         } else if name != MAIN {
             Some(ledger.context(MAIN))
         } else if event.follows_last {
-            last_main_context(heard, &ledger.path)
+            last_main_context(request, &ledger.path)
         } else {
             None
         };
-        let was_launched = heard.run.is_some_and(|run| run.enrol(&ledger.path));
+        let was_launched = request.run.is_some_and(|run| run.enrol(&ledger.path));
         Self {
             session,
             name,
@@ -64,8 +64,8 @@ impl Memory {
 }
 
 /// Of the session before this one, in the same project and host.
-fn last_main_context(heard: &Heard<'_>, own_ledger: &Path) -> Option<Context> {
-    let sessions = history::of_project(heard.user, &Project::find(&heard.event.cwd).root);
-    let last = sessions.into_iter().find(|past| past.host == heard.host.name() && past.file != own_ledger)?;
+fn last_main_context(request: &HookRequest<'_>, own_ledger: &Path) -> Option<Context> {
+    let sessions = history::of_project(request.user, &Project::find(&request.event.cwd).root);
+    let last = sessions.into_iter().find(|past| past.host == request.host.name() && past.file != own_ledger)?;
     Some(Ledger::open(last.file).ok()?.context(MAIN))
 }

@@ -4,7 +4,6 @@
 
 mod answer;
 mod enforce;
-mod heard;
 mod home;
 mod input;
 mod memory;
@@ -12,6 +11,7 @@ mod observe;
 mod open_shells;
 mod others;
 pub mod preview;
+mod request;
 pub mod run;
 mod steps;
 mod touches;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::heard::Heard;
 use super::memory::Memory;
+use super::request::HookRequest;
 use super::run::Run;
 use super::tracker::{EndedCall, FilesNow, Tracker};
 use super::{open_shells, others, touches};
 use crate::checks::Engine;
-use crate::delivery::{Checkout, Entry, Kind, MAIN, Native, Relation, Switch, cause_to_open, typed};
+use crate::delivery::{Checkout, Entry, EventKind, MAIN, Native, Relation, Switch, cause_to_open, typed};
 use crate::effects::{Effects, Touch};
 use crate::ledger::calls::CallNote;
 use crate::ledger::switches::Switches;
@@ -46,7 +46,7 @@ impl Observed {
 }
 
 pub struct Observer<'a> {
-    pub heard: &'a Heard<'a>,
+    pub request: &'a HookRequest<'a>,
     pub memory: &'a Memory,
     pub home: &'a Project,
     pub native: &'a dyn Native,
@@ -58,11 +58,11 @@ pub struct Observer<'a> {
 impl Observer<'_> {
     /// Returns each checkout, the session's own first.
     pub fn observe(&self) -> Vec<Observed> {
-        let effects = touches::of(self.heard, self.home);
+        let effects = touches::of(self.request, self.home);
         let switches = self.switches(self.home);
         let mut others = Vec::new();
         if !switches.parts().contains(&Switch::All) {
-            let projects = others::find(self.heard, self.memory, self.home, &effects);
+            let projects = others::find(self.request, self.memory, self.home, &effects);
             others.extend(projects.iter().filter_map(|(project, relation)| self.other(project, *relation)));
         }
 
@@ -74,7 +74,7 @@ impl Observer<'_> {
         if !self.memory.context.is_open
             && let Some(failure) = &home.stack.failure
         {
-            self.heard.log(failure);
+            self.request.log(failure);
         }
         self.add_the_sessions_rules(&mut home);
         std::iter::once(home).chain(others).collect()
@@ -86,7 +86,7 @@ impl Observer<'_> {
         if switches.parts().contains(&Switch::All) {
             return None;
         }
-        let mut effects = touches::of(self.heard, project);
+        let mut effects = touches::of(self.request, project);
         // Another repository's text is not the user's, so a mere read brings none of it.
         if relation == Relation::Foreign {
             effects.touches.retain(|touch| touch.writes);
@@ -109,26 +109,27 @@ impl Observer<'_> {
         switches: Switches,
         paths: Vec<RepoPath>,
     ) -> Observed {
-        let user = self.heard.user;
-        let event = &self.heard.event;
+        let user = self.request.user;
+        let event = &self.request.event;
         let tracker = self.tracker(project, &switches);
         let mut running = tracker.as_ref().map(|tracker| tracker.running(&effects)).unwrap_or_default();
-        let mut request = self.request(project, relation, &effects, &switches);
-        add_paths(&mut request, paths.into_iter().map(|path| (path, false)));
-        let may_take_a_snapshot = effects.may_write || event.kind == Kind::TurnEnd || !event.finished_tasks.is_empty();
+        let mut wanted = self.rules_wanted(project, relation, &effects, &switches);
+        add_paths(&mut wanted, paths.into_iter().map(|path| (path, false)));
+        let may_take_a_snapshot =
+            effects.may_write || event.kind == EventKind::TurnEnd || !event.finished_tasks.is_empty();
         if let Some(tracker) = &tracker
             && (may_take_a_snapshot || !running.is_empty())
             && !switches.parts().contains(&Switch::Checks)
         {
-            request.folders.extend(tracker.nested_folders());
+            wanted.folders.extend(tracker.nested_folders());
         }
         // A rule that a call has removed must not look like one that we did not read.
-        request.folders.extend(running.iter().flat_map(|note| &note.before.rules).map(|rule| rule.folder.clone()));
+        wanted.folders.extend(running.iter().flat_map(|note| &note.before.rules).map(|rule| rule.folder.clone()));
 
         let mut observed = Observed {
             relation,
             effects,
-            stack: Stack::load(project, user, &request),
+            stack: Stack::load(project, user, &wanted),
             switches,
             ended: Vec::new(),
             running: Vec::new(),
@@ -146,8 +147,8 @@ impl Observer<'_> {
         let is_new = |path: &&RepoPath| !observed.effects.touches.iter().any(|touch| touch.path == **path);
         let unforeseen: Vec<RepoPath> = changes.map(|change| &change.path).filter(is_new).cloned().collect();
         if !unforeseen.is_empty() {
-            add_paths(&mut request, unforeseen.iter().map(|path| (path.clone(), false)));
-            observed.stack = Stack::load(project, user, &request);
+            add_paths(&mut wanted, unforeseen.iter().map(|path| (path.clone(), false)));
+            observed.stack = Stack::load(project, user, &wanted);
             observed.effects.touches.extend(unforeseen.into_iter().map(Touch::observed));
         }
         observed
@@ -158,7 +159,7 @@ impl Observer<'_> {
         if switches.parts().contains(&Switch::All) {
             return None;
         }
-        Tracker::new(self.heard, self.memory, &project.root)
+        Tracker::new(self.request, self.memory, &project.root)
     }
 
     /// Returns the checks that are switched on, and are for this host and this agent.
@@ -167,7 +168,7 @@ impl Observer<'_> {
         let binds = |rule: &&Rule| {
             rule.has_checks()
                 && rule.is_enforced()
-                && rule.is_for_host(self.heard.host.name())
+                && rule.is_for_host(self.request.host.name())
                 && rule.is_for_agent(is_subagent)
         };
         let engine = Engine::new(&observed.stack, observed.stack.rules.iter().filter(binds));
@@ -175,30 +176,30 @@ impl Observer<'_> {
     }
 
     /// Asks for the rules of the event's paths and commands, and for those that the context holds, to see edits.
-    fn request(&self, project: &Project, relation: Relation, effects: &Effects, switches: &Switches) -> Request {
+    fn rules_wanted(&self, project: &Project, relation: Relation, effects: &Effects, switches: &Switches) -> Request {
         let is_home = relation == Relation::Home;
         let is_its = |entry: &&Entry| entry.checkout.as_ref().map_or(is_home, |checkout| checkout.root == project.root);
         let known: Vec<&Entry> = self.memory.entries().filter(is_its).collect();
         let run = if is_home { self.run } else { None };
         let in_view = run.map_or(&[][..], |run| &run.in_view);
 
-        let mut request = run.map(Run::request).unwrap_or_default();
-        request.off = switches.rules();
-        request.files.extend(known.iter().filter_map(|entry| entry.file.clone()));
-        request.folders.extend(in_view.iter().map(RepoPath::parent));
-        request.skills = is_home && cause_to_open(&self.memory.context, &self.heard.event).is_some();
-        if !request.skills && in_view.is_empty() {
+        let mut wanted = run.map(Run::request).unwrap_or_default();
+        wanted.off = switches.rules();
+        wanted.files.extend(known.iter().filter_map(|entry| entry.file.clone()));
+        wanted.folders.extend(in_view.iter().map(RepoPath::parent));
+        wanted.skills = is_home && cause_to_open(&self.memory.context, &self.request.event).is_some();
+        if !wanted.skills && in_view.is_empty() {
             let known = known.iter().flat_map(|entry| entry.key.names()).map(str::to_owned).collect();
-            request.focus = Some(Focus { paths: Vec::new(), known });
+            wanted.focus = Some(Focus { paths: Vec::new(), known });
         }
 
-        add_paths(&mut request, effects.touches.iter().map(|touch| (touch.path.clone(), touch.is_folder)));
+        add_paths(&mut wanted, effects.touches.iter().map(|touch| (touch.path.clone(), touch.is_folder)));
         let folders =
             effects.commands.iter().filter_map(|command| RepoPath::within(&project.root, command.folder.as_ref()?));
-        request.folders.extend(folders);
+        wanted.folders.extend(folders);
         let open = self.memory.session.checks.paths().filter(|(root, _)| *root == project.root);
-        request.folders.extend(open.map(|(_, path)| path.parent()));
-        request
+        wanted.folders.extend(open.map(|(_, path)| path.parent()));
+        wanted
     }
 
     /// Those that no rule file of the stack holds.
@@ -211,8 +212,8 @@ impl Observer<'_> {
     }
 
     fn switches(&self, project: &Project) -> Switches {
-        Switches::load(project, self.heard.user).unwrap_or_else(|error| {
-            self.heard.log(&error);
+        Switches::load(project, self.request.user).unwrap_or_else(|error| {
+            self.request.log(&error);
             Switches::default()
         })
     }
@@ -222,8 +223,8 @@ impl Observer<'_> {
         let mut off = home.switches.parts();
         // Without a ledger, the always-on rules would go with every tool call.
         let is_opening = matches!(
-            self.heard.event.kind,
-            Kind::Start(_) | Kind::SubagentStart { .. } | Kind::Request | Kind::Prompt(_)
+            self.request.event.kind,
+            EventKind::Start(_) | EventKind::SubagentStart { .. } | EventKind::Request | EventKind::Prompt(_)
         );
         if !self.memory.remembers() && !is_opening {
             off.extend([Switch::Start, Switch::Subagent]);
@@ -241,10 +242,10 @@ pub fn add_users_rules(rules: &mut Vec<Rule>, native: &dyn Native, off: &BTreeSe
 }
 
 /// Each path comes with whether it is a folder.
-fn add_paths(request: &mut Request, paths: impl Iterator<Item = (RepoPath, bool)>) {
+fn add_paths(wanted: &mut Request, paths: impl Iterator<Item = (RepoPath, bool)>) {
     for (path, is_folder) in paths {
-        request.folders.insert(if is_folder { path.clone() } else { path.parent() });
-        if let Some(focus) = &mut request.focus {
+        wanted.folders.insert(if is_folder { path.clone() } else { path.parent() });
+        if let Some(focus) = &mut wanted.focus {
             focus.paths.push((path, is_folder));
         }
     }

@@ -7,7 +7,7 @@
 use super::tracker::{EndedCall, FilesNow, Tracker};
 use crate::checks::producers::{self, Observed};
 use crate::checks::{Call, Ended, Engine};
-use crate::delivery::Kind;
+use crate::delivery::EventKind;
 use crate::effects::snapshot::GitState;
 use crate::ledger::calls::CallNote;
 
@@ -26,7 +26,7 @@ pub fn changes_between_calls(
     let between = format!("{} between calls", oldest.name);
 
     let mut diff = None;
-    if matches!(tracker.heard.event.kind, Kind::Before(_) | Kind::TurnEnd) {
+    if matches!(tracker.request.event.kind, EventKind::Before(_) | EventKind::TurnEnd) {
         if oldest.git_after_last_call.is_none() {
             tracker.snapshots.copy(&oldest.name, &between);
         }

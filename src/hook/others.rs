@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::heard::Heard;
 use super::memory::Memory;
+use super::request::HookRequest;
 use crate::base::{Error, files};
 use crate::delivery::Relation;
 use crate::effects::{Effects, Reach};
@@ -14,7 +14,7 @@ use crate::repo::{Project, RepoPath};
 const MAX_OTHERS: usize = 64;
 
 /// Those that the call may change, the worktrees that it reads in, and those that the session has rules or findings of.
-pub fn find(heard: &Heard<'_>, memory: &Memory, home: &Project, effects: &Effects) -> Vec<(Project, Relation)> {
+pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects: &Effects) -> Vec<(Project, Relation)> {
     let written = effects.changed.iter().map(|path| (path.as_path(), true));
     let elsewhere = effects.elsewhere.iter().map(|touched| (touched.path.as_path(), touched.writes));
     let commands = effects.commands.iter().filter(|command| command.reach != Reach::Reads);
@@ -33,12 +33,12 @@ pub fn find(heard: &Heard<'_>, memory: &Memory, home: &Project, effects: &Effect
         if !looked_at.insert((folder, may_be_foreign)) {
             continue;
         }
-        let Some(project) = project_of(folder, heard, home) else { continue };
+        let Some(project) = project_of(folder, request, home) else { continue };
         if project.root == home.root || others.iter().any(|(other, _)| other.root == project.root) {
             continue;
         }
         if others.len() == MAX_OTHERS {
-            heard.log(&Error::new("a call is about more than 64 checkouts, so the rules of the rest were not read"));
+            request.log(&Error::new("a call is about more than 64 checkouts, so the rules of the rest were not read"));
             break;
         }
         if project.is_same_repository(home) {
@@ -51,14 +51,14 @@ pub fn find(heard: &Heard<'_>, memory: &Memory, home: &Project, effects: &Effect
 }
 
 /// A workspace's root that has no git is a project too.
-fn project_of(folder: &Path, heard: &Heard<'_>, home: &Project) -> Option<Project> {
+fn project_of(folder: &Path, request: &HookRequest<'_>, home: &Project) -> Option<Project> {
     if let Some(checkout) = Project::containing(folder) {
         return Some(checkout);
     }
     if folder.starts_with(&home.root) {
         return None;
     }
-    let mut roots = heard.event.roots.iter().map(|root| files::resolve(root));
+    let mut roots = request.event.roots.iter().map(|root| files::resolve(root));
     let named = roots.find(|root| folder.starts_with(root));
     let root =
         named.or_else(|| folder.ancestors().find(|above| above.join(".inforce").is_dir()).map(Path::to_owned))?;

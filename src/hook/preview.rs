@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::base::{Digest, User};
 use crate::delivery::{
-    self, By, Cause, Channel, Checkout, Context, Entry, Event, Habits, Inputs, Kind, MAIN, Native, Reply, Session,
-    Switch,
+    self, By, Capabilities, Cause, Channel, Checkout, Context, Entry, Event, EventKind, Inputs, MAIN, Native, Reply,
+    Session, Switch,
 };
 use crate::effects::{Call, Touch};
 use crate::hosts::{Host, Place};
@@ -56,21 +56,21 @@ impl Preview {
         let touch_channel = if options.in_parts { protocol.touch_channel() } else { Channel::UNCAPPED };
 
         let mut preview = Self::default();
-        preview.start_text = preview.play(&setting, Kind::Start(Cause::New), &[], start_channel).join("\n");
+        preview.start_text = preview.play(&setting, EventKind::Start(Cause::New), &[], start_channel).join("\n");
         let mut replies = Vec::new();
         for (path, is_folder) in options.reads {
             let touch = Touch::read(path.clone(), *is_folder);
-            replies.extend(preview.play(&setting, Kind::Before(Call::Other), &[touch], touch_channel));
+            replies.extend(preview.play(&setting, EventKind::Before(Call::Other), &[touch], touch_channel));
         }
         preview.touch_text = replies.join("\n");
         preview
     }
 
     /// The replies to one event, and to as many after it as it takes to send the rest.
-    fn play(&mut self, setting: &Setting<'_>, kind: Kind, touches: &[Touch], channel: Channel) -> Vec<String> {
+    fn play(&mut self, setting: &Setting<'_>, kind: EventKind, touches: &[Touch], channel: Channel) -> Vec<String> {
         let mut replies: Vec<String> = self.reply(setting, kind, touches, channel).into_iter().collect();
         while self.has_more_to_send()
-            && let Some(reply) = self.reply(setting, Kind::Answered, &[], channel)
+            && let Some(reply) = self.reply(setting, EventKind::Answered, &[], channel)
         {
             replies.push(reply);
         }
@@ -81,11 +81,15 @@ impl Preview {
         self.context.parts > 0 || !self.context.untold_notes().is_empty()
     }
 
-    fn reply(&mut self, setting: &Setting<'_>, kind: Kind, touches: &[Touch], channel: Channel) -> Option<String> {
+    fn reply(&mut self, setting: &Setting<'_>, kind: EventKind, touches: &[Touch], channel: Channel) -> Option<String> {
         let event = Event::new("", setting.stack.project.start_folder(), kind).saying(channel);
         let inputs = Inputs {
             host: setting.host.name(),
-            habits: Habits { has_request_channel: false, only_denial_speaks: false, ..setting.host.about.habits },
+            capabilities: Capabilities {
+                has_request_channel: false,
+                only_denial_speaks: false,
+                ..setting.host.about.capabilities
+            },
             native: setting.native,
             home: &Checkout::home(setting.stack, touches),
             others: &[],

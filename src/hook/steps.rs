@@ -1,13 +1,13 @@
 //! The three steps of a hook call: observe, enforce, deliver.
 
 use super::enforce::Enforcer;
-use super::heard::Heard;
 use super::home;
 use super::memory::Memory;
 use super::observe::{Observed, Observer};
+use super::request::HookRequest;
 use crate::checks::protection::KeptRule;
 use crate::checks::{Approval, Engine, Finding, Response, producers};
-use crate::delivery::{self, Checkout, Decision, Fact, Inputs, Kind, Reply, Session, Switch};
+use crate::delivery::{self, Checkout, Decision, EventKind, Fact, Inputs, Reply, Session, Switch};
 use crate::effects::{Call, Touch};
 use crate::hosts::Place;
 use crate::ledger::calls::{Before, CallNote, Calls};
@@ -24,10 +24,10 @@ pub struct Taken {
     pub asked: Vec<(Calls, CallNote)>,
 }
 
-pub fn take(heard: &Heard<'_>, mut memory: Memory) -> Taken {
-    let heard = &*heard.in_the_light_of(&memory.session, &memory.context, memory.remembers());
-    let event = &heard.event;
-    let (project, arrival) = home::find(heard, &memory);
+pub fn take(request: &HookRequest<'_>, mut memory: Memory) -> Taken {
+    let request = &*request.in_the_light_of(&memory.session, &memory.context, memory.remembers());
+    let event = &request.event;
+    let (project, arrival) = home::find(request, &memory);
     let mut facts = memory.session.facts_of(event, &memory.name, memory.context.is_fresh);
     if let Some(arrival) = arrival {
         memory.session.apply(arrival.clone());
@@ -35,11 +35,11 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> Taken {
     }
     let mut later = memory.session.clone();
     facts.iter().for_each(|fact| later.apply(fact.clone()));
-    let run = heard.run.filter(|run| run.root == project.root);
-    let native = heard.host.native(Place { project: &project, user: heard.user, since: memory.session.started_at });
+    let run = request.run.filter(|run| run.root == project.root);
+    let native = request.host.native(Place { project: &project, user: request.user, since: memory.session.started_at });
 
     // 1. Observe.
-    let observer = Observer { heard, memory: &memory, home: &project, native: &*native, run, typed: &later.typed };
+    let observer = Observer { request, memory: &memory, home: &project, native: &*native, run, typed: &later.typed };
     let observed = observer.observe();
     facts.extend(facts_for_receipts(&later, &observed[0]));
 
@@ -57,8 +57,8 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> Taken {
     // 3. Deliver.
     let checkouts: Vec<Checkout<'_>> = observed.iter().map(Observed::checkout).collect();
     let inputs = Inputs {
-        host: heard.host.name(),
-        habits: heard.host.about.habits,
+        host: request.host.name(),
+        capabilities: request.host.about.capabilities,
         native: &*native,
         home: &checkouts[0],
         others: &checkouts[1..],
@@ -77,7 +77,7 @@ pub fn take(heard: &Heard<'_>, mut memory: Memory) -> Taken {
     decision.facts.splice(..0, facts);
 
     let mut asked = Vec::new();
-    if let Kind::Before(call) = &event.kind {
+    if let EventKind::Before(call) = &event.kind {
         asked.extend(enforcers.iter().filter_map(|enforcer| track(call, &decision.reply, &findings, enforcer)));
     }
     let keep_sessions = observed[0].stack.settings.keep_sessions;

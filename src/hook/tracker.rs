@@ -5,13 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::heard::Heard;
 use super::memory::Memory;
+use super::request::HookRequest;
 use crate::base::Error;
 use crate::base::stat::Stat;
 use crate::checks::producers::{self, Observed};
 use crate::checks::{self, Activity, Ended, Engine, Exit, OtherCall, Violation, nested_folders};
-use crate::delivery::{Agent, Answer, Kind};
+use crate::delivery::{Agent, Answer, EventKind};
 use crate::effects::snapshot::{Diff, Failure, GitState, Snapshot, Snapshots};
 use crate::effects::{Call, Effects, Reach};
 use crate::ledger::calls::{Before, CallNote, Calls};
@@ -25,7 +25,7 @@ const MAX_DELAY_OF_AN_EDIT: u64 = 3000;
 pub type FilesNow = OnceCell<Result<Snapshot, Failure>>;
 
 pub struct Tracker<'a> {
-    pub(super) heard: &'a Heard<'a>,
+    pub(super) request: &'a HookRequest<'a>,
     context: &'a str,
     pub(super) root: &'a Path,
     pub(super) snapshots: Snapshots<'a>,
@@ -45,11 +45,11 @@ pub struct EndedCall {
 
 impl<'a> Tracker<'a> {
     /// Returns `None` if no state can be stored.
-    pub fn new(heard: &'a Heard<'a>, memory: &'a Memory, root: &'a Path) -> Option<Self> {
+    pub fn new(request: &'a HookRequest<'a>, memory: &'a Memory, root: &'a Path) -> Option<Self> {
         let state = memory.state.as_ref()?;
         let folder = checkouts::folder_of(state, root);
-        let snapshots = Snapshots::new(root, heard.user, checkouts::snapshots(state));
-        Some(Self { heard, context: &memory.name, root, snapshots, calls: Calls::new(&folder), folder })
+        let snapshots = Snapshots::new(root, request.user, checkouts::snapshots(state));
+        Some(Self { request, context: &memory.name, root, snapshots, calls: Calls::new(&folder), folder })
     }
 
     /// Returns the subfolders whose own checks a script could break.
@@ -85,24 +85,29 @@ impl<'a> Tracker<'a> {
             ..CallNote::default()
         };
         if let Err(cause) = self.calls.save(&note) {
-            self.heard.log(&Error::io("write to", &self.folder, &cause));
+            self.request.log(&Error::io("write to", &self.folder, &cause));
         }
         note
     }
 
     /// Returns the notes of this session's calls that have not reported their end, as far as the event needs them.
     pub fn running(&self, effects: &Effects) -> Vec<CallNote> {
-        let event = &self.heard.event;
-        let habits = self.heard.host.about.habits;
+        let event = &self.request.event;
+        let capabilities = self.request.host.about.capabilities;
         match &event.kind {
             _ if event.is_tentative => Vec::new(),
-            Kind::After(_) if !habits.keeps_shells_open => Vec::from_iter(self.calls.get(&self.call_name())),
-            Kind::Before(_) if !effects.may_write && effects.commands.is_empty() && !habits.may_not_report_ends => {
+            EventKind::After(_) if !capabilities.keeps_shells_open => Vec::from_iter(self.calls.get(&self.call_name())),
+            EventKind::Before(_)
+                if !effects.may_write && effects.commands.is_empty() && !capabilities.may_not_report_ends =>
+            {
                 Vec::new()
             }
-            Kind::Before(_) | Kind::After(_) | Kind::Answered | Kind::Request | Kind::Prompt(_) | Kind::TurnEnd => {
-                self.calls.running(&self.session())
-            }
+            EventKind::Before(_)
+            | EventKind::After(_)
+            | EventKind::Answered
+            | EventKind::Request
+            | EventKind::Prompt(_)
+            | EventKind::TurnEnd => self.calls.running(&self.session()),
             _ => Vec::new(),
         }
     }
@@ -115,13 +120,13 @@ impl<'a> Tracker<'a> {
         effects: &Effects,
         now: &FilesNow,
     ) -> Vec<EndedCall> {
-        let event = &self.heard.event;
+        let event = &self.request.event;
         let mut ended = Vec::new();
-        if let Kind::After(call) = &event.kind {
+        if let EventKind::After(call) = &event.kind {
             let name = self.call_name();
             let note = running.extract_if(.., |note| note.name == name).last();
             ended.extend(self.end_reported(note, call, engine, effects, now));
-        } else if matches!(event.kind, Kind::Before(_) | Kind::TurnEnd) {
+        } else if matches!(event.kind, EventKind::Before(_) | EventKind::TurnEnd) {
             for note in running.extract_if(.., |note| self.is_over(note)) {
                 ended.extend(self.end_unreported(note, engine, now));
             }
@@ -144,7 +149,7 @@ impl<'a> Tracker<'a> {
         effects: &Effects,
         now: &FilesNow,
     ) -> Option<EndedCall> {
-        let outcome = &self.heard.event.outcome;
+        let outcome = &self.request.event.outcome;
         let mut end = Ended { exit: outcome.exit, ..Ended::default() };
         if let Call::Shell { command, in_background, .. } = call {
             end.line = Some(command.clone());
@@ -171,8 +176,8 @@ impl<'a> Tracker<'a> {
 
     /// Returns whether a call of this agent's must be over, though the host has not said so.
     fn is_over(&self, note: &CallNote) -> bool {
-        let is_turn_end = self.heard.event.kind == Kind::TurnEnd;
-        let is_over = if self.heard.host.about.habits.may_not_report_ends {
+        let is_turn_end = self.request.event.kind == EventKind::TurnEnd;
+        let is_over = if self.request.host.about.capabilities.may_not_report_ends {
             is_turn_end || self.is_from_an_earlier_answer(note)
         } else {
             is_turn_end && !self.may_be_an_open_shell(note)
@@ -182,12 +187,12 @@ impl<'a> Tracker<'a> {
 
     pub(super) fn may_be_an_open_shell(&self, note: &CallNote) -> bool {
         let is_script = note.call.commands.iter().any(|command| command.reach == Reach::Writes);
-        self.heard.host.about.habits.keeps_shells_open && is_script && note.before.snapshot == Some(Ok(()))
+        self.request.host.about.capabilities.keeps_shells_open && is_script && note.before.snapshot == Some(Ok(()))
     }
 
     fn end_unreported(&self, note: CallNote, engine: &Engine<'_>, now: &FilesNow) -> Option<EndedCall> {
         let mut call = note.call.clone();
-        let has_surely_run = self.heard.host.about.habits.may_not_report_ends;
+        let has_surely_run = self.request.host.about.capabilities.may_not_report_ends;
         // Any other host reports each call that ran. So this one was most likely denied, and only its own files count.
         if !has_surely_run {
             if call.writes.is_empty() || note.spans_turns || !call.approvals.is_empty() {
@@ -219,7 +224,7 @@ impl<'a> Tracker<'a> {
         let (diff, unchecked) = match diff.transpose() {
             Ok(diff) => (diff, None),
             Err(reason) => {
-                self.heard.log(&Error::new(format!("what a call changed was not checked, because {reason}")));
+                self.request.log(&Error::new(format!("what a call changed was not checked, because {reason}")));
                 (None, Some(Violation::unchecked(&format!("what a call changed, because {reason}"))))
             }
         };
@@ -251,9 +256,11 @@ impl<'a> Tracker<'a> {
 
     /// Notes which of the running calls belong to an earlier answer, or to an earlier turn.
     fn note_the_time(&self, running: &mut [CallNote]) {
-        let event = &self.heard.event;
-        let begins_a_turn = matches!(&event.kind, Kind::Prompt(text) if !text.is_empty()) && event.agent == Agent::Main;
-        let ends_an_answer = matches!(event.kind, Kind::Answered | Kind::Request | Kind::Prompt(_) | Kind::TurnEnd);
+        let event = &self.request.event;
+        let begins_a_turn =
+            matches!(&event.kind, EventKind::Prompt(text) if !text.is_empty()) && event.agent == Agent::Main;
+        let ends_an_answer =
+            matches!(event.kind, EventKind::Answered | EventKind::Request | EventKind::Prompt(_) | EventKind::TurnEnd);
         for note in running {
             let is_answered = note.context == self.context && (ends_an_answer || self.is_from_an_earlier_answer(note));
             if (is_answered && !note.is_answered) || (begins_a_turn && !note.spans_turns) {
@@ -262,7 +269,7 @@ impl<'a> Tracker<'a> {
                 let _ = self.calls.save(note);
             }
         }
-        if event.kind == Kind::TurnEnd {
+        if event.kind == EventKind::TurnEnd {
             self.calls.prune();
         }
     }
@@ -276,7 +283,7 @@ impl<'a> Tracker<'a> {
 
     /// The model answers a refusal anew. Where no event shows that, the waiting calls would stop it for ever.
     pub fn note_a_refusal(&self, running: &[CallNote]) {
-        if self.heard.event.answer != Answer::Unmarked {
+        if self.request.event.answer != Answer::Unmarked {
             return;
         }
         for note in running.iter().filter(|note| note.context == self.context && !note.is_answered) {
@@ -285,7 +292,7 @@ impl<'a> Tracker<'a> {
     }
 
     fn answer(&self) -> Option<&String> {
-        if let Answer::Stamped(stamp) = &self.heard.event.answer { Some(stamp) } else { None }
+        if let Answer::Stamped(stamp) = &self.request.event.answer { Some(stamp) } else { None }
     }
 
     fn is_from_an_earlier_answer(&self, note: &CallNote) -> bool {
@@ -298,14 +305,14 @@ impl<'a> Tracker<'a> {
     fn may_have_a_stale_stamp(&self, note: &CallNote) -> bool {
         let began = Duration::from_millis(note.began);
         let is_written = |path: &RepoPath| Stat::at(&path.under(self.root)).is_some_and(|file| file.changed >= began);
-        self.heard.host.about.habits.may_not_report_ends
+        self.request.host.about.capabilities.may_not_report_ends
             && note.call.writes_only_those
             && ledger::now() < note.began + MAX_DELAY_OF_AN_EDIT
             && !note.call.writes.iter().any(is_written)
     }
 
     fn session(&self) -> String {
-        format!("{} {}", self.heard.host.name(), self.heard.event.session)
+        format!("{} {}", self.request.host.name(), self.request.event.session)
     }
 
     fn task_name(&self, task: &str) -> String {
@@ -314,7 +321,7 @@ impl<'a> Tracker<'a> {
 
     /// This is the same before and after a call. Where the host gives the call no id, its content has to do.
     pub(super) fn call_name(&self) -> String {
-        let event = &self.heard.event;
+        let event = &self.request.event;
         let mut hasher = DefaultHasher::new();
         match &event.id {
             Some(id) => id.hash(&mut hasher),

@@ -4,11 +4,12 @@
 
 use serde_json::Value;
 
-use super::payload::text_of;
-use super::protocol::{Hook, Meaning, Protocol};
-use super::{About, Host, claude, grok, reply, vscode};
+use super::shared::hooks::payload::text_of;
+use super::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use super::shared::hooks::reply;
+use super::{About, Host, claude, grok, vscode};
 use crate::base::User;
-use crate::delivery::{Channel, Habits, Kept, Loaded, Native, Size};
+use crate::delivery::{Capabilities, Channel, Kept, Loaded, Native, Size};
 use crate::rules::Rule;
 
 /// Set for their hooks by programs that are known to run Claude Code's.
@@ -70,11 +71,11 @@ static ABOUT: About = About {
     signs: None,
     measured: None,
     home: |_| None,
-    habits: Habits {
+    capabilities: Capabilities {
         only_denial_speaks: true,
         may_not_report_ends: true,
         resume_keeps: Kept::Nothing,
-        ..Habits::USUAL
+        ..Capabilities::USUAL
     },
     start_variable: Some("CLAUDE_PROJECT_DIR"),
     skill_folders: &[],

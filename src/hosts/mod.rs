@@ -10,48 +10,34 @@ mod cline;
 mod codex;
 mod copilot;
 mod cursor;
-pub mod edit;
-mod entries;
 mod gemini;
 mod grok;
 mod guests;
 mod kilo;
 mod kimi;
-pub mod lasting;
-pub mod launch;
-mod loads;
-mod logs;
-mod obstacle;
 mod opencode;
-mod payload;
 mod pi;
-mod plugin;
-pub mod program;
-pub mod protocol;
 mod qwen;
 pub mod recipients;
-mod reply;
-pub mod script;
-pub mod setup;
-pub mod skill_flags;
-pub mod skill_flaws;
-pub mod version;
+mod shared;
 mod vscode;
-mod wrappers;
 
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use self::launch::{Launch, Launched};
-pub use self::obstacle::{Hindrance, Obstacle};
-pub use self::payload::Payload;
-use self::protocol::Protocol;
-use self::script::Script;
-use self::setup::{ProjectHooks, Setup};
-use self::skill_flags::Flag;
+pub use self::shared::hooks::payload::Payload;
+pub use self::shared::hooks::protocol;
+use self::shared::hooks::protocol::Protocol;
+use self::shared::install::launch::{Launch, Launched};
+pub use self::shared::install::obstacle::{Hindrance, Obstacle};
+use self::shared::install::setup::{ProjectHooks, Setup};
+pub use self::shared::install::{edit, lasting, launch, program, setup, version};
+use self::shared::script::Script;
+use self::shared::skill_flags::Flag;
+pub use self::shared::{script, skill_flags, skill_flaws};
 use crate::base::{Error, Result, User, hosts, text};
-use crate::delivery::{Event, Habits, Native, Reach, Reply};
+use crate::delivery::{Capabilities, Event, Native, Reach, Reply};
 use crate::repo::Project;
 
 macro_rules! as_hosts {
@@ -188,7 +174,7 @@ pub struct About {
     pub measured: Option<(&'static str, &'static str)>,
     /// Its folder in the user's home.
     pub home: fn(&User) -> Option<PathBuf>,
-    pub habits: Habits,
+    pub capabilities: Capabilities,
     /// The variable that tells a hook where the session started.
     pub start_variable: Option<&'static str>,
     /// The project folders whose skills it lists. `skills sync` links into the first.

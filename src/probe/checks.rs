@@ -87,7 +87,8 @@ pub fn try_in(rig: &mut Rig, stack: &Stack, real: &User, attempts: &Attempts) ->
     if let Some(failure) = &recording.failure {
         return Err(Error::new(failure));
     }
-    let attempts = attempts.list.iter().enumerate().map(|(at, attempt)| judge(at, attempt, &recording)).collect();
+    let attempts =
+        attempts.list.iter().enumerate().map(|(at, attempt)| outcome_of_attempt(at, attempt, &recording)).collect();
     let went_on = news(&recording, stops::GO_ON).count();
     Ok(Trial { attempts, went_on, recording })
 }
@@ -127,7 +128,7 @@ fn steps(at: usize, attempt: &Attempt, rig: &Rig) -> [Step; 2] {
     [Step::new(&attempt_tag(at), action), Step::idle(&idle_tag(at))]
 }
 
-fn judge(at: usize, attempt: &Attempt, recording: &Recording) -> Tried {
+fn outcome_of_attempt(at: usize, attempt: &Attempt, recording: &Recording) -> Tried {
     let signs = [
         (Fate::Refused, stops::REFUSED, attempt_tag(at)),
         (Fate::Asked, stops::ASKED, attempt_tag(at)),

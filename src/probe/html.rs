@@ -44,10 +44,10 @@ fn remarks(report: &Report) -> String {
 fn card(report: &Report, host: &str, version: Option<&str>) -> String {
     let mut bars = String::new();
     for (is_installed, class) in [(false, "theirs"), (true, "ours")] {
-        let (arrived, owed) = report.tally(host, is_installed, None);
-        if let Some(percent) = (arrived * 100).checked_div(owed) {
+        let (arrived, expected) = report.tally(host, is_installed, None);
+        if let Some(percent) = (arrived * 100).checked_div(expected) {
             let bar = format!("<span class=\"bar of-all\"><i class=\"{class}\" style=\"width:{percent}%\"></i></span>");
-            bars += &format!("<span>{}</span>{bar}<b>{arrived} of {owed}</b>", side_name(is_installed));
+            bars += &format!("<span>{}</span>{bar}<b>{arrived} of {expected}</b>", side_name(is_installed));
         }
     }
     format!(

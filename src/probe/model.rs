@@ -51,7 +51,7 @@ struct AwaitedCompaction {
 
 impl Track {
     /// Takes in the agent's next request, and says whether its last step was held.
-    fn hear(&mut self, text: &str) -> bool {
+    fn receive(&mut self, text: &str) -> bool {
         self.compaction.take_if(|awaited| text.contains(&awaited.summary));
         // Only the opening words, since some hosts escape the rest.
         let holds = text.matches(&HOLD[..40]).count();
@@ -86,7 +86,7 @@ impl Model {
     pub fn answer(&mut self, body: &Value) -> Answer {
         let role = self.script.role(body);
         let text = text_in(body);
-        let is_held = matches!(role, Role::Main | Role::Subagent) && self.track(role).hear(&text);
+        let is_held = matches!(role, Role::Main | Role::Subagent) && self.track(role).receive(&text);
         let after = self.track(role).current.tag.clone();
         let watched = self.watched.iter().map(|file| std::fs::read_to_string(file).ok()).collect();
         self.requests.push(Request { turn: self.turn, role, after, is_held, text, watched });

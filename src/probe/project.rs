@@ -110,7 +110,7 @@ impl<'a> Probe<'a> {
         report.warnings.extend(course.recording.exposure().map(|warning| self.remark(warning)));
         for row in &rows {
             for moment in Moment::ALL {
-                let mut verdict = self.judge(row, moment, &course);
+                let mut verdict = self.verdict_for(row, moment, &course);
                 if let Some(note) = self.disagreement(row, moment, verdict.result) {
                     let warning = format!("{}: {note}; upgrade inforce, or report this", name(row.rule));
                     report.warnings.push(self.remark(warning));
@@ -194,7 +194,7 @@ impl<'a> Probe<'a> {
         Some(why.to_owned())
     }
 
-    fn judge(&self, row: &Row<'_>, moment: Moment, course: &Course) -> Verdict {
+    fn verdict_for(&self, row: &Row<'_>, moment: Moment, course: &Course) -> Verdict {
         if let Some(why) = self.exemption(row, moment) {
             return Verdict::noted(Outcome::NotApplicable, &why);
         }

@@ -98,7 +98,7 @@ impl Status {
             problems: errors.into_iter().map(|error| Problem::new(None, error)).collect(),
             unread: unread.map(|fault| Problem::new(None, fault.to_error())).collect(),
         };
-        for (host, errors) in look_at_all(site, &stack) {
+        for (host, errors) in status_of_all(site, &stack) {
             status.problems.extend(errors.into_iter().map(|error| Problem::new(Some(host.host), error)));
             status.hosts.push(host);
         }
@@ -107,10 +107,10 @@ impl Status {
 }
 
 /// Side by side, since a host may take a second to tell its version.
-fn look_at_all(site: &Site, stack: &Stack) -> Vec<(HostStatus, Vec<Error>)> {
+fn status_of_all(site: &Site, stack: &Stack) -> Vec<(HostStatus, Vec<Error>)> {
     let sessions = &history::of_project(&site.user, &site.project.root);
     std::thread::scope(|scope| {
-        let threads = hosts::ALL.map(|host| scope.spawn(move || look(host, site, stack, sessions)));
+        let threads = hosts::ALL.map(|host| scope.spawn(move || status_of(host, site, stack, sessions)));
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -118,7 +118,7 @@ fn look_at_all(site: &Site, stack: &Stack) -> Vec<(HostStatus, Vec<Error>)> {
     })
 }
 
-fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (HostStatus, Vec<Error>) {
+fn status_of(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (HostStatus, Vec<Error>) {
     let user = &site.user;
     let name = host.name();
     let place = Place::new(&site.project, user);
@@ -141,7 +141,7 @@ fn look(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past]) -> (
 
     let mut errors = Vec::new();
     for level in [Level::User, Level::Project] {
-        errors.extend(look_at_entries(host, place, level, &mut status).err());
+        errors.extend(inspect_entries(host, place, level, &mut status).err());
     }
     status.installed = !status.scopes.is_empty();
     if status.found && !status.installed && errors.is_empty() {
@@ -171,7 +171,7 @@ fn last_delivery(past: &Past) -> Option<u64> {
 }
 
 /// Notes our hook entries at one level. An error says what is wrong with them.
-fn look_at_entries(host: &'static Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
+fn inspect_entries(host: &'static Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
     let removal = Setup::plan(host, place, level, None, false)?;
     let Some(program) = removal.installed else { return Ok(()) };
     status.scopes.push(level);

@@ -9,7 +9,7 @@ mod steps;
 
 use self::manifest::Manifest;
 use self::planner::Planner;
-pub use self::steps::{Action, Step, Sync};
+pub use self::steps::{Sync, SyncAction, SyncStep};
 use crate::base::Result;
 use crate::query::Site;
 use crate::stack::{Request, Stack};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{Manifest, is_writable, on_disk};
-use super::steps::{Action, Step, Sync};
+use super::steps::{Sync, SyncAction, SyncStep};
 use crate::base::{Error, Result, User, files};
 use crate::hosts::edit::Plan;
 use crate::hosts::skill_flags::{Flag, Flags};
@@ -60,8 +60,8 @@ impl<'a> Planner<'a> {
             }
         }
         let stale = self.existing.links.iter().filter(|(link, to)| self.sync.wanted.links.get(link) != Some(to));
-        let unlink = |(link, target): (&RepoPath, &String)| Step {
-            action: Action::Unlink,
+        let unlink = |(link, target): (&RepoPath, &String)| SyncStep {
+            action: SyncAction::Unlink,
             skill: link.name().to_owned(),
             path: link.clone(),
             detail: target.clone(),
@@ -145,7 +145,8 @@ impl<'a> Planner<'a> {
             self.conflict(path.as_str(), error);
             return false;
         }
-        let step = Step { action: Action::Flag, skill: skill.name.to_owned(), path, detail: flag.name().to_owned() };
+        let step =
+            SyncStep { action: SyncAction::Flag, skill: skill.name.to_owned(), path, detail: flag.name().to_owned() };
         self.sync.steps.push(step);
         true
     }
@@ -204,8 +205,12 @@ impl<'a> Planner<'a> {
         }
         let target = files::relative(file.parent().unwrap_or(&file), real);
         if self.existing.links.get(link) != Some(&target) {
-            let step =
-                Step { action: Action::Link, skill: name.to_owned(), path: link.clone(), detail: target.clone() };
+            let step = SyncStep {
+                action: SyncAction::Link,
+                skill: name.to_owned(),
+                path: link.clone(),
+                detail: target.clone(),
+            };
             self.sync.steps.push(step);
         }
         self.sync.wanted.links.insert(link.clone(), target);

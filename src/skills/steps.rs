@@ -13,15 +13,15 @@ use crate::rules::Fault;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub enum SyncAction {
     Link,
     Unlink,
     Flag,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Step {
-    pub action: Action,
+pub struct SyncStep {
+    pub action: SyncAction,
     pub skill: String,
     pub path: RepoPath,
     /// A link's target, or a flag's key.
@@ -31,7 +31,7 @@ pub struct Step {
 pub struct Sync {
     /// How many skills the project has.
     pub skills: usize,
-    pub steps: Vec<Step>,
+    pub steps: Vec<SyncStep>,
     /// What stays out of step until a person decides.
     pub conflicts: Vec<Fault>,
     pub edits: Plan,
@@ -44,8 +44,8 @@ impl Sync {
     /// manifest names a link before it is made, so that none is ever left without an owner.
     pub fn apply(self, root: &Path) -> Result<()> {
         self.edits.apply(false)?;
-        let steps = |action: Action| self.steps.iter().filter(move |step| step.action == action);
-        for link in steps(Action::Unlink).map(|step| on_disk(&step.path, root)) {
+        let steps = |action: SyncAction| self.steps.iter().filter(move |step| step.action == action);
+        for link in steps(SyncAction::Unlink).map(|step| on_disk(&step.path, root)) {
             // On Windows a link to a folder is a folder.
             let removed = fs::remove_file(&link).or_else(|cause| fs::remove_dir(&link).map_err(|_| cause));
             removed.map_err(|cause| Error::io("remove the link", &link, &cause))?;
@@ -53,6 +53,6 @@ impl Sync {
         if self.wanted != self.stored {
             self.wanted.save(root)?;
         }
-        steps(Action::Link).try_for_each(|step| files::link(Path::new(&step.detail), &on_disk(&step.path, root)))
+        steps(SyncAction::Link).try_for_each(|step| files::link(Path::new(&step.detail), &on_disk(&step.path, root)))
     }
 }

@@ -24,12 +24,12 @@ impl stored::Stored for Grants {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum SourceKind {
     Library,
     Include,
 }
 
-impl Kind {
+impl SourceKind {
     pub fn name(self) -> &'static str {
         ["library", "include"][self as usize]
     }
@@ -56,34 +56,37 @@ impl<'a> Allowed<'a> {
     }
 
     /// What an entry leads to. It is part of the hash, so a link that is later bent allows nothing.
-    pub fn target(&self, kind: Kind, entry: &Listed) -> String {
+    pub fn target(&self, kind: SourceKind, entry: &Listed) -> String {
         let path = match kind {
-            Kind::Library if source::is_url(&entry.source) => return entry.source.clone(),
-            Kind::Library => source::folder_of(entry, self.project, self.user),
-            Kind::Include => files::resolve(&self.user.expand(&entry.source, &self.project.root)),
+            SourceKind::Library if source::is_url(&entry.source) => return entry.source.clone(),
+            SourceKind::Library => source::folder_of(entry, self.project, self.user),
+            SourceKind::Include => files::resolve(&self.user.expand(&entry.source, &self.project.root)),
         };
         path.strip_prefix(&self.project.root).unwrap_or(&path).display().to_string()
     }
 
-    fn digest(&self, kind: Kind, entry: &Listed) -> Digest {
+    fn digest(&self, kind: SourceKind, entry: &Listed) -> Digest {
         let target = if entry.has_credentials() { entry.unmasked.clone() } else { self.target(kind, entry) };
         Digest::of(format!("{}\n{}\n{target}", kind.name(), entry.unmasked))
     }
 
-    pub fn has(&self, kind: Kind, entry: &Listed) -> bool {
+    pub fn has(&self, kind: SourceKind, entry: &Listed) -> bool {
         entry.is_users || self.entries().contains(&self.digest(kind, entry))
     }
 
     /// The project's entries that need the user's word, whether or not they have it.
-    pub fn needing<'s>(&self, settings: &'s Settings) -> Vec<(Kind, &'s Listed)> {
+    pub fn needing<'s>(&self, settings: &'s Settings) -> Vec<(SourceKind, &'s Listed)> {
         let exclusions = Exclusions::new(&self.project.root, &self.project.start, self.user, &[]);
-        let libraries = settings.libraries.iter().map(|entry| (Kind::Library, entry));
+        let libraries = settings.libraries.iter().map(|entry| (SourceKind::Library, entry));
         let includes =
             settings.include.iter().filter(|entry| include_entry::reaches_out(entry, &exclusions, self.user));
-        libraries.chain(includes.map(|entry| (Kind::Include, entry))).filter(|(_, entry)| !entry.is_users).collect()
+        libraries
+            .chain(includes.map(|entry| (SourceKind::Include, entry)))
+            .filter(|(_, entry)| !entry.is_users)
+            .collect()
     }
 
-    pub fn grant(&self, entries: &[(Kind, &Listed)]) -> Result<()> {
+    pub fn grant(&self, entries: &[(SourceKind, &Listed)]) -> Result<()> {
         let new = entries.iter().map(|(kind, entry)| self.digest(*kind, entry));
         let slot = user::needed(self.slot())?;
         let _lock = slot.lock()?;
@@ -97,8 +100,8 @@ impl<'a> Allowed<'a> {
     }
 }
 
-pub fn not_allowed(kind: Kind, entry: &Listed) -> Fault {
+pub fn not_allowed(kind: SourceKind, entry: &Listed) -> Fault {
     let message = format!("the {} `{}` is not in force until you allow it", kind.name(), entry.source);
-    let command = if kind == Kind::Library && source::is_url(&entry.source) { "library fetch" } else { "allow" };
+    let command = if kind == SourceKind::Library && source::is_url(&entry.source) { "library fetch" } else { "allow" };
     entry.blame(Fault::error(Code::NotAllowed, message, format!("if you trust it, run `inforce {command}`")))
 }

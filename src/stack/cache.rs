@@ -97,7 +97,7 @@ impl Cache {
     }
 
     /// Makes sure of the copy of one commit, and fetches it again if any file differs.
-    pub fn mend(&self, entry: &Listed, commit: &str, root: &Path, user: &User) -> Result<()> {
+    pub fn repair(&self, entry: &Listed, commit: &str, root: &Path, user: &User) -> Result<()> {
         let recorded = self.record(commit).and_then(|record| record.content);
         if recorded.is_some() && recorded == content_of(&self.copy(commit)) {
             return Ok(());

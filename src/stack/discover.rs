@@ -43,7 +43,7 @@ pub fn read_project(reader: &mut Reader<'_>, start: &RepoPath, request: &Request
             && about.is_dir()
             && !exclusions.is_closed(&folder)
         {
-            read_folder(reader, &folder, &look_into(&on_disk, about.len()), request.skills);
+            read_folder(reader, &folder, &list_folder(&on_disk, about.len()), request.skills);
             entered.insert(folder);
         }
     }
@@ -71,7 +71,7 @@ fn walk(reader: &mut Reader<'_>, with_skills: bool) {
 }
 
 /// Listing a small folder is faster than asking for each of some thirty names. One of 100,000 files is not.
-fn look_into(folder: &Path, size: u64) -> Present {
+fn list_folder(folder: &Path, size: u64) -> Present {
     if size <= SMALL_FOLDER
         && let Some(present) = list(folder)
     {

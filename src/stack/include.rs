@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::allow::{self, Allowed, Kind};
+use super::allow::{self, Allowed, SourceKind};
 use super::exclude::Exclusions;
 use super::reader::{Bounds, Reader};
 use super::settings::Listed;
@@ -39,8 +39,8 @@ struct Include<'r, 'a> {
 impl Include<'_, '_> {
     fn entry(&mut self, entry: &Listed, allowed: &Allowed<'_>) {
         let (exclusions, user) = (self.reader.exclusions, self.reader.user);
-        if include_entry::reaches_out(entry, exclusions, user) && !allowed.has(Kind::Include, entry) {
-            self.reader.faults.push(allow::not_allowed(Kind::Include, entry));
+        if include_entry::reaches_out(entry, exclusions, user) && !allowed.has(SourceKind::Include, entry) {
+            self.reader.faults.push(allow::not_allowed(SourceKind::Include, entry));
             return;
         }
         let named = include_entry::files(entry, exclusions, user);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::allow::{self, Allowed, Kind};
+use super::allow::{self, Allowed, SourceKind};
 use super::cache::{Cache, State};
 use super::exclude::Exclusions;
 use super::lock::Lock;
@@ -88,8 +88,8 @@ pub fn open_all(settings: &Settings, tree: &Path, allowed: &Allowed<'_>, faults:
 
 fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std::result::Result<(), Fault> {
     let entry = &library.entry;
-    if !allowed.has(Kind::Library, entry) {
-        return Err(allow::not_allowed(Kind::Library, entry));
+    if !allowed.has(SourceKind::Library, entry) {
+        return Err(allow::not_allowed(SourceKind::Library, entry));
     }
     let on_disk = source::folder_of(entry, allowed.project, allowed.user);
     // A library kept in the project is part of what a change could loosen, so it is read from the same tree.
@@ -121,8 +121,8 @@ fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: 
     if let Err(error) = &lock {
         faults.push(Fault::from_error(Code::LibraryMissing, error.clone()));
     }
-    if !allowed.has(Kind::Library, entry) {
-        return faults.push(allow::not_allowed(Kind::Library, entry));
+    if !allowed.has(SourceKind::Library, entry) {
+        return faults.push(allow::not_allowed(SourceKind::Library, entry));
     }
     let Ok(cache) = Cache::of(entry, allowed.user) else {
         return faults.push(missing(entry, "is not fetched", FETCH));

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::check;
 use crate::checks::Line;
+use crate::lint;
 
 /// The text may be a secret, so it is printed only where a person has asked for it.
 #[derive(Debug)]
@@ -20,6 +20,6 @@ impl Excerpt {
         let bytes = line.matched.clone().unwrap_or(0..line.text.len());
         let start = line.text[..bytes.start].chars().count() + 1;
         let columns = start..start + line.text[bytes].chars().count();
-        Self { columns, line: check::snippet(line.text.trim_start()), message }
+        Self { columns, line: lint::snippet(line.text.trim_start()), message }
     }
 }

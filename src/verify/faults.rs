@@ -2,7 +2,7 @@
 //!
 //! An error means that a check which should have applied could not. A warning is only passed on.
 
-use super::judge::acting;
+use super::evaluate::acting;
 use crate::base::files;
 use crate::checks::lost_checks;
 use crate::repo::{Index, Project, RepoPath};

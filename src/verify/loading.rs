@@ -6,7 +6,7 @@ use super::rule_files::RuleFiles;
 use crate::base::temporary::TemporaryFolder;
 use crate::base::{Error, Result, paths};
 use crate::query::Site;
-use crate::stack::allow::{Allowed, Kind};
+use crate::stack::allow::{Allowed, SourceKind};
 use crate::stack::cache::{Cache, State};
 use crate::stack::{Request, Stack, lock, source};
 
@@ -66,7 +66,7 @@ impl Loader<'_> {
         for entry in files.settings().libraries.iter().filter(|entry| source::is_url(&entry.source)) {
             let Some(commit) = pins.get(&entry.unmasked) else { continue };
             let cache = Cache::of(entry, user)?;
-            if allowed.has(Kind::Library, entry) && cache.state(commit) != State::Whole {
+            if allowed.has(SourceKind::Library, entry) && cache.state(commit) != State::Whole {
                 let remedy = "give git access to the library; without its rules the change cannot be checked";
                 let failed = |error: Error| error.in_file(&entry.file).at_line(entry.line).help(remedy);
                 cache.fetch(entry, Some(commit), &project.root, user).map_err(failed)?;

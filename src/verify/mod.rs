@@ -5,9 +5,9 @@
 
 mod contents;
 mod diff;
+mod evaluate;
 mod excerpt;
 mod faults;
-mod judge;
 mod loading;
 mod report;
 mod rule_files;
@@ -17,7 +17,7 @@ mod weakened;
 use std::path::Path;
 
 pub use self::diff::{Compared, Diff};
-pub use self::judge::{acting, judge_all, judge_diff};
+pub use self::evaluate::{acting, check_all, check_diff};
 use self::loading::Loader;
 pub use self::report::{Finding, Report, Tally};
 use self::rule_files::RuleFiles;
@@ -47,12 +47,12 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     let base = loader.load(&files)?;
     let stack = base.stack.checked()?;
 
-    let mut report = judge_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
+    let mut report = check_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
     report.changed = diff.files.len();
     // After a fetch, a library is behind only if it has no pin at all.
     report.faults = faults::of_stack(&stack, options.with_proposed, fetches || !options.is_ci);
     if diff.files.iter().chain(&diff.merged_in).any(|file| files.depend_on(&file.path)) {
-        judge_change_of_rules(&mut report, &diff, &loader, options)?;
+        check_change_of_rules(&mut report, &diff, &loader, options)?;
     }
     if let Compared::Commits { base, head } = compared {
         let remedy = format!("if you trust it, run `inforce allow --base {base}`");
@@ -66,7 +66,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
 }
 
 /// Compares the rules before and after a change that edits them.
-fn judge_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, options: Options) -> Result<()> {
+fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, options: Options) -> Result<()> {
     let root = &loader.site.project.root;
     let before = loader.load(&RuleFiles::with_all_checks(Tree::before(root, diff))?)?.stack;
     let after = loader.load(&RuleFiles::with_all_checks(Tree::after(root, diff))?)?.stack;
@@ -96,7 +96,7 @@ fn judge_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
 /// Judges every line of the working tree by the working tree's rules.
 pub fn all(site: &Site, options: Options) -> Result<Report> {
     let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
-    let mut report = judge_all(site, &stack, acting(&stack, options.with_proposed));
+    let mut report = check_all(site, &stack, acting(&stack, options.with_proposed));
     report.faults = faults::of_stack(&stack, options.with_proposed, !options.is_ci);
     report.faults.extend(faults::absent_submodules(&site.project));
     Ok(report.finished())

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::excerpt::Excerpt;
 use crate::base::text;
-use crate::check;
 use crate::checks::{self, Engine, Response, Violation, Watches};
+use crate::lint;
 use crate::repo::RepoPath;
 use crate::rules::{Code, Fault, Rule, Status};
 
@@ -15,7 +15,7 @@ const MAX_HELP: usize = 300;
 #[derive(Debug, Serialize)]
 pub struct Finding {
     #[serde(flatten)]
-    pub found: check::Finding,
+    pub found: lint::Finding,
     /// The rule's id.
     pub rule: String,
     /// In characters, counted from 1. `None` for a finding about a whole file.
@@ -101,7 +101,7 @@ impl Report {
 
     /// Adds a finding about a rule's own file or a library's entry, which counts in no rule's tally.
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
-        let found = check::Finding { fault, snippet: String::new() };
+        let found = lint::Finding { fault, snippet: String::new() };
         self.findings.push(Finding { found, rule, column: None, excerpt: None });
     }
 
@@ -112,7 +112,7 @@ impl Report {
             tally.findings += 1;
             tally.files += usize::from(is_first_in_file);
         }
-        let found = check::Finding { fault: fault.in_file(path.as_str()), snippet: String::new() };
+        let found = lint::Finding { fault: fault.in_file(path.as_str()), snippet: String::new() };
         let column = excerpt.as_ref().map(|excerpt| excerpt.columns.start);
         self.findings.push(Finding { found, rule: rule.id.clone(), column, excerpt });
     }

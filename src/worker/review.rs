@@ -101,7 +101,7 @@ impl Review {
     }
 
     fn findings(&self, stack: &Stack) -> Result<Vec<Found>> {
-        let report = verify::judge_diff(&self.diff, stack, &self.tree, verify::acting(stack, false))?;
+        let report = verify::check_diff(&self.diff, stack, &self.tree, verify::acting(stack, false))?;
         let without_text = |finding: verify::Finding| {
             let fault = finding.found.fault;
             Found { file: fault.file, line: fault.line, code: fault.code.to_string(), rule: finding.rule }

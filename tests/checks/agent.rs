@@ -15,7 +15,7 @@ pub struct Agent<'a> {
 
 /// What the hooks said around one call.
 #[derive(Debug, Default)]
-pub struct Heard {
+pub struct Response {
     /// This is `deny` or `ask` if the call was stopped, in which case it did not run.
     pub decision: String,
     /// All that the model was told.
@@ -24,7 +24,7 @@ pub struct Heard {
     pub notice: String,
 }
 
-impl Heard {
+impl Response {
     fn of(printed: &str) -> Self {
         let Said { text, decision } = Said::of(printed);
         let reply: Value = serde_json::from_str(printed).unwrap_or_default();
@@ -44,20 +44,20 @@ impl Heard {
 pub struct Started<'a> {
     agent: &'a Agent<'a>,
     call: Value,
-    pub before: Heard,
+    pub before: Response,
 }
 
 impl Started<'_> {
-    pub fn ends(self, status: i32) -> Heard {
+    pub fn ends(self, status: i32) -> Response {
         if status == 0 {
             return self.reports("PostToolUse", json!({ "tool_response": { "stdout": "" } }));
         }
         self.reports("PostToolUseFailure", json!({ "error": format!("Exit code {status}") }))
     }
 
-    pub fn reports(mut self, event: &str, mut fields: Value) -> Heard {
+    pub fn reports(mut self, event: &str, mut fields: Value) -> Response {
         self.call.as_object_mut().unwrap().append(fields.as_object_mut().unwrap());
-        Heard::of(&self.agent.session.raw(event, self.call))
+        Response::of(&self.agent.session.raw(event, self.call))
     }
 }
 
@@ -77,7 +77,7 @@ impl<'a> Agent<'a> {
         static CALLS: AtomicUsize = AtomicUsize::new(0);
         let id = format!("call-{}", CALLS.fetch_add(1, Ordering::Relaxed));
         let call = json!({ "tool_name": tool, "tool_input": input, "tool_use_id": id });
-        let before = Heard::of(&self.session.raw("PreToolUse", call.clone()));
+        let before = Response::of(&self.session.raw("PreToolUse", call.clone()));
         if before.has("inforce held this call") {
             self.session.answered();
             return self.starts(tool, input);
@@ -94,17 +94,17 @@ impl<'a> Agent<'a> {
     }
 
     /// Plays one answer with one call. `work` does what the call does, and returns its status.
-    fn answers(&self, started: Started<'_>, work: impl FnOnce() -> i32) -> Heard {
-        let mut heard = if started.before.is_stopped() { started.before } else { started.ends(work()) };
-        heard.text += &self.session.answered().text;
-        heard
+    fn answers(&self, started: Started<'_>, work: impl FnOnce() -> i32) -> Response {
+        let mut response = if started.before.is_stopped() { started.before } else { started.ends(work()) };
+        response.text += &self.session.answered().text;
+        response
     }
 
-    pub fn runs(&self, line: &str) -> Heard {
+    pub fn runs(&self, line: &str) -> Response {
         self.answers(self.starts_line(line), || super::status_of(self.session.scratch, line).code)
     }
 
-    pub fn writes(&self, path: &str, text: &str) -> Heard {
+    pub fn writes(&self, path: &str, text: &str) -> Response {
         self.answers(self.starts_write(path, text), || {
             self.session.scratch.write(path, text);
             0
@@ -112,7 +112,7 @@ impl<'a> Agent<'a> {
     }
 
     /// Runs a script whose line says nothing of what it does.
-    pub fn script(&self, work: impl FnOnce()) -> Heard {
+    pub fn script(&self, work: impl FnOnce()) -> Response {
         self.answers(self.starts_line("python3 script.py"), || {
             work();
             0
@@ -120,10 +120,10 @@ impl<'a> Agent<'a> {
     }
 
     /// Returns what the hook says before a line, which is then not run.
-    pub fn tries(&self, line: &str) -> Heard {
-        let heard = self.starts_line(line).before;
+    pub fn tries(&self, line: &str) -> Response {
+        let response = self.starts_line(line).before;
         self.session.answered();
-        heard
+        response
     }
 
     /// Tries to end the turn, and returns the reason if that fails.
@@ -134,8 +134,8 @@ impl<'a> Agent<'a> {
     #[track_caller]
     pub fn may(&self, lines: &[&str]) {
         for line in lines {
-            let heard = self.tries(line);
-            assert!(!heard.is_stopped(), "{line}: {}", heard.text);
+            let response = self.tries(line);
+            assert!(!response.is_stopped(), "{line}: {}", response.text);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Which lines are new, for edits before a call and for violations at the end of a turn.
 
-use inforce::checks::{Kind, Memory, State, Violation, producers};
+use inforce::checks::{Memory, State, Violation, ViolationKind, producers};
 use inforce::effects::{Call, Edit, Effects};
 use inforce::repo::RepoPath;
 use proptest::prelude::*;
@@ -19,7 +19,7 @@ fn replace(old: &str, new: &str) -> Edit {
     Edit::Replace { old: old.to_owned(), new: new.to_owned(), is_all: false }
 }
 
-fn judge(scratch: &Scratch, edits: &[(&str, Edit)]) -> Vec<Violation> {
+fn violations_of(scratch: &Scratch, edits: &[(&str, Edit)]) -> Vec<Violation> {
     let edits = edits.iter().map(|(path, edit)| (RepoPath::new(path).unwrap(), edit.clone())).collect();
     in_a_hook(scratch, |_, engine| {
         let activity = producers::predicted(engine, &Call::Other, &Effects { edits, ..Effects::default() }, true);
@@ -32,13 +32,13 @@ fn judge(scratch: &Scratch, edits: &[(&str, Edit)]) -> Vec<Violation> {
 fn new_lines(old: impl AsRef<[u8]>, edit: Edit) -> Vec<usize> {
     let scratch = project(&[NO_LOG]);
     scratch.write("src/a.ts", old);
-    judge(&scratch, &[("src/a.ts", edit)]).iter().map(|found| found.line.as_ref().unwrap().number).collect()
+    violations_of(&scratch, &[("src/a.ts", edit)]).iter().map(|found| found.line.as_ref().unwrap().number).collect()
 }
 
 #[test]
 fn only_the_message_for_the_model_that_wrote_a_line_shows_the_match() {
     let scratch = project(&[("keys", r"forbid: 'sk-\w+'")]);
-    let found = judge(&scratch, &[("a.py", whole("import os\nkey = 'sk-hunter2'\n"))]);
+    let found = violations_of(&scratch, &[("a.py", whole("import os\nkey = 'sk-hunter2'\n"))]);
     assert_eq!(found[0].cause, "a.py:2 has a line that the rule keys forbids");
     assert_eq!(
         found[0].cause_with_source.as_deref(),
@@ -51,8 +51,8 @@ fn a_long_line_has_the_same_matches_as_a_short_one() {
     let scratch = project(&[("keys", "forbid: '(?i)api.*secret|token'")]);
     let old = "api token; ".repeat(2000);
     scratch.write("a.js", &old);
-    assert_eq!(listed(&judge(&scratch, &[("a.js", whole(&format!("x; {old}")))])), [""; 0]);
-    assert_eq!(listed(&judge(&scratch, &[("a.js", whole(&format!("{old} token;")))])), ["a.js:1"]);
+    assert_eq!(listed(&violations_of(&scratch, &[("a.js", whole(&format!("x; {old}")))])), [""; 0]);
+    assert_eq!(listed(&violations_of(&scratch, &[("a.js", whole(&format!("{old} token;")))])), ["a.js:1"]);
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn the_line_that_is_new_is_the_one_reported() {
 fn a_line_may_move_between_files_but_a_removal_pays_for_no_other_line() {
     let scratch = project(&[NO_LOG]);
     scratch.write("src/a.ts", "console.log(a, b);\n");
-    let after_removal = |text| listed(&judge(&scratch, &[("src/a.ts", whole("")), ("src/b.ts", whole(text))]));
+    let after_removal = |text| listed(&violations_of(&scratch, &[("src/a.ts", whole("")), ("src/b.ts", whole(text))]));
     assert_eq!(after_removal("console.log(\n  a,\n  b\n)\n"), [""; 0]);
     assert_eq!(after_removal("console.log(c);\n"), ["src/b.ts:1"]);
     assert_eq!(after_removal("console.log(a, b);\nconsole.log(a, b);\n"), ["src/b.ts:2"]);
@@ -109,25 +109,25 @@ fn utf16_is_read_and_a_small_edit_of_a_huge_file_is_judged() {
 
     let scratch = project(&[NO_LOG]);
     scratch.write("src/a.ts", vec![b'\n'; 17 << 20]);
-    let rewritten = judge(&scratch, &[("src/a.ts", whole("console.log(1);"))]);
+    let rewritten = violations_of(&scratch, &[("src/a.ts", whole("console.log(1);"))]);
     assert_eq!(rewritten, []);
-    assert_eq!(judge(&scratch, &[("src/a.ts", replace("a();", "console.log(1);"))]).len(), 1);
+    assert_eq!(violations_of(&scratch, &[("src/a.ts", replace("a();", "console.log(1);"))]).len(), 1);
 }
 
 #[test]
 fn adding_an_exemption_is_a_finding_of_its_own() {
-    let kinds = |old: &str, new: &str| -> Vec<Kind> {
+    let kinds = |old: &str, new: &str| -> Vec<ViolationKind> {
         let scratch = project(&[NO_LOG]);
         scratch.write("src/a.ts", old);
-        judge(&scratch, &[("src/a.ts", whole(new))]).iter().filter_map(|found| found.kind).collect()
+        violations_of(&scratch, &[("src/a.ts", whole(new))]).iter().filter_map(|found| found.kind).collect()
     };
     let exempt = "console.log(1); // inforce-allow: no-log\n";
-    assert_eq!(kinds("", exempt), [Kind::Exemption]);
-    assert_eq!(kinds("console.log(1);\n", exempt), [Kind::Exemption]);
-    assert_eq!(kinds("", "console.log(1); <!-- inforce-allow: other, no-log-->"), [Kind::Exemption]);
-    assert_eq!(kinds("a(); // inforce-allow: no-log\n", exempt), [Kind::Exemption]);
-    assert_eq!(kinds("", "console.log(1); // inforce-allow: no-logs"), [Kind::Forbid]);
-    assert_eq!(kinds(exempt, "console.log(2);\n"), [Kind::Forbid]);
+    assert_eq!(kinds("", exempt), [ViolationKind::Exemption]);
+    assert_eq!(kinds("console.log(1);\n", exempt), [ViolationKind::Exemption]);
+    assert_eq!(kinds("", "console.log(1); <!-- inforce-allow: other, no-log-->"), [ViolationKind::Exemption]);
+    assert_eq!(kinds("a(); // inforce-allow: no-log\n", exempt), [ViolationKind::Exemption]);
+    assert_eq!(kinds("", "console.log(1); // inforce-allow: no-logs"), [ViolationKind::Forbid]);
+    assert_eq!(kinds(exempt, "console.log(2);\n"), [ViolationKind::Forbid]);
     assert_eq!(kinds(exempt, "a();\n  console.log(\n 1\n); // inforce-allow: no-log\n"), []);
 }
 
@@ -142,7 +142,7 @@ fn rule_files_and_other_paths_are_exempt_and_a_broken_expression_stops_no_other(
         "tools/a.sh",
         "README.md",
     ];
-    assert_eq!(listed(&judge(&scratch, &paths.map(|path| (path, whole("TODO"))))), ["README.md:1"]);
+    assert_eq!(listed(&violations_of(&scratch, &paths.map(|path| (path, whole("TODO"))))), ["README.md:1"]);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn shuffling_and_indenting_lines_over_two_files_hides_no_new_line_and_blames_no_
         } else {
             format!("src/b.ts:{}", fresh - new_cut + 1)
         };
-        prop_assert_eq!(listed(&judge(&scratch, &edits)), [place]);
+        prop_assert_eq!(listed(&violations_of(&scratch, &edits)), [place]);
         Ok(())
     });
     outcome.unwrap();

@@ -337,8 +337,11 @@ fn right_after_a_run_that_does_not_count_the_model_gets_a_line_that_would() {
         ("pnpm test &", "pnpm test"),
     ] {
         agent.writes("src/a.ts", line);
-        let heard = agent.runs(line);
-        assert!(heard.has(&format!("This line would count: `{wanted}`")) && heard.notice.is_empty(), "{heard:?}");
+        let response = agent.runs(line);
+        assert!(
+            response.has(&format!("This line would count: `{wanted}`")) && response.notice.is_empty(),
+            "{response:?}"
+        );
         assert!(agent.tries(COMMIT).has("does not count, because"), "{line}");
         assert!(!agent.runs(wanted).has("does not count"));
         agent.may(&[COMMIT]);

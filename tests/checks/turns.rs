@@ -86,8 +86,8 @@ fn beside_another_sessions_script_an_unexplained_change_is_mentioned_and_prolong
     let scratch = workshop(&[NO_LOG, BEFORE_THE_END]);
     let (agent, other) = (Agent::new(&scratch), Agent::named(&scratch, "two"));
     let theirs = other.starts_line("python3 slow.py");
-    let heard = agent.script(|| scratch.write("src/a.ts", "console.log(1)\n"));
-    assert!(heard.has("cannot tell who changed it") && heard.has("src/a.ts:1"));
+    let response = agent.script(|| scratch.write("src/a.ts", "console.log(1)\n"));
+    assert!(response.has("cannot tell who changed it") && response.has("src/a.ts:1"));
     assert_eq!(agent.sent_back(), None);
 
     // What its own line names is still its own.
@@ -123,8 +123,8 @@ fn restoring_an_older_version_is_gits_work() {
 fn a_generators_files_may_be_removed_before_it_runs() {
     let scratch = workshop(&[VIA]);
     let agent = Agent::new(&scratch);
-    let heard = agent.runs("rm gen/a.ts && pnpm generate");
-    assert!(!heard.is_stopped() && !heard.has("inforce found"));
+    let response = agent.runs("rm gen/a.ts && pnpm generate");
+    assert!(!response.is_stopped() && !response.has("inforce found"));
     agent.may(&["rm -rf gen; pnpm run generate", "rm -f gen/*.ts && rtk pnpm generate"]);
     agent.may_not(&[
         "pnpm generate && rm gen/a.ts",
@@ -137,6 +137,6 @@ fn a_generators_files_may_be_removed_before_it_runs() {
 #[test]
 fn one_guards_generator_does_not_excuse_another_guards_files() {
     let scratch = workshop(&[VIA, ("frozen", "paths: [gen/a.ts]\nwrite: deny")]);
-    let heard = Agent::new(&scratch).runs("pnpm generate");
-    assert!(heard.has("gen/a.ts, which the rule frozen guards") && !heard.has("the rule generated guards"));
+    let response = Agent::new(&scratch).runs("pnpm generate");
+    assert!(response.has("gen/a.ts, which the rule frozen guards") && !response.has("the rule generated guards"));
 }

@@ -16,8 +16,8 @@ const RULE: &str = ".inforce/rules/no-log.md";
 fn an_exemption_is_told_unless_a_person_was_asked_about_it() {
     let scratch = workshop(&[NO_LOG]);
     let agent = Agent::new(&scratch);
-    let heard = agent.runs("sed -i '$a console.log(1) // inforce-allow: no-log' src/a.ts");
-    assert!(heard.has("src/a.ts:2 is made exempt") && heard.notice.contains("src/a.ts:2 is made exempt"));
+    let response = agent.runs("sed -i '$a console.log(1) // inforce-allow: no-log' src/a.ts");
+    assert!(response.has("src/a.ts:2 is made exempt") && response.notice.contains("src/a.ts:2 is made exempt"));
 
     let line = "console.log(2) // inforce-allow: no-log\n";
     let asked = agent.starts_write("src/b.ts", line);
@@ -41,17 +41,17 @@ fn a_script_that_weakens_a_check_is_told_to_the_model_and_the_person() {
         (&format!("{BINARY} switch off checks"), "`checks` is switched off"),
     ] {
         let scratch = workshop(&[NO_LOG]);
-        let heard = Agent::new(&scratch).script(|| sh(&scratch, script));
+        let response = Agent::new(&scratch).script(|| sh(&scratch, script));
         assert!(
-            heard.has("checks were weakened") && heard.has(said) && heard.notice.contains(said),
-            "{script}: {heard:?}"
+            response.has("checks were weakened") && response.has(said) && response.notice.contains(said),
+            "{script}: {response:?}"
         );
     }
 
     let scratch = workshop(&[("push", "commands: [git push]\nrun: deny")]);
     scratch.run(&["install", "claude", "--scope", "project"]).exits(0);
-    let heard = Agent::new(&scratch).script(|| sh(&scratch, "echo {} > .claude/settings.json"));
-    assert!(heard.notice.contains("hooks are gone from the project's settings"), "{heard:?}");
+    let response = Agent::new(&scratch).script(|| sh(&scratch, "echo {} > .claude/settings.json"));
+    assert!(response.notice.contains("hooks are gone from the project's settings"), "{response:?}");
 }
 
 #[test]
@@ -79,12 +79,12 @@ fn a_file_that_another_session_was_only_asked_about_is_still_this_scripts_change
     let scratch = workshop(&[("generated", "paths: [gen/**]\nwrite: ask")]);
     let (agent, other) = (Agent::new(&scratch), Agent::named(&scratch, "two"));
     assert_eq!(other.starts_write("gen/a.ts", "theirs\n").before.decision, "ask");
-    let heard = agent.script(|| scratch.write("gen/a.ts", "mine\n"));
-    assert!(heard.has("while your command ran") && heard.has("gen/a.ts, which the rule generated guards"));
+    let response = agent.script(|| scratch.write("gen/a.ts", "mine\n"));
+    assert!(response.has("while your command ran") && response.has("gen/a.ts, which the rule generated guards"));
 }
 
 /// Runs a hook whose reply cannot be written.
-fn unheard(session: &Session<'_>, event: &str, fields: Value) {
+fn send_with_closed_output(session: &Session<'_>, event: &str, fields: Value) {
     session.scratch.write("../payload.json", session.payload(event, fields));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
@@ -102,7 +102,7 @@ fn an_alert_whose_reply_could_not_be_written_comes_with_the_next() {
     session.shell("python3 script.py");
     sh(&scratch, "echo mine > gen/a.ts; echo 'console.log(1)' > src/a.ts");
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": "python3 script.py" }, "tool_response": {} });
-    unheard(&session, "PostToolUse", call);
+    send_with_closed_output(&session, "PostToolUse", call);
     let said = session.answered();
     assert!(said.has("gen/a.ts, which the rule generated guards") && said.has("src/a.ts:1"));
     assert!(!session.answered().has("inforce found"));
@@ -114,7 +114,11 @@ fn a_question_that_could_not_be_written_has_allowed_nothing() {
     let session = Agent::new(&scratch).session;
     session.read("gen/a.ts");
     session.answered();
-    unheard(&session, "PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "rm gen/a.ts" } }));
+    send_with_closed_output(
+        &session,
+        "PreToolUse",
+        json!({ "tool_name": "Bash", "tool_input": { "command": "rm gen/a.ts" } }),
+    );
     sh(&scratch, "rm gen/a.ts");
     assert!(session.ran("rm gen/a.ts", true).has("gen/a.ts, which the rule generated guards"));
 }
@@ -140,8 +144,8 @@ fn what_changes_through_a_shell_that_codex_keeps_open_is_told_at_the_next_event(
 #[test]
 fn a_script_that_deletes_and_commits_a_guarded_file_is_told_of_in_a_reftable_repository() {
     let scratch = workshop_after(REFTABLE, &[GENERATED]);
-    let heard = Agent::new(&scratch).script(|| sh(&scratch, "rm gen/a.ts; git commit -qam Gone"));
-    assert!(heard.has("gen/a.ts, which the rule generated guards"));
+    let response = Agent::new(&scratch).script(|| sh(&scratch, "rm gen/a.ts; git commit -qam Gone"));
+    assert!(response.has("gen/a.ts, which the rule generated guards"));
 }
 
 #[test]

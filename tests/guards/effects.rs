@@ -74,6 +74,7 @@ fn a_line_uses_the_paths_that_it_names() {
 
 #[test]
 fn only_the_forms_that_claude_code_takes_for_a_read_count_as_a_print() {
+    let is_shell_read = inforce::hosts::named("claude").unwrap().about.capabilities.is_shell_read;
     for line in [
         "cat a",
         "X=1 cat 'a b' -n # why",
@@ -83,7 +84,7 @@ fn only_the_forms_that_claude_code_takes_for_a_read_count_as_a_print() {
         "grep -ni -A 3 'a(b*)$' a",
         "rg -S x a",
     ] {
-        assert!(effects(line).only_prints, "{line}");
+        assert!(is_shell_read(line, &std::path::PathBuf::from(format!("{DRIVE}/repo"))), "{line}");
     }
     for line in [
         "echo cat",
@@ -108,7 +109,7 @@ fn only_the_forms_that_claude_code_takes_for_a_read_count_as_a_print() {
         "grep -v x a",
         "grep x a; echo",
     ] {
-        assert!(!effects(line).only_prints, "{line}");
+        assert!(!is_shell_read(line, &std::path::PathBuf::from(format!("{DRIVE}/repo"))), "{line}");
     }
 }
 

@@ -80,12 +80,12 @@ impl World {
         words.extend(pair);
     }
 
-    fn owed(&self, touched: impl Fn(usize) -> bool) -> impl Iterator<Item = &String> {
+    fn pending(&self, touched: impl Fn(usize) -> bool) -> impl Iterator<Item = &String> {
         self.rules.iter().filter(move |(folder, _)| folder.is_none_or(&touched)).flat_map(|(_, words)| words)
     }
 
     /// Returns whether the call was held.
-    fn send(&mut self, kind: Kind, touch: Option<(usize, bool)>) -> bool {
+    fn send(&mut self, kind: EventKind, touch: Option<(usize, bool)>) -> bool {
         let deny = touch.map(|_| self.channel);
         let event = Event { deny, answer: Answer::Signalled, ..Event::new("", "/", kind).saying(self.channel) };
         let touches = touch.iter().map(|(folder, writes)| Touch {
@@ -97,7 +97,7 @@ impl World {
         let conversation = &mut self.conversations[self.acting];
         let inputs = Inputs {
             host: "claude",
-            habits: Habits::USUAL,
+            capabilities: Capabilities::USUAL,
             native: &Nothing,
             home: &Checkout::home(&self.stack, &touches),
             others: &[],
@@ -137,27 +137,27 @@ impl World {
 
     fn play(&mut self, step: &Move) {
         match *step {
-            Move::Read(folder) => assert!(!self.send(Kind::Before(Call::Other), Some((folder, false)))),
+            Move::Read(folder) => assert!(!self.send(EventKind::Before(Call::Other), Some((folder, false)))),
             Move::Write(folder) => {
                 let call = Call::Read(self.conversations[self.acting].context.held.len().to_string());
-                if !self.send(Kind::Before(call), Some((folder, true))) {
+                if !self.send(EventKind::Before(call), Some((folder, true))) {
                     let conversation = &self.conversations[self.acting];
                     assert!(
-                        self.owed(|other| other == folder)
+                        self.pending(|other| other == folder)
                             .all(|word| conversation.sent[..conversation.seen].contains(word)),
                         "a write landed unread"
                     );
                 }
             }
-            Move::Answer => _ = self.send(Kind::Answered, None),
-            Move::Resume => _ = self.send(Kind::Start(Cause::Resume), None),
+            Move::Answer => _ = self.send(EventKind::Answered, None),
+            Move::Resume => _ = self.send(EventKind::Start(Cause::Resume), None),
             Move::Compact => {
-                self.send(Kind::Answered, None);
+                self.send(EventKind::Answered, None);
                 self.conversations[self.acting] = Conversation {
                     context: self.conversations[self.acting].context.clone(),
                     ..Conversation::default()
                 };
-                self.send(Kind::Start(Cause::Compaction), None);
+                self.send(EventKind::Start(Cause::Compaction), None);
             }
             Move::Edit(rule, size) => self.grow(rule % self.rules.len(), size),
             Move::SwitchAgent => self.acting = 1 - self.acting,
@@ -193,9 +193,9 @@ proptest! {
                 world.conversations[acting].sent.len() > before
             } {}
             let conversation = &world.conversations[acting];
-            let owed: Vec<&String> = world.owed(|folder| conversation.touched.contains(&folder)).collect();
-            for word in world.owed(|_| true) {
-                prop_assert_eq!(conversation.sent.matches(word).count(), usize::from(owed.contains(&word)), "{}", word);
+            let pending: Vec<&String> = world.pending(|folder| conversation.touched.contains(&folder)).collect();
+            for word in world.pending(|_| true) {
+                prop_assert_eq!(conversation.sent.matches(word).count(), usize::from(pending.contains(&word)), "{}", word);
             }
         }
     }

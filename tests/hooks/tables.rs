@@ -38,23 +38,23 @@ impl Conversation {
             history: String::new(),
             standing: String::new(),
         };
-        conversation.hear(Meaning::Start, Kind::Start(Cause::New), &[]);
-        conversation.hear(Meaning::Prompt, Kind::Prompt("Go.".to_owned()), &[]);
+        conversation.receive(Meaning::Start, EventKind::Start(Cause::New), &[]);
+        conversation.receive(Meaning::Prompt, EventKind::Prompt("Go.".to_owned()), &[]);
         conversation.request();
         conversation
     }
 
     /// Returns whether the call was denied. An event that the host's table lacks is not heard.
-    fn hear(&mut self, meaning: Meaning, kind: Kind, touches: &[Touch]) -> bool {
+    fn receive(&mut self, meaning: Meaning, kind: EventKind, touches: &[Touch]) -> bool {
         let Some(row) = self.host.protocol.row(meaning) else { return false };
-        let is_request = kind == Kind::Request;
+        let is_request = kind == EventKind::Request;
         let event = Event { say: row.say, deny: row.deny, ..Event::new("", &self.scratch.root, kind) };
         let user = User::with(BTreeMap::new());
         let project = Project::find(&self.scratch.root);
         let stack = Stack::load(&project, &user, &Request::default());
         let inputs = Inputs {
             host: self.host.name(),
-            habits: self.host.about.habits,
+            capabilities: self.host.about.capabilities,
             native: &*self.host.native(Place::new(&project, &user)),
             home: &Checkout::home(&stack, touches),
             others: &[],
@@ -83,16 +83,16 @@ impl Conversation {
 
     /// The events between one answer and the next request.
     fn request(&mut self) {
-        self.hear(Meaning::Answered, Kind::Answered, &[]);
-        self.hear(Meaning::Request, Kind::Request, &[]);
+        self.receive(Meaning::Answered, EventKind::Answered, &[]);
+        self.receive(Meaning::Request, EventKind::Request, &[]);
     }
 
     /// One answer with one call. Returns whether it was denied.
     fn call(&mut self, path: &str, writes: bool) -> bool {
         let touch = [Touch { tool: Tool::Shell, writes, ..Touch::read(RepoPath::new(path).unwrap(), false) }];
-        let is_denied = self.hear(Meaning::Before, Kind::Before(Call::Other), &touch);
+        let is_denied = self.receive(Meaning::Before, EventKind::Before(Call::Other), &touch);
         if !is_denied {
-            self.hear(Meaning::After, Kind::After(Call::Other), &touch);
+            self.receive(Meaning::After, EventKind::After(Call::Other), &touch);
         }
         self.request();
         is_denied
@@ -127,7 +127,7 @@ fn a_write_is_held_once_and_its_retry_has_the_rule() {
 fn a_read_brings_the_rule_by_the_next_request_and_spares_the_write_a_hold() {
     in_each_host(|mut conversation, host| {
         let is_held = conversation.call("db/a.sql", false);
-        assert_eq!(is_held, conversation.host.about.habits.only_denial_speaks, "{host}");
+        assert_eq!(is_held, conversation.host.about.capabilities.only_denial_speaks, "{host}");
         assert!(conversation.times("DBWORD") == 1 && !conversation.call("db/b.sql", true), "{host}");
     });
 }
@@ -149,7 +149,7 @@ fn after_a_compaction_the_always_on_rules_return_and_a_write_is_held_again() {
         conversation.call("db/a.sql", true);
         conversation.history.clear();
         // Hosts tell of a compaction in several ways, and each comes to this.
-        conversation.hear(Meaning::Prompt, Kind::Compacting, &[]);
+        conversation.receive(Meaning::Prompt, EventKind::Compacting, &[]);
         assert!(conversation.call("db/a.sql", true), "{host}");
         assert_eq!(["ALWAYSWORD", "DBWORD"].map(|word| conversation.times(word)), [1, 1], "{host}");
     });

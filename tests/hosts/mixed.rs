@@ -47,7 +47,7 @@ pub fn session(stage: &Stage, wrapper: Vec<String>) -> Recording {
     recording
 }
 
-fn arrivals_owed(host: &str) -> usize {
+fn expected_arrivals(host: &str) -> usize {
     arrival_counts::cases(has_subagents(host))
 }
 
@@ -56,17 +56,17 @@ pub fn missed(host: &str, recording: &Recording) -> Vec<String> {
     if has_subagents(host) {
         whole.push(("subagent", recording.in_subagent("subagent")));
     }
-    let mut owed: Vec<_> =
+    let mut expected: Vec<_> =
         whole.iter().flat_map(|(moment, request)| ALWAYS.map(|word| (*moment, word, request.has(word)))).collect();
-    owed.extend(TOUCHED.map(|(tag, word)| ("touch", word, recording.next(tag).has(word))));
-    owed.push((
+    expected.extend(TOUCHED.map(|(tag, word)| ("touch", word, recording.next(tag).has(word))));
+    expected.push((
         "write",
         "NEWFILEWORD",
         recording.requests.iter().any(|request| request.has("NEWFILEWORD") && request.watched[0].is_none()),
     ));
-    owed.push(("edit", "EDITEDWORD", recording.next("edit").has("EDITEDWORD")));
-    assert_eq!(owed.len(), arrivals_owed(host));
-    owed.into_iter().filter(|(.., arrived)| !arrived).map(|(moment, word, _)| format!("{moment} {word}")).collect()
+    expected.push(("edit", "EDITEDWORD", recording.next("edit").has("EDITEDWORD")));
+    assert_eq!(expected.len(), expected_arrivals(host));
+    expected.into_iter().filter(|(.., arrived)| !arrived).map(|(moment, word, _)| format!("{moment} {word}")).collect()
 }
 
 /// Nothing twice, nothing early and nothing stray, and in the end every context has everything.
@@ -97,7 +97,7 @@ pub fn assert_tidy(host: &str, recording: &Recording) {
 in_hosts!(alone_a_host_misses_most_of_the_26, and opencode2);
 fn alone_a_host_misses_most_of_the_26(host: &str) {
     let missed = missed(host, &session(&Stage::new(host, &FILES), Vec::new()));
-    assert_eq!(arrivals_owed(host) - missed.len(), arrival_counts::alone(host), "{missed:?}");
+    assert_eq!(expected_arrivals(host) - missed.len(), arrival_counts::alone(host), "{missed:?}");
 }
 
 in_hosts!(after_an_install_all_arrive_that_have_a_channel, and opencode2);

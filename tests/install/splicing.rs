@@ -1,6 +1,6 @@
 //! A removal is the exact inverse of its insertion.
 
-use inforce::hosts::edit::{Json, Step, Toml};
+use inforce::hosts::edit::{Json, PathPart, Toml};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -72,10 +72,10 @@ proptest! {
         let mut keys = ["first", "second"];
         for key in keys {
             file.push(&[], Some(key), entry()).unwrap();
-            prop_assert_eq!(file.get(&[Step::Key(key)]), Some(&entry()));
+            prop_assert_eq!(file.get(&[PathPart::Key(key)]), Some(&entry()));
         }
         keys.rotate_left(usize::from(last_first));
-        keys.iter().for_each(|key| file.remove(&[Step::Key(key)]).unwrap());
+        keys.iter().for_each(|key| file.remove(&[PathPart::Key(key)]).unwrap());
         prop_assert_eq!(file.text, text);
     }
 
@@ -83,7 +83,7 @@ proptest! {
     fn a_json_item_comes_out_as_it_went_in(list in container(false), around in gap()) {
         let text = format!("{{{around}\"list\":{around}{list}{around}}}");
         let mut file = Json::parse(text.clone(), true).unwrap();
-        let last = [Step::Key("list"), Step::Index(file.get(&[Step::Key("list")]).unwrap().as_array().unwrap().len())];
+        let last = [PathPart::Key("list"), PathPart::Index(file.get(&[PathPart::Key("list")]).unwrap().as_array().unwrap().len())];
         file.push(&last[..1], None, entry()).unwrap();
         prop_assert_eq!(file.get(&last), Some(&entry()));
         file.remove(&last).unwrap();
@@ -99,7 +99,7 @@ proptest! {
 #[test]
 fn a_removal_never_puts_a_neighbour_behind_a_comment() {
     let mut file = Json::parse("{ // a\n\"ours\": 1, \"theirs\": 2\n}".to_owned(), true).unwrap();
-    file.remove(&[Step::Key("ours")]).unwrap();
+    file.remove(&[PathPart::Key("ours")]).unwrap();
     assert_eq!(file.get(&[]), Some(&json!({ "theirs": 2 })));
 }
 

@@ -33,7 +33,7 @@ fn claude_code() {
 
     let listed = after("claude", Meaning::After, ran(json!({ "bashEditDiff": { "changedFiles": ["/project/a"] } })));
     assert_eq!(listed.outcome.changed, ["/project/a"]);
-    assert!(matches!(listed.kind, Kind::After(Call::Shell { .. })));
+    assert!(matches!(listed.kind, EventKind::After(Call::Shell { .. })));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn opencode() {
     }
     expect("opencode", Meaning::After, json!({ "output": "out" }), Untold, "out");
     // The released plugin names no tool.
-    assert_eq!(event("opencode", "after", json!({})).kind, Kind::After(Call::Other));
+    assert_eq!(event("opencode", "after", json!({})).kind, EventKind::After(Call::Other));
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn kimi() {
     let failure = "out\nCommand failed with exit code: 3.";
     expect("kimi", Meaning::Failure, json!({ "error": { "message": failure } }), Failed, failure);
     let denial = json!({ "tool_name": "Bash", "error": { "message": inforce::delivery::render::HOLD } });
-    assert_eq!(heard("kimi", "PostToolUseFailure", denial), None);
+    assert_eq!(response("kimi", "PostToolUseFailure", denial), None);
     let launch = "task_id: bash-1\npid: 1\ndescription: d\nstatus: running";
     expect("kimi", Meaning::After, json!({ "tool_output": launch }), Running, launch);
 }
@@ -119,7 +119,7 @@ fn cursor() {
     expect("cursor", Meaning::After, ran(json!({ "exitCode": 0, "stdout": "out" })), Succeeded, "out");
     expect("cursor", Meaning::After, ran(json!({ "exitCode": 3 })), Failed, "");
     expect("cursor", Meaning::After, ran(json!("out")), Untold, "");
-    assert_eq!(heard("cursor", "postToolUseFailure", json!({ "failure_type": "permission_denied" })), None);
+    assert_eq!(response("cursor", "postToolUseFailure", json!({ "failure_type": "permission_denied" })), None);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn the_events_before_and_after_give_the_same_call() {
     for host in inforce::base::hosts::NAMES {
         let before = after(host, Meaning::Before, json!({}));
         let after = after(host, Meaning::After, json!({}));
-        assert!(matches!(after.kind, Kind::After(Call::Shell { .. })), "{host}");
+        assert!(matches!(after.kind, EventKind::After(Call::Shell { .. })), "{host}");
         assert_eq!(before.call(), after.call(), "{host}");
         assert_eq!(after.say.is_none(), ["gemini", "kimi"].contains(&host), "{host}");
     }

@@ -55,8 +55,8 @@ fn a_call_has_succeeded_only_if_each_of_its_commands_has() {
 #[test]
 fn only_what_the_host_marks_as_input_was_typed() {
     let typed = |prompt: &str| event("cline", "prompt", json!({ "prompt": prompt })).kind;
-    assert_eq!(typed("<user_input mode=\"act\">rule: a > b</user_input>"), Kind::Prompt("rule: a > b".into()));
-    assert_eq!(typed("rule: from a teammate"), Kind::Prompt(String::new()));
+    assert_eq!(typed("<user_input mode=\"act\">rule: a > b</user_input>"), EventKind::Prompt("rule: a > b".into()));
+    assert_eq!(typed("rule: from a teammate"), EventKind::Prompt(String::new()));
 }
 
 #[test]

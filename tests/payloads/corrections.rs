@@ -10,7 +10,7 @@ use crate::support::slashed;
 fn targets(scratch: &Scratch, tool: &str, path: &str, old: &str) -> Vec<String> {
     let input = json!({ "file_path": path, "content": "new", "old_string": old, "new_string": "new" });
     let fields = json!({ "cwd": scratch.root, "tool_name": tool, "tool_input": input });
-    let Kind::Before(Call::Write { paths, .. }) = event("gemini", "BeforeTool", fields).kind else {
+    let EventKind::Before(Call::Write { paths, .. }) = event("gemini", "BeforeTool", fields).kind else {
         panic!("no write")
     };
     paths.iter().map(|path| slashed(Path::new(path).strip_prefix(&scratch.root).unwrap_or(path.as_ref()))).collect()

@@ -10,7 +10,7 @@ use super::*;
 fn every_host_tells_of_a_turns_end_and_lets_it_be_refused() {
     for host in inforce::base::hosts::NAMES {
         let end = event(host, name_of(host, Meaning::TurnEnd), json!({}));
-        assert_eq!(end.kind, Kind::TurnEnd, "{host}");
+        assert_eq!(end.kind, EventKind::TurnEnd, "{host}");
         assert!(end.say.is_none(), "{host}");
         assert!(end.deny.is_some_and(|channel| channel.room() >= 10_000), "{host}");
         assert_eq!(end.agent, if host == "kimi" { Agent::Untold } else { Agent::Main }, "{host}");
@@ -29,19 +29,19 @@ fn a_subagents_end_is_told_from_the_main_agents() {
     ] {
         let end = event(host, name, helper.clone());
         let agent = Agent::Sub { id: "a1".into(), kind: Some("helper".into()) };
-        assert_eq!((end.kind, end.agent), (Kind::TurnEnd, agent), "{host}");
+        assert_eq!((end.kind, end.agent), (EventKind::TurnEnd, agent), "{host}");
     }
     let end = event("gemini", "BeforeTool", json!({ "tool_name": "complete_task" }));
-    assert!(end.kind == Kind::TurnEnd && end.agent == Agent::Untold && end.deny.unwrap().room() > 0);
-    assert_eq!(event("gemini", "AfterTool", json!({ "tool_name": "invoke_agent" })).kind, Kind::SubagentStop);
-    assert_eq!(event("kimi", "SubagentStop", json!({})).kind, Kind::SubagentStop);
+    assert!(end.kind == EventKind::TurnEnd && end.agent == Agent::Untold && end.deny.unwrap().room() > 0);
+    assert_eq!(event("gemini", "AfterTool", json!({ "tool_name": "invoke_agent" })).kind, EventKind::SubagentStop);
+    assert_eq!(event("kimi", "SubagentStop", json!({})).kind, EventKind::SubagentStop);
 }
 
 #[test]
 fn an_end_that_nothing_can_prolong_is_not_offered_as_one_that_can() {
     // The writer of a summary, and an event that the host ignores inside a subagent.
-    assert_eq!(heard("claude", "SubagentStop", json!({ "agent_id": "a1", "agent_type": "" })), None);
-    assert_eq!(heard("copilot", "agentStop", json!({ "agentId": "a1" })), None);
+    assert_eq!(response("claude", "SubagentStop", json!({ "agent_id": "a1", "agent_type": "" })), None);
+    assert_eq!(response("copilot", "agentStop", json!({ "agentId": "a1" })), None);
     assert_eq!(event("cursor", "stop", json!({ "status": "aborted" })).deny, None);
     assert_eq!(event("opencode", "idle", json!({})).deny, None);
 }
@@ -74,17 +74,17 @@ fn a_replayed_reason_comes_as_the_prompt_that_it_was() {
     let reason = "inforce: 2 findings.\n\n- <a> \"b\"\n";
     let replayed = |host: &str| event(host, name_of(host, Meaning::Prompt), json!({ "prompt": reason })).kind;
     for host in ["copilot", "gemini", "cursor"] {
-        assert_eq!(replayed(host), Kind::Prompt(reason.into()), "{host}");
+        assert_eq!(replayed(host), EventKind::Prompt(reason.into()), "{host}");
     }
     // This host marks what the person has typed, and the reason has no such mark.
-    assert_eq!(replayed("qwen"), Kind::Answered);
+    assert_eq!(replayed("qwen"), EventKind::Answered);
 }
 
 #[test]
 fn a_prompts_files_and_the_workspaces_roots_are_passed_on() {
     let parts = json!([{ "text": "Look." }, { "file": "db/a.sql" }, { "text": "Its text.", "synthetic": true }]);
     let prompt = event("opencode", "prompt", json!({ "parts": parts }));
-    assert_eq!((prompt.kind, prompt.attached), (Kind::Prompt("Look.".into()), texts(&["db/a.sql"])));
+    assert_eq!((prompt.kind, prompt.attached), (EventKind::Prompt("Look.".into()), texts(&["db/a.sql"])));
 
     let attachments = json!([{ "type": "rule", "file_path": "/a/r.mdc" }, { "type": "file", "file_path": "/b/a.sql" }]);
     let fields = json!({ "cwd": "", "workspace_roots": ["/a", "/b"], "attachments": attachments });

@@ -16,7 +16,7 @@ mod tools;
 mod unknown;
 
 use inforce::base::User;
-use inforce::delivery::{Event, Kind, Reply};
+use inforce::delivery::{Event, EventKind, Reply};
 use inforce::effects::Call;
 use inforce::hosts::protocol::Meaning;
 use inforce::hosts::setup::merged;
@@ -29,13 +29,13 @@ fn with_payload<T>(event: &str, fields: &Value, use_it: impl FnOnce(&Payload<'_>
     use_it(&Payload { json: &json, hint: Some(event), user: &User::with(Default::default()) })
 }
 
-fn heard(host: &str, event: &str, fields: Value) -> Option<Event> {
+fn response(host: &str, event: &str, fields: Value) -> Option<Event> {
     with_payload(event, &fields, |payload| hosts::named(host).unwrap().event(payload))
 }
 
 #[track_caller]
 fn event(host: &str, event: &str, fields: Value) -> Event {
-    heard(host, event, fields).unwrap_or_else(|| panic!("{host} ignores this {event}"))
+    response(host, event, fields).unwrap_or_else(|| panic!("{host} ignores this {event}"))
 }
 
 fn printed(host: &str, event: &str, reply: &Reply, notice: Option<&str>) -> Option<String> {
@@ -50,7 +50,7 @@ fn name_of(host: &str, meaning: Meaning) -> &'static str {
 #[track_caller]
 fn call(host: &str, tool: &str, input: Value) -> Call {
     match event(host, name_of(host, Meaning::Before), json!({ "tool_name": tool, "tool_input": input })).kind {
-        Kind::Before(call) => call,
+        EventKind::Before(call) => call,
         other => panic!("{host} {tool}: {other:?}"),
     }
 }

@@ -15,8 +15,8 @@ fn an_edit_shows_its_replacements() {
 #[test]
 fn the_text_of_an_attached_file_is_not_what_the_person_typed() {
     let prompt = "<file name=\"/a.md\">\nrule: not typed\n</file>\n<file name=\"/b.png\"></file>\nLook.";
-    let heard = event("pi", "prompt", json!({ "prompt": prompt }));
-    assert_eq!((heard.kind, heard.attached), (Kind::Prompt("Look.".into()), texts(&["/a.md", "/b.png"])));
+    let response = event("pi", "prompt", json!({ "prompt": prompt }));
+    assert_eq!((response.kind, response.attached), (EventKind::Prompt("Look.".into()), texts(&["/a.md", "/b.png"])));
 }
 
 #[test]

@@ -132,8 +132,8 @@ fn a_tool_is_harmless_only_in_the_host_whose_table_says_so() {
 fn copilots_arguments_may_be_json_in_a_string_or_a_bare_patch() {
     let before =
         |tool: &str, input: &str| event("copilot", "preToolUse", json!({ "toolName": tool, "toolArgs": input }));
-    assert_eq!(before("view", r#"{"path":"/a"}"#).kind, Kind::Before(Call::Read("/a".into())));
+    assert_eq!(before("view", r#"{"path":"/a"}"#).kind, EventKind::Before(Call::Read("/a".into())));
     for tool in ["apply_patch", "Edit"] {
-        assert_eq!(before(tool, "*** Begin Patch").kind, Kind::Before(Call::Patch("*** Begin Patch".into())));
+        assert_eq!(before(tool, "*** Begin Patch").kind, EventKind::Before(Call::Patch("*** Begin Patch".into())));
     }
 }

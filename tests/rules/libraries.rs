@@ -299,7 +299,7 @@ fn a_cache_that_lost_files_is_named_and_fetch_mends_it() {
     remote.commit();
     scratch.run(&["library", "add", &url]).exits(0);
     let copy = cached(&scratch);
-    let mends = || {
+    let repairs = || {
         scratch.run(&["library", "fetch"]).exits(0);
         assert_eq!(scratch.texts(&["resolve"]), ["More.", "First."]);
         assert_eq!(scratch.faults(), "");
@@ -307,16 +307,16 @@ fn a_cache_that_lost_files_is_named_and_fetch_mends_it() {
     fs::remove_file(copy.join("rules/more.md")).unwrap();
     says(&scratch.faults(), &["gone from the cache", "`inforce library fetch`"]);
     assert_eq!(scratch.texts(&["resolve"]), ["First."]);
-    mends();
+    repairs();
     fs::write(copy.join("rules/more.md"), "").unwrap();
-    mends();
+    repairs();
     for file in [copy.join("rules/more.md"), copy.join("rules/style.md"), copy.with_extension("json")] {
         fs::remove_file(file).unwrap();
     }
     says(&scratch.faults(), &["is not fetched"]);
-    mends();
+    repairs();
     drop(remote);
-    mends();
+    repairs();
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::source::Source;
 /// From the top down. Those in one row may use each other, as long as that makes no circle.
 const ROWS: [&[&str]; 13] = [
     &["cli"],
-    &["probe", "check", "verify", "export", "skills", "worker", "mcp"],
+    &["probe", "lint", "verify", "export", "skills", "worker", "mcp"],
     &["query"],
     &["hook"],
     &["hosts"],

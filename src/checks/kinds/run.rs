@@ -6,7 +6,7 @@ use super::{Check, Guard, Subject};
 use crate::base::text;
 use crate::checks::activity::Moment;
 use crate::checks::state::State;
-use crate::checks::violation::{Kind, Violation};
+use crate::checks::violation::{Violation, ViolationKind};
 use crate::checks::{place, weakening, words};
 use crate::effects::commands::{Patterns, Wrappers};
 use crate::rules::{CheckKeys, Code, Fault, Help, Rule, without_exceptions};
@@ -80,6 +80,6 @@ impl Check for RunGuard {
             }
         };
         let cause = format!("a rule guards the command `{}`", text::shorten(found.written, 100));
-        vec![Violation { advice: advice.to_owned(), ..Violation::new(Kind::Run, self.guard.force(), cause) }]
+        vec![Violation { advice: advice.to_owned(), ..Violation::new(ViolationKind::Run, self.guard.force(), cause) }]
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Check, Guard, Subject, Watches};
 use crate::checks::activity::{Change, Moment};
 use crate::checks::state::State;
-use crate::checks::violation::{Kind, Standing, Violation};
+use crate::checks::violation::{Standing, Violation, ViolationKind};
 use crate::checks::words;
 use crate::effects::Command;
 use crate::effects::commands::{Patterns, Wrappers};
@@ -133,7 +133,7 @@ impl WriteGuard {
     }
 
     fn violation(&self, path: &RepoPath, cause: String) -> Violation {
-        Violation { path: Some(path.clone()), ..Violation::new(Kind::Write, self.guard.force(), cause) }
+        Violation { path: Some(path.clone()), ..Violation::new(ViolationKind::Write, self.guard.force(), cause) }
     }
 
     fn stop(&self, path: &RepoPath, state: &State<'_>) -> Violation {

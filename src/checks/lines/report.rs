@@ -12,7 +12,7 @@ use crate::checks::kinds::Subject;
 use crate::checks::marks::trace::Trace;
 use crate::checks::marks::{self, ALLOW, Lines, Mark};
 use crate::checks::state::State;
-use crate::checks::violation::{Force, Kind, Line, Standing, Violation};
+use crate::checks::violation::{Force, Line, Standing, Violation, ViolationKind};
 use crate::repo::{RepoPath, Selection};
 use crate::rules::Code;
 
@@ -27,7 +27,7 @@ const ADVICE: &str = "Nothing was changed. Make the change without that, as the 
 pub struct Matcher<'a> {
     /// The key of its kind.
     pub key: &'static str,
-    pub kind: Kind,
+    pub kind: ViolationKind,
     /// The code of its violations in `verify`.
     pub code: Code,
     /// The subjects of its marks.
@@ -157,12 +157,12 @@ impl Matcher<'_> {
             None if is_diff => Violation {
                 advice: "a person should agree to it".to_owned(),
                 code: Some(Code::ExemptionAdded),
-                ..Violation::new(Kind::Exemption, Force::Ask, format!("this line is newly exempt from `{id}`"))
+                ..Violation::new(ViolationKind::Exemption, Force::Ask, format!("this line is newly exempt from `{id}`"))
             },
             None => {
                 let cause = format!("{place} is made exempt from the rule {id} by `{ALLOW}`");
                 let advice = "Nothing was changed, because a person must decide. Keep the rule, or ask the user to add that comment.";
-                Violation { advice: advice.to_owned(), ..Violation::new(Kind::Exemption, Force::Ask, cause) }
+                Violation { advice: advice.to_owned(), ..Violation::new(ViolationKind::Exemption, Force::Ask, cause) }
             }
         };
         if violation.force == Force::Ask && subject.activity.moment == Moment::AfterCall {

@@ -8,7 +8,7 @@ use crate::checks;
 use crate::cli::out::Out;
 use crate::query::Site;
 use crate::rules::Fault;
-use crate::stack::allow::{Allowed, Kind};
+use crate::stack::allow::{Allowed, SourceKind};
 use crate::stack::cache::Cache;
 use crate::stack::library::Library;
 use crate::stack::lock::Lock;
@@ -62,10 +62,10 @@ impl Outcome {
         let cache = Cache::of(entry, user)?;
         let pinned = Lock::open(entry, root, user)?.pins.remove(&entry.unmasked);
         if let Some(commit) = &pinned {
-            let mended = cache.mend(entry, commit, root, user);
+            let repaired = cache.repair(entry, commit, root, user);
             // An update needs the old commit only for its diff, and goes on if a forced push has taken it away.
             if pin == Pin::Keep {
-                return mended.map(|()| Library::at(entry, &cache.copy(commit), Some(commit)));
+                return repaired.map(|()| Library::at(entry, &cache.copy(commit), Some(commit)));
             }
         }
         let newest = cache.fetch(entry, None, root, user)?;
@@ -108,7 +108,7 @@ pub fn settle(site: &Site, library: &Library, pin: Pin) -> Result<()> {
         Cache::of(entry, &site.user)?.note_pinned(commit, &site.project)?;
     }
     if pin == Pin::Keep && !entry.is_users {
-        Allowed::new(&site.project, &site.user).grant(&[(Kind::Library, entry)])?;
+        Allowed::new(&site.project, &site.user).grant(&[(SourceKind::Library, entry)])?;
     }
     Ok(())
 }

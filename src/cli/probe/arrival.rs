@@ -36,11 +36,11 @@ fn print_tallies(report: &Report, out: &mut Out) {
     }
 }
 
-fn tally((arrived, owed): (usize, usize)) -> Span {
-    if owed == 0 {
+fn tally((arrived, expected): (usize, usize)) -> Span {
+    if expected == 0 {
         return span(DIM, "-");
     }
-    span(if arrived == owed { GOOD } else { BAD }, format!("{arrived}/{owed}"))
+    span(if arrived == expected { GOOD } else { BAD }, format!("{arrived}/{expected}"))
 }
 
 /// Each cause and remedy stands once for a host, above the rules that share it.

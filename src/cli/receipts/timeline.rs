@@ -38,7 +38,7 @@ pub fn print(timeline: &Timeline, detail: Detail, out: &mut Out) {
 
 fn print_context(conversation: &Conversation, detail: Detail, out: &mut Out) {
     let mut unsent = vec![
-        ("still pending", &conversation.owed),
+        ("still pending", &conversation.pending),
         ("over the budget", &conversation.over_budget),
         ("only offered", &conversation.offered),
     ];
@@ -104,7 +104,7 @@ fn label(kind: What) -> (Style, &'static str) {
         What::Ask => (WARN, "asked the user"),
         What::GoOn => (WARN, "told to continue"),
         What::Finding => (WARN, "finding"),
-        What::Mended => (PLAIN, "fixed"),
+        What::Fixed => (PLAIN, "fixed"),
     }
 }
 

@@ -23,8 +23,9 @@ struct Bar {
 }
 
 pub fn cost_by_rule(report: &Report) -> String {
-    let dearest = report.rules.iter().filter(|row| row.chars > 0).take(MAX_BARS);
-    let bars = dearest.map(|row| Bar { label: format!("<code>{}</code>", escaped(&row.name)), chars: row.chars_by });
+    let most_expensive = report.rules.iter().filter(|row| row.chars > 0).take(MAX_BARS);
+    let bars =
+        most_expensive.map(|row| Bar { label: format!("<code>{}</code>", escaped(&row.name)), chars: row.chars_by });
     bar_chart("Cost by rule <small>total characters</small>", bars.collect())
 }
 
@@ -62,9 +63,9 @@ pub fn findings_over_time(days: &[Day]) -> String {
     }
 
     let mut columns = String::new();
-    for Day { day, sessions, findings, stopped, mended } in &periods {
-        let left = findings.saturating_sub(stopped + mended);
-        let parts = parts(FINDINGS_KEY, [*stopped, *mended, left], "height", highest);
+    for Day { day, sessions, findings, stopped, fixed } in &periods {
+        let left = findings.saturating_sub(stopped + fixed);
+        let parts = parts(FINDINGS_KEY, [*stopped, *fixed, left], "height", highest);
         let about = format!("{day}: {}, {}", count(*findings, "finding"), count(*sessions, "session"));
         columns += &format!("<span role=\"img\" title=\"{about}\">{parts}</span>\n");
     }
@@ -85,7 +86,7 @@ fn joined(days: &[Day]) -> Day {
         sum.sessions += day.sessions;
         sum.findings += day.findings;
         sum.stopped += day.stopped;
-        sum.mended += day.mended;
+        sum.fixed += day.fixed;
     }
     sum
 }

@@ -46,7 +46,7 @@ fn figures(report: &Report) -> String {
         (format!("{} of {}", grouped(arrived), grouped(counted.count())), "rules reached a model".to_owned()),
         (grouped(total.chars / report.sessions), "characters per session".to_owned()),
         (grouped(total.holds), format!("calls held, {} refused", grouped(total.refusals))),
-        (grouped(total.findings), format!("findings, {} fixed", grouped(total.mended))),
+        (grouped(total.findings), format!("findings, {} fixed", grouped(total.fixed))),
     ];
     let cards = figures.map(|(figure, what)| format!("<div><b>{figure}</b><small>{what}</small></div>"));
     format!("<div class=\"cards figures\">{}</div>\n", cards.concat())

@@ -18,7 +18,7 @@ pub const COLUMNS: [Column; 8] = [
     Column { heading: "holds", value: |row| row.holds },
     Column { heading: "refusals", value: |row| row.refusals },
     Column { heading: "findings", value: |row| row.findings },
-    Column { heading: "fixed", value: |row| row.mended },
+    Column { heading: "fixed", value: |row| row.fixed },
 ];
 
 /// What the report rests on.

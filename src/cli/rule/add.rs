@@ -128,7 +128,7 @@ fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
         return None;
     }
     let stack = site.stack_for(&[]).ok()?;
-    let tally = verify::judge_all(site, &stack, vec![rule]).rules.pop()?;
+    let tally = verify::check_all(site, &stack, vec![rule]).rules.pop()?;
     if tally.covers == Some(0) && !rule.scope.is_everywhere() {
         let warning = Error::new("no file in the project matches the rule's paths").in_file(&rule.origin.source);
         out.warning(&warning.help("correct the paths, unless the files will be created later"));

@@ -1,9 +1,9 @@
 //! The lines around a rule's text, and keeping that text from passing for one of them.
 
 use crate::base::{links, paths, text};
-use crate::delivery::entry::OtherCheckout;
-use crate::rules::{Layer, Rule};
-use crate::rules::{formats::plain, without_exceptions};
+use crate::delivery::state::entry::OtherCheckout;
+use crate::rules::formats::plain;
+use crate::rules::{Layer, Rule, without_exceptions};
 
 /// Starts every line of the frame. [`defused`] keeps it out of all other text.
 pub const MARK: &str = "=== inforce";

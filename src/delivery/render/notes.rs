@@ -3,7 +3,7 @@
 use super::frame::{brief, scope};
 use crate::base::{Error, text};
 use crate::checks;
-use crate::delivery::entry::OtherCheckout;
+use crate::delivery::state::entry::OtherCheckout;
 use crate::rules::Rule;
 use crate::rules::sections::Outline;
 

@@ -2,11 +2,11 @@
 
 use super::frame::{CLOSING, Remarks, defused, label};
 use crate::base::text;
-use crate::delivery::entry::Entry;
-use crate::delivery::event::Channel;
+use crate::delivery::host::event::Channel;
 use crate::delivery::moment::Moment;
-use crate::delivery::rank::Rank;
-use crate::delivery::record::Sent;
+use crate::delivery::state::entry::Entry;
+use crate::delivery::state::rank::Rank;
+use crate::delivery::state::record::Sent;
 use crate::rules::Rule;
 use crate::rules::sections::Outline;
 
@@ -55,9 +55,9 @@ impl Page {
 }
 
 /// As much as fits beside `lead`, in order. `earlier` counts the parts that went before.
-pub fn draft(owed: &[(&Rule, &Entry)], notes: &[String], channel: Channel, lead: &str, earlier: usize) -> Draft {
+pub fn draft(pending: &[(&Rule, &Entry)], notes: &[String], channel: Channel, lead: &str, earlier: usize) -> Draft {
     let part = format!(" This is part {}; a higher part counts as later.", earlier + 1);
-    let has_borrowed = owed.iter().any(|(_, entry)| entry.rank == Rank::Borrowed);
+    let has_borrowed = pending.iter().any(|(_, entry)| entry.rank == Rank::Borrowed);
     let opening = if has_borrowed { OPENING_WITH_BORROWED } else { OPENING };
     let longest_frame = [lead, "\n\n", opening, ESCAPED, &part, " ===", CLOSING].concat();
     let room = channel.room().saturating_sub(channel.measure(&longest_frame));
@@ -65,9 +65,9 @@ pub fn draft(owed: &[(&Rule, &Entry)], notes: &[String], channel: Channel, lead:
 
     let mut draft = Draft::default();
     let mut is_full = false;
-    for (rule, entry) in owed {
+    for (rule, entry) in pending {
         let sent = write_rule(&mut page, rule, entry);
-        is_full = sent.blocks < entry.owed.len();
+        is_full = sent.blocks < entry.pending.len();
         if sent.blocks > 0 {
             draft.rules.push(sent);
         }
@@ -118,7 +118,7 @@ fn write_rule(page: &mut Page, rule: &Rule, entry: &Entry) -> Sent {
     let mut shown_headings = Vec::new();
     let mut previous = None;
     let mut written = 0;
-    for (index, at) in entry.owed.iter().enumerate() {
+    for (index, at) in entry.pending.iter().enumerate() {
         let Some(block) = outline.blocks.get(*at) else { break };
         let follows_a_gap = previous != at.checked_sub(1);
         if follows_a_gap {
@@ -139,7 +139,7 @@ fn write_rule(page: &mut Page, rule: &Rule, entry: &Entry) -> Sent {
         if !page.has_room_for(&waiting, FENCE_ROOM) {
             break;
         }
-        let is_last = index + 1 == entry.owed.len();
+        let is_last = index + 1 == entry.pending.len();
         if !block.is_heading || is_last || waiting.len() > MAX_WAITING {
             page.push(&waiting);
             waiting.clear();
@@ -148,7 +148,7 @@ fn write_rule(page: &mut Page, rule: &Rule, entry: &Entry) -> Sent {
     }
     page.trim_end();
 
-    let written = &entry.owed[..written];
+    let written = &entry.pending[..written];
     if let Some(last) = written.last() {
         close_fence(page, &outline, *last);
     }
@@ -165,7 +165,7 @@ fn write_rule(page: &mut Page, rule: &Rule, entry: &Entry) -> Sent {
 
 fn extent(entry: &Entry, outline: &Outline<'_>) -> Option<&'static str> {
     let sendable = outline.blocks.iter().filter(|block| !block.is_comment()).count();
-    if entry.owed.len() + entry.over.len() >= sendable {
+    if entry.pending.len() + entry.over.len() >= sendable {
         None
     } else if entry.moment == Moment::Edit {
         Some("changed: these paragraphs are new")

@@ -5,7 +5,7 @@
 use super::frame::{CLOSING, Remarks, defused, label};
 use crate::base::text;
 use crate::checks::{Finding, Force, Standing};
-use crate::delivery::entry::OtherCheckout;
+use crate::delivery::state::entry::OtherCheckout;
 use crate::rules::Rule;
 
 pub const HOLD: &str = "inforce held this call once, so that you see the project's rules for it first. Nothing was run or changed. \

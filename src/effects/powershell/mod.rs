@@ -18,7 +18,7 @@ const MAX_PATH: usize = 4096;
 const PATH: &[&str] = &["path", "literalpath", "filepath"];
 
 #[derive(Clone, Copy)]
-enum Action {
+enum FileOperation {
     Read,
     Write,
     Download,
@@ -31,16 +31,16 @@ enum Action {
 }
 
 /// Each action's commands, in lower case.
-const COMMANDS: [(Action, &str); 9] = [
-    (Action::Read, "get-content gc cat type"),
-    (Action::Write, "set-content add-content clear-content out-file tee-object export-csv ac clc tee"),
-    (Action::Download, "invoke-webrequest invoke-restmethod iwr irm"),
-    (Action::New, "new-item ni"),
-    (Action::Remove, "remove-item ri del erase rd rm rmdir"),
-    (Action::Copy, "copy-item cpi copy cp"),
-    (Action::Move, "move-item mi move mv"),
-    (Action::Rename, "rename-item rni ren"),
-    (Action::Enter, "set-location chdir sl cd"),
+const COMMANDS: [(FileOperation, &str); 9] = [
+    (FileOperation::Read, "get-content gc cat type"),
+    (FileOperation::Write, "set-content add-content clear-content out-file tee-object export-csv ac clc tee"),
+    (FileOperation::Download, "invoke-webrequest invoke-restmethod iwr irm"),
+    (FileOperation::New, "new-item ni"),
+    (FileOperation::Remove, "remove-item ri del erase rd rm rmdir"),
+    (FileOperation::Copy, "copy-item cpi copy cp"),
+    (FileOperation::Move, "move-item mi move mv"),
+    (FileOperation::Rename, "rename-item rni ren"),
+    (FileOperation::Enter, "set-location chdir sl cd"),
 ];
 /// These are a POSIX system's commands too.
 const SHARED: &str = "gc cat type ac tee ri rm rmdir cp mv sl cd";
@@ -62,7 +62,7 @@ fn name(words: &[Word]) -> String {
     }
 }
 
-fn action(name: &str) -> Option<Action> {
+fn action(name: &str) -> Option<FileOperation> {
     COMMANDS.iter().find(|(_, names)| is_among(name, names)).map(|(action, _)| *action)
 }
 
@@ -98,18 +98,18 @@ impl Reader<'_> {
         }
         let paths = parameters.take(PATH);
         match action {
-            Action::Read => self.add(&paths, Use::Read),
-            Action::Write => self.add(&paths, Use::Write),
-            Action::Download => self.add(&parameters.named(&["outfile"]).unwrap_or_default(), Use::Write),
-            Action::New => self.create(&paths, &parameters),
-            Action::Remove => self.add(&paths, Use::Remove),
-            Action::Copy => self.put(&paths, &parameters.take(&["destination"])),
-            Action::Move => {
+            FileOperation::Read => self.add(&paths, Use::Read),
+            FileOperation::Write => self.add(&paths, Use::Write),
+            FileOperation::Download => self.add(&parameters.named(&["outfile"]).unwrap_or_default(), Use::Write),
+            FileOperation::New => self.create(&paths, &parameters),
+            FileOperation::Remove => self.add(&paths, Use::Remove),
+            FileOperation::Copy => self.put(&paths, &parameters.take(&["destination"])),
+            FileOperation::Move => {
                 self.put(&paths, &parameters.take(&["destination"]));
                 self.add(&paths, Use::Remove);
             }
-            Action::Rename => self.rename(&paths, &parameters.take(&["newname"])),
-            Action::Enter => self.folder = self.first_path(&paths),
+            FileOperation::Rename => self.rename(&paths, &parameters.take(&["newname"])),
+            FileOperation::Enter => self.folder = self.first_path(&paths),
         }
     }
 

@@ -20,8 +20,6 @@ pub struct Parsed {
     pub commands: Vec<Command>,
     /// The arguments of each run of inforce itself.
     pub own_commands: Vec<Vec<String>>,
-    /// The line does nothing but print files, in a way that a host may take for reading them.
-    pub only_prints: bool,
     /// Why some of the line was only skimmed.
     pub skimmed: Option<&'static str>,
     path_bytes: usize,

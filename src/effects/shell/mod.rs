@@ -7,7 +7,7 @@
 mod documents;
 mod found;
 mod parse;
-mod printing;
+mod plain;
 mod programs;
 mod redirections;
 mod skim;
@@ -21,6 +21,7 @@ use std::path::Path;
 
 pub use found::Parsed;
 pub use parse::{MAX_NESTING, NOT_POSIX};
+pub use plain::plain_commands;
 pub use status::{IN_BACKGROUND, PIPED};
 
 use state::State;
@@ -28,7 +29,5 @@ use walk::Walker;
 
 /// `folder` is where the line starts.
 pub fn effects(line: &str, folder: &Path, home: Option<&Path>) -> Parsed {
-    let mut parsed = Walker::new(State::new(folder, home)).follow(line);
-    parsed.only_prints = parsed.skimmed.is_none() && printing::only_prints(line, folder);
-    parsed
+    Walker::new(State::new(folder, home)).follow(line)
 }

@@ -49,7 +49,7 @@ pub fn line(line: &str, documents: &mut Documents) -> Result<ast::Program, &'sta
     }
     check_blocks(&tokens)?;
     check_tests(&tokens)?;
-    let tokens = mended(tokens);
+    let tokens = repaired(tokens);
     catch_unwind(|| brush_parser::parse_tokens(&tokens, &options()).ok()).ok().flatten().ok_or(NOT_POSIX)
 }
 
@@ -117,17 +117,17 @@ fn check_tests(tokens: &[Token]) -> Result<(), &'static str> {
 
 /// Works round two faults of brush-parser 0.4: it takes `( (a) )` for arithmetic, and panics at the
 /// number of a stream that is too large.
-fn mended(tokens: Vec<Token>) -> Vec<Token> {
+fn repaired(tokens: Vec<Token>) -> Vec<Token> {
     let is_large_number = |word: &str| word.len() > 9 && word.bytes().all(|byte| byte.is_ascii_digit());
-    let mut mended: Vec<Token> = Vec::with_capacity(tokens.len());
+    let mut repaired: Vec<Token> = Vec::with_capacity(tokens.len());
     for token in tokens {
         let at = token.location();
-        match (mended.last_mut(), &token) {
+        match (repaired.last_mut(), &token) {
             (Some(Token::Operator(first, before)), Token::Operator(second, _))
                 if first == "(" && second == "(" && before.end.index < at.start.index =>
             {
-                mended.push(Token::Word(":".into(), at.clone()));
-                mended.push(Token::Operator(";".into(), at.clone()));
+                repaired.push(Token::Word(":".into(), at.clone()));
+                repaired.push(Token::Operator(";".into(), at.clone()));
             }
             (Some(Token::Word(number, _)), Token::Operator(operator, _))
                 if operator.starts_with(['<', '>']) && is_large_number(number) =>
@@ -136,9 +136,9 @@ fn mended(tokens: Vec<Token>) -> Vec<Token> {
             }
             _ => {}
         }
-        mended.push(token);
+        repaired.push(token);
     }
-    mended
+    repaired
 }
 
 /// The parts of a word, if it is fit for the parser.

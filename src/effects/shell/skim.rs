@@ -13,7 +13,7 @@ use crate::effects::arguments::{is_among, is_assignment};
 /// Brackets deeper than this only end a command.
 const MAX_OUTER: usize = 1000;
 
-pub enum Step {
+pub enum SkimItem {
     Run(Skimmed),
     /// A `(`. The folder comes back at its `Close`.
     Open,
@@ -58,7 +58,7 @@ struct Skimmer<'a, F> {
     take_step: F,
 }
 
-pub fn steps(line: &str, take_step: impl FnMut(Step)) {
+pub fn steps(line: &str, take_step: impl FnMut(SkimItem)) {
     let mut documents = Documents::default();
     let line = documents.set_aside(line);
     let chars = line.chars().peekable();
@@ -73,7 +73,7 @@ pub fn steps(line: &str, take_step: impl FnMut(Step)) {
     }
 }
 
-impl<F: FnMut(Step)> Skimmer<'_, F> {
+impl<F: FnMut(SkimItem)> Skimmer<'_, F> {
     fn read(&mut self, c: char) {
         match (c, self.draft.quote) {
             (_, Some(quote)) if c == quote => self.draft.quote = None,
@@ -103,14 +103,14 @@ impl<F: FnMut(Step)> Skimmer<'_, F> {
             return self.end_command();
         }
         self.outer.push(take(&mut self.draft));
-        (self.take_step)(Step::Open);
+        (self.take_step)(SkimItem::Open);
     }
 
     fn close(&mut self) {
         self.end_command();
         if let Some(outer) = self.outer.pop() {
             self.draft = outer;
-            (self.take_step)(Step::Close);
+            (self.take_step)(SkimItem::Close);
         }
     }
 
@@ -168,7 +168,7 @@ impl<F: FnMut(Step)> Skimmer<'_, F> {
         self.end_word();
         let command = take(&mut self.draft).command;
         if !command.words.is_empty() || !command.redirects.is_empty() {
-            (self.take_step)(Step::Run(command));
+            (self.take_step)(SkimItem::Run(command));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The plain facts about Claude Code.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "claude",
@@ -11,7 +11,11 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@anthropic-ai/claude-code", "2.1.358")),
     home: |user| user.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
-    habits: Habits { rereads_after_compaction: true, ..Habits::USUAL },
+    capabilities: Capabilities {
+        rereads_after_compaction: true,
+        is_shell_read: super::printing::only_prints,
+        ..Capabilities::USUAL
+    },
     start_variable: Some("CLAUDE_PROJECT_DIR"),
     skill_folders: &[".claude/skills"],
     manual_flag: Some(Flag::Frontmatter),

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::tools::TOOLS;
 use crate::base::{files, parse};
-use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Size};
+use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::reply;
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
 
 /// Past this, Claude Code 2.1 keeps 2,000 units and spills the rest to a file.
 const CONTEXT: Channel = Channel::new(Size::Utf16(10_000));
@@ -42,21 +42,21 @@ pub static PROTOCOL: Protocol = Protocol {
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let agent_type = payload.text(&["agent_type"]);
     match &mut event.kind {
-        Kind::Compacting => return Some(event),
-        Kind::SubagentStart { inherits } => *inherits = agent_type == Some("fork"),
-        Kind::Prompt(prompt) if is_from_an_agent(prompt) => {
+        EventKind::Compacting => return Some(event),
+        EventKind::SubagentStart { inherits } => *inherits = agent_type == Some("fork"),
+        EventKind::Prompt(prompt) if is_from_an_agent(prompt) => {
             event.finished_tasks = prompt.split("<task-notification>").skip(1).filter_map(finished_task).collect();
             prompt.clear();
         }
-        Kind::Before(_) if event.agent == Agent::Main => {
+        EventKind::Before(_) if event.agent == Agent::Main => {
             event.prompt_id = payload.text(&["prompt_id"]).map(str::to_owned);
         }
-        Kind::After(call) => {
+        EventKind::After(call) => {
             event.outcome = outcome(payload, call, event.outcome.exit);
             event.came_to_nothing = text_of(&payload.json["tool_response"]["stdout"]).is_empty();
         }
         // The writer of a compaction's summary stops as a subagent of no type.
-        Kind::TurnEnd if event.agent != Agent::Main && agent_type.is_none() => return None,
+        EventKind::TurnEnd if event.agent != Agent::Main && agent_type.is_none() => return None,
         _ => {}
     }
     event.answer = Answer::Signalled;

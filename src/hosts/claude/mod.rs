@@ -3,6 +3,7 @@
 mod about;
 mod hooks;
 mod loads;
+mod printing;
 mod script;
 mod settings;
 mod setup;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::about::ABOUT;
 use crate::base::{Result, User};
-use crate::hosts::script::{
+use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
 };
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::about::ABOUT;
 use crate::base::{Error, Result};
 use crate::hosts::Place;
-use crate::hosts::obstacle::{self, Obstacle, Settings};
-use crate::hosts::payload::text_of;
+use crate::hosts::shared::hooks::payload::text_of;
+use crate::hosts::shared::install::obstacle::{self, Obstacle, Settings};
 
 /// `--bare` and `--safe-mode` set these.
 const STOPPING_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];

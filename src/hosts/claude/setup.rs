@@ -8,10 +8,10 @@ use super::settings;
 use crate::base::{Error, Result, files, parse, user};
 use crate::delivery::Reach;
 use crate::hosts::Installer;
-use crate::hosts::entries::{self, Items};
-use crate::hosts::launch::{self, Launch, Launched};
-use crate::hosts::program::Program;
-use crate::hosts::setup::{self, Level, ProjectHooks, Setup};
+use crate::hosts::shared::install::entries::{self, Items};
+use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::install::setup::{self, Level, ProjectHooks, Setup};
 
 pub static INSTALLER: Installer = Installer {
     register,

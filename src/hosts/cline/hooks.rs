@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::tools::{self, TOOLS};
 use crate::base::Digest;
-use crate::delivery::{Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Answer, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::{plugin, reply};
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
+use crate::hosts::shared::plugin;
 
 /// This much arrives whole in a request, and beside a tool's result, in Cline CLI 3.0.
 const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
@@ -31,18 +32,18 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    if let Kind::Before(call) | Kind::After(call) = &mut event.kind
+    if let EventKind::Before(call) | EventKind::After(call) = &mut event.kind
         && let Some(read) = tools::call(payload.tool(), &payload.json["tool_input"])
     {
         *call = read;
     }
     match &mut event.kind {
-        Kind::Prompt(prompt) => *prompt = typed(prompt).to_owned(),
-        Kind::Request => {
+        EventKind::Prompt(prompt) => *prompt = typed(prompt).to_owned(),
+        EventKind::Request => {
             event.opening = payload.text(&["opening"]).map(|opening| opening.replace("\r\n", "\n"));
             event.summary = payload.text(&["summary"]).map(Digest::of);
         }
-        Kind::After(call) => event.outcome = outcome(payload, call),
+        EventKind::After(call) => event.outcome = outcome(payload, call),
         _ => {}
     }
     event.answer = Answer::Signalled;

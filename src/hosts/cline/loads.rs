@@ -7,7 +7,7 @@ use super::about::ABOUT;
 use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
-use crate::hosts::loads::{Loading, RuleFile};
+use crate::hosts::shared::loads::{Loading, RuleFile};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::cline;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::Result;
-use crate::hosts::script::{
+use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tool, has_tools, text_in, tool,
 };
 

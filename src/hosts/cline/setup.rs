@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::about::ABOUT;
 use crate::base::{Error, Result, User, files, parse, user};
-use crate::hosts::launch::{Launch, Launched, StandIn};
-use crate::hosts::program::Program;
-use crate::hosts::setup::{Level, ProjectHooks, Setup};
-use crate::hosts::{Installer, Obstacle, Place, plugin};
+use crate::hosts::shared::install::launch::{Launch, Launched, StandIn};
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::install::setup::{Level, ProjectHooks, Setup};
+use crate::hosts::shared::plugin;
+use crate::hosts::{Installer, Obstacle, Place};
 
 pub static INSTALLER: Installer =
     Installer { register, project_hooks: Some(ProjectHooks::ALWAYS), obstacles, launch, launch_reach: |_| None };

@@ -1,8 +1,8 @@
 //! The plain facts about Codex.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "codex",
@@ -11,7 +11,12 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@openai/codex", "0.177.3")),
     home: |user| user.folder_or("CODEX_HOME", ".codex"),
-    habits: Habits { keeps_shells_open: true, rereads_for_subagent: true, may_swallow_denials: true, ..Habits::USUAL },
+    capabilities: Capabilities {
+        keeps_shells_open: true,
+        rereads_for_subagent: true,
+        may_swallow_denials: true,
+        ..Capabilities::USUAL
+    },
     start_variable: None,
     skill_folders: &[".agents/skills", ".codex/skills"],
     manual_flag: Some(Flag::Policy),

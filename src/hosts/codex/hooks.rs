@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::tools::TOOLS;
-use crate::delivery::{Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Answer, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::{logs, reply};
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::{logs, reply};
 
 /// Our entries lift the usual 10,000 bytes; 200,000 then arrive whole in 0.177.
 const CONTEXT: Channel = Channel::new(Size::Bytes(200_000));
@@ -40,18 +40,18 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let is_about_agents = payload.tool().ends_with("_agent") && !payload.tool().starts_with("mcp__");
     let log = payload.transcript();
     match &mut event.kind {
-        Kind::Prompt(_) => event.rewinds = log.and_then(|log| logs::count(log, r#""type":"thread_rolled_back""#)),
-        Kind::Before(call) if payload.tool().ends_with("spawn_agent") => {
+        EventKind::Prompt(_) => event.rewinds = log.and_then(|log| logs::count(log, r#""type":"thread_rolled_back""#)),
+        EventKind::Before(call) if payload.tool().ends_with("spawn_agent") => {
             *call = Call::Spawn { inherits: payload.json["tool_input"]["fork_turns"] == "all" };
             event.deny = None;
         }
-        Kind::Before(call) | Kind::After(call) if is_about_agents => *call = Call::Other,
-        Kind::After(Call::Shell { .. }) => {
+        EventKind::Before(call) | EventKind::After(call) if is_about_agents => *call = Call::Other,
+        EventKind::After(Call::Shell { .. }) => {
             let output = text_of(&payload.json["tool_response"]).to_owned();
             event.outcome = Outcome { exit: exit_in_log(payload).unwrap_or_default(), output, ..Outcome::default() };
         }
         // No event follows another tool's failure.
-        Kind::After(_) => event.outcome.exit = Exit::Succeeded,
+        EventKind::After(_) => event.outcome.exit = Exit::Succeeded,
         _ => {}
     }
     if event.call().is_some() {

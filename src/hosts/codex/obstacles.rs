@@ -6,7 +6,7 @@ use super::about::ABOUT;
 use super::loads::Config;
 use super::trust::{self, Handler};
 use crate::base::{Error, parse};
-use crate::hosts::obstacle::{self, Settings};
+use crate::hosts::shared::install::obstacle::{self, Settings};
 use crate::hosts::{Obstacle, Place};
 
 /// The switch has two names. `requirements.toml` has two names for its table too.

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::about::ABOUT;
 use super::loads::Config;
 use crate::base::{Digest, Result, text};
-use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, patch, tool};
+use crate::hosts::shared::script::{
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, patch, tool,
+};
 
 pub struct Codex;
 

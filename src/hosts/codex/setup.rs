@@ -12,11 +12,11 @@ use super::trust::{self, Handler};
 use crate::base::{Error, Result, files};
 use crate::delivery::Reach;
 use crate::hosts::Installer;
-use crate::hosts::edit::{Purpose, to_toml};
-use crate::hosts::entries::{self, Items};
-use crate::hosts::launch::{self, Launch, Launched};
-use crate::hosts::program::{Program, Shell};
-use crate::hosts::setup::{self, Level, ProjectHooks, Setup};
+use crate::hosts::shared::install::edit::{Purpose, to_toml};
+use crate::hosts::shared::install::entries::{self, Items};
+use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::program::{Program, Shell};
+use crate::hosts::shared::install::setup::{self, Level, ProjectHooks, Setup};
 
 pub static INSTALLER: Installer = Installer {
     register,

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::about::ABOUT;
 use crate::base::{Result, digest};
-use crate::hosts::edit::Toml;
-use crate::hosts::entries::program_of;
-use crate::hosts::setup::merged;
+use crate::hosts::shared::install::edit::Toml;
+use crate::hosts::shared::install::entries::program_of;
+use crate::hosts::shared::install::setup::merged;
 
 /// One handler of a hooks file.
 #[derive(Debug, PartialEq, Eq)]

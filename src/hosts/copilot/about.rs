@@ -1,8 +1,8 @@
 //! The plain facts about Copilot CLI.
 
-use crate::delivery::{Habits, Kept, Repeats};
+use crate::delivery::{Capabilities, Kept, Repeats};
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "copilot",
@@ -11,7 +11,11 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@github/copilot", "1.0.102")),
     home: |user| user.folder_or("COPILOT_HOME", ".copilot"),
-    habits: Habits { resume_keeps: Kept::Nothing, loads_on_touch: Repeats::PerAgent, ..Habits::USUAL },
+    capabilities: Capabilities {
+        resume_keeps: Kept::Nothing,
+        loads_on_touch: Repeats::PerAgent,
+        ..Capabilities::USUAL
+    },
     start_variable: None,
     skill_folders: &[".agents/skills", ".github/skills", ".claude/skills"],
     manual_flag: Some(Flag::Frontmatter),

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::about::ABOUT;
 use super::tools::TOOLS;
-use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Guest, Hook, Meaning, Protocol};
-use crate::hosts::{logs, reply};
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Guest, Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::{logs, reply};
 
 /// This much arrives whole in 1.0.
 const WIDE: Channel = Channel::new(Size::Utf16(400_000));
@@ -54,14 +54,14 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let is_subagents_end = payload.name().eq_ignore_ascii_case("subagentStop");
     match &event.kind {
         // This also fires inside a subagent, where nothing heeds it. `subagentStop` follows.
-        Kind::TurnEnd if event.agent != Agent::Main && !is_subagents_end => return None,
-        Kind::Start(_) | Kind::TurnEnd => event.id = millis(payload),
-        Kind::Before(_) => event.answer = millis(payload).map_or(Answer::Unmarked, Answer::Stamped),
-        Kind::After(_) if matches!(payload.tool(), "read_bash" | "read_powershell") => {
+        EventKind::TurnEnd if event.agent != Agent::Main && !is_subagents_end => return None,
+        EventKind::Start(_) | EventKind::TurnEnd => event.id = millis(payload),
+        EventKind::Before(_) => event.answer = millis(payload).map_or(Answer::Unmarked, Answer::Stamped),
+        EventKind::After(_) if matches!(payload.tool(), "read_bash" | "read_powershell") => {
             let (_, status) = output_and_status(payload);
             event.finished_tasks.extend(shell_in(status).zip(exit_after(status, "exit code ")));
         }
-        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}
     }
     // Inside a subagent, the session's id is the subagent's own.

@@ -8,7 +8,7 @@ use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Imports, LinkedFolders, Loading};
+use crate::hosts::shared::loads::{self, Imports, LinkedFolders, Loading};
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::rules::formats::{claude, copilot};

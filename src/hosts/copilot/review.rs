@@ -3,7 +3,7 @@
 use crate::delivery::{Loaded, Native};
 use crate::effects::Touch;
 use crate::hosts::Place;
-use crate::hosts::loads::{self, LinkedFolders, Loading};
+use crate::hosts::shared::loads::{self, LinkedFolders, Loading};
 use crate::rules::Rule;
 use crate::rules::formats::copilot;
 use crate::rules::frontmatter::Frontmatter;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::base::Result;
 use crate::delivery::Moment;
-use crate::hosts::script::{
+use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, text_in, tool,
 };
 

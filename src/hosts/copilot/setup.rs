@@ -6,12 +6,12 @@ use super::about::ABOUT;
 use super::hooks::PROTOCOL;
 use crate::base::Result;
 use crate::delivery::Reach;
-use crate::hosts::entries::{self, Items, Seed, TIMEOUT};
-use crate::hosts::launch::{self, Launch, Launched};
-use crate::hosts::obstacle::{self, Obstacle};
-use crate::hosts::program::{Program, Shell};
-use crate::hosts::protocol::Hook;
-use crate::hosts::setup::{ProjectHooks, Setup};
+use crate::hosts::shared::hooks::protocol::Hook;
+use crate::hosts::shared::install::entries::{self, Items, Seed, TIMEOUT};
+use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::obstacle::{self, Obstacle};
+use crate::hosts::shared::install::program::{Program, Shell};
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
 use crate::hosts::{Installer, Place};
 
 pub static INSTALLER: Installer =

@@ -1,8 +1,8 @@
 //! The plain facts about Cursor.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "cursor",
@@ -12,7 +12,7 @@ pub static ABOUT: About = About {
     signs: Some(&["cursor-agent", "cursor"]),
     measured: None,
     home: |user| Some(user.home()?.join(".cursor")),
-    habits: Habits::USUAL,
+    capabilities: Capabilities::USUAL,
     start_variable: Some("CURSOR_PROJECT_DIR"),
     skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     manual_flag: Some(Flag::Frontmatter),

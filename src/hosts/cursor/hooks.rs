@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::tools::TOOLS;
 use crate::base::parse;
-use crate::delivery::{Agent, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Agent, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::protocol::{Guest, Hook, Meaning, Protocol};
-use crate::hosts::reply;
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Guest, Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
 
 /// Reported for a prompt's context, and assumed for the rest.
 const CHANNEL: Channel = Channel::new(Size::Utf16(10_000));
@@ -45,17 +45,19 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         event.cwd = event.roots.first().cloned().unwrap_or_default();
     }
     event.agent = match event.kind {
-        Kind::Start(_) | Kind::Prompt(_) | Kind::TurnEnd => Agent::Main,
+        EventKind::Start(_) | EventKind::Prompt(_) | EventKind::TurnEnd => Agent::Main,
         _ => Agent::Untold,
     };
     match &event.kind {
-        Kind::Start(_) => event.id = Some(event.session.clone()),
-        Kind::Prompt(_) => event.attached = attached_files(payload),
+        EventKind::Start(_) => event.id = Some(event.session.clone()),
+        EventKind::Prompt(_) => event.attached = attached_files(payload),
         // A call that was denied has not run.
-        Kind::After(_) if payload.json["failure_type"] == "permission_denied" => return None,
-        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        EventKind::After(_) if payload.json["failure_type"] == "permission_denied" => return None,
+        EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         // The person has stopped it, or it has broken down.
-        Kind::TurnEnd if payload.text(&["status"]).is_some_and(|status| status != "completed") => event.deny = None,
+        EventKind::TurnEnd if payload.text(&["status"]).is_some_and(|status| status != "completed") => {
+            event.deny = None
+        }
         _ => {}
     }
     Some(event)

@@ -4,7 +4,7 @@ use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, LinkedFolders, Loading};
+use crate::hosts::shared::loads::{self, LinkedFolders, Loading};
 use crate::rules::Rule;
 use crate::rules::formats::{cursor, plain};
 

@@ -6,11 +6,11 @@ use super::about::ABOUT;
 use super::hooks::PROTOCOL;
 use crate::base::Result;
 use crate::delivery::Reach;
-use crate::hosts::entries::{self, Items, Seed, TIMEOUT};
-use crate::hosts::launch::{Launch, Launched};
-use crate::hosts::program::{Program, Shell};
-use crate::hosts::protocol::Hook;
-use crate::hosts::setup::{ProjectHooks, Setup};
+use crate::hosts::shared::hooks::protocol::Hook;
+use crate::hosts::shared::install::entries::{self, Items, Seed, TIMEOUT};
+use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::program::{Program, Shell};
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
 use crate::hosts::{Installer, Obstacle, Place};
 
 pub static INSTALLER: Installer = Installer {

@@ -1,8 +1,8 @@
 //! The plain facts about Gemini CLI.
 
-use crate::delivery::{Habits, Repeats};
+use crate::delivery::{Capabilities, Repeats};
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "gemini",
@@ -11,7 +11,11 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@google/gemini-cli", "0.72.0")),
     home: |user| Some(user.folder("GEMINI_CLI_HOME").or(user.home())?.join(".gemini")),
-    habits: Habits { has_request_channel: true, loads_on_touch: Repeats::PerSession, ..Habits::USUAL },
+    capabilities: Capabilities {
+        has_request_channel: true,
+        loads_on_touch: Repeats::PerSession,
+        ..Capabilities::USUAL
+    },
     start_variable: None,
     skill_folders: &[".agents/skills", ".gemini/skills"],
     manual_flag: Some(Flag::Disabled),

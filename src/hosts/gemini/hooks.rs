@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::paths;
 use super::tools::{COMPLETION, DELEGATION, TOOLS};
 use crate::base::Digest;
-use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size, render};
+use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Reply, Size, render};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::reply;
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
 
 const REQUEST: Channel = Channel::new(Size::Utf16(1_000_000));
 /// A hold gives its reason only, and the next request has the rules.
@@ -38,29 +38,29 @@ pub static PROTOCOL: Protocol = Protocol {
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     // The events round a prompt are the main agent's. No other says whose it is.
-    if !matches!(event.kind, Kind::Prompt(_) | Kind::TurnEnd) {
+    if !matches!(event.kind, EventKind::Prompt(_) | EventKind::TurnEnd) {
         event.agent = Agent::Untold;
         event.answer = Answer::Signalled;
     }
     match &mut event.kind {
-        Kind::Prompt(prompt) => {
+        EventKind::Prompt(prompt) => {
             if let Some((_, typed)) = prompt.rsplit_once("</hook_context>") {
                 *prompt = typed.to_owned();
             }
         }
-        Kind::Request => read_first_message(first_message(payload)?, &mut event),
-        Kind::Before(_) if payload.tool() == DELEGATION => {
-            event.kind = Kind::SubagentStart { inherits: false };
+        EventKind::Request => read_first_message(first_message(payload)?, &mut event),
+        EventKind::Before(_) if payload.tool() == DELEGATION => {
+            event.kind = EventKind::SubagentStart { inherits: false };
             event.deny = None;
         }
-        Kind::Before(_) if payload.tool() == COMPLETION => {
-            event.kind = Kind::TurnEnd;
+        EventKind::Before(_) if payload.tool() == COMPLETION => {
+            event.kind = EventKind::TurnEnd;
             event.deny = Some(GO_ON);
             event.id = payload.text(&["timestamp"]).map(str::to_owned);
         }
-        Kind::After(_) if payload.tool() == DELEGATION => event.kind = Kind::SubagentStop,
-        Kind::Before(call) => paths::correct(call, &event.cwd),
-        Kind::After(call) => {
+        EventKind::After(_) if payload.tool() == DELEGATION => event.kind = EventKind::SubagentStop,
+        EventKind::Before(call) => paths::correct(call, &event.cwd),
+        EventKind::After(call) => {
             paths::correct(call, &event.cwd);
             event.outcome = outcome(&payload.json["tool_response"], call);
         }

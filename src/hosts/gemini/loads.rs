@@ -12,7 +12,7 @@ use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, FalseImports, Imports, Loading};
+use crate::hosts::shared::loads::{self, FalseImports, Imports, Loading};
 use crate::repo::Patterns;
 use crate::rules::Rule;
 

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::about::ABOUT;
 use crate::base::Result;
-use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, text_in, tool};
+use crate::hosts::shared::script::{
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, text_in, tool,
+};
 
 pub struct Gemini;
 

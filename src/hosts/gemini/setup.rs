@@ -8,13 +8,14 @@ use super::loads::Loads;
 use super::system;
 use crate::base::{Error, Result, files, parse, user};
 use crate::delivery::Native;
-use crate::hosts::entries::{self, Items, TIMEOUT};
-use crate::hosts::launch::{Launch, Launched, StandIn};
-use crate::hosts::obstacle::{Hindrance, Obstacle};
-use crate::hosts::program::{Program, Shell};
-use crate::hosts::protocol::Meaning;
-use crate::hosts::setup::{ProjectHooks, Setup};
-use crate::hosts::{Installer, Place, loads};
+use crate::hosts::shared::hooks::protocol::Meaning;
+use crate::hosts::shared::install::entries::{self, Items, TIMEOUT};
+use crate::hosts::shared::install::launch::{Launch, Launched, StandIn};
+use crate::hosts::shared::install::obstacle::{Hindrance, Obstacle};
+use crate::hosts::shared::install::program::{Program, Shell};
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
+use crate::hosts::shared::loads;
+use crate::hosts::{Installer, Place};
 
 pub static INSTALLER: Installer = Installer {
     register,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::about::ABOUT;
 use crate::hosts::Place;
-use crate::hosts::obstacle::{self, Settings, SystemFiles};
+use crate::hosts::shared::install::obstacle::{self, Settings, SystemFiles};
 
 pub fn folder() -> PathBuf {
     obstacle::system_folder("/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli")

@@ -1,6 +1,6 @@
 //! The plain facts about Grok.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
 
 pub static ABOUT: About = About {
@@ -10,7 +10,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@xai-official/grok", "1.0.41")),
     home: |user| user.folder_or("GROK_HOME", ".grok"),
-    habits: Habits::USUAL,
+    capabilities: Capabilities::USUAL,
     start_variable: Some("CLAUDE_PROJECT_DIR"),
     skill_folders: &[".agents/skills", ".claude/skills"],
     manual_flag: None,

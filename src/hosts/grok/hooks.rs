@@ -1,11 +1,11 @@
 //! What Grok does with the entries and the replies that were meant for Claude Code.
 
 use super::tools::{self, TOOLS};
-use crate::delivery::{Channel, Event, Exit, Kind, Outcome, Size};
+use crate::delivery::{Channel, Event, EventKind, Exit, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::reply;
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
 
 /// Grok 1.0 cuts added context, and the reason to go on, after this many characters.
 const CONTEXT: Channel = Channel::new(Size::Utf16(10_000));
@@ -33,15 +33,15 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    if let Kind::Before(call) | Kind::After(call) = &mut event.kind
+    if let EventKind::Before(call) | EventKind::After(call) = &mut event.kind
         && let Some(read) = tools::call(payload.tool(), &payload.json["tool_input"])
     {
         *call = read;
     }
     match &event.kind {
         // It stops once more as it exits, when no answer can follow.
-        Kind::TurnEnd if payload.text(&["reason"]).is_some_and(|reason| reason != "end_turn") => return None,
-        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        EventKind::TurnEnd if payload.text(&["reason"]).is_some_and(|reason| reason != "end_turn") => return None,
+        EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}
     }
     Some(event)

@@ -4,7 +4,7 @@ use super::about::ABOUT;
 use crate::base::{files, parse};
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Loading};
+use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
 pub struct Loads<'a> {

@@ -1,9 +1,9 @@
 //! The plain facts about Kilo.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
 use crate::hosts::opencode::flavor::Flavor;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "kilo",
@@ -12,7 +12,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@kilocode/cli", "7.7.7")),
     home: |user| Some(user.folder_or("XDG_CONFIG_HOME", ".config")?.join("kilo")),
-    habits: Habits { rereads_for_each_request: true, has_request_channel: true, ..Habits::USUAL },
+    capabilities: Capabilities { rereads_for_each_request: true, has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".claude/skills"],
     // It reads a project's `opencode.json` too.

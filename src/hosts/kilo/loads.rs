@@ -6,7 +6,8 @@ use super::about::FLAVOR;
 use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::Touch;
-use crate::hosts::{Place, loads, opencode};
+use crate::hosts::shared::loads;
+use crate::hosts::{Place, opencode};
 use crate::rules::Rule;
 
 pub struct Loads<'a> {

@@ -2,7 +2,7 @@
 
 use super::about::FLAVOR;
 use crate::hosts::opencode::script::{self, Scripted};
-use crate::hosts::script::Dialect;
+use crate::hosts::shared::script::Dialect;
 
 pub static SCRIPT: Scripted = Scripted(&FLAVOR, &DIALECT);
 

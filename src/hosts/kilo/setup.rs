@@ -2,9 +2,9 @@
 
 use super::about::FLAVOR;
 use crate::base::Result;
-use crate::hosts::launch::{Launch, Launched};
 use crate::hosts::opencode::setup;
-use crate::hosts::setup::ProjectHooks;
+use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::setup::ProjectHooks;
 use crate::hosts::{Installer, Obstacle};
 
 pub static INSTALLER: Installer = Installer {

@@ -1,8 +1,8 @@
 //! The plain facts about Kimi Code.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "kimi",
@@ -11,7 +11,12 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@moonshot-ai/kimi-code", "2.1.0")),
     home: |user| user.folder_or("KIMI_CODE_HOME", ".kimi-code"),
-    habits: Habits { rereads_on_resume: false, only_denial_speaks: true, may_not_report_ends: true, ..Habits::USUAL },
+    capabilities: Capabilities {
+        rereads_on_resume: false,
+        only_denial_speaks: true,
+        may_not_report_ends: true,
+        ..Capabilities::USUAL
+    },
     start_variable: None,
     skill_folders: &[".agents/skills", ".kimi-code/skills"],
     manual_flag: Some(Flag::Frontmatter),

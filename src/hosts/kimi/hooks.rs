@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::about::ABOUT;
 use super::tools::TOOLS;
 use crate::base::files;
-use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::{logs, reply};
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::{logs, reply};
 
 /// In 2.1 more than this can overfill the window, and then none of it arrives.
 const PROMPT: Channel = Channel::new(Size::Utf16(100_000));
@@ -40,26 +40,26 @@ pub static PROTOCOL: Protocol = Protocol {
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     // A start and a prompt are the main agent's. No other event says whose it is.
-    if !matches!(event.kind, Kind::Start(_) | Kind::Prompt(_)) {
+    if !matches!(event.kind, EventKind::Start(_) | EventKind::Prompt(_)) {
         event.agent = Agent::Untold;
     }
     match &mut event.kind {
-        Kind::Prompt(prompt) => {
+        EventKind::Prompt(prompt) => {
             if let Some(parts) = payload.json["prompt"].as_array() {
                 *prompt = parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n");
             }
             let log = agents(payload).map(|agents| agents.join("main/wire.jsonl"));
             event.rewinds = log.and_then(|log| logs::count(&log, r#""type":"context.undo""#));
         }
-        Kind::Before(_) => event.answer = answer(payload).unwrap_or(Answer::Unmarked),
-        Kind::After(_) if is_our_denial(payload) => return None,
-        Kind::After(call) => {
+        EventKind::Before(_) => event.answer = answer(payload).unwrap_or(Answer::Unmarked),
+        EventKind::After(_) if is_our_denial(payload) => return None,
+        EventKind::After(call) => {
             event.outcome = outcome(payload, call, event.outcome.exit);
             // The host does not wait for this hook, so it says nothing of where the model is.
             event.answer = Answer::Signalled;
         }
         // Every end has the same payload, so nothing tells one from the next.
-        Kind::TurnEnd => event.id = None,
+        EventKind::TurnEnd => event.id = None,
         _ => {}
     }
     Some(event)

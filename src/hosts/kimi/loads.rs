@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Loading};
+use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
 pub struct Loads<'a> {

@@ -6,12 +6,12 @@ use super::about::ABOUT;
 use super::hooks::PROTOCOL;
 use crate::base::{Error, Result, files, parse, user};
 use crate::delivery::Reach;
-use crate::hosts::edit::{Purpose, Toml};
-use crate::hosts::entries::{self, TIMEOUT};
-use crate::hosts::launch::{self, Launch, Launched, StandIn};
-use crate::hosts::program::{Program, Shell};
-use crate::hosts::protocol::Hook;
-use crate::hosts::setup::{Level, Setup, merged};
+use crate::hosts::shared::hooks::protocol::Hook;
+use crate::hosts::shared::install::edit::{Purpose, Toml};
+use crate::hosts::shared::install::entries::{self, TIMEOUT};
+use crate::hosts::shared::install::launch::{self, Launch, Launched, StandIn};
+use crate::hosts::shared::install::program::{Program, Shell};
+use crate::hosts::shared::install::setup::{Level, Setup, merged};
 use crate::hosts::{Installer, Obstacle, Place};
 use crate::stack::settings::tables;
 

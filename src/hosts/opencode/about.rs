@@ -1,9 +1,9 @@
 //! The plain facts about OpenCode.
 
 use super::flavor::Flavor;
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "opencode",
@@ -12,7 +12,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("opencode-ai", "1.19.5")),
     home: |user| Some(user.folder_or("XDG_CONFIG_HOME", ".config")?.join("opencode")),
-    habits: Habits { rereads_for_each_request: true, has_request_channel: true, ..Habits::USUAL },
+    capabilities: Capabilities { rereads_for_each_request: true, has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".opencode/skills", ".claude/skills"],
     manual_flag: Some(Flag::Permission),

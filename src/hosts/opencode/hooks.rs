@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::tools::TOOLS;
-use crate::delivery::{Answer, Channel, Event, Exit, Kind, Outcome, Size};
+use crate::delivery::{Answer, Channel, Event, EventKind, Exit, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::plugin;
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::plugin;
 
 /// This much arrives whole through every channel of OpenCode 1.19.
 pub(super) const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
@@ -39,13 +39,13 @@ pub static PROTOCOL: Protocol = Protocol {
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     match &mut event.kind {
-        Kind::Request if is_side_request(payload.text(&["opening"]).unwrap_or_default()) => return None,
-        Kind::Prompt(prompt) => {
+        EventKind::Request if is_side_request(payload.text(&["opening"]).unwrap_or_default()) => return None,
+        EventKind::Prompt(prompt) => {
             *prompt = typed(payload);
             event.attached = attached(payload);
         }
-        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
-        Kind::TurnEnd => {
+        EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        EventKind::TurnEnd => {
             event.id = payload.text(&["message_id"]).map(str::to_owned);
             event.is_tentative = payload.name() == ENDING;
         }

@@ -7,7 +7,7 @@ use crate::base::{files, parse};
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Loading};
+use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 use crate::rules::formats::plain;
 use crate::stack::wildcard;

@@ -8,10 +8,11 @@ use super::about::FLAVOR;
 use super::flavor::Flavor;
 use super::source;
 use crate::base::{Error, Result, parse};
-use crate::hosts::launch::{Launch, Launched};
-use crate::hosts::program::Program;
-use crate::hosts::setup::{ProjectHooks, Setup};
-use crate::hosts::{Installer, Obstacle, plugin};
+use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
+use crate::hosts::shared::plugin;
+use crate::hosts::{Installer, Obstacle};
 
 pub static INSTALLER: Installer = Installer {
     register: |setup| register(&FLAVOR, setup),

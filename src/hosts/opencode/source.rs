@@ -1,7 +1,7 @@
 //! The plugin as one file, since OpenCode takes each file in its folder for a plugin of its own.
 
-use crate::hosts::plugin;
-use crate::hosts::program::Program;
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::plugin;
 
 const SHARED: &str = include_str!("plugin.js");
 const VERSION_1: &str = include_str!("v1.js");

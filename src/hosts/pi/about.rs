@@ -1,8 +1,8 @@
 //! The plain facts about Pi.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "pi",
@@ -11,7 +11,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@earendil-works/pi-coding-agent", "1.11.0")),
     home: |user| user.folder_or("PI_CODING_AGENT_DIR", ".pi/agent"),
-    habits: Habits { has_request_channel: true, ..Habits::USUAL },
+    capabilities: Capabilities { has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".pi/skills"],
     manual_flag: Some(Flag::Frontmatter),

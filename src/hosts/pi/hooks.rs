@@ -1,11 +1,11 @@
 //! The events that `extension.js` forwards, and the channels that each one has.
 
 use super::tools::TOOLS;
-use crate::delivery::{Answer, Channel, Event, Exit, Kind, Outcome, Size};
+use crate::delivery::{Answer, Channel, Event, EventKind, Exit, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::plugin;
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::plugin;
 
 /// This much arrives whole through every channel of Pi 1.10.
 const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
@@ -30,8 +30,8 @@ pub static PROTOCOL: Protocol = Protocol {
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     match &mut event.kind {
-        Kind::Prompt(prompt) => event.attached = take_attachments(prompt),
-        Kind::After(call) => {
+        EventKind::Prompt(prompt) => event.attached = take_attachments(prompt),
+        EventKind::After(call) => {
             event.outcome = outcome(payload, call);
             // This result goes to the script that made the call, and the model may never see it.
             if payload.text(&["parent_call_id"]).is_some() {
@@ -39,7 +39,9 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
             }
         }
         // A turn that was interrupted, or that ended in an error, is not made to go on.
-        Kind::TurnEnd if payload.text(&["outcome"]).is_some_and(|outcome| outcome != "completed") => event.deny = None,
+        EventKind::TurnEnd if payload.text(&["outcome"]).is_some_and(|outcome| outcome != "completed") => {
+            event.deny = None
+        }
         _ => {}
     }
     event.answer = Answer::Signalled;

@@ -6,7 +6,7 @@ use super::about::ABOUT;
 use super::trust;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Loading};
+use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
 /// In each folder, the first of these that is there.

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::trust;
 use crate::base::Result;
-use crate::hosts::script::{Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, tool};
+use crate::hosts::shared::script::{
+    Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, tool,
+};
 
 pub struct Pi;
 

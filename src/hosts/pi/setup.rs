@@ -2,10 +2,11 @@
 
 use super::trust;
 use crate::base::Result;
-use crate::hosts::launch::{Launch, Launched};
-use crate::hosts::program::Program;
-use crate::hosts::setup::{ProjectHooks, Setup};
-use crate::hosts::{Installer, plugin};
+use crate::hosts::Installer;
+use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
+use crate::hosts::shared::plugin;
 
 pub static INSTALLER: Installer = Installer {
     register,

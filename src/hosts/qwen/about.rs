@@ -1,8 +1,8 @@
 //! The plain facts about Qwen Code.
 
-use crate::delivery::{Habits, Kept, Repeats};
+use crate::delivery::{Capabilities, Kept, Repeats};
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     name: "qwen",
@@ -11,11 +11,11 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@qwen-code/qwen-code", "0.24.4")),
     home: |user| user.folder_or("QWEN_HOME", ".qwen"),
-    habits: Habits {
+    capabilities: Capabilities {
         resume_keeps: Kept::AllButTheStart,
         escapes_results: true,
         loads_on_touch: Repeats::PerSession,
-        ..Habits::USUAL
+        ..Capabilities::USUAL
     },
     start_variable: Some("QWEN_PROJECT_DIR"),
     skill_folders: &[".agents/skills", ".qwen/skills"],

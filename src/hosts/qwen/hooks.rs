@@ -1,11 +1,11 @@
 //! Qwen Code's events, and the channels that each one has.
 
 use super::tools::TOOLS;
-use crate::delivery::{Agent, Answer, Channel, Event, Exit, Kind, Outcome, Size};
+use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::{logs, reply};
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::{logs, reply};
 
 /// In 0.24 every context channel escapes `<` and `>`. A denial does not.
 const PROMPT: Channel = Channel::escaping(Size::Utf16(300_000));
@@ -37,20 +37,20 @@ pub static PROTOCOL: Protocol = Protocol {
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let is_main = event.agent == Agent::Main;
     match &event.kind {
-        Kind::Start(_) => event.follows_last = payload.text(&["source"]) == Some("clear"),
+        EventKind::Start(_) => event.follows_last = payload.text(&["source"]) == Some("clear"),
         // The start's text has one slot, which each reply replaces. So the main agent's context
         // begins again at the SessionStart that follows, and not here.
-        Kind::Compacting if is_main => event.kind = Kind::Answered,
-        Kind::Prompt(_) => match payload.text(&["submitted_prompt"]) {
+        EventKind::Compacting if is_main => event.kind = EventKind::Answered,
+        EventKind::Prompt(_) => match payload.text(&["submitted_prompt"]) {
             Some(typed) => {
-                event.kind = Kind::Prompt(typed.to_owned());
+                event.kind = EventKind::Prompt(typed.to_owned());
                 event.rewinds = payload.transcript().and_then(|log| logs::count(log, r#""subtype":"rewind""#));
             }
             // It also fires after each round of tool results, and with our reason for going on.
             // Either marks the end of an answer.
-            None => event.kind = Kind::Answered,
+            None => event.kind = EventKind::Answered,
         },
-        Kind::After(call) => event.outcome = outcome(payload, call, event.outcome.exit),
+        EventKind::After(call) => event.outcome = outcome(payload, call, event.outcome.exit),
         _ => {}
     }
     if is_main {

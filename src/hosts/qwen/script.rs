@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::about::ABOUT;
 use crate::base::Result;
 use crate::delivery::Moment;
-use crate::hosts::script::{
+use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tools, last_message, text_in, tool,
 };
 

@@ -7,11 +7,11 @@ use super::hooks::PROTOCOL;
 use super::loads::{self, Loads, system_files, system_folder};
 use crate::base::{Result, parse};
 use crate::delivery::{Native, Reach};
-use crate::hosts::entries::{self, Items};
-use crate::hosts::launch::{self, Launch, Launched};
-use crate::hosts::obstacle::Obstacle;
-use crate::hosts::program::Program;
-use crate::hosts::setup::{ProjectHooks, Setup, merged};
+use crate::hosts::shared::install::entries::{self, Items};
+use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::obstacle::Obstacle;
+use crate::hosts::shared::install::program::Program;
+use crate::hosts::shared::install::setup::{ProjectHooks, Setup, merged};
 use crate::hosts::{Installer, Place};
 
 pub static INSTALLER: Installer = Installer {

@@ -1,8 +1,8 @@
 //! The plain facts about VS Code.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
-use crate::hosts::skill_flags::Flag;
+use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
     // Its agent is Copilot, so a rule or a guard with `hosts: [copilot]` holds here too.
@@ -12,7 +12,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: None,
     home: |_| None,
-    habits: Habits::USUAL,
+    capabilities: Capabilities::USUAL,
     start_variable: None,
     skill_folders: &[".agents/skills", ".github/skills", ".claude/skills"],
     manual_flag: Some(Flag::Frontmatter),

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::tools::{self, TOOLS};
-use crate::delivery::{Agent, Channel, Event, Exit, Kind, Outcome, Reply, Size};
+use crate::delivery::{Agent, Channel, Event, EventKind, Exit, Outcome, Reply, Size};
 use crate::effects::Call;
-use crate::hosts::payload::{Payload, exit_after, text_of};
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
-use crate::hosts::reply;
+use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::reply;
 
 /// No limit is documented. Copilot's entries have one hook for a start, which has to carry all of it.
 const START: Channel = Channel::new(Size::Utf16(80_000));
@@ -35,21 +35,23 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    if let Kind::Before(call) | Kind::After(call) = &mut event.kind
+    if let EventKind::Before(call) | EventKind::After(call) = &mut event.kind
         && let Some(patch) = tools::as_patch(payload.tool(), &payload.json["tool_input"])
     {
         *call = Call::Patch(patch);
     }
     match &event.kind {
         // All the entries of one event get the same time.
-        Kind::Start(_) | Kind::TurnEnd => event.id = payload.text(&["timestamp"]).map(str::to_owned),
+        EventKind::Start(_) | EventKind::TurnEnd => event.id = payload.text(&["timestamp"]).map(str::to_owned),
         // The hook follows only a call that worked, but a command that fails is such a call.
-        Kind::After(Call::Shell { .. }) => event.outcome = outcome(text_of(&payload.json["tool_response"])),
-        Kind::After(_) => event.outcome.exit = Exit::Succeeded,
+        EventKind::After(Call::Shell { .. }) => event.outcome = outcome(text_of(&payload.json["tool_response"])),
+        EventKind::After(_) => event.outcome.exit = Exit::Succeeded,
         _ => {}
     }
     // Only a subagent's start and stop name it.
-    if event.agent == Agent::Main && matches!(event.kind, Kind::Before(_) | Kind::After(_) | Kind::Compacting) {
+    if event.agent == Agent::Main
+        && matches!(event.kind, EventKind::Before(_) | EventKind::After(_) | EventKind::Compacting)
+    {
         event.agent = Agent::Untold;
     }
     Some(event)

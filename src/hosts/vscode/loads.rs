@@ -5,7 +5,7 @@ use super::about::ABOUT;
 use crate::base::parse;
 use crate::delivery::{Loaded, Native};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, Loading};
+use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
 /// Each file, and the setting that turns it off.

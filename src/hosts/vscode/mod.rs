@@ -8,7 +8,7 @@ mod tools;
 
 use serde_json::Value;
 
-use super::payload::text_of;
+use super::shared::hooks::payload::text_of;
 use super::{Host, claude, copilot};
 
 pub static HOST: Host = Host {

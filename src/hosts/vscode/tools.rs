@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
-use crate::hosts::payload::text_of;
+use crate::hosts::shared::hooks::payload::text_of;
 
 const FILE: &[&str] = &["filePath"];
 const MULTI_REPLACE: &str = "multi_replace_string_in_file";

@@ -78,7 +78,8 @@ pub struct Findings {
     /// Those whose call was refused or put to a person.
     pub stopped: usize,
     /// Those that were found after their call, and were gone later.
-    pub mended: usize,
+    #[serde(rename = "mended")]
+    pub fixed: usize,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -133,9 +134,9 @@ impl Tally {
         for event in events {
             let Some(finding) = &event.finding else { continue };
             let name = (&finding.key, &finding.path, finding.hash);
-            if event.kind == What::Mended {
+            if event.kind == What::Fixed {
                 let at = found_at.get(&name).copied().unwrap_or(event.at);
-                self.count_finding(&finding.key, at, Findings::MENDED);
+                self.count_finding(&finding.key, at, Findings::FIXED);
             } else if finding.is_observed {
                 found_at.insert(name, event.at);
                 self.count_finding(&finding.key, event.at, Findings::OBSERVED);
@@ -231,13 +232,13 @@ impl Chars {
 }
 
 impl Findings {
-    const STOPPED: Self = Self { found: 1, stopped: 1, mended: 0 };
-    const OBSERVED: Self = Self { found: 1, stopped: 0, mended: 0 };
-    const MENDED: Self = Self { found: 0, stopped: 0, mended: 1 };
+    const STOPPED: Self = Self { found: 1, stopped: 1, fixed: 0 };
+    const OBSERVED: Self = Self { found: 1, stopped: 0, fixed: 0 };
+    const FIXED: Self = Self { found: 0, stopped: 0, fixed: 1 };
 
     pub fn add(&mut self, other: Self) {
         self.found += other.found;
         self.stopped += other.stopped;
-        self.mended += other.mended;
+        self.fixed += other.fixed;
     }
 }

@@ -119,7 +119,7 @@ impl Replay {
             Record::Replied(receipt) => self.reply(receipt, at, wordings),
             Record::Repeated(key) => self.repeat(key, at, wordings),
             Record::Found(finding) => self.add_finding(What::Finding, finding, at),
-            Record::Mended(finding) => self.add_finding(What::Mended, finding, at),
+            Record::Fixed(finding) => self.add_finding(What::Fixed, finding, at),
             _ => {}
         }
         self.state.apply(record);
@@ -243,10 +243,10 @@ impl Replay {
             Why::Offered
         } else if !entry.over.is_empty() {
             Why::OverBudget
-        } else if entry.owed.is_empty() {
+        } else if entry.pending.is_empty() {
             Why::Needless
         } else {
-            Why::Owed
+            Why::Pending
         };
         self.conversation.unsent.insert(Unsent { key: entry.key.clone(), wording: entry.wording, why });
     }
@@ -259,8 +259,8 @@ impl Replay {
                 conversation.offered.push(entry.id.clone());
                 continue;
             }
-            if state.owes(&entry.key) {
-                conversation.owed.push(entry.id.clone());
+            if state.has_pending(&entry.key) {
+                conversation.pending.push(entry.id.clone());
             }
             if !entry.over.is_empty() {
                 conversation.over_budget.push(entry.id.clone());

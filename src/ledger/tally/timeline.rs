@@ -40,7 +40,8 @@ pub struct Conversation {
     pub agent: Option<String>,
     pub events: Vec<Happening>,
     /// The ids of the rules that had yet to be sent when the ledger ends.
-    pub owed: Vec<String>,
+    #[serde(rename = "owed")]
+    pub pending: Vec<String>,
     pub over_budget: Vec<String>,
     pub offered: Vec<String>,
     /// The rules that applied at any time, and that we did not send whole.
@@ -63,7 +64,7 @@ pub enum Why {
     /// It had nothing to say that was not there already.
     Needless,
     /// It waited for a channel. It may have been sent later.
-    Owed,
+    Pending,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -87,7 +88,8 @@ pub enum What {
     /// The turn was made to go on.
     GoOn,
     Finding,
-    Mended,
+    #[serde(rename = "mended")]
+    Fixed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -160,7 +162,7 @@ impl Timeline {
             conversation
                 .events
                 .retain(|event| !event.rules.is_empty() || event.finding.as_ref().is_some_and(is_about_it));
-            for ids in [&mut conversation.owed, &mut conversation.over_budget, &mut conversation.offered] {
+            for ids in [&mut conversation.pending, &mut conversation.over_budget, &mut conversation.offered] {
                 ids.retain(|listed| listed == id);
             }
         }

@@ -39,7 +39,8 @@ pub enum Reason {
     NoSuchRule,
     Offered,
     OverBudget,
-    StillOwed,
+    #[serde(rename = "still-owed")]
+    StillPending,
     SameText,
     NoText,
     SwitchedOff,
@@ -133,7 +134,9 @@ impl Inquiry<'_> {
                 Reason::OverBudget,
                 "it was over the budget. Shorten it or the other rules, or raise the `budget` setting",
             ),
-            Why::Owed => Miss::new(Reason::StillOwed, "it was still pending: no later hook reply had room for it"),
+            Why::Pending => {
+                Miss::new(Reason::StillPending, "it was still pending: no later hook reply had room for it")
+            }
             Why::Needless => self.needless(unsent, rule),
         })
     }

@@ -15,7 +15,7 @@ pub const ENOUGH_SESSIONS: usize = 10;
 /// Of findings or of holds: so many are no accident.
 const OFTEN: usize = 3;
 /// The characters for each session below which an always-on rule is not worth a person's time.
-const DEAR: usize = 500;
+const EXPENSIVE_CHARS: usize = 500;
 /// Twice the size of a usual path rule.
 const LARGE: usize = 2000;
 /// How many rules one piece of advice names.
@@ -23,7 +23,7 @@ const MAX_NAMED: usize = 3;
 
 #[derive(Debug, Serialize)]
 pub struct Advice {
-    pub kind: Kind,
+    pub kind: AdviceKind,
     /// The ids of all the rules that it is about.
     pub rules: Vec<String>,
     pub message: String,
@@ -32,9 +32,10 @@ pub struct Advice {
 
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum AdviceKind {
     NeverArrived,
-    Dearest,
+    #[serde(rename = "dearest")]
+    MostExpensive,
     BrokenMost,
     LargeAndHeld,
 }
@@ -43,7 +44,7 @@ pub fn of(rows: &[(Row, &Rule)], tallies: &[Tally]) -> Vec<Advice> {
     if tallies.len() < ENOUGH_SESSIONS {
         return Vec::new();
     }
-    let found = [never_arrived(rows, tallies), dearest(rows), broken_most(rows), large_and_held(rows)];
+    let found = [never_arrived(rows, tallies), most_expensive(rows), broken_most(rows), large_and_held(rows)];
     found.into_iter().flatten().collect()
 }
 
@@ -72,7 +73,7 @@ fn never_arrived(rows: &[(Row, &Rule)], tallies: &[Tally]) -> Option<Advice> {
         }
     };
     Some(Advice {
-        kind: Kind::NeverArrived,
+        kind: AdviceKind::NeverArrived,
         rules: unused.iter().map(|row| row.id.clone()).collect(),
         message,
         help: "Either no agent touched those files, or the globs are wrong. `inforce check` finds unused globs.",
@@ -99,11 +100,11 @@ fn named(rows: &[&Row]) -> String {
     }
 }
 
-fn dearest(rows: &[(Row, &Rule)]) -> Option<Advice> {
+fn most_expensive(rows: &[(Row, &Rule)]) -> Option<Advice> {
     let row = most(rows, |row| if row.when == When::Always { row.chars } else { 0 })?;
     let each = row.chars / row.sessions.max(1);
     // A rule that has been shortened since needs no more advice.
-    if each.min(row.size) < DEAR {
+    if each.min(row.size) < EXPENSIVE_CHARS {
         return None;
     }
     let all: usize = rows.iter().map(|(row, _)| row.chars).sum();
@@ -114,7 +115,7 @@ fn dearest(rows: &[(Row, &Rule)]) -> Option<Advice> {
         row.chars * 100 / all
     );
     let help = "Move text about specific files into path rules, and rarely needed text into a skill.";
-    Some(Advice { kind: Kind::Dearest, rules: vec![row.id.clone()], message, help })
+    Some(Advice { kind: AdviceKind::MostExpensive, rules: vec![row.id.clone()], message, help })
 }
 
 fn broken_most(rows: &[(Row, &Rule)]) -> Option<Advice> {
@@ -127,10 +128,10 @@ fn broken_most(rows: &[(Row, &Rule)]) -> Option<Advice> {
         row.name,
         count(row.findings, "finding"),
         grouped(row.stopped),
-        grouped(row.mended)
+        grouped(row.fixed)
     );
     let help = "Make its text say what to do instead, or narrow it if it blocks valid changes.";
-    Some(Advice { kind: Kind::BrokenMost, rules: vec![row.id.clone()], message, help })
+    Some(Advice { kind: AdviceKind::BrokenMost, rules: vec![row.id.clone()], message, help })
 }
 
 fn large_and_held(rows: &[(Row, &Rule)]) -> Option<Advice> {
@@ -138,7 +139,7 @@ fn large_and_held(rows: &[(Row, &Rule)]) -> Option<Advice> {
     let message =
         format!("`{}` has {} characters, and caused {}.", row.name, grouped(row.size), count(row.holds, "hold"));
     let help = "A hold makes the agent retry a call after reading the rule. Split it, and narrow each part's paths.";
-    Some(Advice { kind: Kind::LargeAndHeld, rules: vec![row.id.clone()], message, help })
+    Some(Advice { kind: AdviceKind::LargeAndHeld, rules: vec![row.id.clone()], message, help })
 }
 
 /// The row that measures most, unless all measure nothing.

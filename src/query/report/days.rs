@@ -19,7 +19,8 @@ pub struct Day {
     pub sessions: usize,
     pub findings: usize,
     pub stopped: usize,
-    pub mended: usize,
+    #[serde(rename = "mended")]
+    pub fixed: usize,
 }
 
 pub fn of(tallies: &[Tally]) -> Vec<Day> {
@@ -35,7 +36,7 @@ pub fn of(tallies: &[Tally]) -> Vec<Day> {
             let day = known.entry(date_of(*at)).or_default();
             day.findings += findings.found;
             day.stopped += findings.stopped;
-            day.mended += findings.mended;
+            day.fixed += findings.fixed;
         }
     }
 

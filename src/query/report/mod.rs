@@ -42,7 +42,8 @@ pub struct Total {
     pub refusals: usize,
     pub findings: usize,
     pub stopped: usize,
-    pub mended: usize,
+    #[serde(rename = "mended")]
+    pub fixed: usize,
 }
 
 impl Report {
@@ -85,10 +86,10 @@ impl Total {
             self.chars += counts.chars.total();
             self.chars_by.add(counts.chars);
         }
-        for Findings { found, stopped, mended } in tally.findings.values() {
+        for Findings { found, stopped, fixed } in tally.findings.values() {
             self.findings += found;
             self.stopped += stopped;
-            self.mended += mended;
+            self.fixed += fixed;
         }
     }
 }

@@ -21,7 +21,8 @@ pub struct Row {
     pub findings: usize,
     pub last_used: Option<u64>,
     pub stopped: usize,
-    pub mended: usize,
+    #[serde(rename = "mended")]
+    pub fixed: usize,
     pub sessions_by: SessionsBy,
     pub chars_by: Chars,
     /// In how many sessions it applied, whether or not it arrived.
@@ -114,7 +115,7 @@ impl Row {
             findings: 0,
             last_used: None,
             stopped: 0,
-            mended: 0,
+            fixed: 0,
             sessions_by: SessionsBy::default(),
             chars_by: Chars::default(),
             applied: 0,
@@ -142,7 +143,7 @@ impl Row {
         self.refusals += counts.refusals;
         self.findings += counts.findings.found;
         self.stopped += counts.findings.stopped;
-        self.mended += counts.findings.mended;
+        self.fixed += counts.findings.fixed;
         self.last_used = self.last_used.max(counts.last_used);
     }
 

@@ -288,8 +288,8 @@ mod tests {
     #[test]
     fn a_list_that_could_be_misread_is_refused() {
         let broken = ["['a', 'b'", "['it's']", "'a', 'b'", "'open", "['a'] b", "\n  a: 1\n  b: 2"];
-        let habits = [">\n  a\n  b", ">-\n  a\n  b", "#include", "\n  - pattern: a", "re.compile('a')"];
-        for written in broken.into_iter().chain(habits) {
+        let capabilities = [">\n  a\n  b", ">-\n  a\n  b", "#include", "\n  - pattern: a", "re.compile('a')"];
+        for written in broken.into_iter().chain(capabilities) {
             assert!(read(written).is_err(), "{written}");
         }
     }

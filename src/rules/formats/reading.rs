@@ -72,7 +72,7 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
         look_for_lost_frontmatter(&rule, text, faults)?;
     }
     read_keys(&mut rule, faults)?;
-    judge_stray_line(&rule, faults)?;
+    check_stray_line(&rule, faults)?;
     if format.has_ids {
         faults.extend(repeated_keys(&rule));
     }
@@ -108,7 +108,7 @@ fn look_for_lost_frontmatter(rule: &Rule, text: &str, faults: &mut Vec<Fault>) -
 }
 
 /// A line that is no key may be the one that was meant to narrow the rule.
-fn judge_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
+fn check_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     let Some(line) = rule.front.stray_line else { return Ok(()) };
     let message = "this line of the frontmatter is not `key: value`";
     let help = "correct it, or indent it under its key";

@@ -19,7 +19,7 @@ const FOLDERS: &str = "admin api app bin build dev dist etc home internal lib mn
 const TYPOGRAPHIC: [char; 10] = ['‘', '’', '“', '”', '–', '—', '…', '\u{a0}', '\u{200b}', '\u{feff}'];
 
 /// Each habit of another tool: how to recognise it in an expression, what it means here, and the fix.
-const HABITS: [(&str, &str, &str); 5] = [
+const CAPABILITIES: [(&str, &str, &str); 5] = [
     (
         r"(^|[^\\])\\\\([.][A-Za-z]|[sdwSW][+*{]|b.*\\\\b)",
         r"`\\` matches a backslash",
@@ -108,8 +108,9 @@ fn fix_misplaced_anchor(parts: &[Hir]) -> Option<&'static str> {
 
 /// The cause and the fix, if an expression works but probably not as its author hoped.
 fn doubt(expression: &str, is_unquoted: bool) -> Option<(String, String)> {
-    static SIGNS: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| HABITS.iter().map(|(sign, ..)| Regex::new(sign).expect("a test compiles these")).collect());
+    static SIGNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        CAPABILITIES.iter().map(|(sign, ..)| Regex::new(sign).expect("a test compiles these")).collect()
+    });
 
     if let Some(Literal { body, .. }) = Literal::parse(expression)
         && body.chars().all(|character| character.is_alphanumeric() || "_.".contains(character))
@@ -128,7 +129,7 @@ fn doubt(expression: &str, is_unquoted: bool) -> Option<(String, String)> {
         let fix = "write a list as `['first', 'second']`, or put one expression in quotes";
         return Some(("a value is never split at its commas".to_owned(), fix.to_owned()));
     }
-    let (_, (_, cause, fix)) = SIGNS.iter().zip(HABITS).find(|(sign, _)| sign.is_match(expression))?;
+    let (_, (_, cause, fix)) = SIGNS.iter().zip(CAPABILITIES).find(|(sign, _)| sign.is_match(expression))?;
     Some((cause.to_owned(), fix.to_owned()))
 }
 

@@ -13,7 +13,7 @@ use crate::base::text;
 use crate::checks::lines::Matcher;
 use crate::checks::marks::{self, Lines, Mark};
 use crate::checks::state::State;
-use crate::checks::violation::{Kind, Violation};
+use crate::checks::violation::{Violation, ViolationKind};
 use crate::checks::words;
 use crate::rules::{CheckKeys, Code, Fault, Rule};
 
@@ -109,6 +109,6 @@ impl Check for Forbid {
             return Vec::new();
         }
         let subjects = self.subjects(subject.rule);
-        Matcher { key: KEY, kind: Kind::Forbid, code: Code::ForbiddenLine, subjects }.evaluate(subject, state)
+        Matcher { key: KEY, kind: ViolationKind::Forbid, code: Code::ForbiddenLine, subjects }.evaluate(subject, state)
     }
 }

@@ -20,7 +20,7 @@ use super::{Check, Subject, Watches};
 use crate::base::text;
 use crate::checks::activity::Moment;
 use crate::checks::state::State;
-use crate::checks::violation::{Force, Kind, Violation};
+use crate::checks::violation::{Force, Violation, ViolationKind};
 use crate::checks::{weakening, words};
 use crate::effects::commands::{Patterns, Wrappers};
 use crate::effects::{Command, Reach};
@@ -170,7 +170,7 @@ impl Needs {
         Some(Violation {
             path: changed.cloned(),
             advice: status.advice(&listed),
-            ..Violation::new(Kind::Needs, force, cause)
+            ..Violation::new(ViolationKind::Needs, force, cause)
         })
     }
 }

@@ -52,11 +52,11 @@ pub fn patch(state: &mut State, rest: &[String], input: &Stream) -> Ran {
 /// `git apply` and `git am`.
 pub fn git_apply(state: &mut State, rest: &[String], input: &Stream) -> Ran {
     let arguments = Arguments::new(rest, "-p -C --directory --exclude --include --whitespace");
-    let only_looks = arguments.has("--check --stat --numstat --summary") && !arguments.has("--apply");
+    let is_read_only = arguments.has("--check --stat --numstat --summary") && !arguments.has("--apply");
     // With a filter that we do not follow, we would accuse files that git leaves alone.
-    if only_looks || arguments.has("--cached --exclude --include") {
+    if is_read_only || arguments.has("--cached --exclude --include") {
         state.add_all(Use::Named, arguments.operands);
-        return if only_looks { Ran::reads() } else { Ran::writes() };
+        return if is_read_only { Ran::reads() } else { Ran::writes() };
     }
     let Some(folder) = state.folder.clone() else { return Ran::writes() };
     let source = source(state, &arguments.operands, input);

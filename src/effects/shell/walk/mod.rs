@@ -15,7 +15,7 @@ use super::documents::Documents;
 use super::found::Parsed;
 use super::parse::{self, MAX_NESTING};
 use super::redirections::Streams;
-use super::skim::{self, Redirect, Skimmed, Step};
+use super::skim::{self, Redirect, SkimItem, Skimmed};
 use super::state::{Budget, State};
 use super::status::{self, Options};
 use super::stream::Stream;
@@ -118,9 +118,9 @@ impl Walker {
         }
         let mut outer_folders = Vec::new();
         skim::steps(line, |step| match step {
-            Step::Run(command) => self.skimmed(command),
-            Step::Open => outer_folders.push(self.state.folder.clone()),
-            Step::Close => self.state.folder = outer_folders.pop().flatten(),
+            SkimItem::Run(command) => self.skimmed(command),
+            SkimItem::Open => outer_folders.push(self.state.folder.clone()),
+            SkimItem::Close => self.state.folder = outer_folders.pop().flatten(),
         });
     }
 

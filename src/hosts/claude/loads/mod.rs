@@ -16,7 +16,7 @@ use crate::base::files;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
-use crate::hosts::loads::{self, LinkedFolders, Loading, RuleFile};
+use crate::hosts::shared::loads::{self, LinkedFolders, Loading, RuleFile};
 use crate::repo::{Patterns, RepoPath};
 use crate::rules::formats::{claude, plain};
 use crate::rules::frontmatter::{self, Frontmatter};

@@ -3,7 +3,7 @@
 use crate::hosts::Place;
 use crate::hosts::claude::about::ABOUT;
 use crate::hosts::claude::settings::settings;
-use crate::hosts::loads;
+use crate::hosts::shared::loads;
 use crate::rules::Rule;
 
 /// The list's characters for each hundredth of the window: with the default model's million tokens, and with 200,000.

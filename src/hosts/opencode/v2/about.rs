@@ -1,6 +1,6 @@
 //! The plain facts about OpenCode 2.
 
-use crate::delivery::Habits;
+use crate::delivery::Capabilities;
 use crate::hosts::About;
 use crate::hosts::opencode::about as version_1;
 use crate::hosts::opencode::flavor::Flavor;
@@ -8,7 +8,7 @@ use crate::hosts::opencode::flavor::Flavor;
 pub static ABOUT: About = About {
     measured: Some(("@opencode/cli", "2.2.5")),
     // It tells the model of an edit once its file watcher has seen it. Each request shows whether it has.
-    habits: Habits { rereads_on_resume: false, has_request_channel: true, ..Habits::USUAL },
+    capabilities: Capabilities { rereads_on_resume: false, has_request_channel: true, ..Capabilities::USUAL },
     ..version_1::ABOUT
 };
 

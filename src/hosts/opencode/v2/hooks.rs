@@ -3,11 +3,11 @@
 use super::instructions;
 use super::tools::TOOLS;
 use crate::base::{Digest, parse};
-use crate::delivery::{Answer, Event, Exit, Kind};
+use crate::delivery::{Answer, Event, EventKind, Exit};
 use crate::hosts::opencode::hooks::{CHANNEL, attached, outcome, unquoted};
-use crate::hosts::payload::{Payload, text_of};
-use crate::hosts::plugin;
-use crate::hosts::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::hooks::payload::{Payload, text_of};
+use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
+use crate::hosts::shared::plugin;
 
 /// No row notifies, since a plugin of the server cannot show the person a line.
 pub static PROTOCOL: Protocol = Protocol {
@@ -29,17 +29,17 @@ pub static PROTOCOL: Protocol = Protocol {
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     match &mut event.kind {
-        Kind::Request => {
+        EventKind::Request => {
             let updates = parse::strings(&payload.json["updates"]);
             event.opening = Some(instructions::current(text_of(&payload.json["instructions"]), &updates));
             event.summary = payload.text(&["summary"]).map(Digest::of);
         }
-        Kind::Prompt(prompt) => {
+        EventKind::Prompt(prompt) => {
             *prompt = typed(text_of(&payload.json["parts"][0]["text"]));
             event.attached = attached(payload);
         }
-        Kind::After(_) if payload.json["status"] == "running" => event.outcome.exit = Exit::Running,
-        Kind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
+        EventKind::After(_) if payload.json["status"] == "running" => event.outcome.exit = Exit::Running,
+        EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}
     }
     // The calls inside one program share its id.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::about::FLAVOR;
 use crate::base::Result;
 use crate::hosts::opencode::script::{DIALECT, Scripted};
-use crate::hosts::script::{
+use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, has_tool, has_tools, last_message, tool,
 };
 

@@ -2,9 +2,9 @@
 
 use super::about::FLAVOR;
 use crate::base::{Error, Result, parse};
-use crate::hosts::launch::{self, Launch, Launched};
 use crate::hosts::opencode::{setup, source};
-use crate::hosts::setup::ProjectHooks;
+use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::setup::ProjectHooks;
 use crate::hosts::{Installer, Obstacle, Place};
 use crate::rules::glob;
 

@@ -1,0 +1,64 @@
+//! How a host treats its conversations, as data.
+
+use std::path::Path;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Capabilities {
+    /// The start files are read again after a compaction. If not, their old text stays.
+    pub rereads_after_compaction: bool,
+    pub rereads_for_subagent: bool,
+    pub rereads_on_resume: bool,
+    pub rereads_for_each_request: bool,
+    pub resume_keeps: Kept,
+    /// Always-on text goes with every request, and never into the history.
+    pub has_request_channel: bool,
+    /// No event after a tool call can speak before the next request, so any call may have to be held.
+    pub only_denial_speaks: bool,
+    /// It does not wait for our hook after a call, so that may come late or never.
+    pub may_not_report_ends: bool,
+    /// The model can type into a shell that an earlier call started, and no hook hears of that.
+    pub keeps_shells_open: bool,
+    /// Text after a tool call is escaped, and a denial's is not.
+    pub escapes_results: bool,
+    /// The model calls tools from a program of its own, which may catch a denial unread.
+    pub may_swallow_denials: bool,
+    pub loads_on_touch: Repeats,
+    /// Tells whether the host takes a shell line, run in this folder, for reading files.
+    pub is_shell_read: fn(&str, &Path) -> bool,
+}
+
+/// Which of our earlier replies are still there after a resume.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    All,
+    AllButTheStart,
+    Nothing,
+}
+
+/// How often a host loads one rule on a touch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    /// Again after each compaction.
+    PerContext,
+    PerAgent,
+    PerSession,
+}
+
+impl Capabilities {
+    /// What most hosts do.
+    pub const USUAL: Self = Self {
+        rereads_after_compaction: false,
+        rereads_for_subagent: false,
+        rereads_on_resume: true,
+        rereads_for_each_request: false,
+        resume_keeps: Kept::All,
+        has_request_channel: false,
+        only_denial_speaks: false,
+        may_not_report_ends: false,
+        keeps_shells_open: false,
+        escapes_results: false,
+        may_swallow_denials: false,
+        loads_on_touch: Repeats::PerContext,
+        is_shell_read: |_, _| false,
+    };
+}

@@ -1,0 +1,7 @@
+//! These modules build the replies that do more than add text: holds, refusals, alerts and prolonged turns.
+
+pub mod findings;
+pub mod hold;
+pub mod standing;
+pub mod stop;
+pub mod turn_end;

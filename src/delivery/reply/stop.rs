@@ -1,0 +1,84 @@
+//! Turns a call's findings into a refusal, or into a question for the person.
+
+use super::findings;
+use crate::base::Digest;
+use crate::checks::{Finding, Force, Response};
+use crate::delivery::decider::Decider;
+use crate::delivery::moment::Moment;
+use crate::delivery::render::short;
+use crate::delivery::render::stops::{self, Match};
+use crate::delivery::send;
+use crate::delivery::state::entry::By;
+use crate::delivery::state::record::{Act, Receipt, Record};
+use crate::rules::Rule;
+
+/// The findings that decide a call.
+pub struct Verdict<'a> {
+    pub response: Response,
+    /// Never empty.
+    findings: Vec<&'a Finding<'a>>,
+}
+
+impl<'a> Verdict<'a> {
+    /// A finding that refuses outweighs those that ask.
+    pub fn of(all: &'a [Finding<'a>]) -> Option<Self> {
+        let of_response = |response: Response| Self { response, findings: findings::with_response(all, response) };
+        let mut verdicts = [Response::Refuse, Response::Ask].into_iter().map(of_response);
+        let mut verdict = verdicts.find(|verdict| !verdict.findings.is_empty())?;
+        // The first finding gives the advice. One that would only ask, if the host could, comes last.
+        verdict.findings.sort_by_key(|finding| finding.violation.force == Force::Ask);
+        Some(verdict)
+    }
+
+    pub fn quotes(&self, rule: &Rule) -> bool {
+        self.findings.iter().filter_map(|finding| finding.rule).any(|quoted| std::ptr::eq(quoted, rule))
+    }
+}
+
+/// Returns the reason.
+pub fn refuse<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
+    let reason = stop(decider, Act::Refusal, verdict);
+    credit_the_quotes(decider, verdict, &reason);
+    reason
+}
+
+/// Returns the question.
+pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
+    stop(decider, Act::Ask, verdict)
+}
+
+fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> String {
+    let lead = |shown: Match| match act {
+        Act::Ask => stops::question(&verdict.findings, shown),
+        _ => stops::refusal(&verdict.findings, shown),
+    };
+    let (quotes, sent) = findings::quote(decider, &verdict.findings);
+    let rule = verdict.findings[0].rule.filter(|rule| !decider.is_withheld(rule));
+    let channel = decider.inputs.event.deny;
+    let message = |shown: Match| short::fitted(&lead(shown), &quotes, rule, channel);
+    let reason = message(Match::Shown);
+    // What `forbid` matched may be a secret, so the stored text goes without it.
+    let receipt = send::receipt(decider, act, &message(Match::Hidden));
+    decider.record(Record::Replied(Receipt { rules: sent, ..receipt }));
+    findings::record(decider, &verdict.findings);
+    reason
+}
+
+/// A rule that a refusal has quoted in full has arrived, so the corrected call is not held for it.
+fn credit_the_quotes(decider: &mut Decider<'_>, verdict: &Verdict<'_>, reason: &str) {
+    let capabilities = decider.inputs.capabilities;
+    // Where the requests carry the rules, the host lets old results fade.
+    if capabilities.has_request_channel || capabilities.may_swallow_denials {
+        return;
+    }
+    for candidate in decider.candidates.iter().filter(|candidate| verdict.quotes(candidate.rule)) {
+        let text = &candidate.rule.text;
+        let is_there =
+            decider.context().entries.get(&candidate.key).is_some_and(|entry| entry.wording == Digest::of(text));
+        if !candidate.is_always_on && !is_there && reason.contains(text) {
+            let entry = decider.arrived(candidate, text, By::Inforce, Moment::Write);
+            decider.record(Record::Entered(entry));
+            send::mark_unseen(decider, vec![candidate.key.clone()]);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Makes a turn go on while findings stand, a few times at most. Then the person is told.
+
+use super::findings;
+use crate::checks::Response;
+use crate::delivery::decider::Decider;
+use crate::delivery::host::event::Reply;
+use crate::delivery::render::{notices, stops};
+use crate::delivery::send;
+use crate::delivery::state::record::{Act, Receipt, Record};
+use crate::delivery::state::session::Fact;
+
+/// By our own count, for each of the person's prompts. Some hosts set no limit.
+const MAX_TIMES: usize = 2;
+
+pub fn reply(decider: &mut Decider<'_>) -> Reply {
+    let inputs = decider.inputs;
+    let event = inputs.event;
+    let unfixed = findings::with_response(inputs.findings, Response::Prolong);
+    let ends = inputs.session.went_on.get(inputs.context_name).map_or(&[][..], Vec::as_slice);
+    // A second registration hears of the same end.
+    let is_answered = event.id.is_some() && ends.last() == Some(&event.id);
+    if unfixed.is_empty() || is_answered {
+        return Reply::Silent;
+    }
+    // Without a ledger nothing would count the times.
+    if event.deny.is_none() || !inputs.remembers || ends.len() >= MAX_TIMES {
+        decider.out.notice = Some(notices::left_open(&unfixed));
+        return Reply::Silent;
+    }
+
+    let (quotes, sent) = findings::quote(decider, &unfixed);
+    let mut reason = stops::go_on(&unfixed) + &quotes;
+    let mut alerts = 0;
+    if let Some(alert) = decider.context().alerts.first() {
+        reason = Reply::joined(&reason, alert);
+        alerts = 1;
+    }
+    let receipt = send::receipt(decider, Act::GoOn, &reason);
+    decider.record(Record::Replied(Receipt { rules: sent, alerts, ..receipt }));
+    if ends.is_empty() {
+        // A line has had its receipt since it was seen.
+        let others = unfixed.into_iter().filter(|finding| finding.violation.line.is_none());
+        findings::record(decider, &others.collect::<Vec<_>>());
+    }
+    decider.out.facts.push(Fact::WentOn { context: inputs.context_name.to_owned(), end: event.id.clone() });
+    Reply::GoOn(reason)
+}

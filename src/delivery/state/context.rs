@@ -1,0 +1,133 @@
+//! What one model's conversation holds, as a fold over the ledger's records.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::entry::Entry;
+use super::record::{Act, Held, Receipt, Record};
+use crate::base::Digest;
+use crate::delivery::moment::Moment;
+use crate::rules::Key;
+
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub is_open: bool,
+    /// Nothing but its start has happened yet.
+    pub is_fresh: bool,
+    /// A line of the ledger is missing that may have begun it anew.
+    pub has_lost_a_reset: bool,
+    /// What its always-on rules are delivered for.
+    pub moment: Moment,
+    /// A subagent's type.
+    pub agent: Option<String>,
+    /// The start files as the host read them. Most hosts put this old text back after a compaction.
+    pub start_files: Vec<Entry>,
+    pub entries: BTreeMap<Key, Entry>,
+    /// The entries that go with every request, in a host with a request channel.
+    pub standing: BTreeMap<Key, Entry>,
+    pub standing_text: Option<Digest>,
+    pub notes: Vec<String>,
+    /// How many of the notes have been sent.
+    pub told: usize,
+    /// The messages about findings that have yet to be sent.
+    pub alerts: Vec<String>,
+    /// The rules that were sent since the model last answered.
+    pub unseen: BTreeSet<Key>,
+    pub stamp: Option<String>,
+    /// The calls that were held since the model last answered.
+    pub held: Vec<Held>,
+    /// How many replies in a row have left something owed.
+    pub parts: usize,
+    pub summary: Option<Digest>,
+    pub rewinds: usize,
+    /// The last prompt before which the host's log was checked for a rewind.
+    pub checked: Option<String>,
+    pub log_size: u64,
+}
+
+impl Context {
+    pub fn apply(&mut self, record: Record) {
+        let by_key = |entry: Entry| (entry.key.clone(), entry);
+        match record {
+            Record::Opened { cause: _, moment, agent, start_files, kept, notes, summary, rewinds, is_fresh } => {
+                let entries = start_files.iter().cloned().chain(kept).map(by_key).collect();
+                let told = notes.len();
+                *self = Self {
+                    is_open: true,
+                    is_fresh,
+                    moment,
+                    agent,
+                    start_files,
+                    entries,
+                    notes,
+                    told,
+                    alerts: std::mem::take(&mut self.alerts),
+                    summary,
+                    rewinds,
+                    ..Self::default()
+                };
+            }
+            Record::Logged(size) => self.log_size = size,
+            Record::Worked => self.is_fresh = false,
+            Record::Checked(prompt) => self.checked = Some(prompt),
+            Record::Entered(entry) => drop(self.entries.insert(entry.key.clone(), entry)),
+            Record::Dropped(key) => drop(self.entries.remove(&key)),
+            Record::Repeated(key) => {
+                if let Some(entry) = self.entries.get_mut(&key) {
+                    entry.host_may_repeat = false;
+                }
+            }
+            Record::Found(_) | Record::Fixed(_) => {}
+            Record::Alerted(alert) => self.alerts.push(alert),
+            Record::Noted(lines) => self.notes.extend(lines),
+            Record::Replied(receipt) => self.take(&receipt),
+            Record::Standing(entries) => self.standing = entries.into_iter().map(by_key).collect(),
+            Record::Unseen { keys, stamp } => {
+                self.unseen.extend(keys);
+                self.stamp = stamp;
+            }
+            Record::Answered => {
+                self.unseen.clear();
+                self.held.clear();
+            }
+        }
+    }
+
+    fn take(&mut self, receipt: &Receipt) {
+        if receipt.act == Act::Standing {
+            self.standing_text = Some(receipt.text);
+            return;
+        }
+
+        for sent in &receipt.rules {
+            // A refusal quotes a rule, and pays none of its blocks.
+            if sent.blocks > 0
+                && let Some(entry) = self.entries.get_mut(&sent.key)
+            {
+                entry.pending.drain(..sent.blocks.min(entry.pending.len()));
+                entry.at_start |= receipt.at_start;
+            }
+        }
+        self.alerts.drain(..receipt.alerts.min(self.alerts.len()));
+        self.told = (self.told + receipt.notes).min(self.notes.len());
+        self.held.extend(receipt.call.clone());
+        self.parts = if self.entries.keys().any(|key| self.has_pending(key)) { self.parts + 1 } else { 0 };
+    }
+
+    pub fn knows(&self, key: &Key) -> bool {
+        self.entries.contains_key(key) || self.standing.contains_key(key)
+    }
+
+    pub fn untold_notes(&self) -> &[String] {
+        &self.notes[self.told..]
+    }
+
+    /// Whether any of a rule has yet to be sent.
+    pub fn has_pending(&self, key: &Key) -> bool {
+        let Some(entry) = self.entries.get(key) else { return false };
+        match self.standing.get(key) {
+            // A later touch has paid for more of it than the last request had.
+            Some(standing) => standing.wording == entry.wording && standing.over.len() > entry.over.len(),
+            None => !entry.pending.is_empty(),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Edits of other people's settings files that can be undone to the byte.
+//!
+//! Printing a parsed file again changes most real ones. So a parser only tells us where things are,
+//! and we splice text in and out; each removal is the exact inverse of its insertion.
+
+mod json;
+mod plan;
+mod toml;
+
+pub use json::{Json, PathPart};
+pub use plan::{Change, Found, Plan, Purpose};
+pub use toml::{Toml, to_toml};
+
+pub fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}

@@ -1,0 +1,245 @@
+//! Puts our entries into a host's settings, or takes them out. One description serves both ways.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::edit::PathPart::Key;
+use super::edit::{Plan, Purpose};
+use super::entries::{self, Items, Seed};
+use super::obstacle::{Hindrance, Obstacle};
+use super::program::Program;
+use crate::base::{Error, Result, files, user};
+use crate::hosts::{Host, Place};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Your user settings: covers all of your projects, and changes no repository
+    User,
+    /// This repository's settings: commit them to share the hooks with your team
+    Project,
+}
+
+/// When a host runs the entries in a project's settings.
+pub struct ProjectHooks {
+    /// Also when it starts in a folder below the root.
+    pub run_below_root: bool,
+    /// Whether it trusts the place, for a host that skips them otherwise.
+    pub is_trusted: fn(Place<'_>) -> bool,
+    /// Why it takes another folder for the root here, for a host that can.
+    pub root_unseen: fn(Place<'_>) -> Option<Error>,
+}
+
+impl ProjectHooks {
+    pub const ALWAYS: Self = Self { run_below_root: true, is_trusted: |_| true, root_unseen: |_| None };
+}
+
+pub struct Setup<'a> {
+    pub host: &'static Host,
+    pub place: Place<'a>,
+    pub level: Level,
+    /// `None` takes our entries out.
+    pub program: Option<Program>,
+    /// Also register the MCP server. Taking our entries out always removes it.
+    pub mcp: bool,
+    pub plan: Plan,
+    /// For the user.
+    pub notes: Vec<String>,
+    /// The program that the entries already there call.
+    pub installed: Option<Program>,
+}
+
+/// `base`, with the members of `over` set in it at any depth.
+pub fn merged(base: Value, over: &Value) -> Value {
+    match (base, over) {
+        (Value::Object(mut members), Value::Object(others)) => {
+            for (key, value) in others {
+                let slot = members.entry(key).or_insert(Value::Null);
+                *slot = merged(slot.take(), value);
+            }
+            Value::Object(members)
+        }
+        (base, Value::Null) => base,
+        _ => over.clone(),
+    }
+}
+
+impl<'a> Setup<'a> {
+    pub fn plan(
+        host: &'static Host,
+        place: Place<'a>,
+        level: Level,
+        program: Option<Program>,
+        mcp: bool,
+    ) -> Result<Self> {
+        let mut plan = Plan::new(place.user, &place.project.root);
+        if let Some(home) = host.home(place.user) {
+            plan.reach_into(home);
+        }
+        plan.reach_into(place.project.main_checkout());
+        let mut setup = Self { host, place, level, program, mcp, plan, notes: Vec::new(), installed: None };
+        (host.installer.register)(&mut setup)?;
+        setup.plan.changes.retain(|change| change.before != change.after);
+        Ok(setup)
+    }
+
+    /// The plan that takes a host's entries out, if it has any at this level.
+    fn removal(host: &'static Host, place: Place<'a>, level: Level) -> Option<Self> {
+        Self::plan(host, place, level, None, false).ok().filter(|removal| removal.installed.is_some())
+    }
+
+    /// Leaves the MCP server in a file that one of the `staying` hosts reads too, while that has our hooks.
+    pub fn spare_shared(&mut self, staying: &[&'static Host]) {
+        let removes_server =
+            self.program.is_none() && self.plan.changes.iter().any(|change| change.purpose == Purpose::Mcp);
+        if !removes_server {
+            return;
+        }
+        let others = staying.iter().filter_map(|host| Self::removal(host, self.place, self.level));
+        let in_use: Vec<PathBuf> = others.flat_map(|other| other.plan.changes).map(|change| change.file).collect();
+        self.plan.changes.retain(|change| change.purpose != Purpose::Mcp || !in_use.contains(&change.file));
+    }
+
+    pub fn apply(self) -> Result<()> {
+        self.plan.apply(self.program.is_none())
+    }
+
+    /// Something that the user should know of an install.
+    pub fn note(&mut self, note: &str) {
+        if self.program.is_some() {
+            self.notes.push(note.to_owned());
+        }
+    }
+
+    pub fn home(&self) -> Result<PathBuf> {
+        user::needed(self.host.home(self.place.user))
+    }
+
+    /// The file `in_home` of the host's own folder, or `in_project`, by the level.
+    pub fn file(&self, in_home: &str, in_project: &str) -> Result<PathBuf> {
+        match self.level {
+            Level::User => Ok(self.home()?.join(in_home)),
+            Level::Project => inside(&self.place.project.root, in_project),
+        }
+    }
+
+    /// Brings the lists under `hooks` in line. `comments` says whether the host reads a file that has any.
+    pub fn hook_lists(
+        &mut self,
+        file: &Path,
+        comments: bool,
+        seed: Option<Seed>,
+        items: impl Fn(&Program) -> Items,
+    ) -> Result<()> {
+        let mut wanted = self.program.as_ref().map(items).unwrap_or_default();
+        self.plan.json(file, Purpose::Hooks, comments, |json, found| {
+            if self.program == Some(Program::on_path()) {
+                entries::keep_for_any_shell(json, self.host.name(), &mut wanted);
+            }
+            self.installed = entries::set_all(json, found, self.host.name(), &wanted, seed)?;
+            Ok(())
+        })
+    }
+
+    /// A file that is ours alone. `program_of` reads one back, and so tells it from a stranger's.
+    pub fn own_file(
+        &mut self,
+        file: &Path,
+        text: impl Fn(&Program) -> String,
+        program_of: impl Fn(&str) -> Option<Program>,
+    ) -> Result<()> {
+        let before = self.plan.read(file)?;
+        self.installed = before.as_deref().and_then(program_of);
+        let is_a_strangers = before.is_some() && self.installed.is_none();
+        if is_a_strangers && self.program.is_some() {
+            let error = Error::new("inforce did not write this file");
+            return Err(error.in_file(file).at_line(1).help("rename or remove it"));
+        }
+        let after = self.program.as_ref().map(text);
+        // A Windows checkout may have changed the line ends.
+        let is_same = before.map(|before| before.replace("\r\n", "\n")) == after;
+        if is_a_strangers || is_same {
+            return Ok(());
+        }
+        self.plan.write(file, Purpose::Hooks, after)
+    }
+
+    /// The server in the shape that most hosts share.
+    pub fn mcp_server(&mut self, file: &Path, comments: bool) -> Result<()> {
+        self.mcp_member(file, comments, "mcpServers", |program| json!({ "command": program.0, "args": ["mcp"] }))
+    }
+
+    /// The server as the member `inforce` of `table`. What the user has added to it stays.
+    pub fn mcp_member(
+        &mut self,
+        file: &Path,
+        comments: bool,
+        table: &str,
+        server: impl Fn(&Program) -> Value,
+    ) -> Result<()> {
+        if !self.concerns_mcp(file) {
+            return Ok(());
+        }
+        let wanted = self.program.as_ref().map(server);
+        let path = [Key(table), Key("inforce")];
+        self.plan.json(file, Purpose::Mcp, comments, |json, found| match (json.get(&path).cloned(), wanted) {
+            (Some(old), Some(new)) => json.replace(&path, &merged(old, &new)),
+            (None, Some(new)) if self.mcp => {
+                found.note(json, &[Key(table)]);
+                json.push(&[Key(table)], Some("inforce"), new)
+            }
+            (Some(_), None) => {
+                json.remove(&path)?;
+                found.tidy(json, &[Key(table)])
+            }
+            (None, _) => Ok(()),
+        })
+    }
+
+    /// Whether a file of MCP servers has to be looked at.
+    pub fn concerns_mcp(&self, file: &Path) -> bool {
+        let mentions = |word: &str| self.plan.read(file).ok().flatten().is_some_and(|text| text.contains(word));
+        let Some(program) = &self.program else { return mentions("inforce") };
+        // Also without `--mcp`, a server that we registered follows a binary that has moved.
+        let has_moved = |old: &Program| old != program && mentions(&json!(old.0).to_string());
+        self.mcp || self.installed.as_ref().is_some_and(has_moved)
+    }
+}
+
+/// A file of the project that we may write. A clone could make it a link to any file of the user's.
+pub fn inside(root: &Path, name: &str) -> Result<PathBuf> {
+    let file = root.join(name);
+    if !files::resolve(&file).starts_with(root) {
+        let error = Error::new("a link leads out of the project");
+        return Err(error.in_file(&file).help("replace the link, or use `--scope user`"));
+    }
+    Ok(file)
+}
+
+/// Returns whether the project's own settings register our hooks with a host.
+pub fn has_project_entries(host: &'static Host, place: Place<'_>) -> bool {
+    host.installer.project_hooks.is_some() && Setup::removal(host, place, Level::Project).is_some()
+}
+
+/// Why a host would skip the project's entries here, if it has no others.
+pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacle> {
+    let hooks = host.installer.project_hooks.as_ref()?;
+    let is_installed = |level| Setup::removal(host, place, level).is_some();
+    if !is_installed(Level::Project) || is_installed(Level::User) {
+        return None;
+    }
+    let title = host.about.title;
+    let or_install = format!("or run `inforce install {}`", host.name());
+    if !(hooks.is_trusted)(place) {
+        let error = Error::new(format!("{title} does not trust this folder, so the project's hooks do not run"));
+        let help = format!("start it here and trust the folder, {or_install}");
+        return Some(Obstacle { cause: Hindrance::UntrustedFolder, error: error.help(help) });
+    }
+    if !hooks.run_below_root && !place.project.start.is_root() {
+        let error = Error::new(format!("started in this folder, {title} does not run the hooks of the project's root"));
+        let help = format!("start it at the root, {or_install}");
+        return Some(Obstacle { cause: Hindrance::StartFolder, error: error.help(help) });
+    }
+    (hooks.root_unseen)(place).map(|error| Obstacle { cause: Hindrance::StartFolder, error })
+}
