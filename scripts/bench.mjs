@@ -78,6 +78,32 @@ const checked = lazy(() => {
   return root
 })
 
+const EXPRESSIONS = [
+  String.raw`console\.log\(`, String.raw`\bdebugger\b`, String.raw`:\s*any\b`, "@ts-ignore", String.raw`\b(it|describe)\.only\(`,
+  String.raw`\beval\(`, String.raw`(?i)todo\b`, String.raw`process\.env\.\w+`, String.raw`from\s+"lodash"`, String.raw`\bvar\s+\w+`,
+]
+
+/**
+ * 5,000 committed source files in 1,250 folders, under ten `forbid` rules.
+ * They have 10 to 400 lines, and one in twenty holds an old match.
+ */
+const sources = lazy(() => {
+  const root = repository("sources", 1, 0)
+  EXPRESSIONS.forEach((expression, n) => {
+    write(join(root, `.inforce/rules/forbid${n}.md`), `---\npaths: ['**/*.ts']\nforbid: ['${expression}']\n---\nAvoid pattern ${n}.\n`)
+  })
+  for (let n = 0; n < 5000; n++) {
+    const lines = Array.from({ length: 10 + ((n * 37) % 391) }, (_, k) => `export const value${k} = compute(${n}, ${k})\n`)
+    if (n % 20 === 0) lines.push("console.log(value0)\n")
+    write(join(root, `packages/package${n % 50}/src/part${Math.floor(n / 50) % 25}/file${n}.ts`), lines.join(""))
+  }
+  // Otherwise git would read the files again that were written in the same second as its index.
+  execFileSync("sleep", ["2"])
+  git(root, "add", "--all")
+  git(root, "commit", "--quiet", "--message", "All")
+  return root
+})
+
 /** 100,000 committed files under one check, of which 20,000 are Markdown pages. */
 const documented = lazy(() => {
   const root = repository("documented", 100, 80000)
@@ -216,9 +242,10 @@ const median = (values) => values.sort((a, b) => a - b)[values.length >> 1]
 
 /**
  * Median seconds of each command. They take turns, so that a machine that drifts slows them alike.
- * @param {Timed[]} commands @param {number} rounds @param {number} runs
+ * On the `cpu` clock, a round gives the mean of its runs' user and system time.
+ * @param {Timed[]} commands @param {number} rounds @param {number} runs @param {"wall" | "cpu"} clock
  */
-const time = (commands, rounds, runs) => {
+const time = (commands, rounds, runs, clock = "wall") => {
   const times = commands.map(() => /** @type {number[]} */ ([]))
   const report = join(scratch, "hyperfine.json")
   for (let round = 0; round < rounds; round++) {
@@ -227,7 +254,8 @@ const time = (commands, rounds, runs) => {
       if (input) flags.push("--input", input)
       if (prepare) flags.push("--prepare", prepare)
       execFileSync("hyperfine", [...flags, command], { env, cwd, stdio: "ignore" })
-      times[at].push(...JSON.parse(readFileSync(report, "utf8")).results[0].times)
+      const [result] = JSON.parse(readFileSync(report, "utf8")).results
+      times[at].push(...(clock === "cpu" ? [result.user + result.system] : result.times))
     })
   }
   return times.map(median)
@@ -300,12 +328,31 @@ const groups = {
     ratio("A read among 50,000 files under a check, against 100 under none", readChecked, read, 1.2)
   },
 
-  look() {
+  shell() {
+    const root = sources()
+    const file = "packages/package1/src/part0/file1.ts"
+    const { send, start, timed } = session(root, "shell")
+    start()
+    send(BEFORE_SCRIPT)
+    appendFileSync(join(root, file), "debugger\n")
+    expectIn(send(AFTER_SCRIPT) + send(BATCH_ENDS), file)
+    git(root, "restore", file)
+
+    const steps = [shellLine(timed(BEFORE_SCRIPT)), `echo 'work()' >>${join(root, file)}`, shellLine(timed(AFTER_SCRIPT))]
+    const call = { command: `sh ${write(join(scratch, "shell-call.sh"), steps.join("\n"))}` }
+    const forget = [`rm -rf ${env.HOME}/.local/state/inforce ${env.HOME}/.cache/inforce`, shellLine(timed({ hook_event_name: "SessionStart", source: "startup" }))]
+    const first = { ...call, prepare: `sh -e ${write(join(scratch, "shell-forget.sh"), forget.join("\n"))}` }
+    const [later, earliest, status] = time([call, first, { command: "git status", cwd: root }], 7, 10, "cpu")
+    ratio("A shell call among 5,000 files under ten `forbid` rules, against one `git status`: CPU", later, status, 2)
+    ratio("The first such call in a checkout: CPU", earliest, status, 4)
+  },
+
+  snapshot() {
     const root = checked()
     const file = join(root, "src/area1/file0.ts")
-    const { send, start, timed } = session(root, "look")
+    const { send, start, timed } = session(root, "snapshot")
     start()
-    // On a slow machine the first looks run out of time, and each goes on from the last.
+    // On a slow machine the first snapshots run out of time, and each goes on from the last.
     let calls = 0
     let said = ""
     while (!said.includes("src/area1/file0.ts") && calls < 30) {
@@ -319,9 +366,9 @@ const groups = {
     const before = timed(BEFORE_SCRIPT)
     const call = write(join(scratch, "call.sh"), [shellLine(before), `echo 'work()' >>${file}`, shellLine(timed(AFTER_SCRIPT))].join("\n"))
     const [both, status] = time([{ command: `sh ${call}` }, { command: "git status", cwd: root }], 6, 5)
-    ratio("Looking at 50,000 files, before and after a script, against one `git status`", both, status, 2.5)
-    row("Calls until the first whole look at them", calls, null, "")
-    row("A look's peak memory in MB", memory(before), null, "")
+    ratio("Snapshots of 50,000 files, before and after a script, against one `git status`", both, status, 2.5)
+    row("Calls until the first whole snapshot of them", calls, null, "")
+    row("A snapshot's peak memory in MB", memory(before), null, "")
   },
 
   verify() {
