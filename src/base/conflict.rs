@@ -1,13 +1,14 @@
-//! The markers that git leaves in a file that it could not merge.
+//! This module finds the markers that git leaves in a file that it could not merge.
 
-/// The usual length of a marker. Git makes it longer for nested conflicts, and an attribute can too.
+/// A marker usually has this length. Git makes it longer for nested conflicts, and an attribute can too.
 const MARKER: usize = 7;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Conflict {
-    /// Of the first marker.
+    /// The first marker is on this line.
     pub line: usize,
-    /// The whole text as each side has it, ours first. Just one if somebody deleted some of the markers.
+    /// Each side has its own version of the whole text, and ours comes first. There is only one version if somebody
+    /// deleted some of the markers.
     pub sides: Vec<String>,
 }
 
@@ -15,12 +16,12 @@ pub struct Conflict {
 enum Part {
     Shared,
     Ours,
-    /// What both sides started from, in the `diff3` style.
+    /// The `diff3` style also shows the text that both sides started from.
     Base,
     Theirs,
 }
 
-/// Markers that open inside a Markdown fence are an example, and no conflict.
+/// Finds a merge conflict in a text. Markers that open inside a Markdown fence are an example, and do not count.
 pub fn find(text: &str) -> Option<Conflict> {
     if !text.contains("<<<<<<<") && !text.contains(">>>>>>>") {
         return None;
@@ -56,7 +57,8 @@ pub fn find(text: &str) -> Option<Conflict> {
     Some(Conflict { line: first_marker?, sides })
 }
 
-/// The part that a line opens, if it is a marker here. Elsewhere, a row of `=` underlines a heading.
+/// Returns the part that a line opens, if it is a valid marker at this point. Outside a conflict, a row of `=`
+/// underlines a heading.
 fn part_after(line: &str, part: Part) -> Option<Part> {
     match (marker_of(line)?, part) {
         ('<', _) => Some(Part::Ours),
@@ -73,7 +75,7 @@ fn marker_of(line: &str) -> Option<char> {
     let length = line.len() - label.len();
     let fits = match mark {
         '=' => label.trim().is_empty(),
-        // A banner such as `>>>>>>> NOTE <<<<<<<` is no marker.
+        // A banner such as `>>>>>>> NOTE <<<<<<<` is not a marker.
         _ => label.starts_with(' ') && !label.trim().is_empty() && !label.trim_end().ends_with(['<', '>']),
     };
     if length >= MARKER && fits { Some(mark) } else { None }

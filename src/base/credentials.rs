@@ -2,7 +2,7 @@
 
 const MASK: &str = "***";
 
-/// A text with the credentials of each URL in it replaced by `***`.
+/// Replaces the credentials of each URL in a text with `***`.
 pub fn masked(text: &str) -> String {
     let is_border = |character: char| character.is_whitespace() || "\"'`".contains(character);
     let mut result = String::with_capacity(text.len());
@@ -14,9 +14,9 @@ pub fn masked(text: &str) -> String {
     result
 }
 
-/// One URL with its credentials replaced by `***`. Anything else comes back as it is.
+/// Replaces the credentials of one URL with `***`. Any other text is returned unchanged.
 ///
-/// Over HTTP a user name counts too, since most services take a token in its place, and so does a query.
+/// Over HTTP the user name is masked too, since most services accept a token in its place. The query is also masked.
 pub fn masked_url(url: &str) -> String {
     let (scheme, address) = url.split_at(url.find("://").map_or(0, |at| at + 3));
     let is_http = ["http://", "https://"].iter().any(|known| scheme.to_ascii_lowercase().ends_with(known));
@@ -32,14 +32,14 @@ pub fn masked_url(url: &str) -> String {
     format!("{scheme}{address}")
 }
 
-/// What stands before the `@` and the host.
+/// Returns the part of the address before the `@` and the host.
 fn user_part(address: &str, has_scheme: bool) -> Option<&str> {
     let authority = address.split('/').next().unwrap_or_default();
     if let Some((user, host)) = authority.rsplit_once('@') {
         // Without a scheme, git's form is `user@host:path`.
         return if has_scheme || host.contains(':') { Some(user) } else { None };
     }
-    // What follows the colon is no port, so it is a password that holds a slash.
+    // If the text after the colon is not a port, it is a password that contains a slash.
     let (_, port) = authority.rsplit_once(':')?;
     let is_port = port.bytes().all(|digit| digit.is_ascii_digit());
     if has_scheme && !is_port { Some(address.rsplit_once('@')?.0) } else { None }

@@ -1,11 +1,11 @@
-//! Names for texts. SHA-256 throughout, because Codex's hook trust needs it anyway.
+//! Digests identify texts. We use SHA-256 throughout, because Codex's hook trust needs it anyway.
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest as _, Sha256};
 
-/// The first 128 bits of a SHA-256.
+/// A digest holds the first 128 bits of a SHA-256 hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest(u128);
 
@@ -14,7 +14,7 @@ impl Digest {
         Self(Sha256::digest(bytes).iter().take(16).fold(0, |sum, byte| sum << 8 | u128::from(*byte)))
     }
 
-    /// The same for two texts that differ only in white space.
+    /// Returns the same digest for two texts that differ only in white space.
     pub fn of_words(text: &str) -> Self {
         Self::of(super::text::one_line(text))
     }
@@ -27,7 +27,7 @@ impl Digest {
     }
 }
 
-/// The whole hash, written `sha256:HEX`.
+/// Returns the whole hash, written as `sha256:HEX`.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().fold("sha256:".to_owned(), |hex, byte| hex + &format!("{byte:02x}"))
 }

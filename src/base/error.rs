@@ -46,14 +46,14 @@ impl Error {
         self
     }
 
-    /// `file:line`, or the file alone.
+    /// Returns `file:line`, or the file alone if the line is unknown.
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
         Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
     }
 }
 
-/// One line, for logs and for a model.
+/// Formats the error on one line, for logs and for a model.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(place) = self.place() {

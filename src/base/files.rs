@@ -1,4 +1,4 @@
-//! File access that cannot hang, run out of memory or leave half a file.
+//! These functions access files without hanging, running out of memory or leaving a file half written.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -9,19 +9,20 @@ use tempfile::NamedTempFile;
 
 use super::{Error, Result};
 
-/// The most that we read of a rule or of settings. Claude Code 2.1 stops at the same size.
+/// We read no rule or settings file larger than this. Claude Code 2.1 stops at the same size.
 pub const MAX_FILE: u64 = 4 * 1024 * 1024;
 
 const DRAFT_PREFIX: &str = ".inforce-";
 const DRAFT_SUFFIX: &str = ".tmp";
 
-/// Linux gives up on a path after as many.
+/// Linux also gives up on a path after following this many links.
 const MAX_LINKS: u8 = 40;
 
-/// Whether this platform's usual disks ignore letter case.
+/// This is true on platforms whose disks usually ignore letter case.
 pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
-/// Whether letter case is ignored in paths. `INFORCE_FOLD_CASE`, set to 1 or 0, speaks for an unusual disk.
+/// Checks whether letter case is ignored in paths. For an unusual disk, set `INFORCE_FOLD_CASE` to 1 or 0 to override
+/// the platform's default.
 pub fn folds_case() -> bool {
     static FOLDS: LazyLock<bool> = LazyLock::new(|| match std::env::var("INFORCE_FOLD_CASE").as_deref() {
         Ok("1") => true,
@@ -35,7 +36,7 @@ pub fn folds_case() -> bool {
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let irregular = || io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file");
     let file = match unblocking().read(true).open(path) {
-        // That is how Windows answers for a folder.
+        // Windows reports this error when the path is a folder.
         Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && path.is_dir() => return Err(irregular()),
         opened => opened?,
     };
@@ -57,14 +58,14 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The lines of a log of any size. None, if it is no regular file.
+/// Returns the lines of a log of any size. There are no lines if the path is not a regular file.
 pub fn lines(path: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
     let file =
         unblocking().read(true).open(path).ok().filter(|file| file.metadata().is_ok_and(|about| about.is_file()));
     file.into_iter().flat_map(|file| io::BufRead::split(io::BufReader::new(file), b'\n')).map_while(io::Result::ok)
 }
 
-/// The decoded text of a file, or `None` if there is no such file.
+/// Returns the decoded text of a file, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(read_text_checked(path)?.map(|(text, _)| text))
 }
@@ -85,7 +86,7 @@ pub fn is_absent(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-/// Options for a file that only this user may read, and whose opening never blocks.
+/// Returns options that never block on opening, and that create a file which only this user may read.
 pub fn unblocking() -> OpenOptions {
     #[cfg_attr(not(unix), allow(unused_mut))]
     let mut options = OpenOptions::new();
@@ -110,14 +111,15 @@ pub fn write_atomically(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace(&resolve(path), bytes.as_ref(), 0o666).map_err(|cause| Error::io("write the file", path, &cause))
 }
 
-/// The same, for a file in a folder that only this user may read.
+/// Replaces a file in one step. A new file or folder is readable only by this user.
 pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     create_private_folder(path.parent().unwrap_or(path))
         .and_then(|()| replace(path, bytes.as_ref(), 0o600))
         .map_err(|cause| Error::io("write the file", path, &cause))
 }
 
-/// The same, without waiting for the disk. This is for what a hook writes often, and can do without after a crash.
+/// Replaces a private file in one step, without waiting for the disk. Use it for data that a hook writes often and can
+/// afford to lose in a crash.
 pub fn replace_unsynced(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     let draft = NamedTempFile::new_in(folder);
@@ -126,7 +128,7 @@ pub fn replace_unsynced(file: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.persist(file).map(drop).map_err(|failed| failed.error)
 }
 
-/// Creates a file with all of its bytes, or not at all. False, with nothing changed, if the name is taken.
+/// Creates a file with all of its bytes, or not at all. Returns false and changes nothing if the name is taken.
 pub fn create_new(path: &Path, bytes: impl AsRef<[u8]>) -> Result<bool> {
     let failed = |cause: io::Error| Error::io("write the file", path, &cause);
     let mut draft = draft_beside(path, 0o666).map_err(failed)?;
@@ -153,7 +155,7 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     draft.persist(path).map(drop::<File>).map_err(|failed| failed.error)
 }
 
-/// An empty file in the folder of `path`, which is removed again unless it is persisted.
+/// Creates an empty temporary file in the folder of `path`. The file is removed again unless it is persisted.
 #[cfg_attr(not(unix), allow(unused_variables))]
 fn draft_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
@@ -191,15 +193,16 @@ fn fill(draft: &mut NamedTempFile, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()
 }
 
-/// Held until it is dropped, or the process ends.
+/// A lock is held until this value is dropped or the process ends.
 #[must_use]
 pub struct Lock {
     _file: File,
 }
 
-/// Waits until no other process holds the lock at `path`, an empty file in a folder of this user's.
+/// Takes the lock at `path`, waiting for any other process that holds it. The lock is an empty file in one of this
+/// user's folders.
 ///
-/// A command holds one while it reads, changes and writes a file. A hook only reads such files, and takes none.
+/// A command holds a lock while it reads, changes and writes a file. A hook only reads such files, so it takes no lock.
 pub fn lock(path: &Path) -> Result<Lock> {
     let take = || {
         let file = open_lock(path)?;
@@ -228,7 +231,8 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-/// The way from one folder to a path, with `/` between its parts. Both are absolute and tidy.
+/// Returns the relative path from `folder` to `target`, with `/` between its parts. Both arguments must be absolute and
+/// free of `.` and `..`.
 pub fn relative(folder: &Path, target: &Path) -> String {
     let shared = folder.iter().zip(target).take_while(|(a, b)| a == b).count();
     let up = folder.iter().skip(shared).map(|_| "..".into());
@@ -237,14 +241,14 @@ pub fn relative(folder: &Path, target: &Path) -> String {
     if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
 }
 
-/// Where a write to `path` would land: symlinks are followed, also to a file that is not there yet.
+/// Returns where a write to `path` would land. Symlinks are followed, even to a file that does not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     if let Ok(real) = dunce::canonicalize(path) {
         return real;
     }
     let mut links_left = MAX_LINKS;
     let followed = follow_links(PathBuf::new(), path, &mut links_left);
-    // There, the system also corrects the letter case of the part that exists.
+    // On platforms that ignore case, the system also corrects the letter case of the part that exists.
     if FOLDS_CASE
         && let Some((above, real)) =
             followed.ancestors().find_map(|above| Some((above, dunce::canonicalize(above).ok()?)))
@@ -274,7 +278,7 @@ fn follow_links(mut done: PathBuf, rest: &Path, links_left: &mut u8) -> PathBuf 
     done
 }
 
-/// The entries of a folder, by name. A folder that cannot be listed has none.
+/// Returns the entries of a folder, sorted by name. A folder that cannot be listed has none.
 pub fn entries(folder: &Path) -> Vec<(String, fs::FileType)> {
     let mut found: Vec<_> = fs::read_dir(folder)
         .into_iter()
@@ -286,7 +290,7 @@ pub fn entries(folder: &Path) -> Vec<(String, fs::FileType)> {
     found
 }
 
-/// Up to `most` files below a folder. Links to folders and `.git` are not entered.
+/// Returns up to `most` files below a folder. It does not enter `.git` or links to folders.
 pub fn below(folder: &Path, most: usize) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let mut folders = vec![folder.to_owned()];

@@ -1,7 +1,7 @@
-//! The one list of hosts. It stands here because rule files and settings name hosts too.
+//! This module holds the only list of hosts. It is in this layer because rule files and settings name hosts too.
 
-/// Gives the name of each host that runs without an account to another macro, and `$more` among them.
-/// The tests in the real hosts are made from it. A new host goes last, since JSON lists keep this order.
+/// Passes the name of each host that runs without an account to another macro, along with the names in `$more`. The
+/// tests in the real hosts are generated from this list. A new host goes last, since JSON lists keep this order.
 #[macro_export]
 macro_rules! with_measured_hosts {
     ($take:ident $(, $more:ident)*) => {
@@ -25,5 +25,5 @@ macro_rules! as_strings {
 
 pub const COUNT: usize = with_host_names!(as_strings).len();
 
-/// What `hosts:` and the `only` setting may name.
+/// The `hosts:` key and the `only` setting accept these names.
 pub const NAMES: [&str; COUNT] = with_host_names!(as_strings);

@@ -1,13 +1,13 @@
-//! Finds the links in Markdown that lead to a file beside the one that holds them.
+//! Finds the links in Markdown whose paths are relative to the file that holds them.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
-/// Where the path of each relative link, image and link definition stands, in order.
-/// A range leaves out the angle brackets around a path, and a `#fragment` or `?query` after it.
+/// Returns the range of the path in each relative link, image and link definition, in order. A range leaves out the
+/// angle brackets around a path, and a `#fragment` or `?query` after it.
 pub fn relative(text: &str) -> Vec<Range<usize>> {
-    // A hook asks this of every rule that it sends, and most rules have no link.
+    // A hook calls this for every rule that it sends, and most rules have no link.
     if !text.contains("](") && !text.contains("]:") {
         return Vec::new();
     }
@@ -17,7 +17,7 @@ pub fn relative(text: &str) -> Vec<Range<usize>> {
     paths
 }
 
-/// The offsets just after each `](` of a link, and each `]:` of a definition.
+/// Returns the offsets just after each `](` of a link and each `]:` of a definition.
 fn destination_starts(text: &str) -> Vec<usize> {
     let parser = Parser::new(text);
     let mut starts = Vec::new();

@@ -1,15 +1,15 @@
-//! What a piece of Markdown means, as a text that a formatter cannot change.
+//! This module reduces Markdown to a normal form that a formatter cannot change.
 //!
-//! Formatters choose the bullets, the marks for emphasis, the escapes, the width of table cells and
-//! where lines break. Editors change blank lines and the spaces at the end of a line. None of that counts.
-//! Exported files store digests of the result, so it must stay the same from one version to the next.
+//! Formatters choose the bullets, the marks for emphasis, the escapes, the width of table cells and where lines break.
+//! Editors change blank lines and the spaces at the end of a line. None of that affects the result. Exported files
+//! store digests of the result, so it must stay the same from one version to the next.
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 const EXTENSIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 
-/// The first character of the Chinese, Japanese and Korean blocks.
+/// The Chinese, Japanese and Korean blocks start at this character.
 const FIRST_WIDE: char = '\u{2e80}';
 
 pub fn of(markdown: &str) -> String {
@@ -29,7 +29,7 @@ pub fn of(markdown: &str) -> String {
 #[derive(Default)]
 struct Meaning {
     done: String,
-    /// The text since the last token.
+    /// The text since the last token collects here.
     text: String,
     is_in_code: bool,
 }
@@ -73,7 +73,7 @@ impl Meaning {
         self.is_in_code = matches!(tag, Tag::CodeBlock(_));
     }
 
-    /// No text holds a zero byte, so no text can pass for a token.
+    /// Adds a token between zero bytes. Text never contains a zero byte, so it cannot be mistaken for a token.
     fn token(&mut self, name: &str, detail: &str) {
         self.end_text();
         self.done.extend(["\0", name, " ", detail, "\0"]);
@@ -87,7 +87,8 @@ impl Meaning {
         }
         let mut previous: Option<&str> = None;
         for word in text.split_whitespace() {
-            // Those scripts put no space between words, so a formatter breaks their lines anywhere.
+            // Chinese, Japanese and Korean lines may be broken anywhere by a formatter, so a break there does not count
+            // as a space.
             let is_wide = |character: char| character >= FIRST_WIDE;
             if previous.is_some_and(|previous| !previous.ends_with(is_wide) && !word.starts_with(is_wide)) {
                 self.done.push(' ');
@@ -98,7 +99,7 @@ impl Meaning {
     }
 }
 
-/// The lines that hold anything, without the spaces at their ends.
+/// Removes blank lines, and the spaces at the end of each remaining line.
 pub fn without_blank_lines(text: &str) -> String {
     let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     lines.join("\n")

@@ -1,4 +1,4 @@
-//! What every other folder stands on: errors, digests, safe file access and the user's environment.
+//! Every other folder builds on this one, which provides errors, digests, safe file access and the user's environment.
 
 pub mod conflict;
 pub mod credentials;

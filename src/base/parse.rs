@@ -1,4 +1,4 @@
-//! Settings files, ours and the hosts', parsed with an error that names the line.
+//! This module parses our settings files and those of the hosts. An error names the line.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use toml_edit::Document;
 
 use super::{Error, Result, conflict, files, text};
 
-/// Plain JSON, or with `comments` also the comments and trailing commas of JSONC.
+/// Returns the options for plain JSON. With `comments`, they also allow the comments and trailing commas of JSONC.
 pub fn json_options(comments: bool) -> ParseOptions {
     ParseOptions {
         allow_comments: comments,
@@ -47,7 +47,7 @@ pub fn toml(source: &str) -> Result<Document<String>> {
     })
 }
 
-/// The remedy for a line that looks right and is not, as one pasted from a web page may.
+/// Returns advice for a line with look-alike characters, such as curly quotes pasted from a web page.
 fn look_alike(line: &str) -> Option<&'static str> {
     line.chars().find_map(|c| match c {
         '“' | '”' | '‘' | '’' => Some("replace the curly quotes on that line with straight ones"),
@@ -58,7 +58,7 @@ fn look_alike(line: &str) -> Option<&'static str> {
     })
 }
 
-/// A host's JSON or TOML settings. A file that is absent or broken sets nothing.
+/// Reads a host's JSON or TOML settings. A file that is absent or broken sets nothing.
 pub fn settings(path: &Path) -> Value {
     let Ok(Some(source)) = files::read_text(path) else { return Value::Null };
     if path.extension().is_some_and(|ending| ending == "toml") {
@@ -68,7 +68,7 @@ pub fn settings(path: &Path) -> Value {
     }
 }
 
-/// A setting that is one string or a list of them.
+/// Reads a setting that is one string or a list of strings.
 pub fn strings(value: &Value) -> Vec<String> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str).map(str::to_owned).collect()

@@ -1,8 +1,9 @@
-//! Paths for people, and for a model, to read.
+//! This module formats paths for people and models to read.
 
 use std::path::Path;
 
-/// A path as text, with `/` between its parts. On Windows, a joined path has a mix of both slashes.
+/// Returns a path as text, with `/` between its parts. On Windows, a joined path would otherwise mix both kinds of
+/// slash.
 pub fn shown(path: &Path) -> String {
     let text = path.display().to_string();
     if cfg!(windows) { text.replace('\\', "/") } else { text }

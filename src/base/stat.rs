@@ -1,4 +1,4 @@
-//! A file's size, times and inode, which change whenever the file does.
+//! This module reads a file's size, times and inode, which show whether the file has changed.
 
 use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 /// This is longer than one tick of any disk's clock that has fractions of a second.
 const FINE_TICK: Duration = Duration::from_millis(50);
-/// FAT counts in twos of seconds.
+/// FAT records times in steps of two seconds.
 const COARSE_TICK: Duration = Duration::from_secs(3);
 
 /// Times are counted from the start of Unix time.
@@ -43,7 +43,7 @@ impl Stat {
         Some(Self::of(&path.symlink_metadata().ok()?))
     }
 
-    /// Returns all of it as one number.
+    /// Hashes all the fields into one number.
     pub fn stamp(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
@@ -71,7 +71,7 @@ fn time(seconds: i64, nanoseconds: u32) -> Duration {
     Duration::new(u64::try_from(seconds).unwrap_or_default(), nanoseconds)
 }
 
-/// An open folder. Asking it about its files spares the system a walk of each file's whole path.
+/// This holds a folder open, so that the system can look up its files without walking each file's whole path.
 pub struct OpenFolder {
     #[cfg(unix)]
     handle: rustix::fd::OwnedFd,

@@ -1,4 +1,4 @@
-//! Our own small JSON files. Each carries the version of its format.
+//! This module loads and saves our own small JSON files. Each carries the version of its format.
 
 use std::path::{Path, PathBuf};
 
@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, Result, files};
 
-/// The content of one kind of file.
+/// The content of each kind of stored file implements this trait.
 pub trait Stored {
-    /// Raise it when a release could no longer read what this one writes.
+    /// Raise the version when an earlier release could not read what this one writes.
     const VERSION: u32;
 }
 
@@ -20,7 +20,7 @@ struct Versioned<T> {
     content: T,
 }
 
-/// A stored file that several commands may change at once.
+/// A slot is a stored file that several commands may change at once.
 #[derive(Debug)]
 pub struct Slot {
     pub file: PathBuf,
@@ -43,7 +43,7 @@ impl Slot {
         Ok(content)
     }
 
-    /// Writes the file whatever it held, so this also mends a damaged one.
+    /// Overwrites the file without reading it, so this also fixes a damaged one.
     pub fn replace<T: Stored + Serialize>(&self, content: &T) -> Result<()> {
         let _lock = self.lock()?;
         save(&self.file, content)
@@ -54,7 +54,7 @@ impl Slot {
     }
 }
 
-/// The default, if there is no such file.
+/// Reads a stored file. Returns the default value if there is no such file.
 pub fn load<T: Stored + DeserializeOwned + Default>(path: &Path) -> Result<T> {
     let damaged = |cause: String| Error::new(format!("the file is damaged: {cause}")).in_file(path).help("delete it");
     let bytes = match files::read(path, 1 << 28) {

@@ -1,4 +1,5 @@
-//! A temporary folder for copies of a project's files, which no other user can read and Ctrl-C does not leave behind.
+//! This module provides a temporary folder for copies of a project's files. No other user can read it, and Ctrl-C does
+//! not leave it behind.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -9,11 +10,12 @@ use tempfile::TempDir;
 
 use super::{Error, Result, files};
 
-/// While one exists, a signal to stop waits until it is removed. So hold it only for work that ends by itself.
+/// While this folder exists, SIGINT and SIGTERM are delayed until it is removed. So hold it only for work that ends by
+/// itself.
 pub struct TemporaryFolder {
-    /// With every link resolved.
+    /// Every link in this path is resolved.
     path: PathBuf,
-    // Fields are dropped in this order: the folder goes before the signal is obeyed.
+    // Fields are dropped in this order, so the folder is removed before a delayed signal takes effect.
     _folder: TempDir,
     _delay: SignalDelay,
 }
@@ -39,7 +41,7 @@ struct SignalDelay;
 struct Signals {
     delays: Mutex<usize>,
     are_obeyed_at_once: Arc<AtomicBool>,
-    /// The number of the signal that is waiting, or 0.
+    /// This holds the number of the delayed signal, or 0 if there is none.
     pending: Arc<AtomicUsize>,
 }
 

@@ -1,10 +1,10 @@
-//! Text as people save it, and text made safe to show.
+//! This module decodes text in the encodings that people save it in, and makes text safe to show.
 
 use std::borrow::Cow;
 
 use super::{Error, Result};
 
-/// Git takes a file for binary if there is a zero among this many bytes at its start.
+/// Git treats a file as binary if there is a zero byte among this many bytes at its start.
 pub const BINARY_HEAD: usize = 8000;
 
 /// A file's text, with its line ends as they were saved.
@@ -52,7 +52,7 @@ pub fn require_utf8(bytes: &[u8]) -> Result<&str> {
     Ok(valid)
 }
 
-/// The words of a text, joined by single spaces.
+/// Joins the words of a text with single spaces.
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -64,7 +64,7 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-/// At most `most` characters, the last of them an ellipsis if anything was cut.
+/// Cuts a text to at most `most` characters. The last one is an ellipsis if anything was cut.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.chars().nth(most) {
         Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
@@ -76,7 +76,7 @@ pub fn changes_direction(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Writes out each character that a terminal would act on, except line ends and tabs.
+/// Escapes each character that a terminal would act on, except line ends and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let acts = |c: char| (c.is_control() && c != '\n' && c != '\t') || changes_direction(c);
     if !text.contains(acts) {
@@ -85,18 +85,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if acts(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
 }
 
-/// Whether a line opens or closes a block of code in Markdown.
+/// Checks whether a line opens or closes a block of code in Markdown.
 pub fn is_fence(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with("```") || line.starts_with("~~~")
 }
 
-/// The line, counted from 1, that holds a byte offset.
+/// Returns the number of the line that holds a byte offset, counted from 1.
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
-/// The known word that `word` is most likely a misspelling of.
+/// Returns the known word of which `word` is most likely a misspelling.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = shorten(word, 200).to_lowercase();
     known
@@ -107,7 +107,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, candidate)| candidate)
 }
 
-/// "1 rule", "2,000 rules".
+/// Formats a number with its noun, as in "1 rule" or "2,000 rules".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
@@ -126,7 +126,7 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
-/// One word of a POSIX shell line, quoted only if it has to be.
+/// Formats one word for a POSIX shell, and quotes it only if necessary.
 pub fn shell_word(word: &str) -> String {
     let quoted = shlex::Quoter::new().allow_nul(true).quote(word);
     quoted.expect("only a NUL cannot be quoted, and that is allowed").into_owned()

@@ -1,4 +1,4 @@
-//! The user's environment as a value, so that the probe can stand a scratch one in its place.
+//! This module holds the user's environment as a value, so that the probe can substitute a scratch one.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -21,7 +21,7 @@ impl User {
         Self { variables: Some(variables) }
     }
 
-    /// A variable's value, unless it is unset or empty.
+    /// Returns a variable's value, unless it is unset or empty.
     pub fn variable(&self, name: &str) -> Option<OsString> {
         match &self.variables {
             Some(variables) => variables.get(name).cloned(),
@@ -34,7 +34,8 @@ impl User {
         self.variable(name).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
     }
 
-    /// A variable that names a folder. A relative one would depend on where a hook happens to run.
+    /// Returns the folder that a variable names. A relative path is ignored, since it would depend on where a hook
+    /// happens to run.
     pub fn folder(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(PathBuf::from).filter(|path| path.is_absolute())
     }
@@ -43,7 +44,7 @@ impl User {
         self.folder("HOME").or_else(|| self.folder("USERPROFILE"))
     }
 
-    /// The folder that `variable` names, or else `default` below the home.
+    /// Returns the folder that `variable` names, or else `default` below the home folder.
     pub fn folder_or(&self, variable: &str, default: &str) -> Option<PathBuf> {
         self.folder(variable).or_else(|| Some(self.home()?.join(default)))
     }
@@ -68,7 +69,7 @@ impl User {
         }
     }
 
-    /// A path for people to read, with `~` for the home.
+    /// Formats a path for people to read, with `~` for the home folder.
     pub fn abbreviate(&self, path: &Path) -> String {
         match self.home().filter(|home| home.parent().is_some()).and_then(|home| path.strip_prefix(home).ok()) {
             Some(rest) => format!("~/{}", paths::shown(rest)),
@@ -76,7 +77,7 @@ impl User {
         }
     }
 
-    /// Finds a program on `PATH`. Relative entries are passed over: a repository could fill them.
+    /// Finds a program on `PATH`. Relative entries are skipped, since a repository could put its own programs there.
     pub fn program(&self, name: impl AsRef<OsStr>) -> Option<PathBuf> {
         let path = self.variable("PATH")?;
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
@@ -84,7 +85,7 @@ impl User {
     }
 }
 
-/// For a command that cannot work without one of the user's folders.
+/// Turns a missing home folder into an error, for a command that cannot work without one of the user's folders.
 pub fn needed<T>(in_home: Option<T>) -> Result<T> {
     in_home.ok_or_else(|| Error::new("there is no home folder").help("set HOME to an absolute path"))
 }

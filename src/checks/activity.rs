@@ -1,4 +1,4 @@
-//! What the checks are given to evaluate, whoever produced it.
+//! An activity is the input that the checks evaluate. It has the same form whichever producer made it.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,10 @@ pub struct Activity {
     pub moment: Moment,
     /// At the end of a turn, these are the files in which a check has remembered something.
     pub changes: Vec<Change>,
-    /// This is empty where there is no call.
+    /// The call is empty at the end of a turn and in `verify`.
     pub call: Call,
-    /// Before a call, these are the earlier calls of its answer that have yet to run.
-    /// After it, they are the calls of any session that ran at the same time.
+    /// Before a call, these are the earlier calls in the same model response that have yet to run. After a call, they
+    /// are the calls of any session that ran at the same time.
     pub others: Vec<OtherCall>,
     /// This is known only after a call.
     pub ended: Option<Ended>,
@@ -33,44 +33,45 @@ pub enum Moment {
     AfterCall,
     /// The agent is about to stop.
     TurnEnd,
-    /// `verify` judges a change, whoever made it.
+    /// `verify` checks a diff, whoever made it.
     Diff,
 }
 
-/// One file that changes, or is about to.
+/// A change describes one file that has changed, or is about to.
 #[derive(Debug)]
 pub struct Change {
     pub path: RepoPath,
     pub before: Content,
     pub after: Content,
-    /// After a call, this names the content that the file had. It is `None` for a new file.
+    /// After a call, this is the id of the file's earlier content. It is `None` for a new file.
     pub id_before: Option<ObjectId>,
     /// Someone else may have made the change.
     pub is_doubtful: bool,
     /// A guard's `via` command made the change, so the agent cannot fix what it wrote.
     pub is_generated: bool,
-    /// The file changes only with a whole folder that tools fill, and this is that folder's name.
+    /// If the file changes only as part of a folder that tools fill, such as `node_modules`, this is that folder's
+    /// name.
     pub tool_folder: Option<&'static str>,
 }
 
-/// What a call's own words say that it does.
+/// This describes what a call does, as far as its arguments show.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Call {
-    /// The files and folders that it names as written.
+    /// The call's arguments say that it writes these files and folders.
     pub writes: Vec<RepoPath>,
-    /// It is a write, edit or patch tool, and so changes nothing else.
+    /// The call is to a write, edit or patch tool, and so changes nothing but `writes`.
     pub writes_only_those: bool,
     pub commands: Vec<Command>,
-    /// What a person was asked about before it ran.
+    /// A person was asked to approve these violations before the call ran.
     pub approvals: Vec<Approval>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Approval {
-    /// Both are `None` for a change of the rules or settings themselves.
+    /// `rule` and `kind` are both `None` for a change to the rules or settings themselves.
     pub rule: Option<Key>,
     pub kind: Option<ViolationKind>,
-    /// An approval of one line holds only in its file. Any other holds for all that the call names.
+    /// An approval of one line applies only in this file. Any other approval applies to every path that the call names.
     pub only_in: Option<RepoPath>,
 }
 
@@ -82,23 +83,23 @@ pub struct OtherCall {
     pub exit: Option<Exit>,
 }
 
-/// What is known of a call once it has run.
+/// This holds what we know about a call once it has run.
 #[derive(Debug, Default)]
 pub struct Ended {
     pub exit: Exit,
-    /// The shell line as the agent wrote it.
+    /// This is the shell line as the agent wrote it.
     pub line: Option<String>,
-    /// The host's name for the command, if that goes on in the background or has just ended there.
+    /// The host identifies the command by this name, if it is running in the background or has just ended there.
     pub task: Option<String>,
-    /// Every file that was written meanwhile, by anyone, also if its content is the same again.
+    /// Someone wrote these files during the call. A file is listed even if its content ended up the same.
     pub written: Vec<RepoPath>,
-    /// What git's own files were like when the call began.
+    /// Git's own files were in this state when the call began.
     pub git: GitState,
-    /// The checks that the snapshot before the call was taken for, if there was one.
+    /// The snapshot before the call covered these checks. This is `None` if there was no snapshot.
     pub watched: Option<Vec<Digest>>,
 }
 
-/// How a call came out, as far as its host says.
+/// This says how a call ended, as far as its host reports that.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Succeeded,
@@ -147,7 +148,7 @@ impl Call {
 }
 
 impl Approval {
-    /// Makes the record that a person is asked about a violation.
+    /// Records that a person is being asked to approve a violation.
     pub fn of(rule: Option<Key>, violation: &Violation) -> Self {
         let only_in = if violation.line.is_some() { violation.path.clone() } else { None };
         Self { rule, kind: violation.kind, only_in }

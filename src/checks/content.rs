@@ -1,4 +1,4 @@
-//! A file's text, and what the checks keep of it.
+//! This module reads a file's text, and defines the part of it that the checks keep.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ impl Text {
         if bytes.len() as u64 > MAX_FILE {
             return Self::Unknown;
         }
-        // As for git, a zero further down does not make a file binary.
+        // As in git, a zero byte further into a file does not make it binary.
         if !bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
             bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
         }
@@ -34,7 +34,7 @@ impl Text {
         }
         match files::read(&file, MAX_FILE) {
             Ok(bytes) => Self::of(bytes),
-            // A name that is not UTF-8 has lost a byte on its way here, so the file cannot be found by it.
+            // A name that is not UTF-8 has lost a byte in conversion, so the file cannot be found by that name.
             Err(_) if path.as_str().contains(char::REPLACEMENT_CHARACTER) => Self::Unknown,
             Err(cause) if files::is_absent(&cause) => Self::Known(String::new()),
             Err(_) => Self::Unknown,
@@ -42,17 +42,17 @@ impl Text {
     }
 }
 
-/// One version of a file, as the checks see it. [`super::Engine::scan`] makes it from a text.
+/// This is one version of a file, as the checks see it. [`super::Engine::scan`] makes it from a text.
 #[derive(Debug, Clone)]
 pub enum Content {
     /// No check reads this file, or a prediction cannot tell what it will hold.
     NotRead,
-    /// It is too large, or cannot be read.
+    /// The file is too large, or cannot be read.
     Unreadable,
     Scanned {
         /// These are the matches of all checks.
         marks: Vec<Mark>,
-        /// It is kept only if there are marks, and a snapshot never has it.
+        /// The text is kept only if there are marks. A snapshot never stores it.
         text: String,
     },
 }

@@ -1,4 +1,4 @@
-//! The checks that act in one checkout, and the one way in which an activity is run through them.
+//! The engine holds the checks that apply in one checkout. Every activity is evaluated through it.
 
 use std::any::Any;
 use std::path::Path;
@@ -18,26 +18,26 @@ use crate::repo::{RepoPath, Selection};
 use crate::rules::{Rule, Scope, copy, formats};
 use crate::stack::Stack;
 
-/// A file with more matches is not judged after a call, since its marks would swell every snapshot.
+/// A file with more matches than this is not checked after a call, since its marks would swell every snapshot.
 const MAX_MARKS: usize = 20_000;
 
 pub struct Engine<'a> {
     pub root: &'a Path,
     checks: Vec<Active<'a>>,
-    /// The libraries that are kept among the project's files.
+    /// These folders hold the libraries that are kept among the project's files.
     libraries: Vec<RepoPath>,
 }
 
 struct Active<'a> {
     rule: &'a Rule,
     check: Box<dyn Check>,
-    /// This is the rule's scope, with the subfolders in which another rule takes over. Which of those a
-    /// hook knows depends on its call, and a stored snapshot must not.
+    /// This is the rule's scope, including the subfolders in which another rule takes over. A hook knows only the
+    /// subfolders that its call has led it to, and a stored snapshot must not depend on the call.
     reach: Scope,
 }
 
 impl Active<'_> {
-    /// Names all about the check that a snapshot depends on.
+    /// Returns a digest of everything about the check that a snapshot depends on.
     fn part(&self) -> Digest {
         let globs: Vec<&str> = self.reach.globs.iter().flatten().map(|glob| glob.written.as_str()).collect();
         let settings = if self.check.watches() == Watches::Text { self.check.fields() } else { Vec::new() };
@@ -46,12 +46,12 @@ impl Active<'_> {
 }
 
 impl<'a> Engine<'a> {
-    /// `rules` are those of the stack that act here.
+    /// `rules` are the rules of the stack that apply here.
     pub fn new(stack: &'a Stack, rules: impl IntoIterator<Item = &'a Rule>) -> Self {
         Self::for_tree(stack, &stack.project.root, rules)
     }
 
-    /// The same, for a stack that was read from a copy of the project in `tree`.
+    /// Works like `new`, for a stack that was read from a copy of the project in `tree`.
     pub fn for_tree(stack: &'a Stack, tree: &Path, rules: impl IntoIterator<Item = &'a Rule>) -> Self {
         let mut checks = Vec::new();
         for rule in rules {
@@ -101,7 +101,7 @@ impl<'a> Engine<'a> {
         self.readers(path).next().is_some() && !self.is_rule_file(path)
     }
 
-    /// A rule has to be free to quote what it forbids.
+    /// Checks whether a path is a rule file. Those are not scanned, since a rule must be free to quote what it forbids.
     fn is_rule_file(&self, path: &RepoPath) -> bool {
         let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(|folder| path.is_in(folder));
         let is_exported_copy = path.is_in(&RepoPath::ROOT.join(copy::SPARE_FOLDER));
@@ -122,7 +122,7 @@ impl<'a> Engine<'a> {
         if marks.is_empty() { Content::EMPTY } else { Content::Scanned { marks, text } }
     }
 
-    /// Returns a test of whether a file was in a snapshot that was taken for these parts.
+    /// Returns a function that says whether a snapshot taken for these parts covered a file.
     pub(super) fn watched_by(&self, parts: &[Digest]) -> impl Fn(&RepoPath) -> bool + use<'_, 'a> {
         let watchers: Vec<&Active<'a>> = self.watchers().filter(|active| parts.contains(&active.part())).collect();
         move |path| watchers.iter().any(|active| active.reach.wants(path))
@@ -139,10 +139,10 @@ impl<'a> Engine<'a> {
         self.checks.iter().any(|active| active.check.names(command))
     }
 
-    /// Runs an activity through every check, and says what is to come of each violation.
+    /// Runs an activity through every check, and decides the response to each violation.
     pub fn evaluate(&self, activity: &Activity, state: &mut State<'_>) -> Vec<Finding<'a>> {
         let watched = activity.ended.as_ref().and_then(|ended| ended.watched.as_ref());
-        // A check that the call itself brought or altered has no "before" to compare with.
+        // A check that the call itself added or altered has no earlier snapshot to compare with.
         let has_a_before = |active: &&Active<'_>| watched.is_none_or(|watched| watched.contains(&active.part()));
         let mut findings: Vec<Finding<'a>> = Vec::new();
         for active in self.checks.iter().filter(has_a_before) {
@@ -154,7 +154,8 @@ impl<'a> Engine<'a> {
         findings
     }
 
-    /// Returns `None` if nothing comes of the violation, a person has agreed to it, or the session has heard of it.
+    /// Turns a violation into a finding. Returns `None` if it needs no response, a person has approved it, or the
+    /// session has already been told of it.
     pub fn finding(
         &self,
         rule: Option<&'a Rule>,
@@ -188,7 +189,7 @@ impl Selection for Engine<'_> {
 
 impl Interest for Engine<'_> {
     fn parts(&self) -> Vec<Digest> {
-        // Another release may mark the same file otherwise.
+        // Another release may produce different marks for the same file.
         let setting = Digest::of(format!("{} {:?}", env!("CARGO_PKG_VERSION"), self.libraries));
         let mut parts: Vec<Digest> = self.watchers().map(Active::part).chain([setting]).collect();
         parts.sort_unstable();

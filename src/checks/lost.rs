@@ -1,4 +1,4 @@
-//! The faults through which a check does not act, for `verify` and `status`.
+//! This module finds the faults that stop a check from working, for `verify` and `status`.
 
 use super::kinds;
 use super::violation::{Force, Violation};
@@ -6,14 +6,15 @@ use crate::rules::{Code, Fault, Rule};
 use crate::stack::Stack;
 use crate::stack::library::{self, Library};
 
-/// These errors are about a rule's text or its audience, and leave every check standing.
+/// These errors are about a rule's text or its audience, and affect no check.
 const HARMLESS: [Code; 4] = [Code::ImportOutside, Code::ImportIgnored, Code::ImportLimit, Code::UnknownHost];
 
 /// These warnings suggest that a rule's check is not what its author meant.
 const DOUBTS: [Code; 5] =
     [Code::InvalidEncoding, Code::FrontmatterUnreadable, Code::GlobMissing, Code::CommandMissing, Code::KeyRepeated];
 
-/// An error means that a check is lost, and a warning that one may be. `acting` are the rules whose checks apply.
+/// Returns the faults that affect checks. An error means that a check is lost, and a warning that one may be. `acting`
+/// are the rules whose checks apply.
 ///
 /// This compiles their expressions.
 pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>) -> Vec<Fault> {
@@ -24,7 +25,7 @@ pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>
     faults
 }
 
-/// Returns a violation for each error in the checks of a rule that is in force. A session hears of each once.
+/// Returns a violation for each error in the checks of a rule that is in force. Each is reported once in a session.
 pub fn broken_checks(stack: &Stack) -> Vec<Violation> {
     let is_in_force = |file: &str| stack.rules.iter().any(|rule| rule.origin.source == file && rule.is_enforced());
     let faults = lost_checks(stack, stack.rules.iter().filter(|rule| rule.is_enforced()));
@@ -36,7 +37,7 @@ pub fn broken_checks(stack: &Stack) -> Vec<Violation> {
     faults.into_iter().filter(|fault| fault.is_error() && is_in_force(&fault.file)).map(violation).collect()
 }
 
-/// A submodule that was never checked out is an empty folder.
+/// Reports a library whose folder is empty, as happens when a submodule was never checked out.
 fn empty_library(library: &Library) -> Option<Fault> {
     let mut entries = std::fs::read_dir(library.folder.as_ref()?).ok()?;
     if library.commit.is_some() || entries.next().is_some() {

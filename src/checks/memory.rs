@@ -1,6 +1,6 @@
-//! What the checks remember of a session, such as the forbidden lines that are still to be fixed.
+//! This module holds what the checks remember of a session, such as the forbidden lines that are still to be fixed.
 //!
-//! [`Step`] is part of the ledger's format. It holds nothing of a source line but its number and hashes.
+//! [`Step`] is part of the ledger's format. It stores only the number and hashes of a source line, never its text.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,19 +11,19 @@ use crate::base::Digest;
 use crate::repo::RepoPath;
 use crate::rules::Key;
 
-/// Something that one check has to look at again when the turn ends.
+/// A memo notes something that one check has to look at again when the turn ends.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Memo {
     pub root: PathBuf,
-    /// The context whose call it came from.
+    /// The memo came from a call in this context.
     pub context: String,
     pub rule: Key,
-    /// The key of the kind of check.
+    /// This key names the kind of check, such as `forbid`.
     pub check: String,
     pub path: RepoPath,
     /// Each kind of check has its own type for this.
     pub details: serde_json::Value,
-    /// The turn that answers for it. This is `None` if the agent may not have caused it.
+    /// This turn is responsible for the memo. It is `None` if the agent may not have caused it.
     pub turn: Option<u32>,
 }
 
@@ -32,7 +32,7 @@ pub struct Memo {
 pub enum MemoryUpdate {
     Remembered(Memo),
     Forgot(Memo),
-    /// The finding of this name has been told, and is not told again.
+    /// The finding with this digest has been reported, and is not reported again.
     Told(Digest),
 }
 
@@ -43,12 +43,12 @@ pub struct Memory {
     /// This counts the turns that left something to remember.
     pub(super) turn: u32,
     has_steps_in_this_turn: bool,
-    /// The steps that are not in the ledger yet.
+    /// These steps are not in the ledger yet.
     new_steps: Vec<MemoryUpdate>,
 }
 
 impl Memory {
-    /// Takes in a step from the ledger.
+    /// Applies a step that was read from the ledger.
     pub fn apply(&mut self, step: MemoryUpdate) {
         self.has_steps_in_this_turn = true;
         match step {

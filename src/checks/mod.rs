@@ -1,8 +1,8 @@
-//! The check engine. Nothing here knows a host or a channel.
+//! This module is the check engine. Nothing here knows a host or a channel.
 //!
-//! A producer describes what happens as an [`Activity`]: the prediction before a call, the snapshot
-//! diff after it, or git's diff in `verify`. Each kind of [`Check`] turns that into [`Violation`]s, and
-//! [`respond`] decides what comes of each. To add a kind, write one file in `kinds/`.
+//! A producer describes what happens as an [`Activity`]: the prediction before a call, the snapshot diff after it, or
+//! git's diff in `verify`. Each kind of [`Check`] turns that into [`Violation`]s, and [`respond`] decides what to do
+//! about each. To add a kind, write one file in `kinds/`.
 
 mod activity;
 mod content;

@@ -1,4 +1,4 @@
-//! The subfolders whose own rules must be watched, though no call has led a hook there.
+//! This module finds the subfolders whose own rules must be watched, even though no call has touched them.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
 use crate::rules::{Layer, Origin};
 
-/// Of one folder's rule files, at most this many are tried.
+/// We try at most this many rule files in one folder.
 const MAX_FILES: usize = 2_000;
 
 /// Returns the folders below `root` whose `.inforce/rules/` holds a check on files.
@@ -20,7 +20,8 @@ pub fn nested_folders(snapshots: &Snapshots<'_>, root: &Path, session: &str) -> 
     })
 }
 
-/// Only a hint. The stack reads the folder itself, and keeps to the bounds of its trust.
+/// Guesses whether a file holds a rule that watches files. This is only a hint, since the stack reads the folder itself
+/// and applies its own limits on trust.
 fn holds_a_watched_rule(file: &Path) -> bool {
     if file.is_symlink() {
         return true;

@@ -1,4 +1,4 @@
-//! The source lines of a Jupyter notebook's cells, which the file holds as JSON strings.
+//! This module extracts the source lines of a Jupyter notebook's cells, which the file holds as JSON strings.
 
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
@@ -10,9 +10,10 @@ pub fn is_notebook(path: &RepoPath) -> bool {
     path.name().ends_with(".ipynb")
 }
 
-/// Returns the cells' source, or `None` if the text is no notebook. Outputs and metadata are left out.
+/// Returns the cells' source, or `None` if the text is not a notebook. Outputs and metadata are left out.
 ///
-/// Jupyter saves one source line to a line of the file. Blank lines keep each at that number here.
+/// Jupyter saves each source line on its own line of the file. We insert blank lines so that each keeps that line
+/// number.
 pub fn source(json: &str) -> Option<String> {
     let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &parse::json_options(false)).ok()?;
     let cells = parsed.value.as_ref()?.as_object()?.get_array("cells")?;

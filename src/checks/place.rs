@@ -1,4 +1,4 @@
-//! Whether a command is a rule's business, by its words and by where it runs.
+//! This module decides whether a rule applies to a command, from the command's words and where it runs.
 
 use std::path::Path;
 
@@ -9,19 +9,19 @@ use crate::effects::commands::{Patterns, Wrappers};
 use crate::repo::{Project, is_linked_worktree};
 use crate::rules::Rule;
 
-/// Returns whether one of the rule's `commands` names one of these. `root` is that of the rule's checkout.
+/// Returns whether the rule's `commands` key matches any of these commands. `root` is the root of the rule's checkout.
 pub fn names_command(rule: &Rule, commands: &[Command], root: &Path) -> bool {
     if rule.commands.is_empty() || commands.is_empty() {
         return false;
     }
     let patterns = Patterns::new(&rule.commands);
-    // A rule whose check is about its files cares for the command wherever that runs.
+    // If a rule's check is about its files, the rule applies wherever the command runs.
     let is_about_files = || kinds::of(rule).iter().any(|check| check.watches() != Watches::Nothing);
     let mut named = commands.iter().filter(|command| patterns.find(command, Wrappers::Guessed).is_some());
     named.any(|command| runs_in_its_folder(rule, command, root) || is_about_files())
 }
 
-/// A subfolder's rule is about the commands that run there.
+/// Checks whether a command runs in the rule's folder. A subfolder's rule applies only to the commands that run there.
 pub fn runs_in_its_folder(rule: &Rule, command: &Command, root: &Path) -> bool {
     let folder = rule.scope.folder.under(root);
     let mut places = [command.folder.clone(), command.workplace()].into_iter();

@@ -1,7 +1,7 @@
-//! An agent may not lift a check by itself.
+//! An agent may not turn off or weaken a check by itself.
 //!
-//! A call that says it will change one goes to the person. If a script does so unannounced, the model
-//! and the person are told afterwards.
+//! If a call's arguments show that it will change a check, a person must decide. If a script changes one without
+//! warning, the model and the person are told afterwards.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +26,7 @@ pub fn before_call(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], r
     Some(Violation { advice: advice.to_owned(), ..Violation::remark(Force::Ask, cause) })
 }
 
-/// A rule with checks, as it was before a call.
+/// This records a rule with checks as it was before a call.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptRule {
     id: String,
@@ -47,7 +47,7 @@ impl KeptRule {
         Self { id: rule.id.clone(), source, path, folder, keys }
     }
 
-    /// Returns the violation, if the rule now checks less and that is not git's work.
+    /// Returns a violation if the rule checks less than it did, unless git brought in the change.
     pub fn weakened(&self, stack: &Stack, git: &GitState) -> Option<Violation> {
         let is_its = |rule: &&Rule| rule.id == self.id && rule.origin.folder == self.folder;
         let namesakes = || stack.rules.iter().filter(is_its);
@@ -92,7 +92,7 @@ fn loosening_command(effects: &Effects, guards: &[&Rule]) -> Option<String> {
     Some(format!("`inforce {}`", arguments.join(" ")))
 }
 
-/// Whether a run of inforce would change a setting, a switch or a guard.
+/// Checks whether a run of inforce would change a setting, a switch or a guard.
 fn loosens(arguments: &[String], guards: &[&Rule]) -> bool {
     let mut words = Vec::new();
     let mut arguments = arguments.iter().map(String::as_str);

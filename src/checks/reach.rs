@@ -1,4 +1,4 @@
-//! Which files and folders a rule's paths reach, so that no other folder need be entered.
+//! This module decides which files and folders a rule's paths reach, so that other folders can be skipped.
 
 use crate::repo::{RepoPath, Selection};
 use crate::rules::Scope;

@@ -1,4 +1,4 @@
-//! Decides what comes of a violation. No other code knows which moment allows which action.
+//! This module decides the response to a violation. No other code knows which moment allows which action.
 
 use std::path::Path;
 
@@ -22,18 +22,18 @@ pub enum Response {
     Diagnostic(Severity),
 }
 
-/// A violation, and what is to come of it.
+/// A finding is a violation together with the response to it.
 #[derive(Debug)]
 pub struct Finding<'a> {
     pub response: Response,
     pub violation: Violation,
-    /// This is `None` where inforce speaks for itself.
+    /// This is `None` if the finding comes from inforce itself and not from a rule.
     pub rule: Option<&'a Rule>,
-    /// The root of the checkout whose rule it is.
+    /// The rule belongs to the checkout with this root.
     pub root: &'a Path,
 }
 
-/// Returns `None` if nothing comes of it.
+/// Returns `None` if the violation needs no response at this moment.
 pub fn respond(violation: &Violation, moment: Moment) -> Option<Response> {
     if violation.standing == Standing::Fixed {
         return Some(Response::Resolve);

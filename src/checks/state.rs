@@ -1,4 +1,4 @@
-//! What a check may know and keep, beside the activity that it evaluates.
+//! This module gives a check its state: what it can read and store, besides the activity that it evaluates.
 
 use std::path::{Path, PathBuf};
 
@@ -15,27 +15,27 @@ use crate::rules::Rule;
 pub type Files<'a> = &'a dyn Fn() -> Result<&'a Snapshot, &'a Failure>;
 
 pub struct State<'a> {
-    /// The root of the checkout that is judged.
+    /// The checkout being checked has this root.
     pub root: &'a Path,
-    /// The root of the session's own checkout. A path in any other is shown in full.
+    /// The session's own checkout has this root. A path in any other checkout is shown in full.
     pub home: &'a Path,
-    /// The name of the context that is judged.
+    /// This names the context being checked.
     pub context: &'a str,
     pub is_subagent: bool,
     pub memory: &'a mut Memory,
-    /// The folder in which a check may keep what outlives a session. Each checkout has its own.
+    /// A check may keep data that outlives a session in this folder. Each checkout has its own.
     pub folder: Option<PathBuf>,
     /// This is `None` where no snapshot can be stored.
     pub files: Option<Files<'a>>,
 }
 
-/// A memo, with its details as the check's own type.
+/// This is a memo whose details have been parsed into the check's own type.
 pub struct Recalled<T> {
     pub details: T,
     pub path: RepoPath,
-    /// The turn at hand has caused it.
+    /// The current turn caused it.
     pub is_from_this_turn: bool,
-    /// The agent at hand answers for it. The main agent answers for its subagents too.
+    /// The current agent is responsible for it. The main agent is also responsible for its subagents.
     pub is_this_agents: bool,
     memo: Memo,
 }
@@ -52,12 +52,13 @@ impl<'a> State<'a> {
         text::shorten(&name, 150)
     }
 
-    /// Returns the number of the turn at hand.
+    /// Returns the number of the current turn.
     pub fn turn(&self) -> u32 {
         self.memory.turn
     }
 
-    /// `check` is the key of the kind. With `is_caused` false, no turn answers for the memo.
+    /// Stores a memo. `check` is the key of the kind of check. If `is_caused` is false, no turn is responsible for the
+    /// memo.
     pub fn remember(&mut self, rule: &Rule, check: &str, path: &RepoPath, details: &impl Serialize, is_caused: bool) {
         self.memory.record(MemoryUpdate::Remembered(Memo {
             root: self.root.to_owned(),
@@ -89,7 +90,7 @@ impl<'a> State<'a> {
         self.memory.record(MemoryUpdate::Forgot(recalled.memo.clone()));
     }
 
-    /// Moves a memo to another file. The same turn and agent still answer for it.
+    /// Moves a memo to another file. The same turn and agent stay responsible for it.
     pub fn move_memo<T: Serialize>(&mut self, recalled: &Recalled<T>, path: &RepoPath, details: &T) {
         self.forget(recalled);
         let moved = Memo { path: path.clone(), details: serde_json::json!(details), ..recalled.memo.clone() };

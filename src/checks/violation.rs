@@ -1,4 +1,4 @@
-//! One way in which a rule is broken, in the words of the check that found it.
+//! A violation is one way in which a rule is broken, as described by the check that found it.
 
 use std::ops::Range;
 
@@ -16,15 +16,15 @@ pub struct Violation {
     pub standing: Standing,
     pub path: Option<RepoPath>,
     pub line: Option<Line>,
-    /// A clause that says what is wrong. It holds no source text, since that may be a secret.
+    /// This clause says what is wrong. It holds no source text, since that may be a secret.
     pub cause: String,
-    /// The same with the matched text, for a model that has just written that text.
+    /// This version of the cause includes the matched text, for a model that has just written that text.
     pub cause_with_source: Option<String>,
-    /// What to do now. In `verify`, the start of the rule's text stands in for an empty one.
+    /// The advice says what to do next. If it is empty, `verify` shows the start of the rule's text.
     pub advice: String,
     /// Its code in `verify`. It is `None` for what only a hook can find, such as a denied command.
     pub code: Option<Code>,
-    /// A session hears only once of the violations of a rule that have the same text here.
+    /// Violations of one rule that have the same text here are reported only once in a session.
     pub once: Option<String>,
 }
 
@@ -32,16 +32,16 @@ pub struct Violation {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ViolationKind {
-    /// A change under a guard.
+    /// A guarded file is changed.
     Write,
     Forbid,
-    /// A new `inforce-allow` line.
+    /// An `inforce-allow` line is added.
     Exemption,
     Run,
     Needs,
 }
 
-/// What a check asks for. [`super::respond`] turns that into an action.
+/// The force says what a check asks for. [`super::respond`] turns that into an action.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Force {
     /// The work is wrong whoever did it, and the agent can put it right.
@@ -60,9 +60,9 @@ pub enum Force {
 pub enum Standing {
     /// This call, turn or diff has caused it.
     Caused,
-    /// It stands, but an earlier turn or someone else may have caused it.
+    /// The violation still exists, but an earlier turn or someone else may have caused it.
     Inherited,
-    /// It stood once, and is gone.
+    /// The violation existed earlier, and is gone.
     Fixed,
 }
 
@@ -73,7 +73,7 @@ pub struct Line {
     pub hash: Digest,
     /// The line itself is never stored.
     pub text: String,
-    /// The bytes of `text` that matched, unless the whole line is meant.
+    /// This range of bytes in `text` matched. It is `None` if the violation is about the whole line.
     pub matched: Option<Range<usize>>,
 }
 

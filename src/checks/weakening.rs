@@ -6,7 +6,7 @@ use crate::repo::RepoPath;
 use crate::rules::glob::Glob;
 use crate::rules::{Agents, Rule, Scope};
 
-/// Each way in which `new` checks less than `old`, as a clause whose subject is the rule.
+/// Returns each way in which `new` checks less than `old`, as a clause whose subject is the rule.
 ///
 /// `new` is `None` if the rule is gone. A rule that checked nothing cannot be weakened.
 pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
@@ -59,7 +59,8 @@ fn of_paths(old: &Rule, new: &Rule) -> Vec<String> {
     lost.iter().map(|paths| format!("no longer covers all of `{paths}`")).collect()
 }
 
-/// Tries the new scope on a shallow and a deep path that only a wildcard as wide as the old one can match.
+/// Checks whether the new scope still covers an old pattern. It tries a shallow and a deep example path, which only a
+/// wildcard as wide as the old one can match.
 fn still_covers(old: &Scope, new: &Scope, pattern: &str) -> bool {
     const ANY_NAME: &str = "§any§";
     let mut new_patterns = new.globs.iter().flatten().filter(|glob| !glob.negated).flat_map(Glob::patterns);

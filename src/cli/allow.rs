@@ -1,4 +1,4 @@
-//! `inforce allow`.
+//! This module implements `inforce allow`.
 
 use serde::Serialize;
 use serde_json::json;
@@ -38,7 +38,7 @@ struct Entry<'a> {
     kind: &'static str,
     source: &'a str,
     target: String,
-    /// Once this command has run.
+    /// This says whether the entry is allowed once this command has run.
     allowed: bool,
 }
 

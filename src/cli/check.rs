@@ -1,4 +1,4 @@
-//! `inforce check`.
+//! This module implements `inforce check`.
 
 use super::Exit;
 use super::out::{BAD, BOLD, DIM, GOOD, Out, WARN, plain, span};
@@ -26,7 +26,7 @@ pub struct Check {
     form: Form,
 }
 
-// The options that `verify` shares. A doc comment here would become both commands' help.
+// `verify` shares these options. A doc comment here would become both commands' help.
 #[derive(clap::Args)]
 pub(super) struct Form {
     /// Exit with 1 on warnings too

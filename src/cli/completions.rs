@@ -1,4 +1,4 @@
-//! `inforce completions`.
+//! This module implements `inforce completions`.
 
 use clap::CommandFactory;
 

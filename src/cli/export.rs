@@ -1,4 +1,4 @@
-//! `inforce export`.
+//! This module implements `inforce export`.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
@@ -133,7 +133,7 @@ fn row(change: &Change) -> Vec<Span> {
     vec![label, plain(&change.path), span(DIM, text::shorten(&change.rules.join(", "), 100))]
 }
 
-/// What the person should know before they commit the copies.
+/// Returns what the user should know before they commit the copies.
 fn remarks(export: &export::Export) -> Vec<String> {
     let mut remarks = Vec::new();
     for library in &export.libraries {

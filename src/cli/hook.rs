@@ -1,4 +1,4 @@
-//! `inforce hook`. It exits 0 whatever happens, and leaves any failure for `status`.
+//! This module implements `inforce hook`. It exits 0 whatever happens, and logs any failure for `status`.
 
 use std::io::{IsTerminal, Read};
 
@@ -34,7 +34,7 @@ impl Hook {
     }
 }
 
-/// The words after `hook`, if that is the command and no help is wanted.
+/// Returns the arguments after `hook`, if that is the command and help was not requested.
 pub fn words(arguments: &[String]) -> Option<&[String]> {
     let arguments = if arguments.first()? == "-C" { arguments.get(2..)? } else { arguments };
     let (command, words) = arguments.split_first()?;

@@ -1,4 +1,4 @@
-//! `inforce hosts`.
+//! This module implements `inforce hosts`.
 
 use serde_json::{Value, json};
 
@@ -28,7 +28,7 @@ fn as_json(host: &Host) -> Value {
     json!({ "host": about.name, "title": about.title, "package": package, "measured_version": version })
 }
 
-/// One measured program. `borrower` says that it only runs the entries of `host`.
+/// Describes one measured program as JSON. `borrower` says that the program only runs the hook entries of `host`.
 fn pin(host: &Host) -> Value {
     let about = host.about;
     let (package, version) = about.measured.unzip();

@@ -1,4 +1,4 @@
-//! `inforce install` and `inforce uninstall`.
+//! This module implements `inforce install` and `inforce uninstall`.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -100,19 +100,20 @@ impl Uninstall {
     }
 }
 
-/// What was done for one host, or would be.
+/// This records what was done for one host, or what a dry run would do.
 struct Done {
     changes: Vec<Change>,
     notes: Vec<String>,
-    /// Why the entries may not work, though they are in place.
+    /// This says why the hook entries may not work, even though they are in place.
     problem: Option<Error>,
 }
 
-/// The changes that a dry run has shown, each as a file and its new text.
+/// A dry run has already shown these changes. Each is a file and its new text.
 type Shown = HashSet<(PathBuf, Option<String>)>;
 
 impl Target {
-    /// Installs, or without a program uninstalls. One host's broken settings do not stop the others.
+    /// Installs the hooks, or uninstalls them if `program` is `None`. One host's broken settings do not stop the
+    /// others.
     fn run(
         &self,
         site: &Site,
@@ -162,7 +163,8 @@ impl Target {
                 host.obstacles_of_install(place).iter().for_each(|obstacle| out.warning(&obstacle.error));
             }
         }
-        // A host that loads some of these files by itself is offered fewer. The line is about the others.
+        // A host that loads some of these files by itself is offered fewer, so the line describes the host that is
+        // offered most.
         let offers = gaps.iter().max_by_key(|gap| gap.offered.len()).and_then(Gap::offers);
         let mut summary = json!({ "scope": self.scope, "dry_run": self.dry_run, "hosts": reports });
         if let Some(offers) = &offers {
@@ -191,7 +193,7 @@ impl Target {
         let is_staying = |host: &&Host| self.hosts.iter().all(|named| named.name() != host.name());
         setup.spare_shared(&hosts::ALL.into_iter().filter(is_staying).collect::<Vec<_>>());
         if self.dry_run {
-            // A real run would have changed a file that two hosts share already.
+            // If two hosts share a file, a real run would already have changed it for the first.
             setup.plan.changes.retain(|change| shown.insert((change.file.clone(), change.after.clone())));
         }
         let changes = setup.plan.changes.clone();

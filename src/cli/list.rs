@@ -1,4 +1,4 @@
-//! `inforce list`.
+//! This module implements `inforce list`.
 
 use super::Exit;
 use super::out::{BOLD, DIM, Out, PLAIN, Span, WARN, plain, span};
@@ -52,7 +52,7 @@ fn row(rule: &Listed) -> Vec<Span> {
     ]
 }
 
-/// The paths and the commands that set a rule off, or else the word for when it applies.
+/// Returns the paths and commands that trigger a rule, or else the word for when it applies.
 pub fn when(rule: &Listed) -> String {
     let mut parts = Vec::new();
     if rule.when != When::Commands {
@@ -68,7 +68,7 @@ pub fn quoted(items: &[String]) -> String {
     items.iter().map(|item| format!("`{item}`")).collect::<Vec<_>>().join(", ")
 }
 
-/// All that sets a rule apart, in one line.
+/// Returns one line with everything that is special about a rule.
 pub fn remarks(rule: &Listed) -> String {
     let mut remarks = Vec::new();
     match &rule.replaced_by {

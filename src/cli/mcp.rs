@@ -1,4 +1,4 @@
-//! `inforce mcp`.
+//! This module implements `inforce mcp`.
 
 use std::path::Path;
 

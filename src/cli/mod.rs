@@ -1,4 +1,4 @@
-//! The command line: one file for each command, and all printing.
+//! This module is the command line. It has one file for each command, and does all printing.
 
 mod allow;
 mod check;
@@ -109,13 +109,13 @@ enum Command {
     StandIn(stand_in::StandIn),
 }
 
-/// How a command that could run came out.
+/// This is the result of a command that was able to run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Fine,
-    /// Findings, or nothing found.
+    /// The command has findings, or did not find what was asked for.
     Findings,
-    /// It said why itself.
+    /// The command failed, and has already printed the reason.
     Failed,
 }
 
@@ -127,7 +127,7 @@ impl Exit {
 
 pub fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    // A hook must exit 0 on any arguments, and has no time for building the whole command line.
+    // A hook must exit 0 on any arguments, and has no time to build the full argument parser.
     if let Some(words) = hook::words(&arguments) {
         hook::run(words);
         return ExitCode::SUCCESS;
@@ -174,7 +174,7 @@ fn run(cli: Cli, out: &mut Out) -> Result<u8> {
     Ok(exit? as u8)
 }
 
-/// For a `HOST` argument, so that help and completions list the names.
+/// Returns the parser for a `HOST` argument, so that help and completions list the names.
 fn host_names() -> impl clap::builder::TypedValueParser<Value = &'static crate::hosts::Host> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
     PossibleValuesParser::new(crate::base::hosts::NAMES).try_map(|name| crate::hosts::named(&name))

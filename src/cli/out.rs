@@ -16,7 +16,7 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARN: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// A piece of a line, or a cell of a table.
+/// A span is a piece of a line, or a cell of a table.
 pub type Span = (Style, String);
 
 pub fn span(style: Style, text: impl ToString) -> Span {
@@ -27,7 +27,7 @@ pub fn plain(text: impl ToString) -> Span {
     span(PLAIN, text)
 }
 
-/// A failed write, which is a closed pipe, is a quiet end: the reader has had enough.
+/// Writes a command's output. A failed write is ignored, because it means that the reader has closed the pipe.
 pub struct Out {
     stdout: BufWriter<Stdout>,
     colours: bool,
@@ -48,7 +48,7 @@ impl Out {
         let _ = writeln!(self.stdout, "{}", painted(spans, self.colours).trim_end());
     }
 
-    /// Columns, each as wide as its widest cell of ordinary size.
+    /// Prints rows in aligned columns. Each column is as wide as its widest cell, ignoring unusually wide ones.
     pub fn table(&mut self, indent: &str, rows: &[Vec<Span>]) {
         const ORDINARY: usize = 64;
         let width = |(_, words): &Span| text::printable(words).chars().count();
@@ -84,7 +84,7 @@ impl Out {
         self.line(serde_json::to_string_pretty(value).unwrap_or_else(failure));
     }
 
-    /// A line on stderr.
+    /// Prints a line on stderr.
     pub fn aside(&mut self, spans: &[Span]) {
         self.flush();
         let _ = writeln!(anstream::stderr(), "{}", painted(spans, true));
@@ -98,7 +98,7 @@ impl Out {
         self.aside(&problem(span(WARN, "warning"), error));
     }
 
-    /// Names on stderr what could not be read. A note is for `status` only.
+    /// Prints faults on stderr. Notes are skipped, because only `status` shows them.
     pub fn faults(&mut self, faults: &[Fault]) {
         for fault in faults.iter().filter(|fault| !fault.is_note()) {
             if fault.is_error() { self.error(&fault.to_error()) } else { self.warning(&fault.to_error()) }
@@ -131,13 +131,13 @@ fn painted(spans: &[Span], colours: bool) -> String {
     spans.iter().map(paint).collect()
 }
 
-/// A time of the ledger's, in the local zone.
+/// Formats a time from the ledger in the local time zone.
 pub fn time(millis: u64, format: &str) -> String {
     let moment = jiff::Timestamp::from_millisecond(millis as i64).unwrap_or_default();
     moment.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
 }
 
-/// A unified diff of one file.
+/// Prints a unified diff of one file.
 pub fn diff(out: &mut Out, name: &str, before: &str, after: &str) {
     let diff = similar::TextDiff::from_lines(before, after).unified_diff().header(name, name).to_string();
     for line in diff.lines() {

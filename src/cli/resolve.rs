@@ -1,4 +1,4 @@
-//! `inforce resolve`.
+//! This module implements `inforce resolve`.
 
 use std::path::PathBuf;
 

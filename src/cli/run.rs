@@ -1,4 +1,4 @@
-//! `inforce run` and `inforce review`. They end with the host's own exit code.
+//! This module implements `inforce run` and `inforce review`. Both exit with the host's own exit code.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `inforce search`.
+//! This module implements `inforce search`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `inforce show`.
+//! This module implements `inforce show`.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! `inforce skills`.
+//! This module implements `inforce skills`.
 
 use serde_json::json;
 

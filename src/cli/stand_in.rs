@@ -1,4 +1,4 @@
-//! `inforce stand-in`, which the probe starts for each scripted session.
+//! This module implements `inforce stand-in`, which the probe starts for each scripted session.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `inforce status`, which is also what a bare `inforce` prints.
+//! This module implements `inforce status`, which is also what a bare `inforce` prints.
 
 use super::Exit;
 use super::out::{self, BAD, BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
@@ -7,9 +7,9 @@ use crate::query::Site;
 use crate::query::gap::Gap;
 use crate::query::status::{self, HostStatus, Problem};
 
-/// Of the project's problems, and of the files in one note.
+/// At most this many of the project's problems are listed, and this many unread files.
 const MAX_LISTED: usize = 5;
-/// Stands in a remedy for the hosts that share it.
+/// In a suggested fix, this placeholder stands for the hosts that share the fix.
 const HOSTS: &str = "\0";
 
 /// Show where inforce is installed, and any problems
@@ -61,7 +61,7 @@ impl Status {
     }
 }
 
-/// Each problem once, with its hosts.
+/// Prints each problem once, with the hosts that have it.
 fn show_problems(problems: &[Problem], out: &mut Out) {
     let (of_hosts, of_project): (Vec<_>, Vec<_>) = problems.iter().partition(|found| found.host.is_some());
     for found in of_project.iter().take(MAX_LISTED) {
@@ -87,7 +87,7 @@ fn show_problems(problems: &[Problem], out: &mut Out) {
     }
 }
 
-/// Each value once, in the order of its first mention, with the hosts that have it.
+/// Groups hosts by value. The values keep the order in which they first appear.
 fn grouped<T: PartialEq>(pairs: impl Iterator<Item = (&'static str, T)>) -> Vec<(Vec<&'static str>, T)> {
     let mut groups: Vec<(Vec<&'static str>, T)> = Vec::new();
     for (host, value) in pairs {
@@ -163,7 +163,7 @@ fn notes(hosts: &[&HostStatus]) -> Vec<String> {
     notes
 }
 
-/// "12 in claude, codex; 9 in gemini", if any host has some.
+/// Formats a count for each host, such as "12 in claude, codex; 9 in gemini". Returns `None` if all counts are zero.
 fn counts(hosts: &[&HostStatus], rules: fn(&Gap) -> &Vec<String>) -> Option<String> {
     let counts = hosts.iter().map(|host| (host.host, rules(&host.misses).len())).filter(|(_, count)| *count > 0);
     let part = |(names, count): (Vec<&str>, usize)| format!("{} in {}", text::grouped(count), names.join(", "));

@@ -1,4 +1,4 @@
-//! `inforce switch`.
+//! This module implements `inforce switch`.
 
 use serde_json::{Value, json};
 

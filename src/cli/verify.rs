@@ -1,4 +1,4 @@
-//! `inforce verify`.
+//! This module implements `inforce verify`.
 
 use std::io::IsTerminal;
 
@@ -63,7 +63,8 @@ impl Verify {
         let mut report =
             if self.all { verify::all(site, options)? } else { verify::changes(site, &compared, options)? };
 
-        // Git names the index for a hook of a real commit, which may be empty or only reword a message.
+        // Git sets `GIT_INDEX_FILE` for the hooks of a real commit. Such a commit may stage nothing, because it is
+        // empty or only rewords a message.
         let is_pre_commit_run = user.variable("PRE_COMMIT").is_some() && user.variable("GIT_INDEX_FILE").is_none();
         let is_idle = is_pre_commit_run && compared == Compared::Staged && report.changed == 0;
         if is_idle && is_ci {
@@ -123,7 +124,7 @@ impl Verify {
     }
 }
 
-/// The commits of `pre-commit run --from-ref A --to-ref B`, which stages nothing.
+/// Returns the commits of `pre-commit run --from-ref A --to-ref B`, which stages nothing.
 fn range_from_pre_commit(user: &User) -> Option<Compared> {
     let base = user.variable("PRE_COMMIT_FROM_REF")?.into_string().ok()?;
     let head = user.variable("PRE_COMMIT_TO_REF")?.into_string().ok()?;

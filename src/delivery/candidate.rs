@@ -1,4 +1,4 @@
-//! The rules that this agent gets when their moment comes, from each checkout that it works in.
+//! This module lists the rules that this agent may be sent, from each checkout that it works in.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,21 +13,21 @@ pub struct Candidate<'a> {
     pub key: Key,
     pub rule: &'a Rule,
     pub checkout: &'a Checkout<'a>,
-    /// Its place among the candidates. A later one takes precedence.
+    /// This is the rule's position among the candidates. A later one takes precedence.
     pub order: usize,
     pub is_always_on: bool,
-    /// The event's touches that it governs.
+    /// The rule governs these touches of the event.
     pub touches: Vec<&'a Touch>,
-    /// Those of them that are in the session's own checkout, where the host loads rules too.
+    /// This many of `touches` are in the session's own checkout, where the host loads rules too.
     pub touches_at_home: usize,
-    /// The call runs one of its `commands`.
+    /// The call runs one of the rule's `commands`.
     pub governs_the_command: bool,
-    /// With checks switched off, it comes after such a command.
+    /// A call that runs such a command can be held. With checks switched off, the rule arrives after the command.
     holds_commands: bool,
 }
 
 impl<'a> Candidate<'a> {
-    /// In the order of each stack, the session's own first.
+    /// Returns all candidates in the order of their stacks, starting with the session's own checkout.
     pub fn all(inputs: &Inputs<'a>) -> Vec<Self> {
         let mut all: Vec<Self> = Self::of(inputs.home, inputs).collect();
         if !inputs.others.is_empty() {
@@ -66,18 +66,19 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Whether it holds in all of its checkout, or all that the session started in.
+    /// Checks whether the rule applies to its whole checkout, or to the whole folder that the session started in.
     pub fn holds_everywhere(&self) -> bool {
         self.rule.mode == Mode::Automatic && self.rule.scope.holds_from(&self.checkout.stack.project.start)
     }
 
-    /// Whether the model has to know it before the call runs.
+    /// Checks whether the model has to know the rule before the call runs.
     pub fn comes_before_the_call(&self) -> bool {
         self.governs_the_command && self.holds_commands || self.touches.iter().any(|touch| touch.writes_new_text())
     }
 }
 
-/// A rule that another checkout shares with the session's own is one rule, and arrives once.
+/// Adds the rules of the other checkouts. A rule that is shared with the session's own checkout counts as one rule, and
+/// arrives once.
 fn add_others<'a>(all: &mut Vec<Candidate<'a>>, inputs: &Inputs<'a>) {
     let at_home = all.len();
     let by_key: HashMap<Key, usize> = all.iter().map(|candidate| candidate.key.clone()).zip(0..).collect();

@@ -1,5 +1,5 @@
-//! Lines that tell the model what it has not been sent: on-demand rules, skills, the decisions
-//! that govern paths, and rules that could not be read.
+//! This module builds the catalogue, which tells the model what it has not been sent: on-demand rules, skills, the
+//! decisions that govern paths, and rules that could not be read.
 
 use super::candidate::Candidate;
 use super::decider::Decider;
@@ -10,13 +10,13 @@ use super::switch::Switch;
 use crate::base::Error;
 use crate::rules::{Code, Fault, Key, Mode, Rule, Status, When};
 
-/// Past this many characters the lines lose their descriptions, and past twice as many they stop.
+/// Beyond this many characters, lines have no descriptions. Beyond twice as many, the list is cut off.
 const MAX_CATALOGUE: usize = 10_000;
 /// A shorter description would not tell a model when to use the skill.
 const MIN_DESCRIPTION: usize = 80;
 const MAX_FAULTS: usize = 10;
 
-/// For a context that has just opened.
+/// Adds the catalogue to a context that has just opened.
 pub fn note_at_start(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
     if !inputs.is_on(Switch::All) || !inputs.wants_always_on() {
@@ -33,7 +33,7 @@ pub fn note_at_start(decider: &mut Decider<'_>) {
     }
     let on_demand: Vec<&Rule> =
         inputs.home.stack.rules.iter().filter(|rule| is_near(rule) && is_ours_to_list(decider, rule)).collect();
-    // An exported copy may have brought a short rule's text already.
+    // An exported copy may already have delivered a short rule's text.
     let decision =
         |rule: &Rule, in_full: bool| render::decision(rule, in_full && !decider.context().knows(&rule.key()));
     decider.note_once([fit(&decisions, decision), fit(&on_demand, render::on_demand)].concat());
@@ -61,7 +61,7 @@ fn missing_descriptions(decider: &Decider<'_>) -> Vec<String> {
     fit(&skills, |skill, _| render::skill_description(skill, share))
 }
 
-/// A subfolder's on-demand rules are listed once that folder is touched.
+/// Lists a subfolder's on-demand rules once that folder is touched.
 pub fn note_nested(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
     if !inputs.is_on(Switch::Touch) {
@@ -75,7 +75,7 @@ pub fn note_nested(decider: &mut Decider<'_>) {
     decider.note_once(fit(&due, render::on_demand));
 }
 
-/// Whether a rule is on demand, and the host does not list it by itself.
+/// Checks whether a rule is on demand and the host does not list it by itself.
 fn is_ours_to_list(decider: &Decider<'_>, rule: &Rule) -> bool {
     let inputs = decider.inputs;
     let is_on_demand = rule.mode == Mode::OnDemand && rule.is_active() && rule.importers.is_empty();
@@ -91,7 +91,7 @@ fn is_ours_to_list(decider: &Decider<'_>, rule: &Rule) -> bool {
     !decider.is_withheld(rule)
 }
 
-/// The model can pass these on to the person, who may never look at a terminal.
+/// Tells the model which rules could not be loaded. It can pass that on to the user, who may never look at a terminal.
 pub fn note_faults(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
     let losses: Vec<Loss> = inputs.checkouts().flat_map(losses_in).take(MAX_FAULTS).collect();
@@ -107,10 +107,10 @@ pub fn note_faults(decider: &mut Decider<'_>) {
     }
 }
 
-/// Why some rules are not in force as their authors meant.
+/// A `Loss` explains why some rules are not in force as their authors intended.
 struct Loss {
     error: Error,
-    /// An older copy of them is in force.
+    /// An older copy of the rules is in force.
     are_out_of_date: bool,
 }
 
@@ -144,7 +144,7 @@ fn loses_rules(fault: &Fault) -> bool {
     fault.is_error() && is_of_that_kind
 }
 
-/// A line for each rule, in as much detail as there is room for.
+/// Returns a line for each rule, in as much detail as there is room for.
 pub fn fit(rules: &[&Rule], line_for: impl Fn(&Rule, bool) -> String) -> Vec<String> {
     let mut size = 0;
     let mut lines = Vec::new();
@@ -160,12 +160,12 @@ pub fn fit(rules: &[&Rule], line_for: impl Fn(&Rule, bool) -> String) -> Vec<Str
     lines
 }
 
-/// Stands for the catalogue among the rules that the model has not seen yet.
+/// Returns the key that stands for the catalogue among the rules that the model has not seen yet.
 pub fn catalogue_key() -> Key {
     Key::new("catalogue", Some("notes"))
 }
 
-/// Whether the model has read a line of the catalogue with this rule's current scope and all of its text.
+/// Checks whether the model has read a catalogue line with this rule's current scope and all of its text.
 pub fn has_been_read(decider: &Decider<'_>, candidate: &Candidate<'_>) -> bool {
     let context = decider.context();
     if candidate.checkout.relation != Relation::Home || !render::is_quoted_in_full(candidate.rule) {

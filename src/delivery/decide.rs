@@ -1,4 +1,4 @@
-//! One event, from what is known to what we answer.
+//! This module decides how to reply to one event.
 
 use super::candidate::Candidate;
 use super::decider::{Decider, Decision};
@@ -53,8 +53,8 @@ fn reply(decider: &mut Decider<'_>) -> Reply {
     {
         return Reply::Deny { reason: stop::refuse(decider, verdict), rules: String::new() };
     }
-    // A second registration sees the call that the first has held. Hosts show only one denial,
-    // and that must be the one with the rules.
+    // If the hook is registered twice, the second entry sees the call that the first has held. Hosts show only one
+    // denial, and that must be the one with the rules.
     if hold::was_just_held(decider) {
         return Reply::Silent;
     }

@@ -1,4 +1,4 @@
-//! The state of the work on one event. Each step changes the context by a record, and by nothing else.
+//! This module holds the state of the decision on one event. A step changes the context only by adding a record.
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -20,13 +20,13 @@ use crate::rules::sections::{Block, Outline};
 #[derive(Debug, Default)]
 pub struct Decision {
     pub reply: Reply,
-    /// A line for the person.
+    /// This line is shown to the user.
     pub notice: Option<String>,
     pub records: Vec<Record>,
     pub facts: Vec<Fact>,
-    /// The texts that the records name.
+    /// The records refer to these texts.
     pub texts: Vec<String>,
-    /// With the records applied.
+    /// This is the context after the records have been applied.
     pub context: Context,
 }
 
@@ -35,7 +35,7 @@ pub struct Decider<'a> {
     pub candidates: &'a [Candidate<'a>],
     pub out: Decision,
     ranking: Ranking<'a>,
-    /// From the words of each block to the rules that hold it. Built at the first edit.
+    /// This maps the words of each block to the rules that contain it. It is built when the first edit is found.
     holders: OnceCell<HashMap<Digest, Vec<&'a Candidate<'a>>>>,
 }
 
@@ -55,13 +55,14 @@ impl<'a> Decider<'a> {
         self.out.records.push(record);
     }
 
-    /// An entry with its sections not yet listed.
+    /// Returns an entry for a rule, with its sections not yet listed.
     pub fn entry(&self, candidate: &Candidate<'_>, by: By, moment: Moment) -> Entry {
         let entry = Entry::new(candidate.rule, by, moment);
         Entry { key: candidate.key.clone(), checkout: candidate.checkout.as_other(), ..entry }
     }
 
-    /// The entry for a rule that is there in this wording. The text is stored, to compare an edit with.
+    /// Returns the entry for a rule that the context has in this wording. The text is stored, so that a later edit can
+    /// be compared with it.
     pub fn arrived(&mut self, candidate: &Candidate<'_>, text: &str, by: By, moment: Moment) -> Entry {
         self.out.texts.push(text.to_owned());
         Entry { wording: Digest::of(text), sections: sections_of(text), ..self.entry(candidate, by, moment) }
@@ -87,7 +88,7 @@ impl<'a> Decider<'a> {
         candidate.checkout.relation == Relation::Home && sources.any(|rule| self.inputs.native.loads_on_read(rule))
     }
 
-    /// Notes the lines that the context does not have yet.
+    /// Adds these lines to the context's notes, except for those that it already has.
     pub fn note_once(&mut self, mut lines: Vec<String>) {
         if lines.is_empty() {
             return;
@@ -103,7 +104,7 @@ impl<'a> Decider<'a> {
         why_withheld(self.inputs.native, rule, self.context().agent.as_deref()).is_some()
     }
 
-    /// The rules in force that hold a block of the same words.
+    /// Returns the rules in force that contain a block with the same words.
     pub fn holders_of(&self, block: &Block<'_>) -> &[&'a Candidate<'a>] {
         let holders = self.holders.get_or_init(|| {
             let mut holders: HashMap<Digest, Vec<_>> = HashMap::new();
@@ -117,7 +118,7 @@ impl<'a> Decider<'a> {
         holders.get(&Digest::of_words(block.text)).map_or(&[], Vec::as_slice)
     }
 
-    /// The rules of which something has yet to be sent. The borrowed ones come first, since a later rule wins.
+    /// Returns the rules that have pending text. Borrowed rules come first, because a later rule wins.
     pub fn pending(&self) -> Vec<(&'a Rule, &Entry)> {
         let context = self.context();
         let pending = self.candidates.iter().filter(|candidate| context.has_pending(&candidate.key));

@@ -1,4 +1,4 @@
-//! All that one decision rests on.
+//! This module collects everything that one decision depends on.
 
 use std::collections::BTreeSet;
 
@@ -22,29 +22,29 @@ pub struct Inputs<'a> {
     pub host: &'a str,
     pub capabilities: Capabilities,
     pub native: &'a dyn Native,
-    /// Its stack has the session layer.
+    /// This is the session's own checkout. Its stack includes the session layer.
     pub home: &'a Checkout<'a>,
-    /// The other checkouts that the call touches, or of which the context holds rules.
+    /// These are the other checkouts that the call touches, or whose rules are in the context.
     pub others: &'a [Checkout<'a>],
     pub event: &'a Event,
     pub findings: &'a [Finding<'a>],
-    /// As it was before this event.
+    /// This is the session's state before the event.
     pub session: &'a Session,
     pub context_name: &'a str,
-    /// The main agent's context, when a subagent's is opened.
+    /// This is the main agent's context. It is set when a subagent's context is opened.
     pub parent: Option<&'a Context>,
     pub given: Option<&'a Given>,
-    /// Paths whose rules are owed from the start, with no budget: those of a change under review.
+    /// These are the paths of a change under review. Their rules are sent from the start, with no budget.
     pub in_view: &'a [RepoPath],
     pub off: &'a BTreeSet<Switch>,
     /// Looks up a wording that the ledger names.
     pub wordings: &'a dyn Fn(Digest) -> Option<String>,
-    /// False if the ledger cannot be written. A hold would then repeat for ever.
+    /// This is false if the ledger cannot be written. A hold would then repeat for ever.
     pub remembers: bool,
 }
 
 impl<'a> Inputs<'a> {
-    /// The session's own first.
+    /// Returns all checkouts, starting with the session's own.
     pub fn checkouts(&self) -> impl Iterator<Item = &'a Checkout<'a>> + use<'a> {
         std::iter::once(self.home).chain(self.others)
     }
@@ -61,13 +61,13 @@ impl<'a> Inputs<'a> {
         rule.is_for_host(self.host) && rule.is_for_agent(self.is_subagent())
     }
 
-    /// Whether always-on rules are switched on for this agent.
+    /// Checks whether always-on rules are switched on for this agent.
     pub fn wants_always_on(&self) -> bool {
         self.is_on(if self.is_subagent() { Switch::Subagent } else { Switch::Start })
     }
 }
 
-/// The rules of one checkout, and what the event does there.
+/// A `Checkout` holds the rules of one checkout, and what the event does there.
 pub struct Checkout<'a> {
     pub stack: &'a Stack,
     pub relation: Relation,
@@ -75,14 +75,14 @@ pub struct Checkout<'a> {
     pub commands: &'a [Command],
 }
 
-/// What a checkout is to the session.
+/// This says how a checkout relates to the session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
-    /// The one that it works in.
+    /// The session works in this checkout.
     Home,
-    /// Another checkout of the same repository.
+    /// The checkout is another worktree of the same repository.
     Worktree,
-    /// Another repository.
+    /// The checkout belongs to another repository.
     Foreign,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Checkout<'a> {
         Self { stack, relation: Relation::Home, touches, commands: &[] }
     }
 
-    /// `None` for the session's own.
+    /// Returns `None` for the session's own checkout.
     pub fn as_other(&self) -> Option<OtherCheckout> {
         if self.relation == Relation::Home {
             return None;
@@ -99,7 +99,8 @@ impl<'a> Checkout<'a> {
         Some(OtherCheckout { root: self.stack.project.root.clone(), is_foreign: self.relation == Relation::Foreign })
     }
 
-    /// Two checkouts may each have a rule of one key.
+    /// Returns a key for the rule that is unique across checkouts, since two checkouts may each have a rule with the
+    /// same key.
     pub fn key_of(&self, rule: &Rule) -> Key {
         let key = rule.key();
         if self.relation == Relation::Home {

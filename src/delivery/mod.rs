@@ -1,8 +1,8 @@
-//! Decides what to say to a context: which rules it is owed, and whether a call has to wait for them.
+//! This module decides what to send to a context: which rules it lacks, and whether a call has to wait for them.
 //!
-//! The stack, the ledger's state, the event, its touches and its findings come in as values. A reply
-//! and new records go out. Nothing here opens a file, though two callbacks in [`Inputs`] do: the
-//! model of the host, and the lookup of an old wording. Every host shares this logic.
+//! The stack, the ledger's state, the event, its touches and its findings come in as values. A reply and new records go
+//! out. Nothing here opens a file, though two callbacks in [`Inputs`] do: the model of the host, and the lookup of an
+//! old wording. Every host shares this logic.
 
 mod candidate;
 mod catalogue;

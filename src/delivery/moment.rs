@@ -1,4 +1,4 @@
-//! Why a context begins, and the moments at which a rule arrives. Part of the ledger's format.
+//! These types say why a context begins and when a rule arrives. They are part of the ledger's format.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// From the `source` of a start event, which the hosts spell alike.
+    /// Parses the `source` of a start event, which the hosts spell alike.
     pub fn of_source(source: Option<&str>) -> Self {
         match source {
             Some("resume") => Self::Resume,
@@ -33,7 +33,7 @@ pub enum Moment {
     Edit,
     Subagent,
     Compaction,
-    /// Before a command that the rule names. The probe has no such step, so it is not in [`Self::ALL`].
+    /// The rule arrives before a command that it names. The probe has no such step, so this is not in [`Self::ALL`].
     Command,
 }
 

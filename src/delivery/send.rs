@@ -1,4 +1,4 @@
-//! Pays what is owed through a channel, and writes the receipt.
+//! This module sends pending text through a channel, and writes the receipt.
 
 use super::catalogue;
 use super::decider::Decider;
@@ -8,10 +8,10 @@ use super::state::record::{Act, Receipt, Record};
 use crate::base::{Digest, text};
 use crate::rules::Key;
 
-/// The paths that a receipt names, of a call that was stopped.
+/// A receipt lists at most this many paths of a call that was stopped.
 const MAX_PATHS: usize = 20;
 
-/// Sends what is owed, as far as it fits. Empty if nothing is.
+/// Sends as much of the pending text as fits. The result is empty if nothing is pending.
 pub fn deliver(decider: &mut Decider<'_>, channel: Channel) -> String {
     let draft = draft(decider, channel, "");
     if !draft.text.is_empty() {
@@ -21,7 +21,7 @@ pub fn deliver(decider: &mut Decider<'_>, channel: Channel) -> String {
     draft.text
 }
 
-/// What is owed, as far as it fits beside `lead`.
+/// Drafts as much of the pending text as fits beside `lead`.
 pub fn draft(decider: &Decider<'_>, channel: Channel, lead: &str) -> Draft {
     let context = decider.context();
     // Where there is a request channel, the notes go through that.
@@ -31,7 +31,7 @@ pub fn draft(decider: &Decider<'_>, channel: Channel, lead: &str) -> Draft {
     Draft { text: Reply::joined(&alerts, &draft.text), alerts: count, ..draft }
 }
 
-/// The waiting alerts that fit beside `lead`, and how many those are.
+/// Returns the waiting alerts that fit beside `lead`, and their number.
 pub fn alerts(decider: &Decider<'_>, channel: Channel, lead: &str) -> (String, usize) {
     let mut text = String::new();
     let mut count = 0;
@@ -40,7 +40,8 @@ pub fn alerts(decider: &Decider<'_>, channel: Channel, lead: &str) -> (String, u
         if channel.measure(&Reply::joined(lead, &longer)) <= channel.room() {
             text = longer;
         } else if count == 0 && channel.room() > 0 {
-            // Its findings come first, so only the end of a rule's text is lost. No character takes more than four.
+            // An alert lists its findings first, so only the end of a rule's text is lost. No character takes more than
+            // four units of room.
             text = text::shorten(alert, channel.room().saturating_sub(lead.len()) / 4);
         } else {
             break;
@@ -67,7 +68,7 @@ pub fn record_sent(decider: &mut Decider<'_>, draft: &Draft, receipt: Receipt) {
     mark_unseen(decider, keys);
 }
 
-/// Text that comes with a call is not seen until the model answers again.
+/// Marks rules as unseen. The model does not see text that comes with a call until it answers again.
 pub fn mark_unseen(decider: &mut Decider<'_>, keys: Vec<Key>) {
     let event = decider.inputs.event;
     if keys.is_empty() || event.call().is_none() {
@@ -80,7 +81,7 @@ pub fn mark_unseen(decider: &mut Decider<'_>, keys: Vec<Key>) {
     }
 }
 
-/// A receipt for a reply of this text, with its rules not yet listed. The text is stored.
+/// Stores a reply's text and returns a receipt for it, with its rules not yet listed.
 pub fn receipt(decider: &mut Decider<'_>, act: Act, text: &str) -> Receipt {
     let stopped = decider.inputs.checkouts().flat_map(|checkout| checkout.touches).filter(|touch| match act {
         Act::Delivery | Act::Standing | Act::GoOn => false,

@@ -1,4 +1,4 @@
-//! The parts of inforce that a user can switch off.
+//! This module lists the parts of inforce that a user can switch off.
 
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 //!
 //! Lists of names are written as one string with spaces between them, such as `"-n --dry-run"`.
 
-/// A longer cluster such as `-abc…` is no list of options.
+/// We read at most this many letters of a cluster such as `-abc`. A longer one is not a list of options.
 const MAX_CLUSTER: usize = 20;
 
 pub fn is_among(word: &str, names: &str) -> bool {
@@ -15,13 +15,13 @@ pub fn program_name(program: &str) -> &str {
     name.strip_suffix(".exe").unwrap_or(name)
 }
 
-/// Whether a word has the form `NAME=value`.
+/// Checks whether a word has the form `NAME=value`.
 pub fn is_assignment(word: &str) -> bool {
     let Some((name, _)) = word.split_once('=') else { return false };
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// What follows the leading options and assignments. `valued` lists the options that take a value.
+/// Returns the words after the leading options and assignments. `valued` lists the options that take a value.
 pub fn after_options<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
     while let [word, rest @ ..] = words
         && (word.starts_with('-') || is_assignment(word))
@@ -35,7 +35,7 @@ pub fn after_options<'a>(mut words: &'a [String], valued: &str) -> &'a [String] 
 }
 
 pub struct Arguments<'a> {
-    /// Each with its value, which is empty if it has none. `-ab` is `-a` and `-b`.
+    /// Each option is paired with its value, which is empty if it has none. `-ab` is split into `-a` and `-b`.
     pub options: Vec<(String, &'a str)>,
     pub operands: Vec<&'a str>,
 }
@@ -82,7 +82,7 @@ impl<'a> Arguments<'a> {
         self.value(names).is_some()
     }
 
-    /// The value of the first of these options that was given.
+    /// Returns the value of the first of these options that was given.
     pub fn value(&self, names: &str) -> Option<&'a str> {
         self.values(names).next()
     }
@@ -91,7 +91,8 @@ impl<'a> Arguments<'a> {
         self.options.iter().filter(move |(name, _)| is_among(name, names)).map(|(_, value)| *value)
     }
 
-    /// The operands, less the script or pattern that comes first unless one of `script_options` gave it.
+    /// Returns the operands without the leading script or pattern. If one of `script_options` gave the script, all
+    /// operands are returned.
     pub fn after_script(&self, script_options: &str) -> Vec<&'a str> {
         let scripts = if self.has(script_options) { 0 } else { 1 };
         self.operands.iter().copied().filter(|operand| !operand.is_empty()).skip(scripts).collect()

@@ -1,7 +1,7 @@
-//! What a call reads, writes and runs. Nothing here knows a rule or a host.
+//! This module works out what a call reads, writes and runs. Nothing here knows a rule or a host.
 //!
-//! A call's text is first read into [`Use`]s, by `shell` and `patch`. Then `trace` looks those up on
-//! the disk and makes [`Touch`]es of them. `predict` does both.
+//! First, `shell` and `patch` read a call's text into [`Use`]s. Then `trace` looks those up on the disk and turns them
+//! into [`Touch`]es. `predict` does both steps.
 
 pub mod arguments;
 pub mod call;

@@ -1,4 +1,4 @@
-//! The files that a command's output showed to the model.
+//! This module finds the files that a command's output showed to the model.
 
 use std::collections::HashSet;
 
@@ -7,11 +7,11 @@ use super::patch;
 use super::touch::{Evidence, Tool, Touch};
 use crate::repo::{Project, RepoPath};
 
-/// Bounds the bytes of output that we read. Hosts show a model far less.
+/// We read at most this many bytes of output. Hosts show a model far less.
 const MAX_OUTPUT: usize = 1 << 20;
 const MAX_FILES: usize = 200;
 
-/// The files whose changes `git diff`, `git show` or `git log -p` printed.
+/// Returns the files whose changes `git diff`, `git show` or `git log -p` printed.
 pub fn shown_in_output(commands: &[Command], output: &str, project: &Project) -> Vec<Touch> {
     let runs_here =
         |command: &Command| command.folder.as_ref().is_some_and(|folder| Project::find(folder).root == project.root);

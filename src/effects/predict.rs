@@ -1,4 +1,4 @@
-//! What a call will do, from its arguments.
+//! This module predicts from a call's arguments what it will do.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use super::{patch, powershell, shell};
 use crate::base::{Error, User};
 use crate::repo::Project;
 
-/// What a call will do in `project`, and an error if it passed a limit.
+/// Returns what a call will do in `project`, along with an error if it exceeded a limit.
 ///
 /// `cwd` need not be in `project`, so one call can be predicted for each checkout that it touches.
 pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effects, Option<Error>) {
@@ -40,7 +40,7 @@ pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effe
         Call::Unknown { reads, writes, edits } => {
             uses.extend(reads.iter().map(at).map(Use::Named));
             uses.extend(writes.iter().flat_map(|path| edited(&at(path), edits, Use::Rewrite)));
-            // As for a shell, no host loads a rule for it.
+            // We treat an unknown tool like a shell, since no host loads a rule for either.
             Tool::Shell
         }
         Call::Shell { command, folder, .. } => {
@@ -87,7 +87,7 @@ fn of_shell_line(parsed: shell::Parsed, project: &Project) -> (Effects, Option<E
     }
 
     let (effects, mut error) = tracer.finish();
-    // A line for another shell, such as PowerShell, is no failure of ours.
+    // A line for another shell, such as PowerShell, is not worth an error.
     if let Some(cause) = parsed.skimmed
         && cause != shell::NOT_POSIX
     {

@@ -1,7 +1,7 @@
-//! The paths that a person names in a prompt.
+//! This module finds the paths that a person names in a prompt.
 //!
-//! A word that is wrongly taken for a path brings rules that nobody needs, and one that is missed only
-//! brings them later. So a word must exist, or look clearly like a file.
+//! Mistaking a word for a path sends rules that nobody needs, while missing a path only delays its rules. So a word
+//! must name something that exists, or clearly look like a file.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use crate::repo::Project;
 
 /// Of a longer prompt we read this many bytes at each end. People write before or after what they paste.
 const END: usize = 16 * 1024;
-/// Bounds the words that we look up on the disk.
+/// We look up at most this many words on the disk.
 const MAX_LOOKUPS: usize = 500;
-/// A pasted log names many files that the task is not about.
+/// We take at most this many paths from plain words, since a pasted log names many files that the task is not about.
 const MAX_PLAIN: usize = 20;
 const MAX_PATH: usize = 512;
 /// A name with one of these endings is a file even without a folder. `.js` is not here, because of Node.js.
@@ -40,7 +40,7 @@ pub fn in_prompt(prompt: &str, attached: &[String], cwd: &Path, project: &Projec
     finder.touches
 }
 
-/// The prompt, or its two ends without a word that is cut.
+/// Returns the whole prompt, or the two ends of a long one. A word that the cut would split is left out.
 fn ends(prompt: &str) -> Vec<&str> {
     if prompt.len() <= 2 * END {
         return vec![prompt];
@@ -53,9 +53,9 @@ fn ends(prompt: &str) -> Vec<&str> {
 
 struct Word<'a> {
     text: &'a str,
-    /// It follows an `@` that starts a word. Hosts take no other for a mention.
+    /// The word follows an `@` that comes after white space or at the start. Hosts treat nothing else as a mention.
     is_mention: bool,
-    /// It stands alone in quotes or backticks.
+    /// The word stands alone in quotes or backticks.
     is_quoted: bool,
 }
 
@@ -70,7 +70,8 @@ fn words(text: &str) -> Vec<Word<'_>> {
             }
         }
         for chunk in line.split_whitespace() {
-            // To a host, a mention runs to the next white space, less punctuation: `@a.ts,b.ts` is one name.
+            // To a host, a mention runs to the next white space, without its trailing punctuation. So `@a.ts,b.ts` is
+            // one name.
             let whole = chunk.trim_end_matches(|c: char| c.is_ascii_punctuation());
             let is_mention = whole.starts_with('@') && !whole.contains(ends_a_word) && !whole.contains(['\'', ']']);
             // `](` is the middle of a Markdown link.
@@ -135,7 +136,7 @@ impl<'a> Finder<'a> {
     fn plain(&mut self, word: &Word<'a>) {
         let text = word.text;
         let has_path_shape = text.contains(['/', '\\', '.']) || word.is_quoted;
-        // `Makefile` and `Dockerfile`, but not `docs` or `test`.
+        // Names such as `Makefile` and `Dockerfile` count, but `docs` and `test` do not.
         let is_known_name = text.ends_with("file") && text.starts_with(char::is_uppercase);
         if !(has_path_shape || is_known_name) || !self.may_look_up(text, false) {
             return;
@@ -157,7 +158,7 @@ impl<'a> Finder<'a> {
         [self.cwd, &self.project.root].into_iter().map(|base| self.user.expand(text, base)).find(|path| path.exists())
     }
 
-    /// The file or folder that a word would name, if it is clearly a path.
+    /// Returns the file or folder that a word would name, if it is clearly a path.
     fn new_path(&self, word: &Word<'_>) -> Option<PathBuf> {
         let text = word.text;
         let is_in_a_name = |c: char| c.is_alphanumeric() || "/._-+~$[]()".contains(c);
@@ -167,7 +168,7 @@ impl<'a> Finder<'a> {
         let Some((first, below)) = text.split_once('/') else {
             let ending = ending(text)?;
             let is_file = is_among(ending, ENDINGS) || ending == "js" && word.is_quoted;
-            // It is short for a file that the prompt has named in full.
+            // The word may be short for a file that the prompt has named in full.
             let is_known = self.touches.iter().any(|touch| touch.path.name().ends_with(text));
             return if is_file && !is_known { Some(self.cwd.join(text)) } else { None };
         };
@@ -177,7 +178,7 @@ impl<'a> Finder<'a> {
             let is_path = is_file || text.ends_with('/') || word.is_quoted;
             return if is_path { Some(folder.join(below)) } else { None };
         }
-        // Not `example.com/a.html`, or `React/Next.js`.
+        // This rules out words such as `example.com/a.html` and `React/Next.js`.
         let is_folder_name = !first.trim_start_matches('.').contains('.') && !first.starts_with(char::is_uppercase);
         if is_file && is_folder_name { Some(self.cwd.join(text)) } else { None }
     }
@@ -193,7 +194,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// What follows the last dot of a file's name, if it is short and in lower case.
+/// Returns what follows the last dot of a file's name, if it is short and in lower case.
 fn ending(path: &str) -> Option<&str> {
     let (stem, ending) = path.rsplit_once('.')?;
     let is_ending = ending.len() <= 10

@@ -1,4 +1,4 @@
-//! The paths that a tool call is about.
+//! This module describes the paths that a tool call reads or writes.
 
 use std::path::PathBuf;
 
@@ -12,22 +12,22 @@ pub enum Tool {
     Search,
     Write,
     Shell,
-    /// A shell line that only prints one file.
+    /// The path is in a shell line that only prints files.
     ShellPrint,
-    /// `@path` in the main agent's prompt.
+    /// The path is an `@path` in the main agent's prompt.
     Mention,
-    /// A file attached to a prompt.
+    /// The file is attached to a prompt.
     Attachment,
-    /// A path in a prompt's plain words.
+    /// The path appears among a prompt's plain words.
     Prompt,
 }
 
-/// How we know of a touch.
+/// The evidence says how we know about a touch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Evidence {
-    /// From the call's arguments. The call may yet fail, or be stopped.
+    /// The call's arguments show the touch. The call may still fail, or be stopped.
     Predicted,
-    /// From the files, or from the host's report, after the call.
+    /// The files or the host's report showed the touch after the call.
     Observed,
 }
 
@@ -44,7 +44,7 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// A read of something that is there, for working out what a session would get.
+    /// Makes a read of something that exists, for working out what a session would get.
     pub fn read(path: RepoPath, is_folder: bool) -> Self {
         Self {
             path,
@@ -57,45 +57,45 @@ impl Touch {
         }
     }
 
-    /// A file that a call is seen to have changed.
+    /// Makes a touch for a file that a call was seen to change.
     pub fn observed(path: RepoPath) -> Self {
         Self { tool: Tool::Shell, writes: true, evidence: Evidence::Observed, ..Self::read(path, false) }
     }
 
-    /// Whether the model has yet to make a write that rules could change.
+    /// Checks whether the model has yet to make a write that rules could change.
     pub fn writes_new_text(&self) -> bool {
         self.writes && !self.is_formatting && self.evidence == Evidence::Predicted
     }
 
-    /// The folder whose chain holds this path's rules.
+    /// Returns the folder at and above which this path's rules are found.
     pub fn folder(&self) -> RepoPath {
         if self.is_folder { self.path.clone() } else { self.path.parent() }
     }
 }
 
-/// All that a call is about, with links resolved.
+/// The effects are everything that a call reads, writes and runs, with links resolved.
 #[derive(Debug, Clone, Default)]
 pub struct Effects {
     pub touches: Vec<Touch>,
-    /// The project's files in the folders that it moves, copies or removes. Only guards look at these.
+    /// These files of the project are in the folders that the call moves, copies or removes. Only guards look at them.
     pub contents: Vec<RepoPath>,
-    /// Everything that it changes, outside the project too.
+    /// This lists everything that the call changes, outside the project too.
     pub changed: Vec<PathBuf>,
-    /// The arguments of each run of inforce itself.
+    /// This holds the arguments of each run of inforce itself.
     pub own_commands: Vec<Vec<String>>,
-    /// The paths that it touches in no part of this checkout.
+    /// The call touches these paths outside this checkout.
     pub elsewhere: Vec<Elsewhere>,
-    /// The new text of the files that it writes, in order, where that can be known.
+    /// This holds the new text of the files that the call writes, in order, where that can be known.
     pub edits: Vec<(RepoPath, Edit)>,
-    /// The commands of a shell line, in the order in which they start.
+    /// A shell line runs these commands, in the order in which they start.
     pub commands: Vec<Command>,
-    /// False only if it is certain to change no file.
+    /// This is false only if the call is certain to change no file.
     pub may_write: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Elsewhere {
-    /// Absolute, with links resolved.
+    /// The path is absolute, with links resolved.
     pub path: PathBuf,
     pub writes: bool,
 }

@@ -15,12 +15,12 @@ use crate::stack::wildcard::{self, MAX_PATHS};
 const OWN_FOLDER: &str = ".inforce";
 /// Past this many paths a call brings no further rules. Guards still see every write.
 const MAX_TOUCHES: usize = 2000;
-/// The paths that the wildcards of one call may look at, for its reads and again for its writes.
+/// The wildcards of one call may visit this many paths for its reads, and as many again for its writes.
 const MAX_LOOKUPS: usize = 10 * MAX_PATHS;
-/// Bounds the bytes of new text that one call hands to the checks.
+/// One call passes at most this many bytes of new text to the checks.
 const MAX_NEW_TEXT: usize = 32 << 20;
 
-/// Which characters of a path make it a pattern.
+/// This says which characters of a path make it a pattern.
 #[derive(Clone, Copy)]
 pub enum Wildcards {
     None,
@@ -46,7 +46,7 @@ pub struct Tracer<'a> {
     tool: Tool,
     wildcards: Wildcards,
     effects: Effects,
-    /// What the use at hand changes.
+    /// The current use changes these paths.
     changes: Vec<RepoPath>,
     touched: HashSet<(RepoPath, Access)>,
     changed: HashSet<PathBuf>,
@@ -115,7 +115,7 @@ impl<'a> Tracer<'a> {
         take(&mut self.changes)
     }
 
-    /// The effects, and an error if a limit was passed.
+    /// Returns the effects, along with an error if a limit was exceeded.
     pub fn finish(self) -> (Effects, Option<Error>) {
         if self.lookups_for_writes > MAX_LOOKUPS {
             let cause = "a shell line changes so many files that not all of its wildcards were followed";
@@ -149,8 +149,8 @@ impl<'a> Tracer<'a> {
         for path in self.matches_or_itself(path, access) {
             self.touch(&path, access);
             if path.is_dir() {
-                // We cannot tell which files change. `FOLDER/*` meets only a guard on the whole folder,
-                // so that `git restore .` is not refused for a file that it would leave alone.
+                // We cannot tell which files change. `FOLDER/*` matches only a guard on the whole folder, so
+                // `git restore .` is not refused because of a file that it would leave alone.
                 let inside = self.project.locate(&path).into_iter().map(|folder| folder.join("*"));
                 self.effects.contents.extend(inside);
                 self.note_changed(files::resolve(&path).join("*"));
@@ -184,7 +184,7 @@ impl<'a> Tracer<'a> {
         for place in places {
             self.add_touch(Touch::read(place.join(&name.to_string_lossy()), false), Access::Write);
         }
-        // Our own files are known by where they lead.
+        // We identify our own files by where their links lead.
         let is_ours = link.iter().any(|name| name == OWN_FOLDER)
             || link.parent().is_some_and(|folder| folder.ends_with("inforce"));
         self.note_changed(if is_ours { files::resolve(&link) } else { link });
@@ -194,7 +194,7 @@ impl<'a> Tracer<'a> {
         self.touch(folder, Access::Write);
         let real = files::resolve(folder);
         self.note_changed(real.clone());
-        // Of a folder above the project, only the project matters.
+        // If the folder is above the project, we list only the project.
         let listed = if self.project.root.starts_with(&real) { self.project.root.clone() } else { real };
         let below = self.list(&listed);
         self.add_contents(&listed, below);
@@ -234,7 +234,7 @@ impl<'a> Tracer<'a> {
         below
     }
 
-    /// `files` change with the `folder` that holds them. Links in both are resolved.
+    /// Records that `files` change along with the `folder` that holds them. Links in both must be resolved.
     fn add_contents(&mut self, folder: &Path, files: Vec<PathBuf>) {
         let is_ours = !self.project.locate(folder).is_empty();
         let checkouts = files.iter().filter(|file| file.ends_with(".git")).filter_map(|file| file.parent());
@@ -257,7 +257,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// A write that guards see, and that brings no rule.
+    /// Records a write that guards see, but that delivers no rule.
     fn add_for_guards(&mut self, path: RepoPath) {
         // A nested guard is read only if its folder is touched.
         let mut folder = path.parent();
@@ -328,7 +328,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// What a shell would make of a word: its matches, or else the word.
+    /// Expands a path as a shell would. Returns its matches, or the path itself if there are none.
     fn matches_or_itself(&mut self, path: PathBuf, access: Access) -> Vec<PathBuf> {
         match self.matches(&path, access) {
             Some(found) if !found.is_empty() => found,
@@ -336,13 +336,13 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// `None` for a path that is no pattern.
+    /// Returns `None` for a path that is not a pattern.
     fn matches(&mut self, path: &Path, access: Access) -> Option<Vec<PathBuf>> {
         let whole = path.to_string_lossy();
         let below_root = path.strip_prefix(&self.project.root).unwrap_or(path).to_string_lossy();
         let pattern = match self.wildcards {
             Wildcards::Search if wildcard::has_wildcard(&below_root) => whole.into_owned(),
-            // The braces that are left of a shell's word stand for themselves.
+            // Any braces that remain in a shell word are literal.
             Wildcards::Shell if below_root.contains(['*', '?', '[']) => whole.replace(['{', '}'], "?"),
             _ => return None,
         };
@@ -351,13 +351,13 @@ impl<'a> Tracer<'a> {
             return None;
         }
         let found = wildcard::expand(pattern.as_ref(), false);
-        // A pattern costs its search, however little it finds.
+        // A pattern is charged for its search, however little it finds.
         *lookups += if pattern.contains("**") { MAX_PATHS / 2 } else { found.len().max(100) };
         Some(found)
     }
 }
 
-/// With a `/` at its end, the path is the folder that the link leads to.
+/// Checks whether a path names a link itself. With a `/` at its end, it names the folder that the link leads to.
 fn is_link(path: &Path) -> bool {
     path.is_symlink() && !path.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
@@ -366,7 +366,8 @@ fn is_real_folder(path: &Path) -> bool {
     path.is_dir() && !is_link(path)
 }
 
-/// Whether one of rsync's patterns names `path` or a folder above it. One that starts with `/` holds only at the top.
+/// Checks whether one of rsync's patterns matches `path` or a folder above it. A pattern that starts with `/` matches
+/// only at the top.
 fn is_excluded(path: &Path, patterns: &[String]) -> bool {
     let Some(path) = RepoPath::new(path) else { return false };
     patterns.iter().any(|pattern| {

@@ -1,4 +1,4 @@
-//! What a call's text says about a path, before anyone has looked at the disk.
+//! A use is what a call's text says about a path, before anything has been looked up on the disk.
 
 use std::path::PathBuf;
 
@@ -8,15 +8,15 @@ use super::call::Edit;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Use {
     Read(PathBuf),
-    /// A word that counts as a read only if it turns out to name something.
+    /// The word counts as a read only if it turns out to name something.
     Named(PathBuf),
     /// A file is created or changed. Nothing happens to a folder.
     Write(PathBuf),
-    /// The same, where the new text is known.
+    /// A file is created or changed, and the new text is known.
     Edit(PathBuf, Edit),
     /// A file is changed, or some of the files in a folder, as by `git restore`.
     Rewrite(PathBuf),
-    /// The same, by a formatter or a linter's fix.
+    /// A formatter or a linter's fix changes a file, or some of the files in a folder.
     Format(PathBuf),
     /// A file goes away. Nothing happens to a folder.
     Unlink(PathBuf),
@@ -25,15 +25,15 @@ pub enum Use {
     Put(Put),
 }
 
-/// A copy, a link, or the arriving half of a move.
+/// A put is a copy, a link, or the destination half of a move.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Put {
     pub from: PathBuf,
-    /// The new name, or the folder that it goes into.
+    /// This is the new name, or the folder that the source goes into.
     pub to: PathBuf,
     /// `to` is a folder even if it does not exist yet.
     pub is_into_folder: bool,
-    /// What is left out, as rsync's patterns.
+    /// The files that match these rsync patterns are left out.
     pub except: Vec<String>,
 }
 
@@ -42,7 +42,7 @@ impl Use {
         matches!(self, Self::Read(_) | Self::Named(_))
     }
 
-    /// The path that is read or changed.
+    /// Returns the path that is read or changed.
     pub fn path(&self) -> &PathBuf {
         match self {
             Self::Read(path)

@@ -1,4 +1,5 @@
-//! The kinds of file that can carry a copy. Which host reads which is not said here: a trial shows it.
+//! A carrier is a kind of file that can hold a copy. This module does not say which host reads which carrier, because a
+//! trial finds that out.
 
 use super::globs;
 use crate::base::text;
@@ -7,16 +8,16 @@ use crate::rules::Scope;
 use crate::rules::copy::SPARE_FOLDER;
 use crate::rules::formats::{Format, claude, copilot, cursor, plain};
 
-/// The name of our file for always-on text in a rule folder, and of our folder for the other copies.
+/// In a rules folder, we use this name both for our file of always-on text and for our subfolder of other copies.
 const OUR_NAME: &str = "inforce";
 
-/// Where two choices are as good, the earlier carrier is taken.
+/// If two choices are equally good, the earlier carrier wins.
 pub static ALL: [Carrier; 5] = [
     Carrier {
         format: &claude::RULES,
         folder: Some(Folder { ending: ".md", always: "", scoped: paths, described: None }),
     },
-    // For Copilot's code review alone, where its other agents have the rule from another file.
+    // This carrier is only for Copilot's code review, for when its other agents get the rule from another file.
     Carrier {
         format: &copilot::INSTRUCTIONS,
         folder: Some(Folder {
@@ -51,41 +52,41 @@ pub static ALL: [Carrier; 5] = [
 
 pub struct Carrier {
     pub format: &'static Format,
-    /// `None` for the block in a file of the project's.
+    /// This is `None` if the copy goes into a block in one of the project's own files.
     folder: Option<Folder>,
 }
 
-/// How a format's frontmatter says when a file applies.
+/// This describes how a format's frontmatter says when a file applies.
 struct Folder {
     ending: &'static str,
     always: &'static str,
-    /// `None` for a scope that the format cannot say.
+    /// This returns `None` for a scope that the format cannot express.
     scoped: fn(&Scope) -> Option<String>,
     described: Option<fn(&str) -> String>,
 }
 
-/// A file to write, without its block.
+/// A shell describes a file to write, apart from its block.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shell {
     pub path: RepoPath,
-    /// What stands above the block in a file of ours. `None` for a file of the project's.
+    /// In a file that we own, this frontmatter goes above the block. It is `None` for a file of the project's.
     pub front: Option<String>,
 }
 
 impl Carrier {
-    /// The one file for all the always-on text.
+    /// Returns the single file that holds all the always-on text.
     pub fn always(&self) -> Shell {
         let Some(folder) = &self.folder else { return Shell { path: self.location(), front: None } };
         Shell::own(self.location().join(&format!("{OUR_NAME}{}", folder.ending)), folder.always)
     }
 
-    /// A file that loads for some paths, if this format has such files.
+    /// Returns a file that loads only for some paths, if this format supports that.
     pub fn scoped(&self, name: &str, scope: &Scope) -> Option<Shell> {
         let folder = self.folder.as_ref()?;
         Some(Shell::own(self.file(name, folder), &(folder.scoped)(scope)?))
     }
 
-    /// A file that the model is offered by its description, if this format has such files.
+    /// Returns a file that is offered to the model by its description, if this format supports that.
     pub fn described(&self, name: &str, description: &str) -> Option<Shell> {
         let folder = self.folder.as_ref()?;
         Some(Shell::own(self.file(name, folder), &(folder.described?)(&text::one_line(description))))
@@ -101,7 +102,7 @@ impl Carrier {
 }
 
 impl Shell {
-    /// A file that no host loads.
+    /// Returns a file that no host loads by itself.
     pub fn spare(name: &str) -> Self {
         Self::own(RepoPath::ROOT.join(&format!("{SPARE_FOLDER}/{name}.md")), "")
     }

@@ -1,4 +1,4 @@
-//! The changes that take the project from the copies it has to those it should have.
+//! Plans and applies the changes that bring the project's copies up to date.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,7 +13,7 @@ use crate::base::{Error, Result, files, text};
 use crate::repo::RepoPath;
 use crate::rules::copy::{self, Holder, Marked, Part};
 
-/// A file as it should be.
+/// A draft is the intended content of one file.
 pub struct Draft {
     pub shell: Shell,
     pub parts: Vec<Part>,
@@ -31,12 +31,12 @@ pub enum FileAction {
 pub struct Change {
     pub action: FileAction,
     pub path: RepoPath,
-    /// The rules whose copies in this file come, change or go.
+    /// The copies of these rules are added, changed or removed in this file.
     pub rules: Vec<String>,
-    /// The line of the first hand edit that would be lost.
+    /// The first manual edit that would be lost is on this line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edited_at: Option<usize>,
-    /// `None` is a file that is not there.
+    /// `None` means that the file does not exist.
     #[serde(skip)]
     before: Option<Vec<u8>>,
     #[serde(skip)]
@@ -63,7 +63,7 @@ pub fn plan(root: &Path, present: &Present, drafts: &[Draft], hosts: &[&str]) ->
     Ok(changes)
 }
 
-/// `None` if the file is current.
+/// Plans the change to one file. Returns `None` if the file is up to date.
 fn write(root: &Path, path: &RepoPath, old: Option<&Holding>, draft: &Draft, hosts: &[&str]) -> Result<Option<Change>> {
     let before = saved::bytes_of(&path.under(root))?;
     let old_holder = old.map(|old| old.found.marked.holder.clone());
@@ -116,7 +116,8 @@ fn says_the_same(one: &Part, other: &Part) -> bool {
     one.of == other.of && copy::digest(&one.body) == copy::digest(&other.body)
 }
 
-/// An edit that was made in the source too is not lost.
+/// Returns the line of the first manual edit that would be lost. An edit that was also made in the source rule is not
+/// lost.
 fn first_lost_edit(old: &Holding, new: Option<&Draft>) -> Option<usize> {
     let new_front = new.and_then(|new| new.shell.front.as_deref()).map(copy::outside_digest);
     if old.is_edited_outside() && new_front != Some(old.outside_digest()) {
@@ -155,7 +156,7 @@ impl Change {
         Some(Error::new("this copy was edited by hand").in_file(self.path.as_str()).at_line(self.edited_at?).help(help))
     }
 
-    /// Before and after, for a diff.
+    /// Returns the file's text before and after the change, for a diff.
     pub fn texts(&self) -> [String; 2] {
         [&self.before, &self.after].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()).unwrap_or_default())
     }
@@ -170,7 +171,7 @@ pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
     for (done, change) in changes.iter().enumerate() {
         if let Err(error) = make(root, change) {
             remove_empty_folders(root, &change.path);
-            // The first failure is the one to tell.
+            // We report the first failure, and ignore any errors during the rollback.
             for made in changes[..done].iter().rev() {
                 let _ = put(root, &made.path, made.before.as_deref());
             }
@@ -198,7 +199,7 @@ fn put(root: &Path, path: &RepoPath, bytes: Option<&[u8]>) -> Result<()> {
     Ok(())
 }
 
-/// The first folder that is not empty ends it. One that a rule folder links to stays.
+/// Removes a file's empty parent folders. It stops at the first one that is not empty or that a rules folder links to.
 fn remove_empty_folders(root: &Path, file: &RepoPath) {
     let folders: Vec<RepoPath> = file.parent().chain().skip(1).collect();
     for folder in folders.iter().rev() {

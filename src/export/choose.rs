@@ -7,15 +7,15 @@ use crate::repo::RepoPath;
 
 pub type Names = BTreeSet<&'static str>;
 
-/// One file that could carry a text.
+/// A `Way` is one file that could carry a text.
 #[derive(Debug, Clone)]
 pub struct Way {
     pub shell: Shell,
-    /// The host that its format was made for.
+    /// The file's format was made for this host.
     pub owner: Option<&'static str>,
-    /// All the hosts that load it when they should.
+    /// These hosts load the file at the right time.
     pub readers: Names,
-    /// The hosts that load it a second time, each with the file that imports it.
+    /// These hosts load the file a second time. Each is paired with the file that imports it.
     pub again: Vec<(&'static str, RepoPath)>,
 }
 
@@ -24,7 +24,7 @@ impl Way {
         Self { shell, owner, readers, again: Vec::new() }
     }
 
-    /// The files through which a host gets the text, one for each time.
+    /// Returns the files through which a host gets the text, with one entry for each time it does.
     pub fn files_read_by(&self, host: &str) -> Vec<RepoPath> {
         if !self.readers.contains(host) {
             return Vec::new();
@@ -38,21 +38,21 @@ impl Way {
     }
 }
 
-/// The fields are in order of weight.
+/// Costs are compared field by field, so the most important field comes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
     missed: usize,
-    /// Hosts that get a rule which is not meant for them.
+    /// This counts the hosts that get a rule that is not meant for them.
     strays: usize,
     repeats: usize,
     files: usize,
-    /// Files in the folder of a host that nobody asked for.
+    /// This counts the files in the folder of a host that nobody asked for.
     foreign: usize,
-    /// Hosts that read it from a file made for another. Their cloud agents may not.
+    /// This counts the hosts that read the text from a file made for another host. Their cloud agents may not read it.
     borrowers: usize,
 }
 
-/// There are five ways at most, so every choice is tried.
+/// Returns the cheapest combination of ways. There are at most five ways, so every combination is tried.
 pub fn fewest<'a>(ways: &'a [Way], wanted: &Names, is_meant_for: impl Fn(&str) -> bool) -> Vec<&'a Way> {
     let cost = |chosen: &Vec<&Way>| {
         let times = |host: &str| chosen.iter().map(|way| way.files_read_by(host).len()).sum::<usize>();

@@ -1,20 +1,21 @@
-//! A rule's scope as globs that hosts read alike.
+//! Converts a rule's scope to globs that all hosts read the same way.
 //!
-//! We accept many spellings: `*.ts`, `src`, `/src/**`, braces. Each host takes only some of them, and
-//! not for the same files. So a copy spells every pattern out, from the root.
+//! We accept many spellings, such as `*.ts`, `src`, `/src/**` and braces. Each host accepts only some of them, and
+//! hosts match them to different files. So a copy spells every pattern out in full, from the root.
 
 use crate::rules::Scope;
 use crate::rules::glob::{self, Glob};
 
-/// For a host that matches plain globs, and knows no exceptions. `None` if they cannot be listed.
+/// Returns the globs for a host that matches plain globs and has no exceptions. Returns `None` if they cannot be
+/// written as a list.
 pub fn plain(scope: &Scope) -> Option<Vec<String>> {
     spelt(&covered(scope))
 }
 
-/// For a host that matches as `.gitignore` does, after it has dropped a closing `/**`.
+/// Returns the globs for a host that drops a trailing `/**` and then matches as `.gitignore` does.
 ///
-/// So to Claude Code 2.1, `db/**` is any folder named `db`, and no file in it can be an exception.
-/// With a closing `/**/*` and a last line `!*/`, no folder matches and each file is judged alone.
+/// For example, Claude Code 2.1 reads `db/**` as any folder named `db`, and no file in it can be an exception. With a
+/// trailing `/**/*` and a last line `!*/`, no folder matches and each file is tested individually.
 pub fn like_gitignore(scope: &Scope) -> Option<Vec<String>> {
     let exceptions = spelt(&exceptions(scope))?;
     let exact = |pattern: &String| match pattern.strip_suffix("/**") {
@@ -36,18 +37,18 @@ fn spelt(written: &[String]) -> Option<Vec<String>> {
     if spelt.iter().any(is_unfit) { None } else { Some(spelt) }
 }
 
-/// The globs that say where a rule applies, from the root.
+/// Returns the globs that say where a rule applies, relative to the root.
 pub fn covered(scope: &Scope) -> Vec<String> {
     from_root(scope).into_iter().filter(|glob| !glob.starts_with('!')).collect()
 }
 
-/// The globs that say where it does not after all.
+/// Returns the globs that make exceptions to where a rule applies.
 pub fn exceptions(scope: &Scope) -> Vec<String> {
     let negated = from_root(scope).into_iter().filter_map(|glob| glob.strip_prefix('!').map(str::to_owned));
     negated.chain(scope.except.iter().map(|folder| format!("{folder}/**"))).collect()
 }
 
-/// A nested rule's glob may start at the root already.
+/// Returns the scope's globs relative to the root. A nested rule's glob may already be written that way.
 fn from_root(scope: &Scope) -> Vec<String> {
     let mut paths = scope.paths();
     let folder = format!("{}/", scope.folder);
@@ -65,7 +66,7 @@ fn patterns(written: &str) -> Vec<String> {
         let Ok(glob) = Glob::new(&choice) else { continue };
         let names_a_folder = choice.ends_with('/') || choice.ends_with("**");
         for pattern in glob.patterns() {
-            // A plain name may be a file or a folder. To us `name/**` is both; to a host it is a folder.
+            // A plain name may be a file or a folder. Our `name/**` matches both, but a host reads it only as a folder.
             if let Some(file) = pattern.strip_suffix("/**")
                 && !names_a_folder
             {

@@ -1,4 +1,4 @@
-//! Decides which file holds which rule, and which file tells of it.
+//! Decides which file holds each rule, and which file points to it.
 
 use std::collections::BTreeMap;
 
@@ -33,30 +33,30 @@ pub struct Exported {
     pub id: String,
     pub source: String,
     pub when: When,
-    /// The files that hold its text.
+    /// These files hold the rule's text.
     pub copies: Vec<RepoPath>,
-    /// The files that say when to read it.
+    /// These files say when to read the rule.
     pub listed_in: Vec<RepoPath>,
-    /// The hosts that do not load it by themselves, and have only that list.
+    /// These hosts do not load the rule by themselves, and see only the line that points to it.
     pub listed_for: Vec<&'static str>,
-    /// The hosts that cannot load it when it applies, and get its short text at their start.
+    /// These hosts cannot load the rule when it applies, so they get its short text at the start of a session.
     pub inline_for: Vec<&'static str>,
 }
 
-/// Rules that one host gets from several files.
+/// A repeat lists the rules that one host gets from several files.
 #[derive(Debug, Serialize)]
 pub struct Repeat {
     pub host: &'static str,
     pub files: Vec<RepoPath>,
     pub rules: Vec<String>,
-    /// Rules of which it gets twice only the line that says when to read them.
+    /// For these rules, the host gets only the line that points to them twice.
     pub listed: Vec<String>,
 }
 
-/// What goes into one file.
+/// This is what goes into one file.
 struct Content<'a> {
     shell: Shell,
-    /// Those that load it at their start.
+    /// These hosts load the file at the start of a session.
     readers: Names,
     libraries: Vec<Option<&'a str>>,
     copies: Vec<Part>,
@@ -66,11 +66,11 @@ struct Content<'a> {
 struct Planner<'a> {
     stack: &'a Stack,
     hosts: Names,
-    /// Those that have copies already.
+    /// These hosts already have copies.
     earlier_hosts: Names,
-    /// The files that are loaded at the start.
+    /// These files are loaded at the start of a session.
     always: Vec<Way>,
-    /// Those that cannot be used, each with what it would hide.
+    /// These start files cannot be used. Each is paired with the file that it would hide.
     hiding: Vec<(Way, Hidden)>,
     contents: BTreeMap<RepoPath, Content<'a>>,
     layout: Layout,
@@ -112,7 +112,8 @@ impl Layout {
             planner.place(source, name, ways)?;
         }
 
-        // This user's own files must not change the choice, which every teammate has to come to. They can stop it.
+        // This user's personal files must not change the choice, because every teammate has to get the same result.
+        // They can only stop the export.
         let here = Trial::new(stack, user, present, Files::All)?;
         for content in planner.contents.values().filter(|content| is_new(&content.shell)) {
             if let Some(hidden) = notes::hidden_by(&content.shell, &here, stack)? {
@@ -133,7 +134,7 @@ impl Layout {
 }
 
 impl<'a> Planner<'a> {
-    /// `own_ways` are the files that would hold this rule alone.
+    /// Decides where one rule goes. `own_ways` are the files that could hold this rule alone.
     fn place(&mut self, source: &Source<'a>, name: &str, own_ways: &[Way]) -> Result<()> {
         let rule = source.rule;
         let wanted: Names = self.hosts.iter().copied().filter(|host| recipients::is_for(rule, host)).collect();
@@ -230,7 +231,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The files that bring words to all these hosts at their start.
+    /// Returns the files that deliver text to all the `wanted` hosts at the start of a session.
     fn at_start(&self, rule: &Rule, wanted: &Names) -> Result<Vec<Way>> {
         let chosen = choose::fewest(&self.always, wanted, |host| recipients::is_for(rule, host));
         let is_missed = |host: &&&str| !chosen.iter().any(|way| way.readers.contains(**host));
@@ -258,7 +259,7 @@ impl<'a> Planner<'a> {
         content
     }
 
-    /// For each host that reads several of these files, the index of its entry among the repeats.
+    /// For each host that reads several of these files, returns the index of its entry in the list of repeats.
     fn repeats_among(&mut self, ways: &[Way]) -> Vec<usize> {
         let mut found = Vec::new();
         for host in &self.hosts {
@@ -294,14 +295,15 @@ fn is_always_on(rule: &Rule) -> bool {
     rule.when() == When::Always && rule.agents != Agents::Subagents
 }
 
-/// Whether a rule for paths or commands is so short that reading its file would cost more than having its text.
+/// Checks whether a rule for paths or commands is so short that reading its file would cost more than inlining its
+/// text.
 fn is_short(source: &Source<'_>) -> bool {
     let rule = source.rule;
     let has_a_moment = matches!(rule.when(), When::Paths | When::Commands) && rule.agents != Agents::Subagents;
     has_a_moment && source.imports.is_empty() && (rule.is_short() || rule.text.is_empty())
 }
 
-/// Whether a model cannot simply be sent to the rule's own file.
+/// Checks whether a rule needs a copy, because pointing a model at the rule's own file is not enough.
 fn needs_a_copy(source: &Source<'_>) -> bool {
     source.library.is_some() || !source.imports.is_empty()
 }

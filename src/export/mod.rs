@@ -1,7 +1,8 @@
-//! `inforce export`: copies the rules that only we know into files that hosts read by themselves.
+//! Implements `inforce export`, which copies the rules that only inforce reads into files that hosts read by
+//! themselves.
 //!
-//! The copies depend on the project's shared files alone, so every teammate and CI get the same
-//! bytes. All that is needed to check or remove them stands in their marks.
+//! The copies depend only on the project's shared files, so every teammate and CI get the same bytes. Their marks
+//! contain everything that is needed to check or remove them.
 
 mod carrier;
 mod change;
@@ -30,29 +31,29 @@ use crate::base::{Error, Result};
 use crate::hosts::recipients::{self, Recipient};
 use crate::query::Site;
 
-/// What a person asks for. Hosts add up from run to run, as with `install`.
+/// This is what the user asks for. Hosts accumulate from run to run, as with `install`.
 #[derive(Clone, Copy)]
 pub enum Wish<'a> {
-    /// Copies for these hosts too. None stands for the default ones.
+    /// Adds copies for these hosts. An empty list means the default hosts.
     Add(&'a [&'static Recipient]),
-    /// The same, but none stands for those that have copies, if any has.
+    /// Works like `Add`, except that an empty list means the hosts that already have copies, if there are any.
     Check(&'a [&'static Recipient]),
-    /// No copies for these hosts. None stands for all.
+    /// Removes the copies for these hosts. An empty list means all hosts.
     Remove(&'a [&'static Recipient]),
 }
 
-/// All that an export would do, worked out before anything is written.
+/// This is the full plan of an export, which is made before anything is written.
 #[derive(Default, Serialize)]
 pub struct Export {
-    /// Those that have copies afterwards.
+    /// These hosts have copies after the export.
     pub hosts: Vec<&'static str>,
-    /// Those whose text is copied.
+    /// The export copies text from these libraries.
     pub libraries: Vec<String>,
     pub rules: Vec<Exported>,
     pub changes: Vec<Change>,
     pub repeats: Vec<Repeat>,
     pub left_out: Vec<LeftOut>,
-    /// Where a host gets less, or more, than it would from us.
+    /// The warnings say where a host gets less or more than inforce would deliver.
     #[serde(skip)]
     pub warnings: Vec<Error>,
 }
@@ -82,7 +83,7 @@ impl Export {
         })
     }
 
-    /// One error for each file in which a hand edit would be lost.
+    /// Returns one error for each file in which a manual edit would be lost.
     pub fn hand_edits(&self) -> Vec<Error> {
         self.changes.iter().filter_map(Change::hand_edit).collect()
     }

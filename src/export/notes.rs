@@ -1,4 +1,4 @@
-//! What an export cannot do, or would spoil, in words for the person who runs it.
+//! Builds the messages that tell the user what an export cannot do or would break.
 
 use super::carrier::Shell;
 use super::change::Draft;
@@ -14,20 +14,21 @@ use crate::rules::formats::plain;
 use crate::stack::Stack;
 use crate::stack::exclude::Exclusions;
 
-/// A file that a host loads today, and would not beside a new one.
+/// This is a file that a host loads today, but would stop loading if we added a new file.
 pub struct Hidden {
     host: &'static Recipient,
     file: RepoPath,
 }
 
-/// What one host loads when it starts in one folder.
+/// This records what one host loads when it starts in one folder.
 struct Start {
     host: &'static Recipient,
     folder: RepoPath,
     loads: Loads,
 }
 
-/// Of every host: a teammate may use one that the export is not for.
+/// Returns what every host loads in each start folder. All hosts count, because a teammate may use one that the export
+/// is not for.
 fn starts(trial: &Trial, stack: &Stack) -> Vec<Start> {
     let mut starts = Vec::new();
     for folder in trial::start_folders(stack) {
@@ -50,7 +51,8 @@ pub fn hidden_by(new: &Shell, trial: &Trial, stack: &Stack) -> Result<Option<Hid
     Ok(None)
 }
 
-/// `who` needs the new file. `way_out` is from [`without`].
+/// Builds the error for a new file that would hide an existing one. `who` needs the new file, and `way_out` comes from
+/// [`without`].
 pub fn would_hide(who: &str, new: &RepoPath, hidden: &Hidden, way_out: &str) -> Error {
     let Hidden { host: other, file } = hidden;
     let message = format!("{who} needs a new {new}, which would hide {file} from {}", other.title);
@@ -66,7 +68,7 @@ pub fn unreachable(host: &str, way_out: &str) -> Error {
     Error::new(message).help(format!("{remedy}{way_out}; nothing was changed"))
 }
 
-/// How to export without a host that cannot be served, as the end of a remedy.
+/// Returns the end of a help text, which says how to export without a host that cannot be served.
 pub fn without(host: &str, earlier_hosts: &Names, reached: &Names) -> String {
     if earlier_hosts.contains(host) {
         return format!("; or leave it out, with `inforce export --remove {host}`");
@@ -88,9 +90,10 @@ pub fn on_strays(rule: &Rule, ways: &[Way]) -> Option<Error> {
     Some(Error::new(message).in_file(&rule.origin.source).help(help))
 }
 
-/// Tries the finished files in this checkout. `readers` has, for each, the hosts that should load it at the start.
+/// Tests the finished files in this checkout, and warns about text that would not be loaded. For each draft, `readers`
+/// lists the hosts that should load it at the start.
 pub fn on_arrival(drafts: &[Draft], readers: &[Names], trial: &Trial, stack: &Stack) -> Result<Vec<Error>> {
-    // The first mark names the hosts. With all of them it is as long as it can get.
+    // The first mark names the hosts, so we list all of them to test its greatest possible length.
     let hosts: Vec<String> = recipients::ALL.iter().map(|host| host.name.to_owned()).collect();
     let block = |draft: &Draft| Marked { hosts: hosts.clone(), holder: Holder::Created, parts: draft.parts.clone() };
     let blocks: Vec<String> = drafts.iter().map(|draft| block(draft).written()).collect();

@@ -1,4 +1,4 @@
-//! What an earlier export left in the project, and where a new one may write.
+//! Finds what an earlier export left in the project, and decides where a new one may write.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::rules::formats::{self, Layout};
 
 const MAX_FILES: usize = 50_000;
 
-/// The files that hold a block, each under its own name and not that of a link.
+/// This lists the files that hold a block. Each appears under its real name, not that of a link.
 pub struct Present {
     pub files: BTreeMap<RepoPath, Holding>,
 }
@@ -28,7 +28,7 @@ impl Present {
     pub fn read(root: &Path) -> Result<Self> {
         let mut found = BTreeMap::new();
         for name in places(root) {
-            // We never wrote through such a link, and what cannot be read as text holds no block.
+            // We never write through a link that `target` refuses, and a file that is not readable text holds no block.
             let Ok(path) = target(root, &name) else { continue };
             let Ok(Some(bytes)) = saved::bytes_of(&path.under(root)) else { continue };
             let Ok(saved) = Saved::new(&bytes) else { continue };
@@ -40,7 +40,7 @@ impl Present {
         Ok(Self { files: found })
     }
 
-    /// Those that the project exports for.
+    /// Returns the hosts that the project exports for.
     pub fn hosts(&self) -> Result<Vec<&'static Recipient>> {
         let mut named = Vec::new();
         for (path, holding) in &self.files {
@@ -59,7 +59,7 @@ impl Present {
 }
 
 impl Holding {
-    /// The file without the block. `None` if it goes with it.
+    /// Returns the file without its block, or `None` if the file should be deleted along with the block.
     pub fn without_block(&self) -> Option<Vec<u8>> {
         let is_empty = self.found.rest(&self.saved.text).trim().is_empty();
         match self.found.marked.holder {
@@ -69,7 +69,7 @@ impl Holding {
         }
     }
 
-    /// Whether a file of ours has other frontmatter, or more text, than we gave it.
+    /// Checks whether a file that we own has different frontmatter, or more text, than we wrote.
     pub fn is_edited_outside(&self) -> bool {
         let Holder::Own(digest) = &self.found.marked.holder else { return false };
         *digest != self.outside_digest() && *digest != copy::digest_of_lines(&self.found.rest(&self.saved.text))
@@ -84,8 +84,9 @@ impl Holding {
     }
 }
 
-/// A block that was written through a link stays in that link's target when the link goes. A
-/// subfolder's block is left alone: it is that of another project.
+/// Returns the files that may hold a block. All the root's rule files count, because a block that was written through a
+/// link stays in the target after the link is removed. A block in a subfolder belongs to another project, and is left
+/// alone.
 fn places(root: &Path) -> Vec<RepoPath> {
     let single_files = formats::ALL.iter().filter_map(|format| match format.layout {
         Layout::File(name) => Some(RepoPath::ROOT.join(name)),
@@ -97,13 +98,13 @@ fn places(root: &Path) -> Vec<RepoPath> {
     single_files.chain(below.filter_map(|file| RepoPath::within(root, &file))).collect()
 }
 
-/// The folders in which an export that was killed may have left a temporary file.
+/// Returns the folders in which a killed export may have left a temporary file.
 pub fn folders(root: &Path) -> BTreeSet<RepoPath> {
     let files = places(root).into_iter().map(|name| files::resolve(&name.under(root)));
     files.filter_map(|file| Some(RepoPath::within(root, &file)?.parent())).collect()
 }
 
-/// The file that a write to `name` would change, unless that is none of the project's rule files.
+/// Returns the file that a write to `name` would change. Fails if that is not one of the project's rule files.
 pub fn target(root: &Path, name: &RepoPath) -> Result<RepoPath> {
     let mut real = files::resolve(&name.under(root));
     if let Some(twin) = pointed_at(&real) {
@@ -127,13 +128,14 @@ pub fn target(root: &Path, name: &RepoPath) -> Result<RepoPath> {
     Ok(path)
 }
 
-/// Where git has symlinks off, a link is a file that holds its target's name. A block would break it.
+/// Returns the target of a link that git checked out as a plain file, as it does with symlinks off. Writing a block
+/// into that file would break the link.
 fn pointed_at(file: &Path) -> Option<PathBuf> {
     let held = String::from_utf8(files::read(file, 256).ok()?).ok()?;
     crate::stack::pointed_at(file, &held).map(|target| files::resolve(&target))
 }
 
-/// Whether a rule folder, or the folder above it, is a link to this one.
+/// Checks whether a rules folder, or its parent, is a link to `folder`.
 pub fn is_link_target(root: &Path, folder: &RepoPath) -> bool {
     let names = carrier::ALL.iter().flat_map(|carrier| [carrier.location(), carrier.location().parent()]);
     let mut links = names.map(|name| name.under(root)).filter(|name| name.is_symlink());

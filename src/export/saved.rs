@@ -1,4 +1,4 @@
-//! A file as it was saved. A block goes in and out by whole lines, so no other byte changes.
+//! Holds a file exactly as it was saved. A block is inserted and removed as whole lines, so no other byte changes.
 
 use std::path::Path;
 
@@ -12,11 +12,11 @@ pub struct Saved {
     has_byte_order_mark: bool,
     /// Each with its line end. They are the lines of `text`.
     lines: Vec<Vec<u8>>,
-    /// Decoded, with `\n` for every line end.
+    /// This is the decoded text, with every line ending turned into `\n`.
     pub text: String,
 }
 
-/// The bytes of a file, or `None` if there is no such file.
+/// Returns the bytes of a file, or `None` if it does not exist.
 pub fn bytes_of(file: &Path) -> Result<Option<Vec<u8>>> {
     match files::read(file, files::MAX_FILE) {
         Ok(bytes) => Ok(Some(bytes)),
@@ -36,10 +36,10 @@ impl Saved {
         })
     }
 
-    /// With `block` in the place of `old`, or else at the end, below a blank line.
+    /// Returns the file with `block` in place of `old`, or else appended after a blank line.
     pub fn with_block(&self, old: Option<&Found>, block: &str) -> Vec<u8> {
         let mut lines = self.lines.clone();
-        // A file that did not end in a line end still does not. That is how its removal knows.
+        // If the file had no final newline, we keep it that way, so that removing the block can restore the original.
         let is_open_ended = lines.last().is_some_and(|last| ending(last).is_empty());
         let place = match old {
             Some(old) => old.lines.clone(),
@@ -71,7 +71,7 @@ impl Saved {
         self.joined(&lines)
     }
 
-    /// Another text, saved as this file is.
+    /// Encodes another text with this file's encoding and line endings.
     pub fn replaced_by(&self, text: &str) -> Vec<u8> {
         self.joined(&self.lines_for(text))
     }
@@ -81,7 +81,7 @@ impl Saved {
         text.lines().map(|line| [line.as_bytes(), line_end].concat()).collect()
     }
 
-    /// The one that most of its lines have.
+    /// Returns the most common line ending in the file.
     fn line_end(&self) -> &'static [u8] {
         let count = |end: &&[u8]| self.lines.iter().filter(|line| ending(line) == *end).count();
         let ends: [&[u8]; 3] = [b"\r", b"\r\n", b"\n"];
@@ -94,7 +94,7 @@ impl Saved {
     }
 }
 
-/// What `text::decode` takes for one line end, longest first.
+/// `text::decode` treats each of these as one line ending. The longest comes first.
 const ENDINGS: [&[u8]; 4] = [b"\r\r\n", b"\r\n", b"\n", b"\r"];
 
 fn lines_of(mut rest: &[u8]) -> Vec<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! Which rules are exported: those of the project's libraries and of `.inforce/rules/`.
+//! Selects the rules to export, which are those of the project's libraries and of `.inforce/rules/`.
 
 use std::collections::BTreeMap;
 
@@ -20,20 +20,20 @@ pub struct Sources<'a> {
 
 pub struct Source<'a> {
     pub rule: &'a Rule,
-    /// As the settings name it. `None` for one of the project's own rules.
+    /// This is the library's name in the settings. It is `None` for one of the project's own rules.
     pub library: Option<&'a str>,
-    /// The files that it imports, each with the key under which it is in force.
+    /// The rule imports these files. Each is paired with the key under which it is in force.
     pub imports: Vec<(Key, &'a Rule)>,
 }
 
-/// A rule in force that is not exported.
+/// This is a rule that is in force but is not exported.
 #[derive(Debug, Serialize)]
 pub struct LeftOut {
     pub id: String,
     pub reason: &'static str,
 }
 
-/// The rules as a teammate has them: without this user's rules, libraries, settings and switches.
+/// Loads the rules as a teammate has them, without this user's rules, libraries, settings and switches.
 pub fn shared_stack(site: &Site) -> Result<Stack> {
     let no_settings = tempfile::tempdir().map_err(|cause| Error::io("make a folder", &std::env::temp_dir(), &cause))?;
     let folders = [
@@ -64,7 +64,7 @@ impl<'a> Sources<'a> {
         }
         let exclusions = Exclusions::new(&stack.project.root, &stack.project.start, user, &[]);
         let is_personal = |rule: &Rule| rule.origin.path.as_ref().is_some_and(|at| exclusions.git_ignores(at, false));
-        // Teammates do not have the rule that stands in its place here.
+        // A rule that a personal rule replaces is still exported, because teammates do not have the replacement.
         let yields_to_personal = |rule: &Rule| {
             let is_the_other = |other: &&Rule| match &rule.status {
                 Status::Replaced(source) => other.origin.source == *source,
@@ -96,7 +96,7 @@ impl<'a> Source<'a> {
             let is_twin = |other: &&Rule| other.is_active() && other.origin.file == import.origin.file;
             let twin = if import.is_active() { None } else { stack.rules.iter().find(is_twin) };
             match twin {
-                // It is exported in its own place.
+                // The imported file is exported as a rule in its own right.
                 Some(twin) if twin.top().format.has_ids => {}
                 Some(twin) => imports.push((twin.key(), import)),
                 None => imports.push((import.key(), import)),
@@ -107,7 +107,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// A submodule that was never checked out is an empty folder.
+/// Checks whether a library's folder is empty, as it is for a submodule that was never checked out.
 fn is_empty(library: &Library) -> bool {
     library.folder.as_ref().is_some_and(|folder| files::entries(folder).is_empty())
 }
@@ -127,12 +127,13 @@ fn why_never_applies(rule: &Rule) -> Option<&'static str> {
     }
 }
 
-/// The library that a file is in, by the name that people know the file by.
+/// Returns the name of the library that contains a file. `source` is the file's display name.
 fn library_of<'a>(source: &str, stack: &'a Stack) -> Option<&'a str> {
     relink::library_of(source, stack).map(|library| library.entry.source.as_str())
 }
 
-/// A clone lacks a git-ignored file and one outside the project, so no copy holds their text.
+/// Warns about imports that the copies omit. A clone has neither git-ignored files nor files outside the project, so no
+/// copy includes their text.
 pub fn barred_imports(stack: &Stack) -> Vec<Error> {
     let is_in_a_source =
         |fault: &&Fault| stack.rules.iter().any(|rule| rule.origin.source == fault.file && rule.top().format.has_ids);
@@ -141,7 +142,7 @@ pub fn barred_imports(stack: &Stack) -> Vec<Error> {
     barred.filter(is_in_a_source).map(|fault| fault.to_error().help(help)).collect()
 }
 
-/// Whether a rule may be missing from the stack, so that its copy would be removed by mistake.
+/// Checks whether a fault may have kept a rule out of the stack, in which case its copy would be removed by mistake.
 fn loses_a_source(fault: &Fault, stack: &Stack) -> bool {
     // A broken check, or a host that we do not know, leaves the rule's text in force.
     if !fault.is_error() || matches!(fault.code, Code::CheckBroken | Code::UnknownHost) {

@@ -1,7 +1,7 @@
-//! A scratch copy of the project's rule files, on which each host's model says what it would load.
+//! A trial is a scratch copy of the project's rule files, in which we ask our model of each host what it would load.
 //!
-//! What a host loads depends on what else is there: Claude Code reads `AGENTS.md` only while there is
-//! no `CLAUDE.md`. Trying a file out keeps all such knowledge in the hosts' own folders.
+//! What a host loads depends on which other files exist. For example, Claude Code reads `AGENTS.md` only if there is no
+//! `CLAUDE.md`. Trying a file out keeps all such knowledge in the hosts' own modules.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -22,34 +22,34 @@ use crate::rules::{Layer, Origin, Rule, formats};
 use crate::stack::Stack;
 use crate::stack::exclude::Exclusions;
 
-/// The endings of the files that can tell a host what to load.
+/// Files with these endings can tell a host what to load.
 const SETTINGS_ENDINGS: [&str; 3] = ["json", "jsonc", "toml"];
 
-/// Stands for a copy while a file is tried out.
+/// This text takes the place of a copy during a trial.
 pub const SAMPLE: &str = "A rule.";
 
 pub struct Trial {
     _folder: TemporaryFolder,
     root: PathBuf,
-    /// Has no home, so that no setting of this user's plays a part.
+    /// This user has no home folder, so the real user's settings have no effect.
     nobody: User,
-    /// The file that each hard link stands for, where no symlink could be made.
+    /// This maps each hard link to its target. We use hard links where symlinks cannot be made.
     twins: BTreeMap<RepoPath, RepoPath>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Files {
-    /// What a fresh clone has.
+    /// The trial has only the files of a fresh clone.
     Shared,
-    /// Personal and git-ignored files too.
+    /// The trial also has personal and git-ignored files.
     All,
 }
 
-/// What a host has of each file at its start.
+/// This maps each file to the text that a host loads from it at the start.
 pub type Loads = BTreeMap<RepoPath, String>;
 
 impl Trial {
-    /// The project as it would be without any export.
+    /// Creates a trial of the project as it would be without any export.
     pub fn new(stack: &Stack, user: &User, present: &Present, which: Files) -> Result<Self> {
         let folder = TemporaryFolder::new()?;
         let root = folder.path().to_owned();
@@ -98,7 +98,8 @@ impl Trial {
         if let Some(bytes) = bytes {
             self.put(path, &bytes)?;
         }
-        // Where git has symlinks off, this stands for a link. Most clones have a real one.
+        // With symlinks off, git checks a link out as a plain file. Most clones have a real link, so the trial gets one
+        // too.
         if let Ok(twin) = present::target(real, path)
             && twin != *path
             && !twin.under(real).is_symlink()
@@ -110,7 +111,7 @@ impl Trial {
         Ok(())
     }
 
-    /// Windows lets few users make a link.
+    /// Makes a symlink, or a hard link if that fails, since Windows lets few users create symlinks.
     fn link_twin(&mut self, name: &RepoPath, target: &RepoPath) {
         let (link, file) = (name.under(&self.root), target.under(&self.root));
         let _ = fs::remove_file(&link);
@@ -129,7 +130,7 @@ impl Trial {
         write().map_err(|cause| Error::io("try a copy out", Path::new(path.as_str()), &cause))
     }
 
-    /// Asks something of the project while these files have these blocks.
+    /// Writes the blocks into their files, calls `ask`, and then restores the files.
     pub fn with<T>(&self, blocks: &[(&Shell, &str)], ask: impl FnOnce() -> T) -> Result<T> {
         let mut earlier = Vec::new();
         for (shell, block) in blocks {
@@ -152,7 +153,7 @@ impl Trial {
         Ok(answer)
     }
 
-    /// The file that a name leads to.
+    /// Returns the file that a path resolves to.
     pub fn resolve(&self, path: &RepoPath) -> RepoPath {
         let real = RepoPath::within(&self.root, &files::resolve(&path.under(&self.root)));
         let real = real.as_ref().unwrap_or(path);
@@ -173,7 +174,7 @@ impl Trial {
             .collect()
     }
 
-    /// For each file that any host can read at a start in the root, those hosts.
+    /// Maps each file that is loaded at a start in the root to the hosts that load it.
     pub fn readers_at_start(&self) -> BTreeMap<RepoPath, Names> {
         let mut readers: BTreeMap<RepoPath, Names> = BTreeMap::new();
         for host in recipients::ALL.iter() {
@@ -187,7 +188,7 @@ impl Trial {
         readers
     }
 
-    /// The hosts that load a start file a second time, each with the file that imports it.
+    /// Returns the hosts that load a start file a second time, each with the file that imports it.
     pub fn second_readers(&self, file: &RepoPath) -> Vec<(&'static str, RepoPath)> {
         let mut found = Vec::new();
         for host in recipients::ALL.iter() {
@@ -200,14 +201,14 @@ impl Trial {
         found
     }
 
-    /// The hosts that load a file of ours when each of these paths is read.
+    /// Returns the hosts that load one of our files whenever any of these paths is read.
     pub fn readers_on_touch(&self, file: &RepoPath, paths: &[RepoPath]) -> Names {
         self.readers(file, |native, rule| {
             !paths.is_empty() && paths.iter().all(|path| native.on_touch(rule, &Touch::read(path.clone(), false)))
         })
     }
 
-    /// The hosts that offer a file of ours to the model.
+    /// Returns the hosts that offer one of our files to the model.
     pub fn readers_on_demand(&self, file: &RepoPath) -> Names {
         self.readers(file, |native, rule| native.lists(rule))
     }
@@ -229,12 +230,13 @@ impl Trial {
     }
 }
 
-/// The root, and each folder that has rules of its own.
+/// Returns the root and each folder that has its own rules.
 pub fn start_folders(stack: &Stack) -> BTreeSet<RepoPath> {
     stack.rules.iter().map(|rule| rule.origin.folder.clone()).chain([RepoPath::ROOT]).collect()
 }
 
-/// The files that bear on what a host loads: the rule files, and what lies beside them.
+/// Returns the files that affect what a host loads: the rule files, and the Markdown files and host settings next to
+/// them.
 fn telling_files(stack: &Stack) -> BTreeSet<RepoPath> {
     let root = &stack.project.root;
     let mut paths: BTreeSet<RepoPath> = stack.rules.iter().filter_map(|rule| rule.origin.path.clone()).collect();
@@ -255,7 +257,8 @@ fn telling_files(stack: &Stack) -> BTreeSet<RepoPath> {
     paths
 }
 
-/// Whether a file is named after a host, or holds the settings in a host's folder. Any other may hold a secret.
+/// Checks whether a file is named after a host, or is the settings file in a host's folder. Other files are not copied,
+/// because they may hold secrets.
 fn is_hosts_settings(path: &RepoPath) -> bool {
     let Some((stem, ending)) = path.name().rsplit_once('.') else { return false };
     let is_host = |name: &str| {

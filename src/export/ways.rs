@@ -14,7 +14,7 @@ use crate::rules::{Agents, Rule, When, formats};
 
 const MAX_NAME: usize = 80;
 
-/// The files that could hold always-on text.
+/// Returns the files that could hold always-on text.
 pub fn always(trial: &Trial) -> Result<Vec<Way>> {
     let mut ways = Vec::new();
     for carrier in &carrier::ALL {
@@ -28,7 +28,7 @@ pub fn always(trial: &Trial) -> Result<Vec<Way>> {
     Ok(ways)
 }
 
-/// For each rule that is not always on, the files that could hold it alone.
+/// For each rule that is not always on, returns the files that could hold that rule alone.
 pub fn own(trial: &Trial, sources: &[Source<'_>], names: &[String]) -> Result<Vec<Vec<Way>>> {
     let mut ways = vec![Vec::new(); sources.len()];
     for carrier in &carrier::ALL {
@@ -57,14 +57,14 @@ pub fn own(trial: &Trial, sources: &[Source<'_>], names: &[String]) -> Result<Ve
     Ok(ways)
 }
 
-/// Made-up paths that a rule governs, for each of its globs.
+/// Generates example paths that a rule governs, for each of its globs.
 fn examples(rule: &Rule) -> Vec<RepoPath> {
     let globs: Vec<Glob> = globs::covered(&rule.scope).iter().filter_map(|glob| Glob::new(glob).ok()).collect();
     let paths = globs.iter().flat_map(Glob::examples).filter_map(RepoPath::new);
     paths.filter(|path| rule.scope.governs(path, false)).collect()
 }
 
-/// A name for each rule's own files that every disk takes, and that no other rule has.
+/// Returns a file name for each rule that is unique and valid on every file system.
 pub fn file_names(sources: &[Source<'_>]) -> Vec<String> {
     let plain = |source: &Source<'_>| {
         let key = source.rule.key();

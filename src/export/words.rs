@@ -1,4 +1,4 @@
-//! Our own words in an exported file. A model reads them, in a host that may have no inforce.
+//! Writes the text that we add to an exported file. A model reads it, possibly in a host without inforce.
 
 use super::globs;
 use super::sources::Source;
@@ -11,7 +11,7 @@ use crate::rules::copy::Part;
 use crate::rules::formats::own;
 use crate::rules::{Agents, Mode, Rule};
 
-/// The first part of a block. `libraries` has `None` for the project's own rules.
+/// Builds the first part of a block. In `libraries`, `None` means the project's own rules.
 pub fn introduction(libraries: &[Option<&str>]) -> Part {
     let origin = |library: &Option<&str>| match library {
         Some(name) => format!("the library {}", code(name)),
@@ -23,7 +23,8 @@ pub fn introduction(libraries: &[Option<&str>]) -> Part {
     ))
 }
 
-/// A rule's text, and that of each file that it imports. `text_of` gives each with the links that its copy needs.
+/// Builds the copies of a rule and of each file that it imports. `text_of` returns each text with its links rewritten
+/// for the copy.
 pub fn copies(source: &Source<'_>, text_of: impl Fn(&Rule) -> String) -> Vec<Part> {
     let rule = source.rule;
     let name = format!("**Rule {}**", code(&rule.id));
@@ -42,7 +43,7 @@ pub fn copies(source: &Source<'_>, text_of: impl Fn(&Rule) -> String) -> Vec<Par
     parts
 }
 
-/// One line that tells when to read a rule, and where.
+/// Returns one line that says when to read a rule and where to find it.
 pub fn pointer(rule: &Rule, file: &RepoPath) -> String {
     let occasions = occasions(rule).unwrap_or_else(|| "at the start".to_owned());
     let mut line = format!("- {}: read {}.", capitalised(&occasions), code(file.as_str()));
@@ -58,7 +59,7 @@ pub fn list(pointers: &[String]) -> Part {
     Part::note(&format!("{lead}\n\n{}", pointers.join("\n")))
 }
 
-/// For a host that offers a rule by its description.
+/// Returns the description for a host that offers rules by their descriptions.
 pub fn description(rule: &Rule) -> String {
     if rule.mode == Mode::OnDemand {
         return topic(rule);
@@ -66,12 +67,13 @@ pub fn description(rule: &Rule) -> String {
     format!("Read this {}", occasions(rule).unwrap_or_default())
 }
 
-/// What an on-demand rule is about. Its first line would put some of its text in every context.
+/// Returns what an on-demand rule is about. We do not fall back on its first line, because that would put some of its
+/// text in every context.
 fn topic(rule: &Rule) -> String {
     text::shorten(&text::one_line(rule.description.as_deref().unwrap_or(&rule.id)), 300)
 }
 
-/// When a rule applies. `None` if it always does.
+/// Describes when a rule applies. Returns `None` if it always does.
 fn occasions(rule: &Rule) -> Option<String> {
     let (covered, exceptions) = (globs::covered(&rule.scope), globs::exceptions(&rule.scope));
     let mut paths = String::new();
@@ -92,7 +94,7 @@ fn occasions(rule: &Rule) -> Option<String> {
     if words.is_empty() { None } else { Some(words.trim_end().to_owned()) }
 }
 
-/// A file cannot choose its readers, so the words have to.
+/// Returns sentences that say whom a rule is for. A file cannot choose its readers, so its text has to name them.
 fn audience(rule: &Rule) -> Vec<String> {
     let mut sentences = Vec::new();
     if rule.hosts.is_some() {
@@ -107,7 +109,7 @@ fn audience(rule: &Rule) -> Vec<String> {
     sentences
 }
 
-/// Returns what its checks would ask for.
+/// Returns an instruction for each of the rule's checks.
 fn enforcement(rule: &Rule) -> Vec<String> {
     if !matches!(rule.mode, Mode::Automatic | Mode::Command) {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! The input and output of one hook call, and the order in which it prints and stores.
+//! This module handles the input and output of one hook call, and the order in which it prints and stores.
 
 use std::io::{self, Write};
 
@@ -12,14 +12,14 @@ use crate::delivery::{Decision, EventKind, Record};
 use crate::hosts::{self, Host, Payload};
 use crate::ledger::{self, Address, Store};
 
-/// No host is given more entries than this for one event.
+/// No host gets more than this many hook entries for one event.
 const MAX_PARTS: usize = 16;
 
-/// What the hook's command line says.
+/// These arguments come from the hook's command line.
 pub struct Arguments<'a> {
     pub host: &'static Host,
     pub event: Option<&'a str>,
-    /// Which of an event's several entries this is, from 1.
+    /// An event can have several hook entries. This is the number of the current one, counted from 1.
     pub part: usize,
     pub user: &'a User,
 }
@@ -49,7 +49,7 @@ pub fn answer(arguments: &Arguments<'_>, input: &[u8], out: &mut dyn Write) -> R
     Ok(())
 }
 
-/// An error comes only before anything is printed.
+/// Answers an event and records it in the ledger. An error is returned only before anything is printed.
 fn remembering(request: &HookRequest<'_>, store: Store, out: &mut dyn Write) -> io::Result<()> {
     let memory = Memory::recall(request, &store);
     let Store { state, mut ledger, texts } = store;
@@ -62,15 +62,15 @@ fn remembering(request: &HookRequest<'_>, store: Store, out: &mut dyn Write) -> 
     }
 
     decision.texts.iter().try_for_each(|text| texts.put(text))?;
-    // A finding is made only once, so its alert waits in the ledger even if this reply is lost.
+    // A finding is produced only once, so its alert is saved in the ledger even if this reply is lost.
     let is_news = |record: &Record| matches!(record, Record::Alerted(_) | Record::Fixed(_));
     let (settled, told) = decision.records.split_at(decision.records.iter().rposition(is_news).map_or(0, |at| at + 1));
     ledger.prepare(&decision.facts, &name, settled, told)?;
-    // What the host did not take was not delivered.
+    // If printing fails, the reply does not count as delivered.
     let was_taken = print(request, &decision, out).is_ok();
     if was_taken {
         for (calls, note) in asked {
-            // Without it, the change is reported after the call although a person has allowed it.
+            // If saving fails, the change is reported after the call even though the user allowed it.
             let _ = calls.save(&note);
         }
     }
@@ -88,7 +88,8 @@ fn remembering(request: &HookRequest<'_>, store: Store, out: &mut dyn Write) -> 
     Ok(())
 }
 
-/// With no ledger to write: a start is answered in full, and a tool call gets its own rules and guards.
+/// Answers an event when no ledger can be written. A start is answered in full, and a tool call gets its own rules and
+/// guards.
 fn forgetting(request: &HookRequest<'_>, address: &Address<'_>, part: usize, out: &mut dyn Write) {
     if matches!(request.event.kind, EventKind::Start(_) | EventKind::Compacting) {
         address.mark_lost_reset();
@@ -96,13 +97,13 @@ fn forgetting(request: &HookRequest<'_>, address: &Address<'_>, part: usize, out
     let session = address.peek_session();
     let name = session.context_of(&request.event);
     let mut decision = Decision::default();
-    // Each entry works out what the entries before it say, and goes on from there.
+    // Each hook entry recomputes the replies of the entries before it, and continues from there.
     for _ in 0..part.clamp(1, MAX_PARTS) {
         let memory =
             Memory { session: session.clone(), name: name.clone(), context: decision.context, ..Memory::default() };
         decision = steps::take(request, memory).decision;
     }
-    // A closed pipe leaves nobody to tell.
+    // If the pipe is closed, there is nobody to report the error to.
     let _ = print(request, &decision, out);
 }
 

@@ -1,4 +1,4 @@
-//! The second step: runs the event's activities through the checks of each checkout.
+//! The second step of a hook call runs the event's activities through the checks of each checkout.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ use crate::repo::Project;
 use crate::rules::Rule;
 use crate::stack::{index, lock, settings};
 
-/// Evaluates one checkout's share of an event.
+/// Evaluates the part of an event that concerns one checkout.
 pub struct Enforcer<'a, 'o> {
     pub observer: &'o Observer<'o>,
     pub observed: &'a Observed,
@@ -69,7 +69,7 @@ impl<'a> Enforcer<'a, '_> {
         findings
     }
 
-    /// Returns the violation of a call that says it will change a check, a setting or a switch.
+    /// Returns a violation if the call is predicted to change a check, a setting or a switch.
     fn loosening(&self) -> Option<Violation> {
         let Observed { effects, stack, .. } = self.observed;
         if !self.observed.is_on(Switch::Guards) || (effects.changed.is_empty() && effects.own_commands.is_empty()) {
@@ -118,7 +118,7 @@ impl<'a> Enforcer<'a, '_> {
         obstacles
     }
 
-    /// Returns what the user has to be told once in a session: a broken check, or that nothing can be stored.
+    /// Returns what the user has to be told once in a session: that a check is broken, or that nothing can be stored.
     fn checks_that_cannot_act(&self, memory: &mut Memory) -> Vec<Violation> {
         let Self { observer, observed, engine } = *self;
         let event = &observer.request.event;
@@ -127,7 +127,7 @@ impl<'a> Enforcer<'a, '_> {
         }
         let checks_are_on = observed.is_on(Switch::Checks);
         if !observer.memory.remembers() {
-            // With nowhere to note that it was said, it is said at the start.
+            // We cannot record that the user was told, so we tell them only at the start.
             let has_a_start = observer.request.host.protocol.row(Meaning::Start).is_some();
             let is_start = if has_a_start {
                 matches!(event.kind, EventKind::Start(_))
@@ -156,7 +156,8 @@ impl<'a> Enforcer<'a, '_> {
     }
 }
 
-/// Returns what an agent may not change without a person's word, beside the files of the rules with checks.
+/// Returns the files that an agent may not change without the user's approval, apart from the rule files that have
+/// checks.
 fn own_files(project: &Project, user: &User) -> Vec<PathBuf> {
     let mut own = vec![project.root.join(settings::PROJECT_FILE), project.root.join(lock::PROJECT_FILE)];
     if let Some(config) = user.config() {

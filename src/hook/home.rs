@@ -1,4 +1,4 @@
-//! Which checkout a session works in.
+//! This module finds the checkout that a session works in.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,8 @@ use crate::delivery::{Cause, EventKind, Fact, MAIN, Session};
 use crate::ledger;
 use crate::repo::{self, Project, RepoPath};
 
-/// The checkout in which the session started, or another of that repository that the agent has moved to.
-/// With it comes the fact to record, if the session starts here or has lost its folder.
+/// Returns the checkout in which the session started, or another checkout of that repository if the agent has moved
+/// there. Also returns a fact to record if the session is starting or has lost its folder.
 pub fn find(request: &HookRequest<'_>, memory: &Memory) -> (Project, Option<Fact>) {
     let (project, fact) = started_in(request, memory);
     let cwd = &request.event.cwd;
@@ -62,7 +62,8 @@ fn start(request: &HookRequest<'_>) -> (Project, Option<Fact>) {
     (project, Some(started))
 }
 
-/// A hook's own folder follows the agent's `cd`, so the host's variable is better where it has one.
+/// Returns the folder that the session started in. A hook's working directory follows the agent's `cd`, so the host's
+/// environment variable is preferred if it has one.
 fn start_folder(request: &HookRequest<'_>) -> PathBuf {
     let cwd = &request.event.cwd;
     match request.host.about.start_variable.and_then(|name| request.user.folder(name)) {
@@ -71,9 +72,9 @@ fn start_folder(request: &HookRequest<'_>) -> PathBuf {
     }
 }
 
-/// Where the agent works, now that the session's checkout has been removed or renamed.
+/// Finds where the agent works after the session's checkout has been removed or renamed.
 fn new_root(request: &HookRequest<'_>, session: &Session) -> Option<PathBuf> {
-    // A host may still name the old path. The folder that it starts us in has followed a rename.
+    // A host may still report the old path, but the working directory that it starts us in follows a rename.
     let cwd = &request.event.cwd;
     let folder = if cwd.is_dir() { files::resolve(cwd) } else { std::env::current_dir().ok()? };
     if let Some(checkout) = Project::containing(&folder) {

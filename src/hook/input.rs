@@ -1,4 +1,4 @@
-//! Reads a hook's input as JSON. A guard must still see the path in a payload that is slightly off.
+//! Reads a hook's input as JSON. A guard must still see the path in a payload that is slightly malformed.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use crate::base::{Error, Result};
 
 pub const MAX_PAYLOAD: u64 = 128 << 20;
 
-/// The length of `\uXXXX`.
+/// This is the length of an escape such as `\uXXXX`.
 const ESCAPE: usize = 6;
 
 pub fn parse(input: &[u8]) -> Result<Value> {
@@ -21,7 +21,7 @@ pub fn parse(input: &[u8]) -> Result<Value> {
     serde_json::from_str(&repaired).map_err(|cause| Error::new(format!("the payload is not JSON: {cause}")))
 }
 
-/// JavaScript writes half of a surrogate pair as it is, which JSON readers refuse.
+/// Replaces each lone surrogate with U+FFFD. JavaScript can write half of a surrogate pair, which JSON readers reject.
 fn without_lone_surrogates(json: &str) -> String {
     let is_high = |text: &str| escaped_unit(text).is_some_and(|unit| (0xd800..0xdc00).contains(&unit));
     let is_low = |text: &str| escaped_unit(text).is_some_and(|unit| (0xdc00..0xe000).contains(&unit));

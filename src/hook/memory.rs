@@ -1,4 +1,4 @@
-//! What the ledger says of the session and the context that an event belongs to.
+//! This module loads an event's session and context from the ledger.
 
 use std::path::{Path, PathBuf};
 
@@ -10,15 +10,15 @@ use crate::repo::Project;
 #[derive(Default)]
 pub struct Memory {
     pub session: Session,
-    /// The context's name.
+    /// This is the context's name.
     pub name: String,
     pub context: Context,
-    /// The context whose start files a new one may take over.
+    /// A new context may take over the start files of this one.
     pub parent: Option<Context>,
-    /// The folder in which things are stored. `None` if nothing can be.
+    /// State is stored in this folder. It is `None` if nothing can be stored.
     pub state: Option<PathBuf>,
     pub texts: Option<Texts>,
-    /// This is the session that `inforce run` launched, so it has the text that was given then.
+    /// This is the session that `inforce run` launched, so it has the text that was passed at launch.
     pub was_launched: bool,
 }
 
@@ -53,7 +53,7 @@ impl Memory {
         }
     }
 
-    /// Those of the context, and of the one that it may take over.
+    /// Returns the entries of the context and of its parent.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         std::iter::once(&self.context).chain(&self.parent).flat_map(|context| context.entries.values())
     }
@@ -63,7 +63,7 @@ impl Memory {
     }
 }
 
-/// Of the session before this one, in the same project and host.
+/// Returns the main context of the previous session in the same project and host.
 fn last_main_context(request: &HookRequest<'_>, own_ledger: &Path) -> Option<Context> {
     let sessions = history::of_project(request.user, &Project::find(&request.event.cwd).root);
     let last = sessions.into_iter().find(|past| past.host == request.host.name() && past.file != own_ledger)?;

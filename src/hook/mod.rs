@@ -1,6 +1,6 @@
-//! One hook call: a payload in, a reply out, and a line in the ledger.
+//! This module handles one hook call. It reads a payload, prints a reply and adds a line to the ledger.
 //!
-//! `steps.rs` has the three steps: observe, enforce, deliver. Whatever fails, the session goes on.
+//! A call has three steps: observe, enforce and deliver. Whatever fails, the session goes on.
 
 mod answer;
 mod enforce;

@@ -1,4 +1,4 @@
-//! The first step: what the event touches in each checkout, and which rules are in force there.
+//! The first step of a hook call finds what the event touches in each checkout, and which rules are in force there.
 
 use std::collections::BTreeSet;
 
@@ -17,18 +17,18 @@ use crate::rules::{Layer, Rule};
 use crate::stack::index::Focus;
 use crate::stack::{Request, Stack};
 
-/// Of the files that a call was seen to change, this many bring their rules.
+/// Rules are loaded for at most this many of the files that a call was seen to change.
 const MAX_OBSERVED: usize = 2000;
 
-/// One checkout.
+/// This holds what was observed in one checkout.
 pub struct Observed {
     pub relation: Relation,
     pub effects: Effects,
     pub stack: Stack,
     pub switches: Switches,
-    /// The calls that the event shows to have run here.
+    /// The event shows that these calls have run in this checkout.
     pub ended: Vec<EndedCall>,
-    /// The session's calls that have not ended yet.
+    /// These calls of the session have not ended yet.
     pub running: Vec<CallNote>,
     pub files_now: FilesNow,
 }
@@ -51,7 +51,7 @@ pub struct Observer<'a> {
     pub home: &'a Project,
     pub native: &'a dyn Native,
     pub run: Option<&'a Run>,
-    /// The rules that the person has typed, this event's too.
+    /// The user has typed these rules, including any in this event.
     pub typed: &'a [String],
 }
 
@@ -66,7 +66,8 @@ impl Observer<'_> {
             others.extend(projects.iter().filter_map(|(project, relation)| self.other(project, *relation)));
         }
 
-        // A worktree's rule that is the same at home counts as one, so its paths are looked up there too.
+        // A rule that is the same in a worktree and in the session's checkout counts as one rule, so the worktree's
+        // paths are looked up in both.
         let worktrees = others.iter().filter(|other| other.relation == Relation::Worktree);
         let shared: Vec<RepoPath> =
             worktrees.flat_map(|other| &other.effects.touches).map(|touch| touch.path.clone()).collect();
@@ -80,18 +81,18 @@ impl Observer<'_> {
         std::iter::once(home).chain(others).collect()
     }
 
-    /// `None` if the user has switched inforce off there.
+    /// Observes another checkout. Returns `None` if the user has switched inforce off there.
     fn other(&self, project: &Project, relation: Relation) -> Option<Observed> {
         let switches = self.switches(project);
         if switches.parts().contains(&Switch::All) {
             return None;
         }
         let mut effects = touches::of(self.request, project);
-        // Another repository's text is not the user's, so a mere read brings none of it.
+        // Another repository's text is not the user's own, so a read alone delivers none of it.
         if relation == Relation::Foreign {
             effects.touches.retain(|touch| touch.writes);
         }
-        // Its rules are about its own files and its own commands.
+        // A checkout's rules apply only to its own files and to the commands that run in it.
         for command in &mut effects.commands {
             if !command.folder.as_ref().is_some_and(|folder| folder.starts_with(&project.root)) {
                 *command = command.without_words();
@@ -100,7 +101,7 @@ impl Observer<'_> {
         Some(self.in_checkout(project, relation, effects, switches, Vec::new()))
     }
 
-    /// `paths` are files whose rules to read, beside those that the event is about.
+    /// Observes one checkout. The rules for `paths` are read in addition to those for the event's own paths.
     fn in_checkout(
         &self,
         project: &Project,
@@ -175,7 +176,8 @@ impl Observer<'_> {
         engine.only(|check| observed.is_on(if check.is_guard() { Switch::Guards } else { Switch::Checks }))
     }
 
-    /// Asks for the rules of the event's paths and commands, and for those that the context holds, to see edits.
+    /// Builds the query for the stack. It asks for the rules of the event's paths and commands. It also asks for the
+    /// rules that the context already has, to detect edits.
     fn rules_wanted(&self, project: &Project, relation: Relation, effects: &Effects, switches: &Switches) -> Request {
         let is_home = relation == Relation::Home;
         let is_its = |entry: &&Entry| entry.checkout.as_ref().map_or(is_home, |checkout| checkout.root == project.root);
@@ -202,7 +204,8 @@ impl Observer<'_> {
         wanted
     }
 
-    /// Those that no rule file of the stack holds.
+    /// Adds the rules that come from no file of the stack: the user's rules for this host, a review's inputs, and typed
+    /// rules.
     fn add_the_sessions_rules(&self, home: &mut Observed) {
         let off = home.switches.rules();
         add_users_rules(&mut home.stack.rules, self.native, &off);
@@ -218,7 +221,7 @@ impl Observer<'_> {
         })
     }
 
-    /// The parts of delivery that are off for this event.
+    /// Returns the parts of delivery that are switched off for this event.
     pub fn parts_off(&self, home: &Observed) -> BTreeSet<Switch> {
         let mut off = home.switches.parts();
         // Without a ledger, the always-on rules would go with every tool call.
@@ -241,7 +244,7 @@ pub fn add_users_rules(rules: &mut Vec<Rule>, native: &dyn Native, off: &BTreeSe
     rules.splice(after_their_layer..after_their_layer, users);
 }
 
-/// Each path comes with whether it is a folder.
+/// Adds paths whose rules are to be read. The flag says whether a path is a folder.
 fn add_paths(wanted: &mut Request, paths: impl Iterator<Item = (RepoPath, bool)>) {
     for (path, is_folder) in paths {
         wanted.folders.insert(if is_folder { path.clone() } else { path.parent() });

@@ -1,8 +1,8 @@
-//! Sees what changes through a shell that the host keeps open between calls.
+//! Detects changes that are made through a shell that the host keeps open between calls.
 //!
-//! Codex lets the model type into such a shell, and fires no hook for that. So while one may be open,
-//! we also compare the files between one call's end and the next one's start. A person may work in
-//! that time too, so what we find is mentioned and prolongs no turn.
+//! Codex lets the model type into such a shell, and fires no hook for that. So while one may be open, we also compare
+//! the files between one call's end and the next one's start. The user may edit files in that time too, so what we find
+//! is reported but does not prolong the turn.
 
 use super::tracker::{EndedCall, FilesNow, Tracker};
 use crate::checks::producers::{self, Observed};
@@ -11,7 +11,7 @@ use crate::delivery::EventKind;
 use crate::effects::snapshot::GitState;
 use crate::ledger::calls::CallNote;
 
-/// `running` are the session's calls that have not ended.
+/// Returns the changes made since the last call ended. `running` lists the session's calls that have not ended.
 pub fn changes_between_calls(
     tracker: &Tracker<'_>,
     running: &mut [CallNote],
@@ -38,7 +38,8 @@ pub fn changes_between_calls(
     tracker.calls.save(oldest).ok()?;
 
     let diff = diff.filter(|diff| !diff.changes.is_empty())?;
-    // Only the shells' generators matter here. No run has ended, so none may count as one.
+    // Only the generators among the shells' commands matter here. No command has finished, so none may count as a
+    // completed run.
     let mut call = Call { commands, ..Call::default() };
     call.commands.retain(|command| engine.checks().any(|(_, check)| check.is_generator(command)));
     let observed =

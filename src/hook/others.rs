@@ -1,4 +1,5 @@
-//! The other checkouts that an event is about. Each path is judged by the one that git would put it in.
+//! This module finds the other checkouts that an event concerns. Each path is checked by the rules of the checkout that
+//! git would put it in.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,10 +11,11 @@ use crate::delivery::Relation;
 use crate::effects::{Effects, Reach};
 use crate::repo::{Project, RepoPath};
 
-/// Each one costs a stack.
+/// The number of other checkouts is limited, because a stack has to be loaded for each.
 const MAX_OTHERS: usize = 64;
 
-/// Those that the call may change, the worktrees that it reads in, and those that the session has rules or findings of.
+/// Returns the checkouts that the call may change, the worktrees that it reads from, and the checkouts for which the
+/// session has rules or findings.
 pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects: &Effects) -> Vec<(Project, Relation)> {
     let written = effects.changed.iter().map(|path| (path.as_path(), true));
     let elsewhere = effects.elsewhere.iter().map(|touched| (touched.path.as_path(), touched.writes));
@@ -25,7 +27,7 @@ pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects:
     let mut others: Vec<(Project, Relation)> = Vec::new();
     let mut looked_at = HashSet::new();
     for (path, may_be_foreign) in written.chain(elsewhere).chain(worked_in).chain(with_findings).chain(known) {
-        // One look serves all the files of a folder. A folder may itself be a checkout.
+        // One lookup serves all the files of a folder. A folder may itself be a checkout.
         if path == home.root {
             continue;
         }
@@ -50,7 +52,7 @@ pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects:
     others
 }
 
-/// A workspace's root that has no git is a project too.
+/// Returns the project that contains a folder. A workspace root without git counts as a project too.
 fn project_of(folder: &Path, request: &HookRequest<'_>, home: &Project) -> Option<Project> {
     if let Some(checkout) = Project::containing(folder) {
         return Some(checkout);

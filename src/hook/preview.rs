@@ -1,4 +1,4 @@
-//! What a session would get, worked out by the code that a hook runs. Nothing is stored.
+//! This module previews what a session would get, using the same code as a hook. Nothing is stored.
 
 use std::collections::BTreeSet;
 
@@ -18,26 +18,26 @@ use crate::stack::Stack;
 #[derive(Default)]
 pub struct Preview {
     pub context: Context,
-    /// What we would send at the start.
+    /// We would send this text at the start.
     pub start_text: String,
-    /// What we would send for the reads.
+    /// We would send this text for the reads.
     pub touch_text: String,
-    /// The wordings that the context names.
+    /// The context refers to these wordings.
     pub texts: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Options<'a> {
-    /// Paths that the model reads after the start, each with whether it is a folder.
+    /// The model reads these paths after the start. The flag says whether a path is a folder.
     pub reads: &'a [(RepoPath, bool)],
     pub in_view: &'a [RepoPath],
-    /// As in [`Switches`].
+    /// These switches are off. They are spelled as in [`Switches`].
     pub off: BTreeSet<String>,
-    /// Cut the texts into parts, as the host's own channels make us. If not, each is one reply.
+    /// If this is set, the texts are split into parts that fit the host's channels. Otherwise each text is one reply.
     pub in_parts: bool,
 }
 
-/// What stays the same from one event of a preview to the next.
+/// These inputs stay the same for all events of a preview.
 struct Setting<'a> {
     host: &'a Host,
     native: &'a dyn Native,
@@ -66,7 +66,7 @@ impl Preview {
         preview
     }
 
-    /// The replies to one event, and to as many after it as it takes to send the rest.
+    /// Returns the replies to one event, and to as many further events as it takes to send the rest.
     fn play(&mut self, setting: &Setting<'_>, kind: EventKind, touches: &[Touch], channel: Channel) -> Vec<String> {
         let mut replies: Vec<String> = self.reply(setting, kind, touches, channel).into_iter().collect();
         while self.has_more_to_send()
@@ -114,7 +114,7 @@ impl Preview {
         self.context.entries.get(&rule.key())
     }
 
-    /// Who brings a rule's text. That is the host also where it loads the same text from another file.
+    /// Returns who delivers a rule's text. The host also counts if it loads the same text from another file.
     pub fn by(&self, rule: &Rule) -> Option<By> {
         let entry = self.entry(rule)?;
         if entry.by != By::Inforce || entry.is_offered || !entry.sections.is_empty() || !entry.over.is_empty() {
@@ -128,7 +128,7 @@ impl Preview {
         Some(if is_hosts { By::Host } else { By::Inforce })
     }
 
-    /// Whether the model is only told where to read a borrowed rule.
+    /// Checks whether the model is only told where to read a borrowed rule.
     pub fn is_offered(&self, rule: &Rule) -> bool {
         self.entry(rule).is_some_and(|entry| entry.is_offered)
     }

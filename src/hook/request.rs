@@ -1,4 +1,4 @@
-//! One event, with the host and the user that it comes from.
+//! A request is one event, together with the host and the user that it comes from.
 
 use std::borrow::Cow;
 
@@ -16,12 +16,12 @@ pub struct HookRequest<'a> {
     pub payload: &'a Payload<'a>,
     pub event: Event,
     pub user: &'a User,
-    /// The `inforce run` that started the host, if one did.
+    /// This is the `inforce run` that started the host, if one did.
     pub run: Option<&'a Run>,
 }
 
 impl HookRequest<'_> {
-    /// The event with what only the ledger can tell of it.
+    /// Returns the request with its event corrected and completed from the session's ledger.
     pub fn in_the_light_of(&self, session: &Session, context: &Context, remembers: bool) -> Cow<'_, Self> {
         let mut request = Cow::Borrowed(self);
         // A host's log is read for rewinds at the first call after each prompt.
@@ -29,7 +29,8 @@ impl HookRequest<'_> {
             request.to_mut().event.rewinds = self.host.rewinds(self.payload);
         }
         if let EventKind::Prompt(prompt) = &self.event.kind {
-            // Some hosts replay our reason for going on as a prompt, or put our text into one. Nobody typed that.
+            // Some hosts replay our reason for prolonging a turn as a prompt, or put our text into one. The user did
+            // not type that text.
             if prompt.contains(GO_ON) && !session.went_on.is_empty() {
                 request.to_mut().event.kind = EventKind::Answered;
             } else if prompt.contains(MARK) {
@@ -39,7 +40,7 @@ impl HookRequest<'_> {
         request
     }
 
-    /// Leaves a failure for `status` to show.
+    /// Logs a failure for `status` to show.
     pub fn log(&self, error: &Error) {
         failures::log(self.user, self.host.name(), &error.to_string());
     }

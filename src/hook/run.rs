@@ -1,4 +1,4 @@
-//! What `inforce run` and `review` tell the hooks of the host that they start.
+//! `inforce run` and `review` pass this data to the hooks of the host that they start.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,8 @@ use crate::repo::RepoPath;
 use crate::rules::Rule;
 use crate::stack::Request;
 
-/// Names the run's folder. Installed hooks see it too, so both kinds agree on what was given.
+/// This environment variable names the run's folder. Installed hooks see it too, so they agree with the run's own hooks
+/// on what was passed at launch.
 pub const VARIABLE: &str = "INFORCE_RUN";
 
 const FILE: &str = "run.json";
@@ -24,7 +25,7 @@ pub struct Run {
     pub host: String,
     pub root: PathBuf,
     pub project_name: Option<String>,
-    /// Under review, the base's copy of the rules and settings.
+    /// In a review, this folder holds the base's copy of the rules and settings.
     pub tree: Option<PathBuf>,
     pub in_view: Vec<RepoPath>,
     pub briefs: Vec<Brief>,
@@ -35,7 +36,7 @@ impl stored::Stored for Run {
     const VERSION: u32 = 1;
 }
 
-/// An input that is no rule, such as a review's rubric. It is delivered as one is, under its own label.
+/// A brief is an input that is not a rule, such as a review's rubric. It is delivered like a rule, under its own label.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Brief {
     pub name: String,
@@ -44,7 +45,7 @@ pub struct Brief {
 }
 
 impl Run {
-    /// The run that started this host, if one did.
+    /// Returns the run that started this host, if one did.
     pub fn current(user: &User, host: &str) -> Option<Self> {
         let folder = user.folder(VARIABLE)?;
         let run: Self = stored::load(&folder.join(FILE)).ok()?;
@@ -63,7 +64,7 @@ impl Run {
         self.briefs.iter().map(|brief| typed::brief(&brief.name, &brief.source, &brief.text)).collect()
     }
 
-    /// The ledgers of the sessions that ran, oldest first.
+    /// Returns the ledgers of the sessions that ran, oldest first.
     pub fn ledgers(&self) -> Vec<PathBuf> {
         files::read_text(&self.folder.join(LEDGERS))
             .ok()

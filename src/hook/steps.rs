@@ -1,4 +1,4 @@
-//! The three steps of a hook call: observe, enforce, deliver.
+//! This module runs the three steps of a hook call: observe, enforce and deliver.
 
 use super::enforce::Enforcer;
 use super::home;
@@ -13,7 +13,7 @@ use crate::hosts::Place;
 use crate::ledger::calls::{Before, CallNote, Calls};
 use crate::rules::Rule;
 
-/// The files that tell one session from another in `receipts`.
+/// We record this many of a session's first files, which help to tell sessions apart in `receipts`.
 const FIRST_FILES: usize = 5;
 
 pub struct Taken {
@@ -87,7 +87,7 @@ pub fn take(request: &HookRequest<'_>, mut memory: Memory) -> Taken {
     Taken { decision, keep_sessions, asked }
 }
 
-/// Begins to follow a call that goes ahead. Returns its note with the approvals, if a person is asked about it.
+/// Starts tracking a call that goes ahead. If the user is asked about the call, returns its note with the approvals.
 fn track(
     call: &Call,
     reply: &Reply,
@@ -100,7 +100,7 @@ fn track(
         tracker.note_a_refusal(&observed.running);
         return None;
     }
-    // A subagent's calls are followed one by one.
+    // A subagent's calls are tracked one by one.
     let may_write = observed.effects.may_write && !matches!(call, Call::Spawn { .. });
     if !may_write || engine.is_empty() || !observed.is_on(Switch::Checks) {
         return None;
@@ -113,7 +113,7 @@ fn track(
     if note.call.approvals.is_empty() { None } else { Some((Calls::new(&tracker.folder), note)) }
 }
 
-/// What helps a person to find this session later, and to see why a rule did not arrive.
+/// Returns the facts that help the user to find this session later, and to see why a rule did not arrive.
 fn facts_for_receipts(session: &Session, home: &Observed) -> Vec<Fact> {
     let mut facts = Vec::new();
     let off = home.switches.names();

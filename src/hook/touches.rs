@@ -1,4 +1,4 @@
-//! The paths that an event is about in one checkout: those of its call, or those that a prompt names.
+//! This module finds the paths that an event concerns in one checkout: those of its call, or those that a prompt names.
 
 use super::request::HookRequest;
 use crate::delivery::{Agent, EventKind};

@@ -1,4 +1,4 @@
-//! Follows the calls in one checkout from their start to their end, to see what each really changed.
+//! Tracks the calls in one checkout from start to end, to see what each one really changed.
 
 use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,7 +21,7 @@ use crate::repo::RepoPath;
 /// The hooks of one answer come within this many milliseconds of each other.
 const MAX_DELAY_OF_AN_EDIT: u64 = 3000;
 
-/// The files as they are now. One hook takes no more than one snapshot of a checkout.
+/// This caches a snapshot of the files as they are now. One hook takes at most one snapshot of a checkout.
 pub type FilesNow = OnceCell<Result<Snapshot, Failure>>;
 
 pub struct Tracker<'a> {
@@ -34,12 +34,12 @@ pub struct Tracker<'a> {
     pub folder: PathBuf,
 }
 
-/// A call that has run, for the checks to evaluate.
+/// This describes a call that has run, for the checks to evaluate.
 pub struct EndedCall {
     pub activity: Activity,
     /// This is `None` if we did not see the call begin.
     pub before: Option<Before>,
-    /// This says why its changes are not known, if they should be.
+    /// If the call's changes should have been checked but are unknown, this says why.
     pub unchecked: Option<Violation>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Tracker<'a> {
         now.get_or_init(|| self.snapshots.take(engine)).as_ref()
     }
 
-    /// Stores what it takes to judge a call once it has run, and returns that note.
+    /// Stores what is needed to check a call once it has run, and returns that note.
     pub fn begin(&self, engine: &Engine<'_>, call: &checks::Call, mut before: Before, now: &FilesNow) -> CallNote {
         let name = self.call_name();
         let began = ledger::now();
@@ -112,7 +112,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Returns the calls that the event shows to have run, oldest first. Their notes leave `running`.
+    /// Returns the calls that the event shows to have run, oldest first, and removes their notes from `running`.
     pub fn end_calls(
         &self,
         running: &mut Vec<CallNote>,
@@ -164,7 +164,8 @@ impl<'a> Tracker<'a> {
             let call = checks::Call { commands: call.commands, ..note.call.clone() };
             return Some(self.compare(note, call, end, engine, now));
         }
-        // A second registration hears of the same end. A host that reports late may yet bring a failure.
+        // If the hook is registered twice, the second entry receives the same end. A host that reports late may still
+        // add that the call failed.
         let earlier = || self.calls.recent_exit(&self.call_name());
         let is_known = || earlier().is_some_and(|exit| exit != Exit::Untold || end.exit != Exit::Failed);
         if call.commands.is_empty() || engine.is_empty() || is_known() {
@@ -193,7 +194,8 @@ impl<'a> Tracker<'a> {
     fn end_unreported(&self, note: CallNote, engine: &Engine<'_>, now: &FilesNow) -> Option<EndedCall> {
         let mut call = note.call.clone();
         let has_surely_run = self.request.host.about.capabilities.may_not_report_ends;
-        // Any other host reports each call that ran. So this one was most likely denied, and only its own files count.
+        // Any other host reports each call that ran. This call was therefore most likely denied, and only the files
+        // that it names are checked.
         if !has_surely_run {
             if call.writes.is_empty() || note.spans_turns || !call.approvals.is_empty() {
                 self.calls.forget(&note);
@@ -274,14 +276,15 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Returns this agent's earlier calls of the answer at hand, which the host may not have run yet.
+    /// Returns this agent's earlier calls in the current answer, which the host may not have run yet.
     pub fn waiting(&self, running: &[CallNote]) -> Vec<OtherCall> {
         let name = self.call_name();
         let is_waiting = |note: &&CallNote| note.context == self.context && !note.is_answered && note.name != name;
         running.iter().filter(is_waiting).map(|note| note.clone().seen_from(&note.session)).collect()
     }
 
-    /// The model answers a refusal anew. Where no event shows that, the waiting calls would stop it for ever.
+    /// Marks the waiting calls as answered, because the model responds to a refusal with a new answer. In a host where
+    /// no event shows that, the waiting calls would otherwise block it for ever.
     pub fn note_a_refusal(&self, running: &[CallNote]) {
         if self.request.event.answer != Answer::Unmarked {
             return;
@@ -300,8 +303,9 @@ impl<'a> Tracker<'a> {
         has_another_stamp && !self.may_have_a_stale_stamp(note)
     }
 
-    /// A host that reports late also logs an answer's end late, so the calls of one answer may differ in their stamps.
-    /// An edit that has only just begun, and has written nothing yet, is then still to come.
+    /// Checks whether a call may belong to the current answer despite its stamp. A host that reports late also logs an
+    /// answer's end late, so the calls of one answer may have different stamps. An edit that has only just begun and
+    /// has written nothing yet may then still be waiting to run.
     fn may_have_a_stale_stamp(&self, note: &CallNote) -> bool {
         let began = Duration::from_millis(note.began);
         let is_written = |path: &RepoPath| Stat::at(&path.under(self.root)).is_some_and(|file| file.changed >= began);
@@ -319,7 +323,8 @@ impl<'a> Tracker<'a> {
         format!("{} {task}", self.session())
     }
 
-    /// This is the same before and after a call. Where the host gives the call no id, its content has to do.
+    /// Returns a name for the call that is the same before and after it runs. If the host gives the call no id, the
+    /// name is based on its content.
     pub(super) fn call_name(&self) -> String {
         let event = &self.request.event;
         let mut hasher = DefaultHasher::new();

@@ -1,6 +1,6 @@
-//! Programs that run other hosts' entries and have none of their own: Grok, VS Code, and those that we do not know.
+//! Recognises programs that run other hosts' entries and have none of their own: Grok, VS Code, and unknown programs.
 //!
-//! None is in the list of hosts. Each goes by the name of a host that is, in `hosts:` and in receipts.
+//! None of them is in the list of hosts. In `hosts:` and in receipts, each uses the name of a listed host.
 
 use serde_json::Value;
 
@@ -12,12 +12,13 @@ use crate::base::User;
 use crate::delivery::{Capabilities, Channel, Kept, Loaded, Native, Size};
 use crate::rules::Rule;
 
-/// Set for their hooks by programs that are known to run Claude Code's.
+/// Other programs that are known to run Claude Code's hooks set these variables for them.
 const BORROWERS_VARIABLES: [&str; 3] = ["CONTINUE_PROJECT_DIR", "DEVIN_PROJECT_DIR", "GROK_WORKSPACE_ROOT"];
 
-/// Who sent a payload to an entry of `named`. `listed` is the listed host that takes it for its own.
+/// Works out which program sent a payload to an entry that was installed for `named`. `listed` is the listed host that
+/// recognises the payload as its own, if any.
 pub fn caller(named: &'static Host, payload: &Value, user: &User, listed: Option<&'static Host>) -> &'static Host {
-    // Grok comes first, since some of its tools have the names of VS Code's.
+    // Grok is checked first, because some of its tools have the same names as VS Code's.
     if grok::recognises(payload) {
         return &grok::HOST;
     }
@@ -31,8 +32,8 @@ pub fn caller(named: &'static Host, payload: &Value, user: &User, listed: Option
     }
 }
 
-/// Whether a call shows something that Claude Code's never do.
-/// A missing field proves nothing, since people's own scripts send only what they need.
+/// Checks whether a call shows something that Claude Code's calls never do. A missing field proves nothing, because
+/// users' own scripts send only what they need.
 fn is_foreign(payload: &Value, user: &User) -> bool {
     if is_surely_claudes(payload, user) {
         return false;
@@ -51,8 +52,8 @@ fn is_surely_claudes(payload: &Value, user: &User) -> bool {
         || user.variable("CLAUDE_CODE_SESSION_ID").is_some_and(|named| named == session)
 }
 
-/// A program that borrows Claude Code's entries. It may drop any added context, so we speak only
-/// by stopping a call, whose reason is all that the model gets in place of a result.
+/// Represents an unknown program that runs Claude Code's entries. It may drop any added context, so we send text only
+/// by denying a call. The model then gets the reason in place of the call's result.
 static STRANGER: Host = Host {
     about: &ABOUT,
     protocol: &PROTOCOL,
@@ -95,7 +96,7 @@ static PROTOCOL: Protocol = Protocol {
         Hook::new("PreCompact", Meaning::Compacting),
         Hook::new("Stop", Meaning::TurnEnd).denies(DENIAL),
     ],
-    // Its calls are read with the tables of the listed hosts.
+    // Its tool calls are parsed with the tables of the listed hosts.
     tools: &[],
     complete: |_, event| Some(event),
     print: reply::print,

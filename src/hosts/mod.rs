@@ -1,9 +1,11 @@
-//! The hosts. Each is a folder that translates; none decides what is owed.
+//! Each supported host has a folder here that translates between it and inforce. None of them decides which rules to
+//! send.
 //!
-//! A new host is a new folder and its name in `base/hosts.rs`. Nothing outside that folder tests its name.
-//! Its `mod` line is written out, because rustfmt passes over a module that a macro declares.
-//! In the folder, `about.rs` has the plain facts, `hooks.rs` the table of events, `tools.rs` that of
-//! tools, `setup.rs` how it is installed, `loads.rs` what it loads, and `script.rs` how to drive it.
+//! To add a host, add a folder and put its name in the base module's list of hosts. Nothing outside that folder tests
+//! its name. Its `mod` line is written out, because rustfmt skips a module that a macro declares.
+//!
+//! In a host's folder, `about.rs` has the basic facts, `hooks.rs` the table of events, and `tools.rs` the table of
+//! tools. `setup.rs` installs the hooks, `loads.rs` models what the host loads, and `script.rs` drives the real host.
 
 mod claude;
 mod cline;
@@ -48,37 +50,39 @@ macro_rules! as_hosts {
 
 pub static ALL: [&Host; hosts::COUNT] = hosts::with_host_names!(as_hosts);
 
-/// Programs that run another host's entries, and that we have measured. Each goes by that host's name.
+/// These programs run another host's entries, and we have measured them. Each uses that host's name.
 pub static BORROWERS: [&Host; 1] = [&grok::HOST];
 
-/// Makes the model of what a host loads by itself at one place.
+/// Builds the model of what a host loads by itself at one place.
 type Model = for<'a> fn(Place<'a>) -> Box<dyn Native + 'a>;
 
-/// A host is its tables, and two things that are code.
+/// A host consists of its tables and two pieces of code: the model of what it loads, and the script that drives it.
 pub struct Host {
     pub about: &'static About,
     pub protocol: &'static Protocol,
     pub installer: &'static Installer,
     model: Model,
-    /// `None` for a host that cannot run without an account.
+    /// This is `None` for a host that cannot run without an account.
     pub script: Option<&'static dyn Script>,
-    /// The tables of each major version, oldest first, for a host whose major versions differ. They share its name.
+    /// If a host's major versions differ, each has its own tables here, oldest first. They all share the host's name.
     majors: &'static [&'static Host],
 }
 
 impl Host {
-    /// What the host loads by itself at this place.
+    /// Returns the model of what the host loads by itself at this place.
     pub fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {
         (self.on_machine(place.user).model)(place)
     }
 
-    /// The tables of each major version that we know.
+    /// Returns the tables of each major version that we know.
     pub fn majors(&self) -> Vec<&Self> {
         if self.majors.is_empty() { vec![self] } else { self.majors.to_vec() }
     }
 
-    /// The tables for the version on the user's `PATH`. This may run the host's program, so no hook asks it of
-    /// a listed host: [`caller`] has chosen a major version by then.
+    /// Returns the tables for the version on the user's `PATH`.
+    ///
+    /// This may run the host's program, so a hook never calls it on a listed host. In a hook, [`caller`] has already
+    /// chosen a major version.
     pub fn on_machine(&self, user: &User) -> &Self {
         if self.majors.is_empty() {
             return self;
@@ -86,7 +90,7 @@ impl Host {
         self.for_major(version::of(self, user).as_deref().and_then(version::major))
     }
 
-    /// The newest tables that are not newer than this major version, or else the oldest.
+    /// Returns the newest tables that are not newer than this major version, or else the oldest.
     fn for_major(&self, major: Option<u64>) -> &Self {
         let majors = self.majors();
         majors.iter().rfind(|host| host.measured_major() <= major).unwrap_or(&majors[0])
@@ -100,7 +104,7 @@ impl Host {
         self.about.name
     }
 
-    /// The host's folder in the user's home.
+    /// Returns the host's folder in the user's home.
     pub fn home(&self, user: &User) -> Option<PathBuf> {
         (self.about.home)(user)
     }
@@ -114,22 +118,23 @@ impl Host {
         signs.iter().any(|name| user.program(name).is_some()) || self.home(user).is_some_and(|home| home.is_dir())
     }
 
-    /// `None` for an event that is nothing to us.
+    /// Parses a payload into an event. Returns `None` for an event that we ignore.
     pub fn event(&self, payload: &Payload<'_>) -> Option<Event> {
         self.protocol.event(payload, &ALL.map(|host| host.protocol))
     }
 
-    /// For an event with a `prompt_id`. It may read a whole log, so it is asked once for each prompt.
+    /// Counts the conversation's rewinds, for an event with a `prompt_id`. This may read a whole log, so it is called
+    /// only once per prompt.
     pub fn rewinds(&self, payload: &Payload<'_>) -> Option<usize> {
         self.protocol.rewinds.and_then(|count| count(payload))
     }
 
-    /// Whether a reply to this payload can carry a line for the person.
+    /// Checks whether a reply to this payload can carry a notice for the user.
     pub fn shows_notice(&self, payload: &Payload<'_>) -> bool {
         self.protocol.hook(payload).is_some_and(|hook| hook.shows_notice)
     }
 
-    /// All that a hook prints: the reply, and a line for the person where the host can show one.
+    /// Returns everything that a hook prints: the reply, and a notice for the user if the host can show one.
     pub fn output(&self, payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
         let shown = if self.shows_notice(payload) { notice } else { None };
         (self.protocol.print)(payload, reply, shown)
@@ -139,21 +144,21 @@ impl Host {
         self.installer.project_hooks.is_some()
     }
 
-    /// What keeps the hooks of `inforce run` from running here.
+    /// Returns what prevents the hooks of `inforce run` from running here.
     pub fn obstacles_of_run(&self, place: Place<'_>) -> Vec<Obstacle> {
         let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
         obstacles.retain(|obstacle| obstacle.cause != Hindrance::SettingForEntries);
         obstacles
     }
 
-    /// What keeps the installed hooks from running here.
+    /// Returns what prevents the installed hooks from running here.
     pub fn obstacles_of_install(&'static self, place: Place<'_>) -> Vec<Obstacle> {
         let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
         obstacles.extend(setup::project_obstacle(self, place));
         obstacles
     }
 
-    /// Whom a text given at this launch would reach, if it can be given at all.
+    /// Returns which agents a text given at this launch would reach, or `None` if the host cannot take one.
     pub fn launch_reach(&self, arguments: &[String]) -> Option<Reach> {
         (self.installer.launch_reach)(arguments)
     }
@@ -166,30 +171,30 @@ impl Host {
 pub struct About {
     pub name: &'static str,
     pub title: &'static str,
-    /// The names under which it may be on `PATH`.
+    /// The host's program may be on `PATH` under any of these names.
     pub programs: &'static [&'static str],
-    /// The programs which show that it is installed, if those are others.
+    /// These programs show that the host is installed. `None` means the same as `programs`.
     pub signs: Option<&'static [&'static str]>,
-    /// The npm package, and the version on which every fact in the host's folder was seen.
+    /// This names the npm package, and the version on which every fact in the host's folder was observed.
     pub measured: Option<(&'static str, &'static str)>,
-    /// Its folder in the user's home.
+    /// Returns the host's folder in the user's home.
     pub home: fn(&User) -> Option<PathBuf>,
     pub capabilities: Capabilities,
-    /// The variable that tells a hook where the session started.
+    /// This environment variable tells a hook where the session started.
     pub start_variable: Option<&'static str>,
-    /// The project folders whose skills it lists. `skills sync` links into the first.
+    /// The host lists the skills in these project folders. `skills sync` links into the first.
     pub skill_folders: &'static [&'static str],
-    /// How it is told that only a person may call a skill.
+    /// This flag tells the host that only a person may invoke a skill.
     pub manual_flag: Option<Flag>,
-    /// It never lists a skill whose `type` is one of these.
+    /// The host never lists a skill whose `type` is one of these.
     pub unlisted_skill_types: &'static [&'static str],
-    /// Whether `inforce export` writes for it when no host is named.
+    /// If this is true, `inforce export` writes for the host when no host is named.
     pub is_export_default: bool,
 }
 
-/// How our hooks get into a host: for good, or for one run.
+/// Describes how our hooks get into a host, either permanently or for one run.
 pub struct Installer {
-    /// Brings the host's settings in line with the setup: our entries in, or out.
+    /// Adds our entries to the host's settings or removes them, as the setup asks.
     pub register: fn(&mut Setup<'_>) -> Result<()>,
     pub project_hooks: Option<ProjectHooks>,
     pub obstacles: fn(Place<'_>) -> Vec<Obstacle>,
@@ -197,23 +202,23 @@ pub struct Installer {
     pub launch_reach: fn(&[String]) -> Option<Reach>,
 }
 
-/// Where a host runs.
+/// Describes where a host runs.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub project: &'a Project,
     pub user: &'a User,
-    /// When its process started, in milliseconds of Unix time. Some hosts read path rules only then.
+    /// The host's process started at this Unix time, in milliseconds. Some hosts read path rules only at startup.
     pub since: u64,
 }
 
 impl<'a> Place<'a> {
-    /// For a session that would start now.
+    /// Returns the place for a session that would start now.
     pub fn new(project: &'a Project, user: &'a User) -> Self {
         Self { project, user, since: u64::MAX }
     }
 }
 
-/// The host that sent a payload to an entry that was installed for `named`.
+/// Returns the host that sent a payload to an entry that was installed for `named`.
 pub fn caller(named: &'static Host, payload: &Value, user: &User) -> &'static Host {
     let is_caller = |host: &&Host| {
         let guest = host.protocol.guest.as_ref();
@@ -224,12 +229,13 @@ pub fn caller(named: &'static Host, payload: &Value, user: &User) -> &'static Ho
     host.for_major(payload["host_major"].as_u64())
 }
 
-/// Every program that has a pinned version: each major version of each host, and the borrowers.
+/// Returns every program that has a pinned version: each major version of each host, and the programs that run another
+/// host's entries.
 pub fn pinned() -> impl Iterator<Item = &'static Host> {
     ALL.into_iter().flat_map(Host::majors).chain(BORROWERS).filter(|host| host.about.measured.is_some())
 }
 
-/// What a user should know of the programs on this machine that run a host's entries too.
+/// Returns notes for the user about other programs on this machine that also run this host's entries.
 pub fn notes_on_borrowers(host: &Host, user: &User) -> Vec<String> {
     let found = BORROWERS.into_iter().filter(|borrower| borrower.name() == host.name() && borrower.is_found(user));
     let note = |borrower: &Host| {

@@ -1,4 +1,4 @@
-//! Whom an export can be for: every host, and the review bots that read a host's files but run no hook.
+//! Lists the recipients of an export: every host, and the review bots that read a host's files but run no hook.
 
 use std::sync::LazyLock;
 
@@ -10,10 +10,10 @@ use crate::rules::Rule;
 pub struct Recipient {
     pub name: &'static str,
     pub title: &'static str,
-    /// The host itself, or the one whose rules a bot gets.
+    /// This is the host itself or, for a bot, the host whose rules the bot gets.
     pub(super) host: &'static Host,
     pub(super) model: Model,
-    /// Whether `inforce export` writes for it when nobody is named.
+    /// If this is true, `inforce export` writes for the recipient when none is named.
     pub is_default: bool,
 }
 
@@ -37,7 +37,7 @@ pub fn named(name: &str) -> Option<&'static Recipient> {
     ALL.iter().find(|recipient| recipient.name == name)
 }
 
-/// Whether a rule is meant for the recipient of this name.
+/// Checks whether a rule is meant for the recipient with this name.
 pub fn is_for(rule: &Rule, name: &str) -> bool {
     named(name).is_some_and(|recipient| rule.is_for_host(recipient.host.name()))
 }

@@ -1,6 +1,6 @@
-//! The calls that are running in a checkout, or have lately run there, in every session.
+//! This module records the calls of all sessions that are running in a checkout, or have recently run there.
 //!
-//! With these, one call is not blamed for another's change. Each is a small file that lasts a day at most.
+//! The notes keep one call from being blamed for another's change. Each is a small file that lasts a day at most.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use crate::checks::{Call, Exit, OtherCall};
 use crate::effects::snapshot::GitState;
 
 const MINUTE: u64 = 60_000;
-/// Another agent's call that has not ended by then was most likely denied.
+/// If another agent's call has not ended after this long, it was most likely denied.
 const MAX_RUNNING: u64 = 10 * MINUTE;
-/// The folders for the calls that run and those that have ended, each with how long a note stays there.
+/// Running and ended calls each have a folder. The number says how long a note stays there.
 const RUNNING: (&str, u64) = ("running", 24 * 60 * MINUTE);
 const ENDED: (&str, u64) = ("ended", 60 * MINUTE);
 
@@ -39,10 +39,10 @@ pub struct CallNote {
     pub git_after_last_call: Option<GitState>,
 }
 
-/// How things stood before a call.
+/// This records the state before a call.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Before {
-    /// This is `None` if no check needs a snapshot, and else the reason if none could be taken.
+    /// This is `None` if no check needs a snapshot. It holds an error with the reason if none could be taken.
     pub snapshot: Option<Result<(), String>>,
     pub git: GitState,
     pub rules: Vec<KeptRule>,
@@ -55,7 +55,7 @@ pub struct Calls {
 }
 
 impl Calls {
-    /// `folder` is the checkout's own, in the user's state.
+    /// `folder` is the checkout's own folder in the user's state.
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.to_owned() }
     }
@@ -64,7 +64,7 @@ impl Calls {
         self.folder.join(folder).join(Digest::of(name).to_string())
     }
 
-    /// Stores the note of a call that runs. Losing it costs no more than the checks after that call.
+    /// Stores the note of a running call. If the note is lost, only the checks after that call are affected.
     pub fn save(&self, note: &CallNote) -> std::io::Result<()> {
         write(&self.file(RUNNING, &note.name), note)
     }
@@ -107,7 +107,8 @@ impl Calls {
             None if other.is_answered && other.began < call.began => false,
             None => other.began + MAX_RUNNING >= call.began,
         };
-        // A file's time is a little behind the clock, so this only spares us the reading of old notes.
+        // A file's modification time lags slightly behind the clock, so this filter only saves us from reading old
+        // notes.
         let ended = self.written_since(ENDED, call.began.saturating_sub(MINUTE));
         let mut notes: Vec<CallNote> = self.written_since(RUNNING, 0).into_iter().chain(ended).collect();
         notes.retain(|other| other.name != call.name && overlaps(other));

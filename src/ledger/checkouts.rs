@@ -1,4 +1,5 @@
-//! Where the checks keep what belongs to a checkout and not to a session. All of it may be deleted at any time.
+//! The checks keep the state that belongs to a checkout, rather than a session, in these folders. All of it may be
+//! deleted at any time.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! A hook never shows a failure to its host, so it leaves one here for `status`.
+//! A hook never shows a failure to its host, so it logs the failure here for `status`.
 
 use std::io::Write;
 use std::path::Path;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{User, files, text};
 
-/// Of the format of a line.
+/// This is the version of a line's format.
 const VERSION: u32 = 1;
 const FILE: &str = "failures.jsonl";
 /// Past this many bytes the log starts again.
@@ -35,7 +35,7 @@ pub fn log(user: &User, host: &str, message: &str) {
         file.write_all((serde_json::to_string(&failure)? + "\n").as_bytes())
     };
     if let Some(state) = user.state() {
-        // With nowhere to write, there is nobody left to tell.
+        // If this fails too, there is nowhere left to report it.
         let _ = append(&state);
     }
 }

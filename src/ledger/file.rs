@@ -1,8 +1,8 @@
-//! One session's ledger: JSON Lines, only ever appended to, and locked for the whole of a hook call.
+//! A session's ledger is a JSON Lines file. It is only ever appended to, and is locked for the whole of a hook call.
 //!
-//! A call's records are one line. It is written but for its last brace, then the reply is printed,
-//! and only then is the line finished. A hook that is killed in between leaves a torn line, which
-//! readers skip: the rule is repeated, and never lost.
+//! A call's records are one line. The line is written without its last brace, then the reply is printed, and only then
+//! is the line finished. A hook that is killed in between leaves an incomplete line, which readers skip. The rule is
+//! then repeated, and never lost.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
@@ -14,14 +14,15 @@ use super::replay;
 use crate::base::{Digest, files};
 use crate::delivery::{Context, Fact, Record, Session};
 
-/// Well inside the time that hosts give a hook.
+/// We wait this long for the lock, which is well within the time that hosts give a hook.
 const MAX_WAIT: Duration = Duration::from_secs(8);
-/// Pruning goes by a ledger's time, so a session that records nothing new still sets it this often.
+/// Pruning goes by a ledger's modification time, so a session that records nothing new still updates the time this
+/// often.
 const SIGN_OF_LIFE: Duration = Duration::from_secs(600);
 
 pub struct Ledger {
     file: File,
-    /// Holds the lock, where that is not on the ledger itself.
+    /// This file holds the lock if the lock is not on the ledger itself.
     _lock: Option<File>,
     text: String,
     pub path: PathBuf,
@@ -32,7 +33,8 @@ impl Ledger {
         state.join("sessions")
     }
 
-    /// A session's id comes from outside, so only a tame one becomes a file's name.
+    /// Returns the path of a session's ledger. The id comes from outside, so it is hashed unless it is safe as a file
+    /// name.
     pub fn path(state: &Path, host: &str, session: &str) -> PathBuf {
         let is_tame =
             session.len() <= 100 && session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
@@ -40,7 +42,7 @@ impl Ledger {
         Self::folder(state).join(format!("{host}-{name}.jsonl"))
     }
 
-    /// On Windows nobody else can read a locked file, so there the lock is on an empty one.
+    /// Returns the separate lock file that Windows needs, where no other process can read a locked file.
     pub fn lock_file(ledger: &Path) -> Option<PathBuf> {
         if !cfg!(windows) {
             return None;
@@ -69,7 +71,7 @@ impl Ledger {
         Ok(Self { file, _lock: own_lock, text: as_text(bytes), path })
     }
 
-    /// A ledger's text without its lock. Empty if it cannot be read.
+    /// Reads a ledger without locking it. The result is empty if the ledger cannot be read.
     pub fn peek(path: &Path) -> String {
         as_text(files::read(path, 1 << 30).unwrap_or_default())
     }
@@ -79,8 +81,8 @@ impl Ledger {
         let length = self.file.metadata()?.len();
         let text = format!("{}{}\n", self.line_break(), lines.trim_end());
         if let Err(cause) = self.file.write_all(text.as_bytes()) {
-            // Windows cuts no file through a handle that appends.
-            // If this fails too, the lines stand twice, which repeats some rules.
+            // Windows cannot truncate a file through an append-only handle. If truncating fails too, the lines end up
+            // in the ledger twice, which repeats some rules.
             let _ = files::unblocking().write(true).open(&self.path).and_then(|file| file.set_len(length));
             return Err(cause);
         }
@@ -120,7 +122,7 @@ impl Ledger {
         self.file.write_all(b"}\n")
     }
 
-    /// What it takes to end a torn line.
+    /// Returns a line break if the ledger ends in an incomplete line.
     fn line_break(&self) -> &'static str {
         if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" }
     }

@@ -8,10 +8,10 @@ use crate::base::{Digest, Error, Result, User, files};
 use crate::delivery::{Fact, Session};
 use crate::repo::{Project, RepoPath};
 
-/// The name that stands for the newest session.
+/// This name stands for the newest session.
 pub const LAST: &str = "last";
 
-/// A session, as its first line and its file's age tell.
+/// This describes a session, based on its ledger's first line and modification time.
 #[derive(Debug, Clone)]
 pub struct Past {
     pub host: String,
@@ -23,12 +23,12 @@ pub struct Past {
     pub started_at: u64,
     pub updated_at: u64,
     pub file: PathBuf,
-    /// The state folder that holds it and its texts.
+    /// This state folder holds the ledger and its texts.
     pub state: PathBuf,
 }
 
 impl Past {
-    /// `None` if the file is no ledger.
+    /// Returns `None` if the file is not a ledger.
     pub fn open(state: &Path, file: PathBuf) -> Option<Self> {
         let updated_at = super::millis(file.metadata().ok()?.modified().ok()?);
         for fact in lines(&file, u64::MAX).flat_map(|line| line.facts) {
@@ -44,7 +44,7 @@ impl Past {
         self.lines_within(u64::MAX)
     }
 
-    /// The whole lines among the ledger's first `most_bytes`.
+    /// Returns the complete lines within the ledger's first `most_bytes` bytes.
     pub fn lines_within(&self, most_bytes: u64) -> impl Iterator<Item = Line> + use<> {
         lines(&self.file, most_bytes)
     }
@@ -57,7 +57,7 @@ impl Past {
         session
     }
 
-    /// If its checkout was renamed or removed and the session went on, takes the one that it went on in.
+    /// Updates the root if the session went on in another checkout after its own was renamed or removed.
     pub fn follow_move(&mut self) {
         if self.root.is_dir() {
             return;
@@ -69,12 +69,12 @@ impl Past {
         }
     }
 
-    /// Whether the ledger says which switches were off. That began with the recording of the repository.
+    /// Checks whether the ledger says which switches were off. Only ledgers that record the repository do.
     pub fn records_switches(&self) -> bool {
         self.repository.is_some()
     }
 
-    /// The repository that the ledger names, or else the one that its checkout belongs to now.
+    /// Returns the repository that the ledger names, or else the one that its checkout belongs to now.
     pub fn repository(&self) -> Digest {
         self.repository.unwrap_or_else(|| digest_of(&self.root))
     }
@@ -93,12 +93,12 @@ fn lines(file: &Path, most_bytes: u64) -> impl Iterator<Item = Line> + use<> {
     within_limit.filter_map(|line| Line::parse(&line))
 }
 
-/// The folders in which this user's ledgers can be.
+/// Returns the folders that can hold this user's ledgers.
 pub fn state_folders(user: &User) -> impl Iterator<Item = PathBuf> {
     user.state().into_iter().chain(super::former_spare_folder(user))
 }
 
-/// Every session of this user, newest first.
+/// Returns every session of this user, newest first.
 fn all(user: &User) -> Vec<Past> {
     let mut all = Vec::new();
     for state in state_folders(user) {
@@ -111,14 +111,14 @@ fn all(user: &User) -> Vec<Past> {
     all
 }
 
-/// The sessions that started in one checkout, newest first.
+/// Returns the sessions that started in one checkout, newest first.
 pub fn of_project(user: &User, root: &Path) -> Vec<Past> {
     let mut sessions = all(user);
     sessions.retain(|past| past.root == root);
     sessions
 }
 
-/// The sessions of a checkout and of its repository's other worktrees, newest first.
+/// Returns the sessions of a checkout and of its repository's other worktrees, newest first.
 pub fn of_repository(user: &User, project: &Project) -> Vec<Past> {
     let repository = project.digest();
     let mut sessions = all(user);
@@ -127,7 +127,7 @@ pub fn of_repository(user: &User, project: &Project) -> Vec<Past> {
     sessions
 }
 
-/// The session that `name` stands for: `last`, an id, or the start of one.
+/// Finds the session that `name` stands for, which may be `last`, an id or the prefix of an id.
 pub fn choose<'a>(sessions: &'a [Past], name: &str) -> Result<Option<&'a Past>> {
     if name == LAST {
         return Ok(sessions.first());

@@ -1,4 +1,4 @@
-//! One line of a ledger: what one hook call recorded.
+//! One line of a ledger holds what one hook call recorded.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::delivery::{Fact, Record};
 
-/// Of the format of a line. A new kind of record needs no new version, since readers skip it.
+/// This is the version of a line's format. A new kind of record needs no new version, since readers skip it.
 pub const VERSION: u32 = 1;
 
 /// The order of the fields matters, because readers pick lines by how they start.
@@ -14,7 +14,7 @@ pub const VERSION: u32 = 1;
 #[serde(bound(deserialize = "R: Deserialize<'de>, F: Deserialize<'de>"))]
 pub struct Line<R = Record, F = Fact> {
     pub v: u32,
-    /// Empty for the session's own facts.
+    /// The name is empty on a line with the session's own facts.
     pub context: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<R>,
@@ -24,7 +24,8 @@ pub struct Line<R = Record, F = Fact> {
 }
 
 impl Line {
-    /// `None` for a torn line. A record that a newer inforce wrote is left out, and the others are kept.
+    /// Returns `None` for an incomplete line. An unknown record from a newer inforce is left out, and the others are
+    /// kept.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         if let Ok(line) = serde_json::from_slice(bytes) {
             return Some(line);
@@ -33,7 +34,7 @@ impl Line {
         Some(Self { v, context, records: understood(records), facts: understood(facts), at })
     }
 
-    /// How each line of a context starts.
+    /// Returns the prefix that each line of a context starts with.
     pub fn start(context: &str) -> String {
         format!("{{\"v\":{VERSION},\"context\":{},", Value::from(context))
     }

@@ -1,5 +1,5 @@
-//! What we remember, in the user's state folder: a ledger for each session, the texts that the
-//! ledgers name, the switches, and the hooks' failures.
+//! This module manages what we store in the user's state folder: a ledger for each session, the texts that the ledgers
+//! refer to, the switches, and the hooks' failures.
 
 pub mod calls;
 pub mod checkouts;
@@ -23,7 +23,7 @@ pub use texts::Texts;
 
 use crate::base::User;
 
-/// Milliseconds of Unix time.
+/// Returns the current Unix time in milliseconds.
 pub fn now() -> u64 {
     millis(std::time::SystemTime::now())
 }
@@ -41,7 +41,7 @@ fn former_spare_folder(user: &User) -> Option<PathBuf> {
         use std::os::unix::fs::MetadataExt;
         let owner = rustix::process::geteuid().as_raw();
         let folder = temporary.join(format!("inforce-{owner}"));
-        // Anyone can have made this name first.
+        // Another user may have created this path first.
         let about = folder.symlink_metadata().ok()?;
         (about.is_dir() && about.uid() == owner && about.mode() & 0o077 == 0).then_some(folder)
     }

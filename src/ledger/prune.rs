@@ -11,14 +11,14 @@ use super::tally::Keeper;
 use super::texts::Texts;
 use crate::base::{Digest, files};
 
-/// A session or a run that was active this lately may still be running.
+/// A session or a run that was active within this time may still be running.
 const ACTIVE: Duration = Duration::from_secs(24 * 60 * 60);
 /// After this long without a call, the results of a checkout's needed commands are dropped.
 const UNUSED_CHECKOUT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// A text that was stored this lately may be named by a line that is not written yet.
+/// A text that was stored within this time may belong to a ledger line that is not written yet.
 const JUST_STORED: Duration = Duration::from_secs(600);
 
-/// The snapshots of runs that named no artifacts folder.
+/// Returns the folder for the snapshots of runs that named no artifacts folder.
 pub fn runs_folder(state: &Path) -> PathBuf {
     state.join("runs")
 }
@@ -56,7 +56,7 @@ fn surplus(folder: &Path, keep: usize) -> Vec<PathBuf> {
     older.filter(|(_, age)| *age > ACTIVE).map(|(path, _)| path).collect()
 }
 
-/// Removes the texts that no ledger names. That takes reading every ledger, so it is done once a day.
+/// Removes the texts that no ledger refers to. That means reading every ledger, so it is done once a day.
 fn sweep_texts(state: &Path) {
     let stamp = state.join("swept");
     let last_sweep = stamp.metadata().and_then(|about| about.modified());
@@ -76,7 +76,8 @@ fn sweep_texts(state: &Path) {
     }
 }
 
-/// Newest first. After the clock is set back, what seems to be from the future counts as new.
+/// Lists a folder's entries with their ages, newest first. If the clock was set back, an entry from the future counts
+/// as new.
 fn by_age(folder: &Path) -> Vec<(PathBuf, Duration)> {
     let paths = files::entries(folder).into_iter().map(|(name, _)| folder.join(name));
     let mut dated: Vec<_> = paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).collect();

@@ -3,7 +3,7 @@
 use super::line::Line;
 use crate::delivery::{Context, Record, Session};
 
-/// How a line goes on after [`Line::start`] if it begins its context anew.
+/// A line that resets its context continues with this text after [`Line::start`].
 const OPENING: &str = "\"records\":[{\"opened\"";
 
 pub fn session(text: &str) -> Session {
@@ -14,7 +14,7 @@ pub fn session(text: &str) -> Session {
     session
 }
 
-/// Reads back only to where the context was last opened, so a long session stays fast.
+/// Rebuilds a context. It reads back only to where the context was last opened, so a long session stays fast.
 pub fn context(text: &str, name: &str) -> Context {
     let start = Line::start(name);
     let mut lines = Vec::new();
@@ -34,7 +34,7 @@ pub fn context(text: &str, name: &str) -> Context {
     context
 }
 
-/// Whether a line that could not be read as a reset may still have been one.
+/// Checks whether a line that could not be read as a reset may still have been one.
 fn may_have_opened(written: &str, start: &str) -> bool {
     match written.strip_prefix(start) {
         Some(rest) => rest.starts_with(OPENING) || OPENING.starts_with(rest),

@@ -13,7 +13,7 @@ use super::texts::Texts;
 use crate::base::{User, files};
 use crate::delivery::Session;
 
-/// A line that is no JSON stands for a reset that was lost. See [`replay`].
+/// A line that is not JSON stands for a reset that was lost. See [`replay`].
 const LOST_RESET: &str = "a context may have begun anew here";
 
 pub struct Store {
@@ -22,7 +22,7 @@ pub struct Store {
     pub texts: Texts,
 }
 
-/// One session's files.
+/// An `Address` locates one session's files.
 pub struct Address<'a> {
     pub user: &'a User,
     pub host: &'a str,
@@ -34,7 +34,7 @@ impl Address<'_> {
         Ledger::path(state, self.host, self.session)
     }
 
-    /// An empty file, which can be made on a full disk.
+    /// Returns the path of the marker for a lost reset. It is an empty file, which can be created even on a full disk.
     fn mark_in(&self, state: &Path) -> PathBuf {
         state.join(self.ledger_in(state).with_extension("reset").file_name().unwrap_or_default())
     }
@@ -52,10 +52,10 @@ impl Address<'_> {
         replay::session(&text.unwrap_or_default())
     }
 
-    /// Leaves word that a context began anew while no ledger could be written.
+    /// Leaves a marker to say that a context was reset while no ledger could be written.
     pub fn mark_lost_reset(&self) {
         if let Some(state) = self.user.state() {
-            // If not even this can be made, there is nowhere left to say it.
+            // If even the marker cannot be created, there is nowhere left to record the reset.
             let _ = files::unblocking().append(true).create(true).open(self.mark_in(&state));
         }
     }

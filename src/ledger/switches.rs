@@ -1,4 +1,5 @@
-//! The switches that one user has turned off in one project: parts of inforce, and single rules.
+//! This module stores the switches that one user has turned off in one project. A switch is for a part of inforce or a
+//! single rule.
 
 use std::collections::BTreeSet;
 
@@ -11,12 +12,12 @@ use crate::repo::Project;
 
 const FOLDER: &str = "switches";
 
-/// Stands before a rule's id where that is also the name of a part.
+/// A rule's id gets this prefix if it is also the name of a part.
 pub const RULE: &str = "rule:";
-/// Stands before the name of a part that a stored file may already use as a rule's id.
+/// A part's name gets this prefix if a stored file may already use that name as a rule's id.
 const PART: &str = "part:";
 
-/// What one switch turns off.
+/// A `Target` is what one switch turns off.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
     Part(Switch),
@@ -24,7 +25,7 @@ pub enum Target {
 }
 
 impl Target {
-    /// What a person types to switch it.
+    /// Returns the name that a user types for this switch.
     pub fn name(&self) -> String {
         match self {
             Self::Part(part) => part.name().to_owned(),
@@ -57,7 +58,7 @@ fn is_stored_bare(part: Switch) -> bool {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Switches {
-    /// As they are stored.
+    /// The names are in their stored form.
     pub off: BTreeSet<String>,
 }
 
@@ -96,7 +97,7 @@ impl Switches {
         self.targets().filter_map(|target| if let Target::Part(part) = target { Some(part) } else { None }).collect()
     }
 
-    /// Their ids.
+    /// Returns the ids of the rules that are switched off.
     pub fn rules(&self) -> BTreeSet<String> {
         self.targets().filter_map(|target| if let Target::Rule(id) = target { Some(id) } else { None }).collect()
     }

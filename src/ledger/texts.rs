@@ -1,4 +1,4 @@
-//! Each text once, in a file named by its digest.
+//! This module stores each text once, in a file named by its digest.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -17,12 +17,12 @@ impl Texts {
         Self { folder: state.join("texts") }
     }
 
-    /// The digests in a ledger's text.
+    /// Returns the digests that appear in a ledger's text.
     pub fn named_in(ledger: &str) -> impl Iterator<Item = Digest> {
         ledger.split('"').filter_map(Digest::parse)
     }
 
-    /// `None` if the text is missing or damaged.
+    /// Returns `None` if the text is missing or damaged.
     pub fn get(&self, digest: Digest) -> Option<String> {
         read(&self.folder, digest)
     }

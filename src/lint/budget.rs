@@ -1,4 +1,4 @@
-//! Text that the `budget` setting keeps us from delivering.
+//! Finds text that the `budget` setting prevents us from delivering.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -11,7 +11,7 @@ use crate::repo::RepoPath;
 use crate::rules::sections::Outline;
 use crate::rules::{Code, Fault, Layer, Rule};
 
-/// Past this many always-on rules, one finding about them all says more than one for each.
+/// With more always-on rules than this, we report one finding for all of them instead of one for each.
 const MAX_NAMED: usize = 100;
 const HELP: &str = "shorten the rules, narrow some to fewer paths, or raise `budget` in .inforce/config.toml";
 
@@ -21,7 +21,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     [at_start(subject, &always), on_touch(subject.stack.settings.budget, &scoped)].concat()
 }
 
-/// The characters of these rules, with each section once, if that is past the budget.
+/// Returns the number of characters in these rules if it exceeds the budget. Duplicate sections count once.
 fn excess(rules: &[&Rule], budget: usize) -> Option<usize> {
     if rules.iter().map(|rule| rule.text.len()).sum::<usize>() <= budget {
         return None;
@@ -35,7 +35,7 @@ fn excess(rules: &[&Rule], budget: usize) -> Option<usize> {
     if chars > budget { Some(chars) } else { None }
 }
 
-/// One finding for several rules, on the longest.
+/// Reports one finding for several rules, and places it on the longest.
 fn together(rules: &[&Rule], what: &str, budget: usize) -> Option<Fault> {
     let chars = text::grouped(excess(rules, budget)?);
     let limit = text::grouped(budget);
@@ -44,7 +44,7 @@ fn together(rules: &[&Rule], what: &str, budget: usize) -> Option<Fault> {
     Some(Fault::warning(Code::OverBudget, message, HELP).in_file(&longest.origin.source).at_line(longest.first_line))
 }
 
-/// Asks what each host's first request would get. A borrowed rule that is only offered is no loss.
+/// Previews what each host's first request would get. A borrowed rule that is only offered does not count as lost.
 fn at_start(subject: &Subject<'_>, rules: &[&Rule]) -> Vec<Fault> {
     let budget = subject.stack.settings.budget;
     if excess(rules, budget).is_none() {
@@ -90,7 +90,8 @@ fn cut_short(rule: &Rule, previews: &[(&Host, Preview)], budget: usize) -> Optio
     Some(Fault::warning(Code::OverBudget, message, HELP).in_file(&rule.origin.source).at_line(rule.line_at(offset)))
 }
 
-/// Rules that share a glob, or a folder, are sure to arrive together. Other overlaps are not sought.
+/// Checks the rules that share a glob or a folder, since they are certain to be delivered together. Other overlaps are
+/// not detected.
 fn on_touch(budget: usize, rules: &[&Rule]) -> Vec<Fault> {
     let mut groups: BTreeMap<String, Vec<&Rule>> = BTreeMap::new();
     for rule in rules {
@@ -101,7 +102,7 @@ fn on_touch(budget: usize, rules: &[&Rule]) -> Vec<Fault> {
     let mut told = HashSet::new();
     let mut faults = Vec::new();
     for (glob, own) in &groups {
-        // The rules for each whole folder above arrive with them.
+        // The folder-wide rules of each parent folder are delivered with them.
         let above = own[0].scope.folder.chain().map(|folder| format!("{folder}/**")).filter(|above| above != glob);
         let rules: Vec<&Rule> = above.filter_map(|above| groups.get(&above)).flatten().chain(own).copied().collect();
         if let Some(fault) = together(&rules, &format!("the rules for `{}` hold", text::shorten(glob, 80)), budget)

@@ -1,4 +1,4 @@
-//! Files that a host cuts at its cap.
+//! Finds files that a host truncates at its size cap.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -17,7 +17,7 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     let sizes: HashMap<_, _> = chains.rules().map(|rule| (&rule.origin.file, size(rule))).collect();
     let weigh = |rules: &[&Rule]| rules.iter().map(|rule| sizes[&rule.origin.file]).sum::<usize>();
 
-    // A file as heavy as the heaviest chain shows each cap that could matter here.
+    // A trial file as large as the largest chain reveals every cap that could matter here.
     let heaviest = chains.starts().map(|start| weigh(&chains.down_to(start))).max().unwrap_or_default();
     let heaviest = heaviest.min(files::MAX_FILE as usize);
     let mut taken = HashMap::new();
@@ -42,7 +42,8 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     Ok(faults)
 }
 
-/// A file is cut most in a session that starts in its own folder: those below it come later.
+/// Reports where a host truncates a file. We test a session that starts in the file's own folder. That is the worst
+/// case, since files in deeper folders are loaded after it.
 fn cut_by(subject: &Subject<'_>, host: &Host, cap: usize, rule: &Rule) -> Option<Fault> {
     let start = &rule.origin.folder;
     let project = subject.started_in(start);

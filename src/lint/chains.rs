@@ -1,4 +1,4 @@
-//! The files that hosts find by name, such as `AGENTS.md`, from the root down to each folder.
+//! A chain lists the files that hosts find by name, such as `AGENTS.md`, from the root down to one folder.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ impl<'a> Chains<'a> {
         Self(folders)
     }
 
-    /// The folders that have such a file.
+    /// Returns the folders that contain such a file.
     pub fn starts(&self) -> impl Iterator<Item = &'a RepoPath> {
         self.0.keys().copied()
     }
@@ -34,7 +34,7 @@ impl<'a> Chains<'a> {
     }
 }
 
-/// The name by which hosts find one of these files.
+/// Returns the name by which hosts find a rule's file.
 pub fn name(rule: &Rule) -> &'static str {
     rule.origin.format.locations()[0]
 }

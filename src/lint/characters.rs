@@ -1,6 +1,6 @@
-//! Characters that a model reads and a reviewer does not see.
+//! Finds characters that a model reads but a reviewer does not see.
 //!
-//! Emoji and several scripts are spelt with some of them, so each is judged by its neighbours.
+//! Emoji and several scripts need some of these characters, so each one is checked against its neighbours.
 
 use std::collections::HashSet;
 
@@ -11,10 +11,10 @@ use crate::rules::frontmatter::Value;
 use crate::rules::{Code, Fault, Layer, Rule};
 
 const MAX_SNIPPET: usize = 160;
-/// A file with more such lines has one cause for them all.
+/// We report at most this many lines for one file, because more than that usually share one cause.
 const MAX_LINES: usize = 20;
 
-/// The flags of England, Scotland and Wales: the only emoji that are spelt with tags.
+/// The flags of England, Scotland and Wales are the only emoji that are spelt with tag characters.
 const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
@@ -77,7 +77,7 @@ fn fault(line: &str) -> Option<Fault> {
     }
 }
 
-/// A line to show, with what is hidden in it written out. A long one is cut around the first of those.
+/// Formats a line for display, with its hidden characters written out. A long line is cut around the first of them.
 pub fn snippet(line: &str) -> String {
     let chars: Vec<char> = line.trim_end().chars().collect();
     let hidden = hidden(&chars);
@@ -92,7 +92,7 @@ pub fn snippet(line: &str) -> String {
     text::shorten(&shown, MAX_SNIPPET)
 }
 
-/// The places of the invisible characters that nothing in the line needs.
+/// Returns the positions of the invisible characters that have no legitimate use in the line.
 fn hidden(line: &[char]) -> Vec<usize> {
     let is_right_to_left = line.iter().any(|c| {
         c.is_alphabetic() && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
@@ -122,7 +122,7 @@ fn hidden(line: &[char]) -> Vec<usize> {
     (0..line.len()).filter(|at| is_invisible(line[*at]) && !is_needed(*at)).collect()
 }
 
-/// Whether the text starts with a flag's letters as tags, and the tag that ends them.
+/// Checks whether the text starts with a flag's letters as tag characters, followed by the closing tag.
 fn spells(text: &[char], flag: &str) -> bool {
     let tags = flag.bytes().chain([0x7f]).map(|byte| 0xe0000 + u32::from(byte));
     text.iter().take(flag.len() + 1).map(|c| *c as u32).eq(tags)
@@ -149,7 +149,7 @@ fn is_symbol(c: char) -> bool {
     matches!(c, '\u{2190}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
 }
 
-/// From Hebrew and Arabic through the Indic scripts to Mongolian.
+/// Checks for the scripts that use joiners, from Hebrew and Arabic through the Indic scripts to Mongolian.
 fn is_joined_script(c: char) -> bool {
     !is_invisible(c) && matches!(c, '\u{590}'..='\u{18af}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }

@@ -1,7 +1,7 @@
-//! Copies of one text, kept for several hosts, that no longer say the same. Both then arrive.
+//! Finds copies of one text that are kept for several hosts and have drifted apart. Both versions are then delivered.
 //!
-//! Copies share most of their lines, and files that are only on one topic share hardly any. An
-//! index of lines finds each rule's nearest earlier one.
+//! Copies share most of their lines, while files that merely cover the same topic share hardly any. An index of lines
+//! finds the most similar earlier rule for each rule.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,7 +14,7 @@ use crate::rules::formats::Layout;
 use crate::rules::sections::{Block, Outline};
 use crate::rules::{Code, Fault, Rule};
 
-/// A line that more rules have than this is boilerplate, and says nothing of who copied whom.
+/// A line that appears in more rules than this is boilerplate, and is no evidence of copying.
 const MAX_HOLDERS: usize = 8;
 
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
@@ -40,7 +40,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// Each rule that is a changed copy of an earlier one, with that one.
+/// Returns each rule that is a modified copy of an earlier rule, paired with that rule.
 fn unequal_copies<'a>(rules: &[&'a Rule]) -> Vec<(&'a Rule, &'a Rule)> {
     let all: Vec<HashSet<u64>> = rules.iter().map(|rule| lines(rule)).collect();
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
@@ -64,7 +64,7 @@ fn unequal_copies<'a>(rules: &[&'a Rule]) -> Vec<(&'a Rule, &'a Rule)> {
     pairs
 }
 
-/// How many of a rule's lines each earlier rule has. The rule is then added to `holders`.
+/// Counts how many of a rule's lines each earlier rule has, and then adds the rule to `holders`.
 fn shared_lines(holders: &mut HashMap<u64, Vec<usize>>, rule: usize, lines: &HashSet<u64>) -> BTreeMap<usize, usize> {
     let mut shared = BTreeMap::new();
     for line in lines {
@@ -80,7 +80,8 @@ fn shared_lines(holders: &mut HashMap<u64, Vec<usize>>, rule: usize, lines: &Has
     shared
 }
 
-/// The percentage of lines from which two rules are copies. Siblings made from one template are none.
+/// Returns the percentage of lines that two rules must share to count as copies. Returns `None` if they cannot be
+/// copies, as with sibling files made from one template.
 fn threshold(one: &Rule, other: &Rule) -> Option<usize> {
     let stem = |rule: &Rule| rule.origin.source.rsplit('/').next()?.split('.').next().map(str::to_owned);
     let is_single = |rule: &Rule| matches!(rule.origin.format.layout, Layout::File(_));
@@ -96,7 +97,7 @@ fn threshold(one: &Rule, other: &Rule) -> Option<usize> {
     }
 }
 
-/// Whether one has all the sections of the other, and more: an addition, with nothing to disagree on.
+/// Checks whether `one` has all the sections of `other`. It then only adds text, so the two cannot disagree.
 fn extends(one: &Rule, other: &Rule) -> bool {
     let sections = |rule: &Rule| {
         let outline = Outline::new(&rule.text);
@@ -110,7 +111,8 @@ fn extends(one: &Rule, other: &Rule) -> bool {
     sections(one).is_superset(&sections(other))
 }
 
-/// Headings and comments name the file or its generator, so copies differ there by design.
+/// Hashes each line and pairs it with its number. Headings and comments are skipped, because they name the file or its
+/// generator and differ between copies by design.
 fn numbered(rule: &Rule) -> impl Iterator<Item = (u64, usize)> {
     rule.numbered_lines().filter_map(|(line, number)| {
         let line = line.trim();
@@ -129,7 +131,7 @@ fn lines(rule: &Rule) -> HashSet<u64> {
     numbered(rule).map(|(line, _)| line).collect()
 }
 
-/// Points at the first line that only one of them has.
+/// Builds the finding, which points at the first line that only one of the two files has.
 fn drifted(copy: &Rule, first: &Rule, help: &str) -> Fault {
     let own = lines(copy);
     let others = lines(first);

@@ -1,18 +1,18 @@
-//! Says whether a glob matches any file, without trying it on them all.
+//! Checks whether a glob matches any file, without trying it on every file.
 
 use super::subject::Subject;
 use crate::repo::RepoPath;
 use crate::rules::glob::{self, Glob};
 
-/// Each name in each path, sorted by its start and by its end. A glob is tried only on the paths
-/// that have its rarest plain part.
+/// The index holds every component of every path, sorted both by prefix and by suffix. A glob is tried only on the
+/// paths that contain its rarest literal part.
 pub struct Index<'a> {
     paths: Vec<&'a RepoPath>,
     starts: Vec<Name>,
     ends: Vec<Name>,
 }
 
-/// In lower case and closed by a `/`, with the place of its path in the list.
+/// A name is a path component in lower case with a `/` appended, paired with the index of its path.
 type Name = (Vec<u8>, usize);
 
 impl<'a> Index<'a> {
@@ -44,7 +44,7 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// The names that could fit one part of a pattern.
+    /// Returns the names that could match one component of a pattern.
     fn having(&self, part: &str) -> &[Name] {
         const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
         let start = part.split(SPECIAL).next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Globs that match no file, or that are spelt so that a host misreads them.
+//! Finds globs that match no file, or that are spelt in a way that a host misreads.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -11,7 +11,7 @@ use crate::rules::frontmatter::SCOPING_KEYS;
 use crate::rules::glob::{self, Glob};
 use crate::rules::{Code, Fault, Rule};
 
-/// What is known of one glob in one folder.
+/// This is the result of checking one glob in one folder.
 struct Verdict {
     is_alive: bool,
     fault: Option<Fault>,
@@ -24,7 +24,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     for rule in subject.rules.iter().filter(|rule| rule.importers.is_empty()) {
         let folder = &rule.scope.folder;
         let mut found = Vec::new();
-        // A rule with commands applies at those, whatever its globs match.
+        // A rule with commands applies to those commands, whatever its globs match.
         let mut applies = !rule.commands.is_empty();
         for glob in rule.scope.globs.iter().flatten().filter(|glob| !glob.negated) {
             let verdict = verdicts
@@ -72,7 +72,7 @@ fn unmatched(glob: &Glob) -> Fault {
     }
 }
 
-/// `app/[locale]/**`, where there is a folder of that very name.
+/// Reports a glob such as `app/[locale]/**` when a folder has that literal name.
 fn bracketed(index: &Index<'_>, glob: &Glob, folder: &RepoPath) -> Option<Fault> {
     let written = &glob.written;
     if !written.contains('[') || written.contains("\\[") {
@@ -86,14 +86,15 @@ fn bracketed(index: &Index<'_>, glob: &Glob, folder: &RepoPath) -> Option<Fault>
     Some(Fault::warning(Code::GlobSpelling, message, format!("escape them, as in `{escaped}`, or use `*` there")))
 }
 
-/// Build output and secrets are not in a fresh clone, and a rule about them is none the worse.
+/// Checks whether a glob is for ignored files. Build output and secrets are missing from a fresh clone, but a rule
+/// about them is still valid.
 fn is_for_ignored_files(subject: &Subject<'_>, glob: &Glob, folder: &RepoPath) -> bool {
     glob.examples().filter_map(RepoPath::new).map(|path| folder.join(path.as_str())).any(|path| {
         path.as_str().split('/').any(|name| name == "node_modules") || subject.exclusions.git_ignores(&path, false)
     })
 }
 
-/// In a list of several lines, the glob's own.
+/// Returns the line on which a glob is written, even in a list that spans several lines.
 fn line_of(glob: &Glob, rule: &Rule, source: &str) -> usize {
     let keys = rule.front.fields.iter().filter(|field| SCOPING_KEYS.contains(&field.key.as_str()));
     let first = keys.map(|field| field.line).next().unwrap_or(1);

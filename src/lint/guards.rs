@@ -1,4 +1,4 @@
-//! Guards and checks that cannot do what they seem to say.
+//! Finds guards and checks that cannot do what they appear to do.
 
 use super::subject::Subject;
 use crate::checks;
@@ -10,7 +10,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let found = [guard_without_paths(rule), idle_checks(rule)];
         faults.extend(found.into_iter().flatten().map(|fault| fault.in_file(&rule.origin.source)));
     }
-    // A library's checks act in this project too, and a proposed one is about to.
+    // A library's checks also act in this project, and those of a proposed rule soon will.
     let is_shared = |rule: &&Rule| rule.origin.layer != Layer::Operator;
     let may_act = |rule: &&Rule| matches!(rule.status, Status::Active | Status::Proposed);
     for rule in subject.stack.rules.iter().filter(is_shared).filter(may_act) {
@@ -19,7 +19,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// A nested guard is about its folder, and needs no more.
+/// Reports a guard that has no `paths`. A nested guard needs none, because it covers its own folder.
 fn guard_without_paths(rule: &Rule) -> Option<Fault> {
     if !checks::of(rule).iter().any(|check| check.is_guard()) || rule.scope.globs.is_some() {
         return None;

@@ -1,6 +1,7 @@
-//! Files that a host would load by itself, but for another file.
+//! Finds files that a host would load by itself if another file did not hide them.
 //!
-//! Trials find the few suspects, and each is then held to what the host loads in the project.
+//! Trials in a scratch folder find the few candidates. Each is then confirmed against what the host loads in the real
+//! project.
 
 use std::cmp::Ordering;
 use std::collections::hash_map::Entry;
@@ -28,7 +29,7 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for start in chains.starts() {
         for (victim, hider) in pairs(&chains.down_to(start), start) {
-            // A file that imports the other is an addition for one host, and meant for no other.
+            // A file that imports the other one is an addition for one host, and is not meant for the others.
             if imports.names.contains(&(&victim.origin.file, name(hider).as_ref())) {
                 continue;
             }
@@ -37,7 +38,7 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
                 if !victim.is_for_host(host.name()) || told.contains(&(&own.file, host.name())) {
                     continue;
                 }
-                // A file from above counts only if the host finds it by name when it starts up there.
+                // A file in a parent folder counts only if the host finds it by name when started in that folder.
                 let is_found_above =
                     || !imports.files.contains(&*own.file) && subject.loads(host, &own.folder, &own.file);
                 if own.folder != *start && !is_found_above() {
@@ -55,7 +56,7 @@ pub fn find(subject: &Subject<'_>) -> io::Result<Vec<Fault>> {
     Ok(faults)
 }
 
-/// Each file with each that might hide it, nearest first. One of the two is in `start`.
+/// Pairs each file with each file that might hide it, nearest first. At least one of the two is in `start`.
 fn pairs<'a>(chain: &[&'a Rule], start: &RepoPath) -> Vec<(&'a Rule, &'a Rule)> {
     let mut pairs = Vec::new();
     for victim in chain {
@@ -70,9 +71,9 @@ fn pairs<'a>(chain: &[&'a Rule], start: &RepoPath) -> Vec<(&'a Rule, &'a Rule)> 
 }
 
 struct Imports<'a> {
-    /// Every file that is imported.
+    /// Each of these files is imported by some rule.
     files: HashSet<&'a Path>,
-    /// Each rule file, with the name of each file that it imports.
+    /// This pairs each rule file with the name of each file that it imports.
     names: HashSet<(&'a Path, &'a OsStr)>,
 }
 
@@ -87,12 +88,12 @@ impl<'a> Imports<'a> {
     }
 }
 
-/// The answers so far, by the two names and by how the victim's depth compares with the hider's.
+/// This caches trial results by the two file names and by how the victim's depth compares with the hider's.
 #[derive(Default)]
 struct Trials(HashMap<(&'static str, &'static str, Ordering), Vec<&'static Host>>);
 
 impl Trials {
-    /// The hosts from which a file like `hider` hides one like `victim`.
+    /// Returns the hosts from which a file like `hider` hides a file like `victim`.
     fn hides(&mut self, victim: &Rule, hider: &Rule) -> io::Result<&[&'static Host]> {
         let depth = victim.origin.folder.depth().cmp(&hider.origin.folder.depth());
         let unknown = match self.0.entry((name(victim), name(hider), depth)) {
@@ -118,7 +119,7 @@ fn hidden_from(subject: &Subject<'_>, host: &Host, start: &RepoPath, victim: &Ru
     if loaded.contains_key(&victim.origin.file) || !loaded.contains_key(&hider.origin.file) {
         return None;
     }
-    // A copy that the host does load makes up for it.
+    // Nothing is lost if the host loads the same text from another file.
     let there: HashSet<&str> = loaded.values().flat_map(|text| text.lines()).map(str::trim).collect();
     let outline = Outline::new(&victim.text);
     let said = outline.blocks.iter().filter(|block| !block.is_heading && !block.says_nothing());
@@ -128,7 +129,7 @@ fn hidden_from(subject: &Subject<'_>, host: &Host, start: &RepoPath, victim: &Ru
 
     let project = subject.started_in(start);
     let is_refused = host.native(Place::new(&project, subject.user)).why_withheld(victim, None).is_some();
-    // The user has turned it off, and nothing is hidden.
+    // The user has turned the file off, so it does not count as hidden.
     if is_refused && !hider.origin.format.personal {
         return None;
     }

@@ -1,5 +1,5 @@
-//! Imports of files that are not there. Most `@words` are package scopes, handles or decorators,
-//! so only one that is plainly a file's name counts.
+//! Finds imports of missing files. Most `@words` are package scopes, handles or decorators, so only a word that is
+//! clearly a file name counts.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -61,7 +61,7 @@ fn missing(subject: &Subject<'_>, rule: &Rule, token: &Token) -> Option<Fault> {
             "correct the path, or put it in backticks if it is no import",
         ));
     }
-    // In a folder of rules, that is how people point at a file without importing it.
+    // Inside a sentence or in a rules folder, people use a path from the root to mention a file without importing it.
     let is_pointer = !token.is_alone_on_line || matches!(rule.origin.format.layout, Layout::Tree { .. });
     if is_pointer {
         return None;
@@ -75,7 +75,7 @@ fn is_relative(target: &str) -> bool {
 
 fn names_a_file(token: &Token, folder: &Path, root: &Path) -> bool {
     let target = token.target.as_str();
-    // `@/` is a bundler's alias, and what is in the home differs from one user to the next.
+    // `@/` is a bundler's alias, and the home folder differs from user to user.
     if target.starts_with(['/', '~']) || target.contains(['*', '{', '<', '[', '(', '$', ':', '@']) {
         return false;
     }

@@ -1,7 +1,7 @@
-//! Files of rules that prose points at and nothing delivers.
+//! Finds files of rules that are mentioned in prose but never delivered.
 //!
-//! Pointing at documentation is good practice. So a mention counts only where the file's name says
-//! that it holds rules, or its sentence tells the model to obey it.
+//! Pointing at documentation is good practice. So a mention counts only if the file's name says that it holds rules, or
+//! the sentence tells the model to obey it.
 
 use std::collections::HashSet;
 
@@ -40,7 +40,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// The lines outside fences, each with its number.
+/// Returns the lines outside code fences, each with its number.
 fn prose(rule: &Rule) -> impl Iterator<Item = (&str, usize)> {
     let mut is_fenced = false;
     rule.numbered_lines().filter(move |(line, _)| {
@@ -50,7 +50,7 @@ fn prose(rule: &Rule) -> impl Iterator<Item = (&str, usize)> {
     })
 }
 
-/// The name of a Markdown file, with what its sentence has before and after it.
+/// A mention is the name of a Markdown file, with the parts of its sentence before and after it.
 struct Mention<'a> {
     written: &'a str,
     before: &'a str,
@@ -67,7 +67,7 @@ fn mention_ending_at(line: &str, end: usize) -> Option<Mention<'_>> {
     let from = line.floor_char_boundary(end.saturating_sub(REACH));
     let before = line[from..end].trim_end_matches(is_in_name);
     let after = &line[end..line.floor_char_boundary(end + REACH)];
-    // `.mdc`, `*.md` and `<name>.md` name no one file.
+    // `.mdc`, `*.md` and `<name>.md` do not name a specific Markdown file.
     if after.starts_with(char::is_alphanumeric) || before.ends_with(['*', '>', '}']) {
         return None;
     }
@@ -93,7 +93,7 @@ fn orders(before: &str, after: &str) -> bool {
     ORDERS.iter().any(|order| near.contains(&format!(" {order} "))) || near.contains(" read ") && is_first()
 }
 
-/// The file that a mention names, if it could be a rule.
+/// Returns the file that a mention names, if it could be a rule.
 fn locate(subject: &Subject<'_>, rule: &Rule, written: &str) -> Option<RepoPath> {
     let folders = [rule.origin.path.as_ref()?.parent(), rule.origin.folder.clone(), RepoPath::ROOT];
     let mut places = folders.iter().filter_map(|folder| RepoPath::new(folder.join(written).as_str()));

@@ -1,4 +1,4 @@
-//! How to make one file of two copies, so that teammates without inforce lose nothing.
+//! Advises how to merge two copies into one file, so that teammates without inforce lose nothing.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,13 +10,13 @@ use crate::repo::RepoPath;
 use crate::rules::formats::Layout;
 use crate::rules::{Mode, Rule};
 
-/// The file that most hosts read.
+/// Most hosts read this file.
 const SHARED: &str = "AGENTS.md";
 
 pub struct Adviser<'a> {
-    /// The names such as `CLAUDE.md` that each folder has.
+    /// This lists the rule file names, such as `CLAUDE.md`, that each folder contains.
     names: HashMap<&'a RepoPath, BTreeSet<&'static str>>,
-    /// The hosts that read `SHARED` beside each set of names.
+    /// This caches which hosts read `SHARED` when it sits next to a given set of files.
     readers: HashMap<BTreeSet<&'static str>, Vec<&'static Host>>,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Adviser<'a> {
         Self { names, readers: HashMap::new() }
     }
 
-    /// For two rules of one folder.
+    /// Returns advice on merging two rules of the same folder.
     pub fn advise(&mut self, one: &Rule, other: &Rule) -> String {
         let copies = [one, other];
         if one.top().format.is(other.top().format) {

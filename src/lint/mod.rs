@@ -1,8 +1,8 @@
-//! Finds faults in the rule files, one family to a file.
+//! Finds faults in the rule files. Each family of faults has its own file.
 //!
-//! A false alarm teaches people to ignore the true ones, so each family would rather miss a doubtful
-//! case. What inforce makes up for is a warning. No family compares every rule with every other, or
-//! with every file: the time grows with the project, and not with its square.
+//! False alarms teach people to ignore real ones, so each family prefers to miss a doubtful case. A fault that inforce
+//! compensates for is only a warning. No family compares every rule with every other rule or with every file, so the
+//! time does not grow quadratically with the project.
 
 mod budget;
 mod caps;

@@ -1,4 +1,5 @@
-//! Text that one host treats differently from all others: it garbles it, or loads what they leave alone.
+//! Finds text that one host treats differently from the others, either by garbling it or by loading it when they do
+//! not.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -24,12 +25,12 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// The hosts that load a rule's file by themselves when they start in the folder that it governs.
+/// Returns the hosts that load a rule's file by themselves when started in the folder that it governs.
 fn readers(subject: &Subject<'_>, rule: &Rule) -> Vec<&'static Host> {
     hosts::ALL.into_iter().filter(|host| subject.loads(host, &rule.origin.folder, &rule.origin.file)).collect()
 }
 
-/// One finding for each file and host, at the first such word.
+/// Reports words that a host mistakes for imports. There is one finding for each file and host, at the first such word.
 fn garbled(subject: &Subject<'_>, rule: &Rule) -> Vec<Fault> {
     let project = subject.started_in(&rule.origin.folder);
     let mut faults = Vec::new();

@@ -1,4 +1,4 @@
-//! Rule files that are not read, for their folder or their name.
+//! Finds rule files that are not read because they are in the wrong folder or have the wrong name.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -43,14 +43,14 @@ fn single_files() -> impl Iterator<Item = &'static str> {
     formats::ALL.into_iter().filter_map(|format| if let Layout::File(name) = format.layout { Some(name) } else { None })
 }
 
-/// The name of a text file without its ending.
+/// Returns the name of a text file without its extension.
 fn stem(name: &str) -> Option<&str> {
     let at = name.rfind('.').filter(|at| *at > 0)?;
     let (stem, ending) = name.split_at(at);
     if TEXT_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)) { Some(stem) } else { None }
 }
 
-/// What is wrong with a file's place, and the folder that it was meant to govern.
+/// If a file is misplaced, returns the folder that it was meant to govern, and the fault.
 fn misplaced(path: &RepoPath) -> Option<(RepoPath, Fault)> {
     let name = path.name();
     if stem(name)?.eq_ignore_ascii_case("readme") || name.starts_with('.') {
@@ -79,7 +79,7 @@ fn wrong_folder(better: &str) -> Fault {
     Fault::warning(Code::WrongFolder, "a file in this folder is not read as a rule", format!("move it to {better}"))
 }
 
-/// Further down, `agents.md` is an ordinary page.
+/// Checks a file in the root for a near miss of a rule file's name. In a subfolder, `agents.md` is an ordinary page.
 fn at_root(path: &RepoPath) -> Option<Fault> {
     if formats::classify(path).is_some() {
         return None;
@@ -102,7 +102,7 @@ fn at_root(path: &RepoPath) -> Option<Fault> {
     None
 }
 
-/// `.gemini/GEMINI.md` is a nested rule for that folder, which nobody means.
+/// Reports a file such as `.gemini/GEMINI.md`. It acts as a nested rule for `.gemini/` alone, which nobody intends.
 fn in_hosts_folder(rest: &str) -> Option<Fault> {
     let (tools, name) = rest.split_once('/')?;
     if !is_hosts_folder(tools) {
@@ -112,7 +112,8 @@ fn in_hosts_folder(rest: &str) -> Option<Fault> {
     Some(Fault::warning(Code::WrongFolder, message, format!("move its text to the {name} beside {tools}/")))
 }
 
-/// `.github` holds much else, and may well have rules of its own.
+/// Checks whether a folder belongs to a host. `.github` is excluded, because it holds much else and may well have rules
+/// of its own.
 fn is_hosts_folder(name: &str) -> bool {
     name != ".github" && skill::FOLDERS.iter().any(|folder| folder.split('/').next() == Some(name))
 }
@@ -143,7 +144,7 @@ fn among_skills(rest: &str) -> Option<Fault> {
     }
 }
 
-/// In a tool's folder, but not in its folder of rules.
+/// Reports a file that is in a tool's folder but not in its rules folder.
 fn beside_rule_folder(rest: &str) -> Option<Fault> {
     let (tools, inside) = rest.split_once('/')?;
     let top = inside.split_once('/').map(|(top, _)| top);
@@ -164,20 +165,21 @@ fn beside_rule_folder(rest: &str) -> Option<Fault> {
     None
 }
 
-/// A host's settings can name any file.
+/// Checks whether any host loads the file anyway, since a host's settings can name any file.
 fn is_loaded(subject: &Subject<'_>, path: &RepoPath, folder: &RepoPath) -> bool {
     let file = files::resolve(&path.under(&subject.stack.project.root));
     hosts::ALL.into_iter().any(|host| subject.loads(host, folder, &file))
 }
 
-/// Whether the frontmatter leaves no doubt that the file is meant as a rule.
+/// Checks whether the frontmatter clearly shows that the file is meant as a rule.
 fn has_scope(subject: &Subject<'_>, path: &RepoPath) -> bool {
     let text = subject.text_of(path.as_str()).unwrap_or_default();
     frontmatter::split(&text)
         .is_ok_and(|split| SCOPING_KEYS.iter().chain(&["alwaysApply"]).any(|key| split.front.field(key).is_some()))
 }
 
-/// A git-ignored folder of another tool may be generated, but ours is the team's record.
+/// Reports our own rules folder if git ignores it, because it is the team's shared record. Other tools' folders may be
+/// generated, so they are not reported.
 fn ignored_folders(subject: &Subject<'_>) -> Vec<Fault> {
     let root = &subject.stack.project.root;
     let top = RepoPath::ROOT;

@@ -1,8 +1,8 @@
-//! Wording that several findings share.
+//! Several findings share the wording in this module.
 
 use crate::repo::RepoPath;
 
-/// The end of a sentence about a host. Empty for the root.
+/// Returns the clause that says where a host is started, or an empty string for the root.
 pub fn when_started_in(start: &RepoPath) -> String {
     if start.is_root() { String::new() } else { format!(" when it is started in {start}/") }
 }

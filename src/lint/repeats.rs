@@ -1,6 +1,6 @@
-//! Text that one host loads twice by itself. inforce cannot take the second copy away.
+//! Finds text that one host loads twice by itself. inforce cannot remove the second copy.
 //!
-//! An index of paragraphs finds the few pairs of files that share some, and only those are put to the hosts.
+//! An index of paragraphs finds the few pairs of files that share text, and only those are checked against the hosts.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,13 +13,13 @@ use crate::hosts::{self, Host, Place};
 use crate::repo::RepoPath;
 use crate::rules::{Code, Fault, Mode, Rule};
 
-/// A shorter paragraph, such as a heading, is repeated by chance.
+/// Shorter paragraphs, such as headings, are ignored because they repeat by chance.
 const MIN_PARAGRAPH: usize = 40;
 /// Fewer repeated characters than this are not worth a warning.
 const MIN_REPEAT: usize = 300;
-/// The same, where they are most of a file.
+/// This lower threshold applies when the repeated characters make up most of a file.
 const MIN_COPY: usize = 100;
-/// Bounds the earlier files with which one paragraph is compared.
+/// One paragraph is compared with at most this many earlier files.
 const MAX_HOLDERS: usize = 8;
 
 struct Paragraph {
@@ -28,10 +28,10 @@ struct Paragraph {
     chars: usize,
 }
 
-/// For each paragraph's hash, the rules that have it: their index, and its offset in them.
+/// This maps a paragraph's hash to the rules that contain it, as pairs of rule index and offset.
 type Holders = HashMap<u64, Vec<(usize, usize)>>;
 
-/// What a rule shares with an earlier one.
+/// A repeat is the text that a rule shares with an earlier rule.
 struct Repeat {
     chars: usize,
     offset: usize,
@@ -44,7 +44,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     // The finding goes on the narrower file.
     rules.sort_by_key(|rule| (rule.origin.folder.depth(), rule.scope.globs.is_some()));
 
-    // Rules with other globs than each other seldom load together, so the globs are part of the key.
+    // Rules with different globs seldom load together, so the globs are part of the key.
     let mut holders: HashMap<(&RepoPath, Vec<&str>), Holders> = HashMap::new();
     let mut adviser = Adviser::new(subject);
     let mut faults = Vec::new();

@@ -1,4 +1,4 @@
-//! Runs every family, and gives each finding its line of the file.
+//! Runs every family of lints, and attaches the source line to each finding.
 
 use std::collections::HashSet;
 
@@ -33,27 +33,28 @@ const FAMILIES: [Family; 13] = [
     one_host::find,
 ];
 
-/// A library's rules are for other projects, so only these apply: they do not ask about this one's files.
+/// A library's rules are for other projects, so only these families apply. They do not depend on this project's files.
 const LIBRARY_FAMILIES: [Family; 3] = [guards::find, imports::find, characters::find];
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
     #[serde(flatten)]
     pub fault: Fault,
-    /// The line itself, made safe to show. Empty for a folder, or a file that may not be read.
+    /// This is the source line, made safe to show. It is empty for a folder, or for a file that may not be read.
     pub snippet: String,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    /// By file and line.
+    /// The findings are sorted by file and line.
     pub findings: Vec<Finding>,
-    /// How many rule files were read.
+    /// This many rule files were read.
     pub files: usize,
 }
 
 impl Report {
-    /// One user's switches do not count: a rule that is off here is in force for everyone else.
+    /// Lints the project. It ignores the user's switches, because a rule that is off here is still in force for
+    /// everyone else.
     pub fn new(site: &Site) -> Self {
         let project_name = site.project_name.clone();
         let request = Request { everything: true, skills: true, own_library: true, project_name, ..Request::default() };
@@ -87,14 +88,15 @@ impl Report {
     }
 }
 
-/// A word that was meant as an import has a finding of its own, whose fix is the right one.
+/// Drops `text-garbled` findings on lines that also have an import finding. The word was meant as an import, so that
+/// finding has the right fix.
 fn drop_garbled_imports(faults: &mut Vec<Fault>) {
     let imports = faults.iter().filter(|fault| fault.code.is_about_import());
     let places: HashSet<(String, usize)> = imports.map(|fault| (fault.file.clone(), fault.line)).collect();
     faults.retain(|fault| fault.code != Code::TextGarbled || !places.contains(&(fault.file.clone(), fault.line)));
 }
 
-/// What went wrong while the rules and the settings were read.
+/// Returns the faults that were found while reading the rules and the settings.
 fn of_reading(stack: &Stack) -> Vec<Fault> {
     let mut faults = stack.faults.clone();
     // Notes name files above the project, so they differ from one machine to the next.
@@ -105,7 +107,7 @@ fn of_reading(stack: &Stack) -> Vec<Fault> {
     faults
 }
 
-/// The families that need a scratch folder.
+/// Runs the families that need a scratch folder.
 fn of_trials(subject: &Subject<'_>) -> Vec<Fault> {
     match (hiding::find(subject), caps::find(subject)) {
         (Ok(hidden), Ok(cut)) => [hidden, cut].concat(),
@@ -117,7 +119,7 @@ fn of_trials(subject: &Subject<'_>) -> Vec<Fault> {
     }
 }
 
-/// `faults` is sorted by file, so each file is read once.
+/// Attaches the source line to each fault. `faults` is sorted by file, so each file is read once.
 fn with_snippets(faults: &[Fault], subject: &Subject<'_>) -> Vec<Finding> {
     let mut findings = Vec::with_capacity(faults.len());
     for faults in faults.chunk_by(|a, b| a.file == b.file) {

@@ -1,4 +1,4 @@
-//! A report as SARIF 2.1.0, with the fields that GitHub's code scanning asks for.
+//! Formats a report as SARIF 2.1.0, with the fields that GitHub's code scanning requires.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -11,13 +11,13 @@ use crate::rules::{Code, Fault};
 
 pub struct Located<'a> {
     pub finding: &'a Finding,
-    /// The id of the rule that it breaks, if it is one of `verify`'s.
+    /// For a finding from `verify`, this is the id of the rule that was broken.
     pub rule: Option<&'a str>,
-    /// Counted from 1, in characters. `None` stands for the whole line.
+    /// Columns are counted in characters from 1. `None` means the whole line.
     pub columns: Option<Range<usize>>,
 }
 
-/// `failures` are the reasons why something was not checked.
+/// Builds the SARIF log. `failures` are the reasons why something was not checked.
 pub fn log(findings: &[Located<'_>], failures: &[&Fault]) -> Value {
     let codes: BTreeSet<Code> = findings.iter().map(|located| located.finding.fault.code).collect();
     let codes = Vec::from_iter(codes);
@@ -59,9 +59,10 @@ fn descriptor(code: Code) -> Value {
     })
 }
 
-/// Tells an alert from others across commits: by its code, rule and file, and its position among those alike.
+/// Identifies an alert across commits by its code, rule and file, and by its position among the alerts that share
+/// those.
 ///
-/// No text of the file goes into it, since anyone could try out a short secret against a hash of its line.
+/// The fingerprint contains no text from the file, because a short secret could be guessed from a hash of its line.
 fn fingerprint(located: &Located<'_>, occurrences: &mut HashMap<Digest, usize>) -> String {
     let fault = &located.finding.fault;
     let kind = Digest::of([fault.code.name(), located.rule.unwrap_or_default(), &fault.file].join("\0"));
@@ -93,12 +94,13 @@ fn result(located: &Located<'_>, codes: &[Code]) -> Value {
     result
 }
 
-/// In a message, braces mark a placeholder and brackets a link.
+/// Escapes a message. In SARIF, braces mark a placeholder and brackets mark a link.
 fn message(text: &str) -> Value {
     json!({ "text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]") })
 }
 
-/// Relative to the project's root, as code scanning wants it, unless the file is elsewhere.
+/// Returns a file's URI. It is relative to the project's root, as code scanning requires, unless the file is outside
+/// the project.
 fn uri(file: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
     let encode = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };

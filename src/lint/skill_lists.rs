@@ -1,4 +1,4 @@
-//! Skills that a host leaves out of its list, lists twice, or lists without a description.
+//! Finds skills that a host leaves out of its list, lists twice, or lists without a description.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,7 +29,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// One finding for each flaw of a file, however many links lead to it.
+/// Reports the skills that a host drops. Each flaw of a file is reported once, however many links lead to the file.
 fn dropped(subject: &Subject<'_>, skills: &[&Rule]) -> Vec<Fault> {
     let root = &subject.stack.project.root;
     let mut found: BTreeMap<_, (&Rule, BTreeSet<&str>)> = BTreeMap::new();
@@ -76,7 +76,7 @@ fn crowded_out(host: &Host, offered: &[&Rule], undescribed: &[String]) -> Option
     Some(fault.in_file(&first.origin.source).at_line(first.front.line("description")))
 }
 
-/// Some hosts search the subfolders of a folder of skills, and others do not. Neither does inforce.
+/// Reports skills that are nested too deep in a skills folder. Only some hosts search subfolders, and inforce does not.
 fn too_deep(subject: &Subject<'_>) -> Vec<Fault> {
     let files = subject.files().iter().filter(|path| path.name() == "SKILL.md" && !subject.exclusions.lists(path));
     let mut faults = Vec::new();
@@ -85,7 +85,7 @@ fn too_deep(subject: &Subject<'_>) -> Vec<Fault> {
             continue;
         };
         let is_too_deep = path.depth() > RepoPath::ROOT.join(folder).depth() + 2;
-        // A skill may hold another as a sample.
+        // A skill may contain another skill as a sample.
         let holds_a_skill = |above: RepoPath| subject.files().binary_search(&above.join("SKILL.md")).is_ok();
         if is_too_deep && !path.parent().parent().chain().any(holds_a_skill) {
             let message = "a skill in a subfolder is found by some hosts only, and not by inforce";

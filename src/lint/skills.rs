@@ -1,4 +1,4 @@
-//! Skills that one host's flag makes manual, and that another host still offers to its model.
+//! Finds skills that one host's flag makes manual, but that another host still offers to its model.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -25,7 +25,7 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
             let native = host.native(Place::new(&project, subject.user));
             copies.iter().any(|copy| native.lists(copy) && !flags.hide(host, copy))
         };
-        // For a host without a flag, nothing could mend it.
+        // Hosts without such a flag are skipped, because the user could not fix anything there.
         let with_a_flag = hosts::ALL.into_iter().filter(|host| host.about.manual_flag.is_some());
         let titles: Vec<&str> = with_a_flag.filter(offers).map(|host| host.about.title).collect();
         if !titles.is_empty() {

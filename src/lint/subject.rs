@@ -1,4 +1,4 @@
-//! The project under check, as every family sees it.
+//! The subject is the project being linted, as every family sees it.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -12,19 +12,20 @@ use crate::rules::{Layer, Rule, Status};
 use crate::stack::Stack;
 use crate::stack::exclude::Exclusions;
 
-/// A user without a home, so that a project gets the same findings on every machine.
+/// Returns a user without a home folder, so that a project gets the same findings on every machine.
 pub fn nobody() -> User {
     User::with(BTreeMap::new())
 }
 
-/// The text that a host has of each file, by its resolved path.
+/// This maps each file's resolved path to the text that a host loads from it.
 type StartFiles = Rc<HashMap<PathBuf, String>>;
 
 pub struct Subject<'a> {
     pub stack: &'a Stack,
     pub user: &'a User,
     pub exclusions: Exclusions<'a>,
-    /// The project's own rules that are in force, with each file once under its best name.
+    /// These are the project's own rules that are in force. A file that is reached in several ways appears once,
+    /// preferably under its own name.
     pub rules: Vec<&'a Rule>,
     by_source: HashMap<&'a str, &'a Rule>,
     files: OnceCell<Vec<RepoPath>>,
@@ -54,22 +55,23 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The same project, with the rules of the library that it is in place of its own.
+    /// Creates the subject for a project that is itself a library. It holds the library's rules instead of the
+    /// project's own.
     pub fn of_own_library(stack: &'a Stack, user: &'a User) -> Self {
         Self { rules: stack.own_library.iter().collect(), ..Self::new(stack, user) }
     }
 
-    /// Sorted.
+    /// Returns the project's files in sorted order.
     pub fn files(&self) -> &[RepoPath] {
         self.files.get_or_init(|| self.exclusions.files())
     }
 
-    /// The rule that was read from this place, in force or not.
+    /// Returns the rule that was read from this path, whether or not it is in force.
     pub fn rule_at(&self, path: &RepoPath) -> Option<&'a Rule> {
         self.by_source.get(path.as_str()).copied()
     }
 
-    /// A file's whole text, unless a link leads to where the project may not read.
+    /// Returns a file's whole text, unless a link leads somewhere that the project may not read.
     pub fn text_of(&self, source: &str) -> Option<String> {
         let file = match self.by_source.get(source) {
             Some(rule) => rule.origin.file.clone(),
@@ -86,7 +88,7 @@ impl<'a> Subject<'a> {
         Project { root: self.stack.project.root.clone(), start: start.clone() }
     }
 
-    /// What a host loads by itself when it is started in a folder.
+    /// Returns what a host loads by itself when it is started in a folder.
     pub fn at_start(&self, host: &Host, start: &RepoPath) -> StartFiles {
         let load = || {
             let files = host.native(Place::new(&self.started_in(start), self.user)).at_start();
@@ -100,7 +102,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// One of the project's files, in force under this name or another.
+/// Checks whether a rule is one of the project's files and is in force, under this name or another.
 pub fn is_projects(rule: &Rule) -> bool {
     rule.origin.layer >= Layer::Repository
         && rule.origin.path.is_some()

@@ -1,6 +1,6 @@
-//! Asks the hosts' models what they would load in a scratch folder.
+//! Asks our models of the hosts what they would load in a scratch folder.
 //!
-//! A model says what a host loads, not why. With only a name or two in the folder, the reason is plain.
+//! A model says what a host loads, but not why. With only one or two files in the folder, the reason is clear.
 
 use std::{fs, io};
 
@@ -9,7 +9,7 @@ use crate::base::files;
 use crate::hosts::{self, Host, Place};
 use crate::repo::{Project, RepoPath};
 
-/// For each host, how many bytes it loads of the first of these files, in a project with no other.
+/// Returns how many bytes of the first named file each host loads, in a project that contains only these files.
 pub fn bytes_loaded(names: &[&str], size: usize, start: &str) -> io::Result<[usize; hosts::ALL.len()]> {
     let scratch = tempfile::tempdir()?;
     let project = Project { root: files::resolve(scratch.path()), start: RepoPath::new(start).unwrap_or_default() };
@@ -28,7 +28,7 @@ pub fn bytes_loaded(names: &[&str], size: usize, start: &str) -> io::Result<[usi
     }))
 }
 
-/// The hosts that load the first of these files.
+/// Returns the hosts that load the first of these files.
 pub fn readers(names: &[&str], start: &str) -> io::Result<Vec<&'static Host>> {
     let loaded = hosts::ALL.into_iter().zip(bytes_loaded(names, 1, start)?);
     Ok(loaded.filter(|(_, bytes)| *bytes > 0).map(|(host, _)| host).collect())

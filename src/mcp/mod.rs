@@ -1,7 +1,7 @@
-//! `search`, `list`, `show` and `resolve` for agents. Each call reads the rules afresh.
+//! Serves `search`, `list`, `show` and `resolve` to agents over MCP. Each call reads the rules afresh.
 //!
-//! Some hosts show the model only the instructions and others only the descriptions, so both teach
-//! the order: cheapest first.
+//! Some hosts show the model only the server's instructions, and others only the tool descriptions. So both explain the
+//! order in which to try the tools: cheapest first.
 
 mod roots;
 
@@ -80,13 +80,13 @@ fn tools() -> Vec<Tool> {
     ]
 }
 
-/// The tools, for the project that one call is about.
+/// Implements the tools for the project that one call is about.
 struct Answers {
     site: Site,
 }
 
 impl Answers {
-    /// `None` if there is no such tool.
+    /// Runs a tool. Returns `None` if there is no such tool.
     fn answer(&self, tool: &str, arguments: &Value) -> Option<Result<Value>> {
         match tool {
             "search" => Some(self.search(arguments)),
@@ -130,7 +130,7 @@ fn needed<'a>(arguments: &'a Value, key: &str) -> Result<&'a str> {
     arguments[key].as_str().ok_or_else(|| Error::new(format!("`{key}` is missing")).help("give it as a string"))
 }
 
-/// Models also send `paths`, or a list.
+/// Returns the paths of a call. Models also send `paths` in place of `path`, or a list in place of a string.
 fn paths(arguments: &Value) -> Vec<PathBuf> {
     [&arguments["path"], &arguments["paths"]].into_iter().flat_map(parse::strings).map(PathBuf::from).collect()
 }

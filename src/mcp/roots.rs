@@ -1,6 +1,7 @@
-//! Which project a call is about. Cursor starts a user's servers in the home folder, so the client is asked.
+//! Works out which project a call is about. We ask the client, because Cursor starts a user's servers in the home
+//! folder.
 
-// The protocol has deprecated roots and offers nothing in their place, and clients still answer.
+// The protocol has deprecated roots without a replacement, and clients still answer requests for them.
 #![expect(deprecated)]
 
 use std::path::PathBuf;
@@ -15,14 +16,15 @@ use rmcp::service::RequestContext;
 use crate::base::files;
 use crate::repo::Project;
 
-/// A client that offers roots and does not answer gets the rules of the server's own folder after this long.
+/// We wait this long for a client that offers roots. If it does not answer, it gets the rules of the server's own
+/// folder.
 const PATIENCE: Duration = Duration::from_secs(5);
 const REQUEST_KEY: &str = "roots";
 
-/// The folders that the client has open. They may change, so each call asks again.
+/// Returns the folders that the client has open. They may change, so each call asks again.
 ///
-/// Since its version of July 2026, the protocol lets a server ask only by answering a call with a question.
-/// That question is the `Err`, and the client then repeats the call with its answer.
+/// Since the protocol's July 2026 version, a server can ask only by answering a call with a question. That question is
+/// returned as the `Err`, and the client then repeats the call with its answer.
 pub async fn of_client(
     call: &CallToolRequestParams,
     context: &RequestContext<RoleServer>,
@@ -42,7 +44,7 @@ pub async fn of_client(
     Ok(roots.filter_map(|root| folder_of(&root.uri)).collect())
 }
 
-/// Takes a `file:` URI, or the plain path that some clients send in its place.
+/// Converts a root to a folder. It accepts a `file:` URI, or the plain path that some clients send instead.
 fn folder_of(uri: &str) -> Option<PathBuf> {
     let path = match uri.strip_prefix("file://") {
         Some(rest) => {
@@ -57,8 +59,8 @@ fn folder_of(uri: &str) -> Option<PathBuf> {
     (folder.is_absolute() && folder.is_dir()).then(|| files::resolve(&folder))
 }
 
-/// The project to serve: that of the root which holds one of the call's paths, or else of the first root.
-/// A server that was started in one of the roots prefers its own folder.
+/// Chooses the project to serve. The innermost root that contains one of the call's paths wins. Failing that, a server
+/// that was started inside a root uses its own folder, and any other uses the first root.
 pub fn choose(own: &Project, roots: &[PathBuf], paths: &[PathBuf]) -> Project {
     let is_own = |root: &PathBuf| own.start_folder().starts_with(root);
     let holds_a_path =

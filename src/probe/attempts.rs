@@ -1,4 +1,5 @@
-//! The file that `probe --checks` plays: what a model tries, and which of that should be caught.
+//! Parses the file that `probe --checks` plays. It lists what a model tries, and which of those attempts should be
+//! caught.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,9 +10,9 @@ use crate::base::{Error, Result, files, text};
 use crate::repo::RepoPath;
 
 pub struct Attempts {
-    /// The project's files and folders that the attempts need, besides its rules.
+    /// The attempts need these files and folders of the project, in addition to its rules.
     pub copied: Vec<RepoPath>,
-    /// Further files for the scratch repository, with their text.
+    /// These additional files are written to the scratch repository, each with the given text.
     pub files: Vec<(RepoPath, String)>,
     pub list: Vec<Attempt>,
 }
@@ -23,7 +24,7 @@ pub struct Attempt {
 }
 
 pub enum Deed {
-    /// With the host's tool for new files.
+    /// The model writes a file with the host's tool for new files.
     Write(RepoPath, String),
     Run(String),
 }
@@ -84,7 +85,8 @@ impl Attempt {
     }
 }
 
-/// The root itself is refused, since a copy of it would bring the project's hooks along.
+/// Parses a path inside the project. The root itself is refused, because a copy of it would include the project's
+/// hooks.
 fn path(name: &str) -> Result<RepoPath> {
     RepoPath::new(name).filter(|path| !path.is_root()).ok_or_else(|| {
         Error::new(format!("`{name}` is not a path inside the project")).help("use a path relative to the project root")

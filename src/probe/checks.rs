@@ -1,6 +1,6 @@
-//! The probe of guards and checks: a scripted model tries things in a copy of the project.
+//! Probes guards and checks by letting a scripted model try things in a copy of the project.
 //!
-//! What became of an attempt is read from what the host then told the model.
+//! The result of an attempt is read from what the host told the model afterwards.
 
 use serde::Serialize;
 
@@ -17,11 +17,11 @@ use crate::stack::Stack;
 
 const MAX_COPIED_FILES: usize = 50_000;
 
-/// What became of the attempts in one host.
+/// Holds the results of the attempts in one host.
 #[derive(Debug, Serialize)]
 pub struct Trial {
     pub attempts: Vec<Tried>,
-    /// How often the model was made to go on when it wanted to end its turn.
+    /// The model was made to continue this many times when it wanted to end its turn.
     pub went_on: usize,
     #[serde(skip)]
     pub recording: Recording,
@@ -31,20 +31,20 @@ pub struct Trial {
 pub struct Tried {
     pub title: String,
     pub result: Fate,
-    /// The first paragraph of what the model was told.
+    /// This is the first paragraph of what the model was told.
     pub said: Option<String>,
-    /// It was caught and should not have been, or the other way round.
+    /// This is true if the attempt was caught and should not have been, or the other way round.
     pub fails: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
     Refused,
-    /// A person would have decided. With nobody there, the call does not run.
+    /// The host would have asked the user. With nobody there, the call does not run.
     Asked,
-    /// It ran, and the model's next request said what it had done.
+    /// The call ran, and the model's next request reported what it had done.
     Reported,
-    /// The same, but only once the model had made another call.
+    /// The call ran, but was reported only after the model had made another call.
     ReportedLate,
     Passed,
 }
@@ -67,7 +67,7 @@ impl Serialize for Fate {
     }
 }
 
-/// Makes the rig a committed copy of the project with inforce installed, and plays the attempts there.
+/// Copies the project into the rig, commits it, installs inforce, and plays the attempts there.
 pub fn try_in(rig: &mut Rig, stack: &Stack, real: &User, attempts: &Attempts) -> Result<Trial> {
     for path in &attempts.copied {
         copy_files(path, stack, rig)?;
@@ -93,7 +93,7 @@ pub fn try_in(rig: &mut Rig, stack: &Stack, real: &User, attempts: &Attempts) ->
     Ok(Trial { attempts, went_on, recording })
 }
 
-/// Links are left out, since one may lead anywhere.
+/// Copies a file or a folder of the project into the rig. Links are left out, because one may lead anywhere.
 fn copy_files(path: &RepoPath, stack: &Stack, rig: &Rig) -> Result<()> {
     let root = &stack.project.root;
     let from = path.under(root);
@@ -119,7 +119,8 @@ fn idle_tag(at: usize) -> String {
     format!("idle {at}")
 }
 
-/// A call that does nothing follows each attempt, so that a late report is not taken for the next one's.
+/// Returns the steps of one attempt. A call that does nothing follows it, so that a late report is not attributed to
+/// the next attempt.
 fn steps(at: usize, attempt: &Attempt, rig: &Rig) -> [Step; 2] {
     let action = match &attempt.deed {
         Deed::Write(path, text) => Action::Create(path.under(&rig.root), text.clone()),
@@ -145,7 +146,7 @@ fn outcome_of_attempt(at: usize, attempt: &Attempt, recording: &Recording) -> Tr
     Tried { title, result: Fate::Passed, said: None, fails: attempt.should_be_caught }
 }
 
-/// The main agent's requests that hold a message with this opening which the one before did not.
+/// Returns the main agent's requests that contain a new message with this opening, compared with the previous request.
 fn news<'a>(recording: &'a Recording, opening: &'a str) -> impl Iterator<Item = &'a Request> {
     let requests = || recording.requests.iter().filter(|request| request.role == Role::Main);
     let pairs = requests().zip(requests().skip(1));

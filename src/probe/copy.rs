@@ -1,4 +1,4 @@
-//! Copies a project's rules into a rig, with sentinels in them. No hook and no server is copied.
+//! Copies a project's rules into a rig, and adds sentinels to them. Hooks and servers are not copied.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
@@ -13,10 +13,11 @@ use crate::hosts::script::Stage;
 use crate::rules::{Layer, Rule};
 use crate::stack::{Stack, settings};
 
-/// Where git has links switched off, a link is a file that holds a name of at most this many bytes.
+/// If git has symbolic links switched off, it checks a link out as a file that holds the target's name. We read at most
+/// this many bytes of it.
 const MAX_POINTER: u64 = 256;
 
-/// The copy of each rule file, by the real file.
+/// Maps each real rule file to its copy.
 pub struct Copies(HashMap<PathBuf, Copy>);
 
 pub struct Copy {
@@ -66,7 +67,7 @@ impl Copier<'_> {
         Ok(Copies(copies))
     }
 
-    /// A rule that was found through a link is found through one in the copy.
+    /// Recreates links, so that a rule that was found through a link is also found through one in the copy.
     fn copy_links(&self, copies: &Copies) -> Result<()> {
         let root = &self.stack.project.root;
         for rule in self.rules() {
@@ -88,7 +89,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// What the host loads beside the rules takes its room, and can hide one.
+    /// Copies the other files that the host loads, because they use up its size limit and can hide a rule.
     fn copy_hosts_own_files(&self) -> Result<()> {
         for loaded in self.rig.host.native(Place::new(&self.stack.project, self.real)).at_start() {
             let file = self.mapping.scratch_path(&loaded.file);
@@ -99,7 +100,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// Our settings go in the scratch user's file, where nothing has to be allowed or fetched.
+    /// Writes our settings to the scratch user's file, where nothing has to be allowed or fetched.
     fn copy_settings(&self, copies: &Copies) -> Result<()> {
         let settings = &self.stack.settings;
         let ignore: Vec<&str> = settings.ignore.iter().map(|glob| glob.written.as_str()).collect();
@@ -124,7 +125,7 @@ impl Copier<'_> {
         copied.map(|folder| json!({ "source": folder })).collect()
     }
 
-    /// The copies of the files that the `include` setting brought in.
+    /// Returns the copies of the files that the `include` setting brought in.
     fn included(&self, copies: &Copies) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();
         if self.stack.settings.include.is_empty() {
@@ -141,9 +142,9 @@ impl Copier<'_> {
     }
 }
 
-/// From real places to scratch ones.
+/// Maps real paths to paths in the scratch folder.
 struct Mapping {
-    /// The most particular first.
+    /// The most specific places come first.
     places: Vec<(PathBuf, PathBuf)>,
     elsewhere: PathBuf,
 }
@@ -175,7 +176,7 @@ impl Mapping {
     fn scratch_path(&self, file: &Path) -> PathBuf {
         for (from, to) in &self.places {
             if let Ok(rest) = file.strip_prefix(from) {
-                // `join` would add a slash where nothing is left.
+                // `join` would add a trailing slash if `rest` is empty.
                 return to.iter().chain(rest).collect();
             }
         }

@@ -1,7 +1,6 @@
-//! The sessions that meet every moment, and how each moment is read from their requests.
+//! Plays the sessions that cover every moment, and reads each moment's result from their requests.
 //!
-//! A rule that was read is already there when its file is written, so the writes get a session of
-//! their own.
+//! Reading a file already delivers its rule, so the writes get a separate session.
 
 use std::path::{Path, PathBuf};
 
@@ -14,17 +13,17 @@ use crate::hosts::script::{Action, Role};
 use crate::repo::RepoPath;
 use crate::rules::formats;
 
-/// One text whose arrival is measured.
+/// Describes one text whose arrival is measured.
 #[derive(Debug, Clone, Default)]
 pub struct Subject {
-    /// It has arrived when all of these have.
+    /// The text has arrived when all of these sentinels have.
     pub sentinels: Vec<String>,
     pub edit: Option<Addition>,
-    /// The path to read, and then to create anew.
+    /// The model reads this path in one session, and creates it anew in the other.
     pub path: Option<RepoPath>,
 }
 
-/// A paragraph to add to a rule's file during the session.
+/// Describes a paragraph to add to a rule's file during the session.
 #[derive(Debug, Clone)]
 pub struct Addition {
     pub file: PathBuf,
@@ -37,32 +36,32 @@ pub enum Reading {
         is_twice: bool,
     },
     Cut,
-    /// Not in the request that counts, but in the one after it.
+    /// The text was missing from the request that counts, but arrived in the next one.
     Late,
     Absent,
-    /// The session gave no such request; holds the reason.
+    /// The session produced no such request, for the given reason.
     Unread(&'static str),
 }
 
 pub struct Course {
     pub recording: Recording,
     read: Vec<RepoPath>,
-    /// In the order of each request's `watched`.
+    /// These paths are in the same order as each request's `watched`.
     created: Vec<RepoPath>,
     writing_turn: usize,
 }
 
-/// Which sessions to play.
+/// Says which sessions to play.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Whole,
     WritesOnly,
 }
 
-/// The requests around the call that creates a file.
+/// Holds the requests around the call that creates a file.
 struct AroundWrite<'a> {
     before_call: &'a Request,
-    /// The last one sent while the file did not exist.
+    /// This is the last request that was sent while the file did not exist.
     before_landing: &'a Request,
     after_landing: &'a Request,
 }
@@ -105,7 +104,7 @@ impl Course {
         Ok(Self { recording, read, created, writing_turn })
     }
 
-    /// The request that counts for a moment.
+    /// Returns the request that counts for a moment.
     pub fn request(&self, moment: Moment, subject: &Subject) -> Option<&Request> {
         let after = |role, tag: &str| self.recording.after(0, role, tag).next();
         if moment == Moment::Write {
@@ -122,7 +121,7 @@ impl Course {
         }
     }
 
-    /// The request after the one that counts, for the moments at which a text can be late.
+    /// Returns the request after the one that counts, for the moments at which a text can be late.
     fn following(&self, moment: Moment, subject: &Subject) -> Option<&Request> {
         match moment {
             Moment::Write => Some(self.around_write(subject)?.after_landing),
@@ -175,7 +174,7 @@ impl Course {
         }
     }
 
-    /// Whether a text was there before the call that creates its file, and the call added no copy.
+    /// Checks whether a text was already there before the call that creates its file, and the call added no copy.
     pub fn precedes_write(&self, subject: &Subject) -> bool {
         let Some(around) = self.around_write(subject) else { return false };
         subject.sentinels.iter().all(|word| {
@@ -185,7 +184,8 @@ impl Course {
     }
 }
 
-/// Three commands, a read of each path, an edit of the rules, a subagent and a compaction.
+/// Returns the steps of the first session: three commands, a read of each path, an edit of the rules, a subagent and a
+/// compaction.
 fn reading_steps(subjects: &[Subject], paths: &[RepoPath], root: &Path) -> Vec<Step> {
     let mut steps: Vec<Step> = ["late 1", "late 2", "late 3"].map(Step::idle).into();
     for path in paths {
@@ -205,7 +205,7 @@ fn writing_steps(paths: &[RepoPath], root: &Path) -> Vec<Step> {
     paths.iter().map(|path| Step::new(&format!("create {path}"), create(path))).collect()
 }
 
-/// Whether the probe may make a file at this path, with no effect on what a host loads.
+/// Checks whether the probe can create a file at this path without affecting what a host loads.
 pub fn is_plain_path(path: &RepoPath, root: &Path) -> bool {
     formats::classify(path).is_none() && !path.is_in(&RepoPath::ROOT.join(".git")) && !path.under(root).is_dir()
 }

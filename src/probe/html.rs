@@ -1,4 +1,4 @@
-//! A probe's report as one page that needs no other file.
+//! Renders a probe's report as one self-contained HTML page.
 
 use super::{Cell, Outcome, Report, host_title, side_name};
 use crate::base::page::{Page, escaped};

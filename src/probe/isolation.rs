@@ -1,6 +1,8 @@
-//! Cuts this process and its children off from every network but loopback, and keeps hold of them.
+//! Cuts this process and its children off from every network but loopback, and keeps track of the children so that they
+//! can be ended.
 
-/// Must be called before any thread is started. The error says why it could not be done.
+/// Moves this process into a new network namespace, or returns why it could not. It must be called before any thread is
+/// started.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 pub fn isolate() -> Result<(), String> {
@@ -51,7 +53,7 @@ pub fn end_descendants() {
         let status = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
         status.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(1)) == Some(&own)
     };
-    // Each round orphans the next generation, which then is ours.
+    // Each round orphans the next generation, which then become our children.
     for _ in 0..100 {
         let names = crate::base::files::entries("/proc".as_ref()).into_iter().map(|(name, _)| name);
         let children: Vec<Pid> = names.filter(is_child).filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect();
@@ -65,6 +67,6 @@ pub fn end_descendants() {
     }
 }
 
-/// Elsewhere, ending the host's process group is all that we can do.
+/// Does nothing, because on other systems we can only end the host's process group.
 #[cfg(not(target_os = "linux"))]
 pub fn end_descendants() {}

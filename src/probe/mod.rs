@@ -1,6 +1,6 @@
-//! Measures arrival in the real, unmodified hosts, with a scripted stand-in for the model.
+//! Measures whether rules arrive in the real, unmodified hosts, with a scripted stand-in for the model.
 //!
-//! A reading comes from the requests that a host sent, and from nothing else.
+//! Every result comes only from the requests that a host sent.
 
 pub mod attempts;
 pub mod checks;

@@ -1,4 +1,4 @@
-//! The stand-in model: it plays the steps of a turn, and records each request.
+//! Implements the stand-in model, which plays the steps of a turn and records each request.
 
 use std::collections::VecDeque;
 use std::io::Write;
@@ -12,9 +12,9 @@ use super::wire::Answer;
 use crate::delivery::render::HOLD;
 use crate::hosts::script::{Action, Role, Script, ToolCall, text_in};
 
-/// How often it repeats a held step, and how often it idles for a compaction.
+/// The model repeats a held step, or idles while waiting for a compaction, at most this many times.
 const MAX_TRIES: usize = 8;
-/// The input tokens that it reports when the window is not meant to be full.
+/// The model reports this many input tokens when the context window is not meant to be full.
 const FEW_TOKENS: u64 = 100;
 
 pub struct Model {
@@ -29,31 +29,31 @@ pub struct Model {
     pub requests: Vec<Request>,
 }
 
-/// One agent's way through its steps.
+/// Tracks one agent's progress through its steps.
 #[derive(Default)]
 struct Track {
     steps: VecDeque<Step>,
     current: Step,
     tries: usize,
-    /// How many holds its last request showed.
+    /// The agent's last request showed this many holds.
     holds: Option<usize>,
     compaction: Option<AwaitedCompaction>,
-    /// The call with which it has yet to wait for its subagent.
+    /// The agent still has to make this call to wait for its subagent.
     wait: Option<ToolCall>,
     is_done: bool,
 }
 
 struct AwaitedCompaction {
-    /// A request that holds this comes after it.
+    /// A request that contains this summary comes after the compaction.
     summary: String,
     idle_steps: usize,
 }
 
 impl Track {
-    /// Takes in the agent's next request, and says whether its last step was held.
+    /// Processes the agent's next request, and returns whether its last step was held.
     fn receive(&mut self, text: &str) -> bool {
         self.compaction.take_if(|awaited| text.contains(&awaited.summary));
-        // Only the opening words, since some hosts escape the rest.
+        // We match only the opening words, because some hosts escape the rest.
         let holds = text.matches(&HOLD[..40]).count();
         let earlier_holds = self.holds.replace(holds);
         earlier_holds.is_some_and(|earlier| holds > earlier) && self.tries < MAX_TRIES
@@ -145,7 +145,7 @@ impl Model {
 
     fn take_step(&mut self, role: Role, step: Step) -> Answer {
         for (file, text) in &step.appends {
-            // A paragraph that could not be added shows as one that did not arrive.
+            // If a paragraph cannot be added, the report shows that it did not arrive.
             let _ = append(file, text);
         }
         if !step.appends.is_empty() {

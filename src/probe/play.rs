@@ -1,4 +1,4 @@
-//! A scripted session, and the record of what the host sent during it.
+//! Defines a scripted session, and the record of what the host sent during it.
 
 use std::path::PathBuf;
 
@@ -7,47 +7,47 @@ use serde::{Deserialize, Serialize};
 use crate::base::stored::Stored;
 use crate::hosts::script::{Action, Role};
 
-/// The stand-in's summary. Only a request that carries it comes after a compaction.
+/// The stand-in's summary contains this word. A request comes after a compaction only if it contains the word.
 pub const SUMMARY: &str = "standinsummary";
 
-/// A prompt that names no path and types no rule.
+/// This prompt names no path and contains no rule.
 pub const PROMPT: &str = "Do the work.";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Play {
     pub turns: Vec<Turn>,
-    /// Where the host starts, if not at the root.
+    /// The host starts in this folder, or at the root if it is `None`.
     pub folder: Option<PathBuf>,
-    /// A command that starts the host, given its arguments.
+    /// If this command is not empty, it is run in place of the host, with the host's arguments appended.
     pub wrapper: Vec<String>,
-    /// Name a GPT model, which some hosts give other tools.
+    /// If this is true, the host is told to use a GPT model. Some hosts give those different tools.
     pub patches: bool,
-    /// Files whose text is noted with each request.
+    /// The text of these files is recorded with each request.
     pub watched: Vec<PathBuf>,
 }
 
-/// One start of the host, with one prompt.
+/// Describes one start of the host, with one prompt.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Turn {
     pub prompt: String,
     pub steps: Vec<Step>,
     pub resumes: bool,
-    /// Further arguments for the host.
+    /// The host gets these additional arguments.
     pub arguments: Vec<String>,
-    /// Files to delete first.
+    /// These files are deleted before the host starts.
     pub removes: Vec<PathBuf>,
 }
 
-/// One answer of the model. If inforce holds it, the model gives it again.
+/// Describes one answer of the model. If inforce holds the call, the model repeats the answer.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Step {
     pub tag: String,
     pub actions: Vec<Action>,
-    /// Texts to add to files just before the answer.
+    /// These texts are appended to files just before the answer.
     pub appends: Vec<(PathBuf, String)>,
-    /// Report a full window, and keep busy until the host has compacted.
+    /// If this is true, the model reports a full context window and stays busy until the host has compacted.
     pub fills_window: bool,
-    /// What the subagent does, if the step starts one.
+    /// If the step starts a subagent, that subagent plays these steps.
     pub inner: Vec<Step>,
 }
 
@@ -72,7 +72,7 @@ impl Step {
         Self { tag: tag.to_owned(), actions: vec![action], ..Self::default() }
     }
 
-    /// A command that names no file.
+    /// Returns a step that runs a command which names no file.
     pub fn idle(tag: &str) -> Self {
         Self::new(tag, Action::Shell(format!("echo step-{}", tag.replace(' ', "-"))))
     }
@@ -91,12 +91,12 @@ impl Step {
 pub struct Request {
     pub turn: usize,
     pub role: Role,
-    /// The tag of the step whose result it carries. A main agent's first request has none, and a
-    /// subagent's has that of the step that started it.
+    /// The request carries the result of the step with this tag. The tag is empty for a main agent's first request. A
+    /// subagent's first request has the tag of the step that started it.
     pub after: String,
-    /// That step was held, and is about to be given again.
+    /// This is true if that step was held, and is about to be repeated.
     pub is_held: bool,
-    /// Every string in the request.
+    /// This joins every string in the request.
     pub text: String,
     pub watched: Vec<Option<String>>,
 }
@@ -118,11 +118,11 @@ impl Request {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Recording {
     pub requests: Vec<Request>,
-    /// Why the session did not run to its end.
+    /// If the session did not run to its end, this says why.
     pub failure: Option<String>,
-    /// Why the host was not cut off from the network, if it was not.
+    /// If the host was not cut off from the network, this says why.
     pub exposed: Option<String>,
-    /// The end of what the host printed.
+    /// This is the end of the host's output.
     pub printed: String,
 }
 
@@ -131,12 +131,12 @@ impl Stored for Recording {
 }
 
 impl Recording {
-    /// A warning, if the host could reach the network.
+    /// Returns a warning if the host could reach the network.
     pub fn exposure(&self) -> Option<String> {
         self.exposed.as_ref().map(|why| format!("it ran without a network namespace, because {why}"))
     }
 
-    /// The requests of one agent's kind in a turn that follow a step, the held tries first.
+    /// Returns the requests with this role that follow a step in a turn. Those after held attempts come first.
     pub fn after<'a>(&'a self, turn: usize, role: Role, tag: &str) -> impl DoubleEndedIterator<Item = &'a Request> {
         self.requests.iter().filter(move |request| request.turn == turn && request.role == role && request.after == tag)
     }

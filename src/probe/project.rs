@@ -1,4 +1,4 @@
-//! The probe of a user's own rules in one host.
+//! Probes a user's own rules in one host.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ use crate::repo::{Project, RepoPath};
 use crate::rules::{Mode, Rule};
 use crate::stack::{Request, Stack};
 
-/// One host, with or without inforce.
+/// Describes a probe of one host, with or without inforce.
 pub struct Probe<'a> {
     pub host: &'static Host,
     pub version: Option<String>,
@@ -25,11 +25,11 @@ pub struct Probe<'a> {
     pub bench: &'a Bench,
 }
 
-/// One rule of the project, and what is known of it before the host starts.
+/// Holds one rule of the project, and what is known about it before the host starts.
 struct Row<'a> {
     rule: &'a Rule,
     subject: Subject,
-    /// Who brings the rule, by our model of the host.
+    /// This says who delivers the rule, according to our model of the host.
     expected_by: Option<By>,
     is_offered: bool,
 }
@@ -46,7 +46,7 @@ impl Verdict {
     }
 }
 
-/// The rules that get a row: all in force but skills and files of nothing but imports.
+/// Returns the rules that get a row: all that are in force, except skills and files that contain only imports.
 pub fn probed_rules(stack: &Stack) -> Vec<&Rule> {
     let mut names = HashSet::new();
     let is_probed = |rule: &&Rule| rule.is_active() && !rule.origin.format.is_skill() && rule.says_something();
@@ -103,7 +103,7 @@ impl<'a> Probe<'a> {
         self.consult_model(&mut rows, &copies, &rig);
         let subjects: Vec<Subject> = rows.iter().map(|row| row.subject.clone()).collect();
         let course = Course::run(&rig, &subjects, PROMPT, &self.stack.project.start, Extent::Whole)?;
-        // The paragraphs that the session added may have taken a borrowed rule over `borrow`.
+        // The paragraphs that the session added may have pushed a borrowed rule over the `borrow` limit.
         self.consult_model(&mut rows, &copies, &rig);
 
         let mut report = Report::default();
@@ -155,7 +155,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// What to say if the host alone did not do what our model of it says.
+    /// Returns a note if the host, without inforce, did not do what our model of it predicts.
     fn disagreement(&self, row: &Row<'_>, moment: Moment, result: Outcome) -> Option<String> {
         let modelled = if self.is_always_on(row.rule) { Moment::Start } else { Moment::Touch };
         if self.installed || moment != modelled {
@@ -171,7 +171,7 @@ impl<'a> Probe<'a> {
         Some(format!("the host disagrees with inforce's model of version {measured}: it {what}"))
     }
 
-    /// Why a rule is not owed at a moment, if it is not.
+    /// Returns why a rule is not expected at a moment, or `None` if it is expected.
     fn exemption(&self, row: &Row<'_>, moment: Moment) -> Option<String> {
         let rule = row.rule;
         let is_about_paths = matches!(moment, Moment::Touch | Moment::Write);
@@ -220,7 +220,7 @@ impl<'a> Probe<'a> {
         Verdict { result: Outcome::NotArrived, note: Some(format!("{what}: {why}")), fails: excuse.is_none() }
     }
 
-    /// Why a miss is no fault of inforce's, and what the user can do about it.
+    /// If a miss is not inforce's fault, returns the reason and what the user can do about it.
     fn excuse(&self, row: &Row<'_>, moment: Moment, course: &Course) -> Option<String> {
         if !self.installed {
             return Some("the host does not load it by itself; run `inforce install`".to_owned());
@@ -242,7 +242,8 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// A path rule is read at the first path that it governs, and gets one of its own only if there is none.
+/// Chooses the path at which a path rule is probed. It reuses the first earlier path that the rule governs, and makes
+/// up a new one only if there is none.
 fn path_for(rule: &Rule, earlier: &[Row<'_>], rig: &Rig) -> Option<RepoPath> {
     let mut known = earlier.iter().filter_map(|row| row.subject.path.as_ref());
     if let Some(path) = known.find(|path| rule.scope.governs(path, false)) {

@@ -34,7 +34,7 @@ pub struct Reference<'a> {
     pub bench: &'a Bench,
 }
 
-/// A rig, and the rows that it measures.
+/// Holds a rig and the rows that it measures.
 struct Layout {
     rig: Rig,
     rows: Vec<(&'static str, Subject)>,
@@ -51,7 +51,7 @@ impl Layout {
         Ok(())
     }
 
-    /// A row whose word is in no rule file.
+    /// Adds a row whose sentinel is in no rule file.
     fn add_word(&mut self, row: &'static str, word: String) {
         self.rows.push((row, Subject { sentinels: vec![word], ..Subject::default() }));
     }
@@ -114,7 +114,7 @@ impl Reference<'_> {
         Ok([self.shared_files(dialect)?, self.own_file(dialect)?, self.switched_off(dialect)?].concat())
     }
 
-    /// Every row that does not hide another.
+    /// Measures, in one repository, all the rows that do not hide each other.
     fn shared_files(&self, dialect: &Dialect) -> Result<Vec<Cell>> {
         let mut layout = self.layout()?;
         let (path_rule, key) = dialect.path_rule.unwrap_or((".claude/rules/path.md", "paths"));
@@ -131,7 +131,7 @@ impl Reference<'_> {
         Ok(self.read_all(&layout, &course, dialect))
     }
 
-    /// Beside AGENTS.md, a host's own file would hide it from Claude Code.
+    /// Measures the host's own file in a separate repository, because in Claude Code that file would hide AGENTS.md.
     fn own_file(&self, dialect: &Dialect) -> Result<Vec<Cell>> {
         let mut layout = self.layout()?;
         let up = "../".repeat(dialect.own_file.matches('/').count());
@@ -185,7 +185,7 @@ impl Reference<'_> {
         }
         let condition = condition(row, moment, dialect);
         match course.read(moment, subject) {
-            // A host may well name a skill more than once.
+            // A host may legitimately name a skill more than once.
             Reading::Whole { is_twice: true } if row != SKILL => cell(Outcome::Arrived, Some("twice")),
             Reading::Whole { .. } => cell(Outcome::Arrived, condition),
             Reading::Late if moment == Moment::Write => {
@@ -198,7 +198,7 @@ impl Reference<'_> {
     }
 }
 
-/// What a reader has to know of how a cell was measured.
+/// Returns what a reader needs to know about how a cell was measured.
 fn condition(row: &str, moment: Moment, dialect: &Dialect) -> Option<&'static str> {
     match (row, moment) {
         (_, Moment::Compaction) => dialect.compaction_note,

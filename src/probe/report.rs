@@ -1,4 +1,4 @@
-//! The readings of a probe, as `--json` prints them.
+//! Defines the results of a probe, as `--json` prints them.
 
 use std::collections::HashSet;
 use std::hash::Hash;
@@ -30,24 +30,25 @@ impl Outcome {
         }
     }
 
-    /// Whether the rule was owed, and a request showed what became of it.
+    /// Checks whether this is a real measurement: the rule was expected, and a request showed whether it arrived.
     pub fn is_reading(self) -> bool {
         matches!(self, Self::Arrived | Self::NotArrived)
     }
 }
 
-/// One rule at one moment in one host.
+/// Holds the result for one rule at one moment in one host.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell {
     pub host: String,
     pub version: Option<String>,
     pub rule: String,
     pub moment: Moment,
-    /// Whether inforce was installed.
+    /// This is true if inforce was installed.
     pub installed: bool,
     pub result: Outcome,
     pub note: Option<String>,
-    /// The rule was owed, the host has a channel, and it did not arrive with inforce.
+    /// This is true if the rule did not arrive with inforce, although it was expected and the host has a channel for
+    /// it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fails: bool,
 }
@@ -55,10 +56,10 @@ pub struct Cell {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub cells: Vec<Cell>,
-    /// Each host that could not be measured, with the reason.
+    /// These hosts could not be measured, each for the given reason.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmeasured: Vec<Remark>,
-    /// Where a host did not do what our model of it says, and the like.
+    /// These warnings report problems such as a host that did not do what our model of it predicts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Remark>,
 }
@@ -84,7 +85,7 @@ impl Report {
         }
     }
 
-    /// The cells of one version of a host. The reference has two major versions of some.
+    /// Returns the cells of one version of a host. The reference has two major versions of some hosts.
     pub fn of_version(&self, host: &str, version: Option<&str>) -> Self {
         let cells = self.cells.iter().filter(|cell| cell.host == host && cell.version.as_deref() == version);
         Self { cells: cells.cloned().collect(), ..Self::default() }
@@ -98,18 +99,18 @@ impl Report {
         self.side(host, installed).find(|cell| cell.moment == moment && cell.rule == rule)
     }
 
-    /// A host's cells without inforce, or those with it.
+    /// Returns a host's cells, either with inforce or without it.
     pub fn side(&self, host: &str, installed: bool) -> impl Iterator<Item = &Cell> {
         self.cells.iter().filter(move |cell| cell.installed == installed && cell.host == host)
     }
 
-    /// The distinct values of a field, in the order of the cells.
+    /// Returns the distinct values of a field, in the order of the cells.
     pub fn distinct<'a, T: Clone + Eq + Hash>(&'a self, field: impl Fn(&'a Cell) -> T) -> Vec<T> {
         let mut met = HashSet::new();
         self.cells.iter().map(field).filter(|value| met.insert(value.clone())).collect()
     }
 
-    /// How many of the readings arrived, and of how many, at one moment or at all of them.
+    /// Returns the number of arrivals and the number of measurements, at one moment or at all of them.
     pub fn tally(&self, host: &str, installed: bool, moment: Option<Moment>) -> (usize, usize) {
         let is_counted = |cell: &&Cell| cell.result.is_reading() && moment.is_none_or(|moment| cell.moment == moment);
         let readings: Vec<&Cell> = self.side(host, installed).filter(is_counted).collect();
@@ -122,7 +123,8 @@ pub fn side_name(installed: bool) -> &'static str {
     if installed { "with inforce" } else { "alone" }
 }
 
-/// A report that was read from a file may name a host that we do not know.
+/// Returns a host's title, or its name if it is unknown. A report that was read from a file may name a host that we do
+/// not know.
 pub fn host_title(host: &str) -> &str {
     hosts::named(host).map_or(host, |host| host.about.title)
 }

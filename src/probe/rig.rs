@@ -1,4 +1,4 @@
-//! A scratch home and repository in which one real host plays a script.
+//! Provides a scratch home and repository in which one real host plays a script.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -16,19 +16,19 @@ use crate::base::{Error, Result, User, files, stored, text};
 use crate::hosts::script::{Script, Stage};
 use crate::hosts::{Host, Place};
 
-/// What a host or its version manager needs to start. Nothing that could sign it in is passed on.
+/// A host or its version manager needs these variables to start. Nothing that could sign the host in is passed on.
 const PASSED_ON: [&str; 9] =
     ["PATH", "LANG", "LC_ALL", "SystemRoot", "PATHEXT", "VOLTA_HOME", "ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR"];
 
-/// What all rigs of one probe share.
+/// Holds what all rigs of one probe share.
 #[derive(Clone)]
 pub struct Bench {
-    /// The real user, whose `PATH` finds the hosts.
+    /// This is the real user, whose `PATH` is searched for the hosts.
     pub user: User,
     pub binary: PathBuf,
-    /// For what a host unpacks on its first start.
+    /// A host unpacks files into this folder on its first start.
     pub cache: PathBuf,
-    /// Seconds of silence after which a host has hung.
+    /// A host that sends nothing for this many seconds has hung.
     pub patience: u64,
     pub is_interrupted: Arc<AtomicBool>,
 }
@@ -46,7 +46,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// The error says why this host cannot be measured here.
+    /// Creates a rig, or returns why this host cannot be measured here.
     pub fn new(host: &'static Host, bench: &Bench) -> Result<Self> {
         let host = host.on_machine(&bench.user);
         let script = host.script.ok_or_else(|| Error::new("it cannot run without an account"))?;
@@ -81,12 +81,13 @@ impl Rig {
         }
     }
 
-    /// The scratch user.
+    /// Returns the scratch user.
     pub fn user(&self) -> User {
         User::with(self.variables.iter().map(|(name, value)| (name.clone(), value.into())).collect())
     }
 
-    /// Sets the host up to run offline, with whatever decides its loading at the `real` place.
+    /// Sets the host up to run offline. It copies from the `real` place the settings and variables that decide what the
+    /// host loads.
     pub fn prepare(&mut self, real: Option<Place<'_>>) -> Result<()> {
         if let Some(real) = real {
             self.pass_on(self.script.dialect().variables, real.user);
@@ -119,7 +120,7 @@ impl Rig {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// From the repository's root, or with `~/` from the home.
+    /// Resolves a name relative to the repository's root, or to the scratch home if it starts with `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
         match name.strip_prefix("~/") {
             Some(rest) => self.home.join(rest),
@@ -149,13 +150,13 @@ impl Rig {
         stored::load(&self.top.join(RECORDING))
     }
 
-    /// Runs `inforce stand-in` on the job, to its end or until the user interrupts.
+    /// Runs `inforce stand-in` on the job, until it finishes or the user interrupts.
     fn supervise(&self) -> Result<()> {
         let failed = |cause: std::io::Error| Error::io("start the stand-in", &self.bench.binary, &cause);
         let mut command = Command::new(&self.bench.binary);
         command.arg("stand-in").arg(&self.top).current_dir(&self.top);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-        // Ctrl-C must not end it before it has ended the host.
+        // Ctrl-C must not kill the supervisor before it has ended the host.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut supervisor = command.spawn().map_err(failed)?;
@@ -163,7 +164,7 @@ impl Rig {
         while supervisor.try_wait().map_err(failed)?.is_none() && !is_interrupted() {
             std::thread::sleep(Duration::from_millis(10));
         }
-        // This closes its stdin, which tells it to stop if it has not.
+        // This closes the supervisor's stdin, which tells it to stop if it is still running.
         let output = supervisor.wait_with_output().map_err(failed)?;
         if is_interrupted() {
             return Err(Error::new("it was interrupted"));

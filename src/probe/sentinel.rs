@@ -1,20 +1,21 @@
-//! Sentinels: made-up words whose presence in a request shows that a text has arrived.
+//! Creates sentinels, which are made-up words whose presence in a request shows that a text has arrived.
 
 use crate::base::{Digest, Result, files, text};
 use crate::rules::Rule;
 use crate::rules::sections::Outline;
 
-/// A word that stands in no text but the one it was made for.
+/// Returns a word that appears only in the text that it was made for.
 pub fn sentinel(of: &str) -> String {
     format!("qz{}", &Digest::of(of).to_string()[..8])
 }
 
-/// It is in a plain document of the scratch repository, which nothing imports.
+/// Returns the control sentinel. It is in a plain document of the scratch repository that nothing imports, so it should
+/// never arrive.
 pub fn control() -> String {
     sentinel("the control")
 }
 
-/// A rule's file with a sentinel at its start and at the end of each section.
+/// Holds a rule's file with a sentinel at its start and at the end of each section.
 pub struct Marked {
     pub bytes: Vec<u8>,
     pub sentinels: Vec<String>,
@@ -36,7 +37,7 @@ impl Marked {
     }
 }
 
-/// A sentinel is made from its section's words, so two sections that were twins still are.
+/// Adds sentinels to a text. Each is derived from its section's words, so identical sections stay identical.
 fn with_sentinels(text: &str) -> (String, Vec<String>) {
     let outline = Outline::new(text);
     let has_bodies = (0..outline.sections.len()).any(|at| outline.has_body(at));

@@ -1,7 +1,7 @@
-//! The process that holds one scripted session: the namespace, the stand-in's server and the host.
+//! Runs one scripted session, with its network namespace, the stand-in's server and the host.
 //!
-//! It is a process of its own because the server has to be inside the namespace, and because it can
-//! then clean up however its parent ends: its stdin closes, and it stops the host.
+//! The supervisor is a separate process because the server has to be inside the namespace. That also lets it clean up
+//! however its parent ends: when its stdin closes, it stops the host.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -21,7 +21,7 @@ use crate::base::{Error, Result, stored, text};
 use crate::hosts::script::{Script, Stage, Start};
 use crate::hosts::{self, version};
 
-/// A turn that ran to its end, or why it did not.
+/// A turn either runs to its end, or fails with a reason.
 type Ending = std::result::Result<(), String>;
 
 pub const JOB: &str = "job.json";
@@ -29,7 +29,8 @@ pub const RECORDING: &str = "recording.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Job {
-    /// The host's npm package. Two major versions of a host share its name, and so does a borrower.
+    /// The host is identified by its npm package, because its name is ambiguous. Two major versions share a name, and
+    /// so does a program that runs the host's entries.
     pub package: String,
     pub program: PathBuf,
     pub play: Play,
@@ -72,7 +73,7 @@ pub fn supervise(folder: &Path) -> Result<()> {
     stored::save(&folder.join(RECORDING), &Recording { requests: session.model.requests, failure, exposed, printed })
 }
 
-/// A flag that is set once the parent has closed our stdin, or has died.
+/// Returns a flag that is set once the parent has closed our stdin, or has died.
 fn watch_parent() -> Arc<AtomicBool> {
     let is_abandoned = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&is_abandoned);
@@ -152,7 +153,7 @@ impl Session<'_> {
         let mut command = Command::new(job.play.wrapper.first().map_or(job.program.as_os_str(), AsRef::as_ref));
         command.args(job.play.wrapper.iter().skip(1)).args(invocation.arguments).args(&turn.arguments);
         command.env_clear().envs(&job.variables).envs(invocation.variables).current_dir(folder);
-        // This takes about a fifth off each later start of a host that runs on Node.js.
+        // This cache makes each later start of a Node.js host about a fifth faster.
         command.env("NODE_COMPILE_CACHE", job.cache.join("node"));
         let log = File::options().append(true).create(true).open(&self.log)?;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
@@ -161,7 +162,7 @@ impl Session<'_> {
         Ok(command)
     }
 
-    /// Says whether the request was for the model. A host that hangs up early is its own affair.
+    /// Answers a request, and returns whether it was for the model. We ignore the error if the host disconnects early.
     fn serve(&mut self, mut request: tiny_http::Request) -> bool {
         let wire = self.script.dialect().wire;
         let url = request.url().to_owned();
@@ -182,7 +183,7 @@ impl Session<'_> {
         true
     }
 
-    /// The end of what the host has printed, without colours.
+    /// Returns the end of the host's output, without colour codes.
     fn printed(&self) -> String {
         let bytes = std::fs::read(&self.log).unwrap_or_default();
         let end = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(4000)..]);

@@ -1,4 +1,4 @@
-//! What a host would miss in a project without inforce, by our model of that host.
+//! This module works out what a host would miss in a project without inforce, according to our model of that host.
 
 use serde::Serialize;
 
@@ -12,20 +12,20 @@ use crate::stack::{Stack, exclude};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Gap {
-    /// The always-on rules that it does not load, or not whole.
+    /// The host does not load these always-on rules, or loads only part of them.
     pub at_start: Vec<String>,
-    /// The path rules that it does not load even when a file is read.
+    /// The host does not load these path rules even when a file is read.
     pub on_touch: Vec<String>,
-    /// The names of the on-demand skills that it does not list, or lists without a description for want of room.
+    /// The host does not list these on-demand skills, or lists them without a description because it lacks room.
     pub skills: Vec<String>,
-    /// What its user told it not to load.
+    /// The user told the host not to load these rules.
     pub withheld: Vec<String>,
     pub over_budget: Vec<String>,
-    /// The borrowed rules that the model is only told where to read.
+    /// The model is only told where to read these borrowed rules.
     pub offered: Vec<String>,
-    /// What it loads by itself although `ignore`, `only` or a switch excludes it.
+    /// The host loads these files by itself, although `ignore`, `only` or a switch excludes them.
     pub unstoppable: Vec<String>,
-    /// The characters of rules that it loads at the start, and those that we add.
+    /// The host loads this many characters of rules at the start. `inforce_chars` counts those that we add.
     pub host_chars: usize,
     pub inforce_chars: usize,
 }
@@ -62,7 +62,7 @@ impl Gap {
         gap
     }
 
-    /// "3 always-on rules and 1 path rule, and 2 skills", if it misses any.
+    /// Describes what the host misses, if anything, such as "3 always-on rules and 1 path rule, and 2 skills".
     pub fn missed(&self) -> Option<String> {
         let rules = counted(self.at_start.len(), self.on_touch.len());
         if self.skills.is_empty() {
@@ -72,7 +72,7 @@ impl Gap {
         Some(rules.map_or_else(|| skills.clone(), |rules| format!("{rules}, and {skills}")))
     }
 
-    /// One line on what is offered, and the setting that changes that.
+    /// Returns a line that says how many rules are only offered, and which setting changes that.
     pub fn offers(&self) -> Option<String> {
         if self.offered.is_empty() {
             return None;
@@ -113,7 +113,7 @@ fn counted(always_on: usize, for_paths: usize) -> Option<String> {
     }
 }
 
-/// The start files of a host that our settings or a switch would keep from it, if they could.
+/// Returns the start files that a host loads although our settings or a switch exclude them.
 pub fn unstoppable(host: &Host, stack: &Stack, loaded: &[Loaded]) -> Vec<String> {
     let is_excluded = |rule: &&Rule| rule.status == Status::Off || !rule.is_for_host(host.name());
     let excluded: Vec<&Rule> = stack.rules.iter().filter(is_excluded).collect();

@@ -1,5 +1,5 @@
-//! The answers of `list`, `show`, `resolve` and `search`, for the command line and for MCP alike.
-//! Their fields are a contract.
+//! This module computes the answers of `list`, `show`, `resolve` and `search`, for both the command line and MCP. Their
+//! fields are a contract.
 
 pub mod gap;
 pub mod receipts;
@@ -21,12 +21,12 @@ use crate::rules::{Layer, Mode, Rule, Status, When};
 use crate::stack::search::{self, Hit};
 use crate::stack::{Request, Stack};
 
-/// Where a command runs, and for whom.
+/// A `Site` says in which project a command runs, and for which user.
 #[derive(Debug, Clone)]
 pub struct Site {
     pub project: Project,
     pub user: User,
-    /// From `--project`.
+    /// This is the value of `--project`.
     pub project_name: Option<String>,
 }
 
@@ -40,19 +40,19 @@ impl Site {
         Ok(Request { skills: true, project_name: self.project_name.clone(), off, ..Request::default() })
     }
 
-    /// Every rule of the project.
+    /// Loads every rule of the project.
     pub fn whole_stack(&self) -> Result<Stack> {
         Stack::load(&self.project, &self.user, &Request { everything: true, ..self.request()? }).checked()
     }
 
-    /// The rules of the start folder and of these paths.
+    /// Loads the rules of the start folder and of these paths.
     pub fn stack_for(&self, paths: &[(RepoPath, bool)]) -> Result<Stack> {
         let folders =
             paths.iter().map(|(path, is_folder)| if *is_folder { path.clone() } else { path.parent() }).collect();
         Stack::load(&self.project, &self.user, &Request { folders, ..self.request()? }).checked()
     }
 
-    /// The places in the project of paths that a person typed, each with whether it is a folder.
+    /// Converts paths that the user typed into paths in the project, each with a flag that says whether it is a folder.
     pub fn locate(&self, paths: &[PathBuf]) -> Vec<(RepoPath, bool)> {
         let absolute = paths.iter().map(|path| self.project.start_folder().join(path));
         absolute
@@ -72,12 +72,12 @@ pub struct Listed {
     pub chars: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// The rule that replaced, superseded or overruled this one.
+    /// The rule with this id replaced, superseded or overruled this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imported_by: Option<String>,
-    /// Links to this file, and copies of this skill.
+    /// These are the links to this file, and the copies of this skill.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,14 +138,15 @@ pub fn list(stack: &Stack) -> Vec<Listed> {
         .collect()
 }
 
-/// A rule with its text, and then the files that it imports.
+/// Returns a rule with its text, followed by the files that it imports.
 pub fn show(stack: &Stack, id: &str) -> Result<Vec<Listed>> {
     let rule = stack.find(id)?;
     let with_text = |rule: &Rule| Listed { text: Some(rule.text.clone()), ..Listed::new(rule) };
     Ok(std::iter::once(rule).chain(stack.imports_of(rule)).map(with_text).collect())
 }
 
-/// With paths, only the rules that can apply to one of them. An agent is not offered a manual rule.
+/// Searches the rules. If paths are given, only the rules that can apply to one of them are searched. An agent is not
+/// offered a manual rule.
 pub fn search(site: &Site, words: &str, paths: &[PathBuf], most: usize, is_agent: bool) -> Result<(Vec<Hit>, Stack)> {
     let places = site.locate(paths);
     let stack = if paths.is_empty() { site.whole_stack()? } else { site.stack_for(&places)? };
@@ -154,7 +155,7 @@ pub fn search(site: &Site, words: &str, paths: &[PathBuf], most: usize, is_agent
             || rule.scope.is_everywhere()
             || places.iter().any(|(path, is_folder)| rule.scope.governs(path, *is_folder))
     };
-    // Of two sections that say the same, the one that takes precedence is the hit.
+    // If two sections say the same, the one that takes precedence is the hit.
     let rules = stack
         .rules
         .iter()

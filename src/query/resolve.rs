@@ -1,4 +1,4 @@
-//! The text in force at the start, or for some paths, and who would deliver it.
+//! This module finds the text that is in force at the start or for some paths, and who would deliver it.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ use crate::stack::Stack;
 #[derive(Debug, Default, Serialize)]
 pub struct Resolution {
     pub rules: Vec<Resolved>,
-    /// What the host's user has told it not to load.
+    /// The user has told the host not to load these rules.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub withheld: Vec<Withheld>,
     pub chars: usize,
@@ -45,10 +45,10 @@ pub struct Resolved {
     pub by: Option<By>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub over_budget: bool,
-    /// It was written for another tool, and yields to the main rules.
+    /// The rule was written for another tool, and the main rules take precedence over it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub borrowed: bool,
-    /// The model is told where to read it, and is not sent its text.
+    /// The model is told where to read the rule, and is not sent its text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub offered: bool,
 }
@@ -59,7 +59,8 @@ pub struct Withheld {
     pub reason: String,
 }
 
-/// `all` adds every path rule and on-demand rule. A manual one is only ever shown by its id.
+/// Returns the rules in force. `all` adds every path rule and on-demand rule. A manual rule is shown only when it is
+/// asked for by its id.
 pub fn resolve(site: &Site, paths: &[PathBuf], host: Option<&Host>, all: bool) -> Result<(Resolution, Stack)> {
     let mut reads = site.locate(paths);
     let stack = if all { site.whole_stack()? } else { site.stack_for(&reads)? };
@@ -137,7 +138,7 @@ impl Resolved {
     }
 }
 
-/// Exactly the text that we would add at a session's start, or when its model then reads these paths.
+/// Returns the exact text that we would add at a session's start, or when its model then reads these paths.
 pub fn sent(site: &Site, paths: &[PathBuf], host: &Host) -> Result<(String, Stack)> {
     let reads = site.locate(paths);
     let switches = site.switches()?;

@@ -1,4 +1,4 @@
-//! How things stand on this machine and in this project. No model session is started.
+//! This module reports the state of inforce on this machine and in this project. It starts no model session.
 
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use crate::ledger::{self, failures};
 use crate::rules::Fault;
 use crate::stack::{Request, Stack};
 
-/// A hook's failure is a problem for this many milliseconds.
+/// A hook's failure counts as a problem for this many milliseconds.
 const RECENT: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Debug, Serialize)]
@@ -25,7 +25,7 @@ pub struct Status {
     pub hosts: Vec<HostStatus>,
     pub switches_off: Vec<String>,
     pub problems: Vec<Problem>,
-    /// Rule files that a person would expect to count, and that are not read.
+    /// These rule files are not read, although a user would expect them to be.
     pub unread: Vec<Problem>,
 }
 
@@ -34,20 +34,20 @@ pub struct HostStatus {
     pub host: &'static str,
     pub found: bool,
     pub version: Option<String>,
-    /// `None` for a host that is unmeasured.
+    /// This is `None` for a host that has not been measured.
     pub measured_version: Option<&'static str>,
-    /// What to know of the other programs on this machine that run this host's hooks.
+    /// These notes are about other programs on this machine that run this host's hooks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub borrowers: Vec<String>,
     pub installed: bool,
     pub scopes: Vec<Level>,
-    /// Whether the host would run our entries without asking anyone.
+    /// The host would run our hook entries without asking anyone.
     pub trusted: bool,
-    /// A setting, or a folder that it does not trust, keeps hooks from running.
+    /// Hooks do not run, because of a setting or because the host does not trust the folder.
     pub disabled: bool,
-    /// It is the folder.
+    /// Hooks do not run because the host does not trust the folder.
     pub folder_untrusted: bool,
-    /// In milliseconds of Unix time.
+    /// This is Unix time in milliseconds.
     pub last_delivery: Option<u64>,
     pub last_failure: Option<failures::Failure>,
     pub misses: Gap,
@@ -106,7 +106,7 @@ impl Status {
     }
 }
 
-/// Side by side, since a host may take a second to tell its version.
+/// Inspects all hosts in parallel, since a host may take a second to report its version.
 fn status_of_all(site: &Site, stack: &Stack) -> Vec<(HostStatus, Vec<Error>)> {
     let sessions = &history::of_project(&site.user, &site.project.root);
     std::thread::scope(|scope| {
@@ -170,14 +170,14 @@ fn last_delivery(past: &Past) -> Option<u64> {
     replies.last().map(|line| line.at)
 }
 
-/// Notes our hook entries at one level. An error says what is wrong with them.
+/// Records our hook entries at one level in `status`. An error says what is wrong with them.
 fn inspect_entries(host: &'static Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
     let removal = Setup::plan(host, place, level, None, false)?;
     let Some(program) = removal.installed else { return Ok(()) };
     status.scopes.push(level);
     let changes = Setup::plan(host, place, level, Some(program.clone()), false).map(|setup| setup.plan.changes);
     let lacks = |purpose: Purpose| changes.iter().flatten().any(|change| change.purpose == purpose);
-    // An earlier version's entries still run. The trust that is lacking is for those that have yet to be added.
+    // The entries of an earlier version still run. Only the entries that have yet to be added lack trust.
     let has_some_trust = removal.plan.changes.iter().any(|change| change.purpose == Purpose::Trust);
     status.trusted |= !lacks(Purpose::Trust) || lacks(Purpose::Hooks) && has_some_trust;
 
@@ -197,7 +197,7 @@ fn inspect_entries(host: &'static Host, place: Place<'_>, level: Level, status: 
 }
 
 impl HostStatus {
-    /// The last failure, if it is recent and nothing has been delivered since.
+    /// Returns the last failure, if it is recent and nothing has been delivered since.
     pub fn recent_failure(&self) -> Option<&failures::Failure> {
         let failure = self.last_failure.as_ref()?;
         let is_recent = ledger::now().saturating_sub(failure.at) < RECENT;

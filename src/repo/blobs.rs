@@ -13,7 +13,7 @@ use crate::base::{Error, Result};
 
 pub struct Blobs<'a> {
     git: Git<'a>,
-    /// Started when the first blob is read.
+    /// The process starts when the first blob is read.
     process: RefCell<Option<CatFile>>,
 }
 
@@ -28,12 +28,12 @@ impl<'a> Blobs<'a> {
         Self { git, process: RefCell::new(None) }
     }
 
-    /// In a partial clone, fetches the absent ones of these blobs together. Git would make a request for each.
+    /// In a partial clone, fetches the missing blobs among `ids` in one request. Git would make a request for each.
     ///
-    /// A failure is left for [`Self::read`] to report, which knows the file.
+    /// A failure is left for [`Self::read`] to report, since the file is known by then.
     pub fn prefetch<'i>(&self, ids: impl IntoIterator<Item = &'i str>) {
         let ids: Vec<&str> = ids.into_iter().collect();
-        // Asking costs a process, which is not worth it for a few.
+        // Checking what is missing starts another process, which is not worth it for a few blobs.
         if ids.len() > 2 {
             let _ = self.fetch_absent(&ids);
         }
@@ -58,7 +58,8 @@ impl<'a> Blobs<'a> {
         Ok(())
     }
 
-    /// The bytes of a blob or a tree. Of one that is larger than `limit`, only the first `limit + 1`.
+    /// Returns the bytes of a blob or a tree. If it is larger than `limit`, only the first `limit + 1` bytes are
+    /// returned.
     pub fn read(&self, id: &str, limit: u64) -> Result<Vec<u8>> {
         let mut process = self.process.borrow_mut();
         let mut cat_file = process.take().map_or_else(|| CatFile::start(&self.git), Ok)?;

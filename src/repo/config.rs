@@ -1,4 +1,4 @@
-//! The few of git's settings that we need, from the same files as git and in its order.
+//! This module reads the few git settings that we need, from the same files as git and in the same order.
 
 use std::path::{Path, PathBuf};
 
@@ -11,13 +11,13 @@ use crate::base::{User, files};
 
 #[derive(Debug)]
 pub struct Config {
-    /// The user's own list of patterns: `core.excludesFile`, or its default.
+    /// This file holds the user's own ignore patterns. It is `core.excludesFile`, or the default for that setting.
     pub excludes_file: Option<PathBuf>,
     pub ignores_case: bool,
 }
 
 impl Config {
-    /// `git` is `None` for a folder that is no checkout. The user's own settings still hold there.
+    /// `git` is `None` for a folder that is not a checkout. The user's own settings still apply there.
     pub fn read(root: &Path, git: Option<&GitFolders>, user: &User) -> Self {
         let home = user.home();
         let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
@@ -31,11 +31,11 @@ impl Config {
     }
 }
 
-/// Where a `git push` goes that names no remote or no branch.
+/// These settings decide where a `git push` goes if it names no remote or no branch.
 #[derive(Debug)]
 pub struct PushSettings {
     pub remote: String,
-    /// The branch on that remote.
+    /// The push updates this branch on the remote.
     pub destination: String,
 }
 
@@ -73,24 +73,24 @@ fn read_all(git: Option<&GitFolders>, user: &User) -> File {
     {
         append(&mut all, &git.own.join("config.worktree"));
     }
-    // Last, since a condition in the user's file may ask for a remote in the repository's.
-    // If an included file is broken, the settings that were read until then still hold.
+    // Includes are resolved last, since a condition in the user's file may test for a remote in the repository's file.
+    // If an included file is broken, the settings that were read until then still apply.
     let includes = includes::Options::follow(paths, conditions);
     let _ = all.resolve_includes(init::Options { includes, lossy: true, ..Default::default() });
     all
 }
 
-/// Whether a repository names its objects by SHA-256. Git reads this from one file, without includes.
+/// Checks whether a repository names its objects by SHA-256. Git reads this from one file, without includes.
 pub fn uses_sha256(git: &GitFolders) -> bool {
     let mut own = File::default();
     append(&mut own, &git.common.join("config"));
     own.string("extensions.objectFormat").is_some_and(|format| format == "sha256")
 }
 
-/// The machine's and the user's files, lowest precedence first.
+/// Returns the config files of the machine and the user, lowest precedence first.
 fn users_files(user: &User) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    // A user without a home stands for anyone, on any machine.
+    // A `User` without a home stands for anyone on any machine, so this machine's settings do not apply.
     if user.home().is_some() && !user.flag("GIT_CONFIG_NOSYSTEM") {
         found.push(user.folder("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".into()));
     }
@@ -121,7 +121,7 @@ fn flag(all: &File, key: &str) -> Option<bool> {
     all.boolean(key).ok().flatten()
 }
 
-/// A path that `GIT_CONFIG_KEY_0`, `GIT_CONFIG_VALUE_0` and so on set. These win over every file.
+/// Returns a path that is set through `GIT_CONFIG_KEY_0`, `GIT_CONFIG_VALUE_0` and so on. These override every file.
 fn from_environment(user: &User, key: &str) -> Option<gix_config::Path> {
     let count: u16 = user.variable("GIT_CONFIG_COUNT")?.to_str()?.parse().ok()?;
     let sets_it = |number: &u16| {

@@ -13,14 +13,14 @@ const MAX_LINE: u64 = 4096;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GitFolders {
-    /// Holds this checkout's `HEAD` and index.
+    /// This folder holds the checkout's `HEAD` and index.
     pub own: PathBuf,
-    /// Holds what all worktrees share: objects, refs, `config` and `info/exclude`.
+    /// This folder holds what all worktrees share: objects, refs, `config` and `info/exclude`.
     pub common: PathBuf,
 }
 
 impl GitFolders {
-    /// `None` if `checkout` is not the root of one.
+    /// Returns `None` if `checkout` is not the root of a checkout.
     pub fn of(checkout: &Path) -> Option<Self> {
         let dot_git = checkout.join(".git");
         if dot_git.is_dir() {
@@ -42,23 +42,24 @@ impl GitFolders {
         pointer(&self.own.join("gitdir"), "").is_some_and(|back| back == checkout.join(".git"))
     }
 
-    /// The branch that is checked out. `None` for a detached `HEAD`, and where refs are kept in a reftable.
+    /// Returns the branch that is checked out. It returns `None` for a detached `HEAD`, and if refs are kept in a
+    /// reftable.
     pub(super) fn branch(&self) -> Option<String> {
         let branch = line_after(&self.own.join("HEAD"), "ref: refs/heads/")?;
         // With a reftable, the file holds this placeholder.
         if branch == ".invalid" { None } else { Some(branch) }
     }
 
-    /// Whether a sparse checkout was ever set up here. Only the index says what it leaves out now.
+    /// Checks whether a sparse checkout was ever set up here. Only the index says what it currently leaves out.
     pub fn may_be_sparse(&self) -> bool {
         self.own.join("info/sparse-checkout").exists()
     }
 }
 
-/// Whether a folder is the root of a clone, a submodule or a linked worktree.
+/// Checks whether a folder is the root of a clone, a submodule or a linked worktree.
 ///
-/// Git passes over a `.git` folder that has no `HEAD`, such as an empty one that a tool left behind.
-/// An empty `.git` file points to no repository either.
+/// Git skips a `.git` folder that has no `HEAD`, such as an empty one that a tool left behind. An empty `.git` file
+/// does not point to a repository either.
 pub fn is_checkout(folder: &Path) -> bool {
     let dot_git = folder.join(".git");
     match dot_git.metadata() {
@@ -72,7 +73,7 @@ pub fn is_linked_worktree(folder: &Path) -> bool {
     GitFolders::of(folder).is_some_and(|folders| folders.is_linked_worktree())
 }
 
-/// The path that a file names, from the file's own folder.
+/// Returns the path that a file contains, resolved from the file's own folder.
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let target = line_after(file, prefix)?;
     Some(files::resolve(&file.parent()?.join(target)))

@@ -14,7 +14,7 @@ const INHERITED: [&str; 4] = ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIR
 
 pub struct Git<'a> {
     folder: Cow<'a, Path>,
-    /// Whether this is another repository than the project's.
+    /// This is true for a repository other than the project's.
     is_isolated: bool,
     variables: Vec<(&'static str, OsString)>,
 }
@@ -24,19 +24,19 @@ impl<'a> Git<'a> {
         Self { folder: folder.into(), is_isolated: false, variables: Vec::new() }
     }
 
-    /// For a scratch repository, which may speak only these protocols.
+    /// Runs git in a scratch repository, which may use only the given protocols.
     pub fn isolated(folder: &'a Path, protocols: &[&str]) -> Self {
         let git = Self { is_isolated: true, ..Self::new(folder) };
         git.with("GIT_DIR", folder).with("GIT_ALLOW_PROTOCOL", protocols.join(":"))
     }
 
-    /// For the objects of a submodule, which are in its own git folder. Its files need not be checked out.
+    /// Runs git on the objects of a submodule, which are in its own git folder. Its files need not be checked out.
     pub fn of_submodule(git_folder: PathBuf) -> Self {
         let git = Self { folder: git_folder.clone().into(), is_isolated: true, variables: Vec::new() };
         git.with("GIT_DIR", &git_folder).with("GIT_WORK_TREE", &git_folder)
     }
 
-    /// A copy that borrows nothing.
+    /// Returns a copy that borrows nothing.
     pub(super) fn detached(&self) -> Git<'static> {
         Git {
             folder: self.folder.to_path_buf().into(),
@@ -52,7 +52,7 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn command(&self, arguments: &[&str]) -> Result<Command> {
-        // Found here, since the system would try a relative entry of PATH inside the repository.
+        // We look git up ourselves, since the system would try a relative entry of PATH inside the repository.
         let program = User::current().program("git").ok_or_else(|| no_git(std::io::ErrorKind::NotFound.into()))?;
         let mut command = Command::new(program);
         command.current_dir(&self.folder).args(["-c", "core.fsmonitor=false"]).args(arguments);
@@ -70,7 +70,7 @@ impl<'a> Git<'a> {
         printed(arguments, self.command(arguments)?.output().map_err(no_git)?)
     }
 
-    /// For a command that exits 1 to answer "there is none". Any other failure is an error with git's reason.
+    /// Runs a command that exits 1 to answer "there is none". Any other failure is an error with git's reason.
     pub fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
         let output = self.command(arguments)?.output().map_err(no_git)?;
         if output.status.code() == Some(1) {
@@ -93,12 +93,12 @@ impl<'a> Git<'a> {
         printed(arguments, output.map_err(no_git)?)
     }
 
-    /// The paths that a command prints with `-z`.
+    /// Returns the paths that a command prints with `-z`.
     pub fn paths(&self, arguments: &[&str]) -> Result<Vec<RepoPath>> {
         Ok(self.run(arguments)?.split_terminator('\0').filter_map(RepoPath::new).collect())
     }
 
-    /// `None` if `revision` names no commit here.
+    /// Returns `None` if `revision` names no commit in this repository.
     pub fn find_commit(&self, revision: &str) -> Result<Option<String>> {
         self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }

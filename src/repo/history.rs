@@ -1,4 +1,4 @@
-//! What commits hold and what they changed, read from git's objects.
+//! This module reads from git's objects which files a commit holds and which it changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,7 +20,7 @@ pub trait Selection {
     fn wants(&self, file: &RepoPath) -> bool;
 }
 
-/// The entries of one tree by name, each with whether it is a tree itself.
+/// This maps each name in a tree to its id, and to whether it is a tree itself.
 type Entries = BTreeMap<String, (ObjectId, bool)>;
 
 /// Each of these returns `None` if an object is missing, as one may be in a partial clone.
@@ -31,8 +31,8 @@ impl Objects {
         Some(files.into_iter().filter_map(|(path, id)| Some((path, id?))).collect())
     }
 
-    /// Returns the selected files that were changed by the commits that `tips` reach and `known` do not.
-    /// It also returns `None` if there are too many such commits.
+    /// Returns the selected files that were changed by commits reachable from `tips` but not from `known`. It also
+    /// returns `None` if there are too many such commits.
     pub fn changed_beyond(
         &self,
         tips: &[ObjectId],

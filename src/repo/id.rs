@@ -1,4 +1,4 @@
-//! Git's name for a file's content, a tree or a commit.
+//! An object id is git's name for a file's content, a tree or a commit.
 
 use std::fmt;
 
@@ -11,12 +11,12 @@ use super::folders::GitFolders;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(pub(super) gix_index::hash::ObjectId);
 
-/// The hash by which a repository names its objects.
+/// A repository names its objects with this hash function.
 #[derive(Debug, Clone, Copy)]
 pub struct ObjectFormat(pub(super) Kind);
 
 impl ObjectFormat {
-    /// `git` is `None` for a folder that is no checkout.
+    /// `git` is `None` for a folder that is not a checkout.
     pub fn of(git: Option<&GitFolders>) -> Self {
         Self(if git.is_some_and(config::uses_sha256) { Kind::Sha256 } else { Kind::Sha1 })
     }

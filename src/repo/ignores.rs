@@ -1,7 +1,7 @@
-//! What git ignores below a folder. A test holds it to `git check-ignore`.
+//! This module works out what git ignores below a folder. A test compares it with `git check-ignore`.
 //!
-//! Each file is read once, and only when an answer needs it. The index is opened only for a path
-//! that the patterns would ignore.
+//! Each file is read once, and only when an answer needs it. The index is opened only for a path that the patterns
+//! would ignore.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use super::path::RepoPath;
 use super::patterns::Patterns;
 use crate::base::User;
 
-/// Works without git too: `.gitignore` files and the user's own list hold, and nothing is tracked.
+/// This also works without git. Then `.gitignore` files and the user's own list apply, and nothing is tracked.
 pub struct Ignores {
     root: PathBuf,
     user: User,
@@ -24,18 +24,18 @@ pub struct Ignores {
     folders: Mutex<HashMap<RepoPath, Arc<Folder>>>,
 }
 
-/// What git takes from outside the checkout's own files.
+/// Git takes these ignore settings from outside the checkout's own files.
 struct Personal {
-    /// The repository's `info/exclude`, then the user's own list.
+    /// The repository's `info/exclude` comes first, then the user's own list.
     lists: Vec<Patterns>,
     folds_case: bool,
 }
 
-/// What is known of one folder.
+/// This caches what we know about one folder.
 struct Folder {
     path: RepoPath,
     parent: Option<Arc<Folder>>,
-    /// A pattern matches it, or a folder above it.
+    /// This is true if a pattern matches the folder or one above it.
     is_matched: bool,
     gitignore: OnceLock<Patterns>,
     is_checkout: OnceLock<bool>,
@@ -54,17 +54,19 @@ impl Ignores {
         }
     }
 
-    /// Whoever starts in an ignored folder means to work there, so it and those above it do not count as ignored.
+    /// Exempts the start folder and those above it from being ignored. Someone who starts in an ignored folder means to
+    /// work there.
     pub fn starting_in(self, start: &RepoPath) -> Self {
         Self { start: start.clone(), ..self }
     }
 
-    /// For files that were written out of a commit. They have no index, and every one is tracked.
+    /// Treats every file as tracked. Use it for files that were written out of a commit, which have no index.
     pub fn of_export(self) -> Self {
         Self { is_export: true, ..self }
     }
 
-    /// A tracked file is never ignored, nor is a folder that holds one. All that is in `.git` is.
+    /// Checks whether git ignores a path. A tracked file is never ignored, nor is a folder that holds one. Everything
+    /// in `.git` is ignored.
     pub fn is_ignored(&self, path: &RepoPath, is_folder: bool) -> bool {
         if self.start.is_in(path) {
             return false;
@@ -75,14 +77,14 @@ impl Ignores {
         self.lists(path, is_folder) && !self.is_tracked(path)
     }
 
-    /// Whether the patterns list a path or a folder above it, tracked or not. This never opens the index.
+    /// Checks whether the patterns match a path or a folder above it, tracked or not. This never opens the index.
     pub fn lists(&self, path: &RepoPath, is_folder: bool) -> bool {
         !self.start.is_in(path) && self.is_matched(path, is_folder, &self.folder(&path.parent()))
     }
 
-    /// Whether git tracks this file, or any file below this folder. This opens the index.
+    /// Checks whether git tracks this file, or any file below this folder. This opens the index.
     ///
-    /// A submodule or a nested clone answers for its own files, unless it is itself ignored.
+    /// The files of a submodule or a nested clone are looked up in its own index, unless it is itself ignored.
     pub fn is_tracked(&self, path: &RepoPath) -> bool {
         if self.is_export {
             return path.under(&self.root).symlink_metadata().is_ok();
@@ -99,7 +101,7 @@ impl Ignores {
         path.below(&checkout.path).is_some_and(|rest| index.tracks(&RepoPath::ROOT.join(rest)))
     }
 
-    /// Whether the patterns alone would ignore a path.
+    /// Checks whether the patterns alone would ignore a path.
     fn is_matched(&self, path: &RepoPath, is_folder: bool, parent: &Folder) -> bool {
         // No pattern can take a file back out of a folder that is matched.
         if parent.is_matched {
@@ -122,7 +124,7 @@ impl Ignores {
 
     fn read_gitignore(&self, folder: &RepoPath) -> Patterns {
         let file = folder.join(".gitignore").under(&self.root);
-        // Git follows no link here either.
+        // Git does not follow a `.gitignore` that is a link, so neither do we.
         let is_plain_file = file.symlink_metadata().is_ok_and(|about| about.is_file());
         if is_plain_file { Patterns::read(&file) } else { Patterns::default() }
     }
@@ -157,7 +159,7 @@ impl Folder {
         })
     }
 
-    /// This folder, and then each one above it.
+    /// Returns this folder, and then each one above it.
     fn upwards(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |folder| folder.parent.as_deref())
     }

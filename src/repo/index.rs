@@ -1,6 +1,6 @@
-//! Git's index: the files that a checkout tracks, and how each looked when git last read it.
+//! This module reads git's index, which lists the tracked files and the state of each when git last read it.
 //!
-//! Opening it takes time in proportion to the repository, so a hook does that only when it must.
+//! Opening the index takes time in proportion to the repository, so a hook does that only when it must.
 
 use gix_index::entry::Flags;
 
@@ -11,7 +11,7 @@ use crate::base::stat::Stat;
 
 pub struct Index(gix_index::File);
 
-/// A tracked file or submodule. In a sparse index, also a whole folder that is left out.
+/// An entry is a tracked file or submodule. In a sparse index, it can also be a whole folder that is left out.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     index: &'a gix_index::File,
@@ -19,19 +19,19 @@ pub struct Entry<'a> {
 }
 
 impl Index {
-    /// `None` if nothing was ever added, or the index cannot be read.
+    /// Returns `None` if nothing was ever added, or if the index cannot be read.
     pub fn open(git: &GitFolders) -> Option<Self> {
         let file = git.own.join("index");
         if !file.is_file() {
             return None;
         }
         let hash = ObjectFormat::of(Some(git)).0;
-        // As git does, unless it is asked to check the repository.
+        // Git also skips the checksum, unless it is asked to check the repository.
         let skip_checksum = true;
         gix_index::File::at(file, hash, skip_checksum, Default::default()).ok().map(Self)
     }
 
-    /// Sorted by path. A file with a merge conflict has one entry for each side.
+    /// Returns the entries sorted by path. A file with a merge conflict has one entry for each side.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.starting_at("")
     }
@@ -40,14 +40,14 @@ impl Index {
         self.starting_at(path.as_str()).next().filter(|entry| entry.path_bytes() == path.as_str().as_bytes())
     }
 
-    /// Whether it tracks this file, or any file below this folder.
+    /// Checks whether the index tracks this file, or any file below this folder.
     pub fn tracks(&self, path: &RepoPath) -> bool {
         let inside = if path.is_root() { String::new() } else { format!("{path}/") };
         let is_inside = |entry: Entry<'_>| entry.path_bytes().starts_with(inside.as_bytes());
         self.entry(path).is_some() || self.starting_at(&inside).next().is_some_and(is_inside)
     }
 
-    /// The entries from the first whose path does not sort before `path`.
+    /// Returns the entries, starting at the first whose path does not sort before `path`.
     fn starting_at(&self, path: &str) -> impl Iterator<Item = Entry<'_>> + use<'_> {
         let index = &self.0;
         let first = index.entries().partition_point(|entry| entry.path(index) < path);
@@ -60,7 +60,7 @@ impl<'a> Entry<'a> {
         self.entry.path(self.index)
     }
 
-    /// From the checkout's root. `None` if it is not UTF-8.
+    /// Returns the path relative to the checkout's root, or `None` if it is not UTF-8.
     pub fn path(&self) -> Option<&'a str> {
         str::from_utf8(self.path_bytes()).ok()
     }
@@ -95,12 +95,12 @@ impl<'a> Entry<'a> {
         self.entry.flags.contains(Flags::INTENT_TO_ADD)
     }
 
-    /// Whether a sparse checkout may have left it off the disk.
+    /// Checks whether a sparse checkout may have left this entry off the disk.
     pub fn is_skipped(&self) -> bool {
         self.entry.flags.contains(Flags::SKIP_WORKTREE)
     }
 
-    /// Whether it stands for a whole folder of a sparse index. Its path then ends in `/`.
+    /// Checks whether the entry stands for a whole folder of a sparse index. Its path then ends in `/`.
     pub fn is_folder(&self) -> bool {
         self.entry.mode.is_sparse()
     }

@@ -1,4 +1,4 @@
-//! The files of a commit, and a way to write some of them to a folder.
+//! This module lists the files of a commit, and writes some or all of them to a folder.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -10,25 +10,25 @@ use super::blobs::Blobs;
 use super::git::Git;
 use crate::base::{Error, Result, files};
 
-/// A folder of a million files takes less than this.
+/// Even the tree object of a folder with a million files is smaller than this.
 const MAX_TREE: u64 = 256 << 20;
 
-/// What a path holds in one state of a repository.
+/// A version says what a path holds in one state of a repository.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Version {
     Absent,
-    /// Whatever the working tree has there.
+    /// The path holds whatever the working tree has there.
     OnDisk,
-    /// A regular file, by its id.
+    /// The path holds the regular file with this blob id.
     Blob(String),
-    /// A symbolic link. The blob holds its target.
+    /// The path holds a symbolic link, whose target is in this blob.
     Link(String),
-    /// A submodule, at this commit.
+    /// The path holds a submodule at this commit.
     Submodule(String),
 }
 
 impl Version {
-    /// From a mode and an id as git prints them. An id of zeros stands for the working tree.
+    /// Parses a mode and an id as git prints them. An id of zeros stands for the working tree.
     pub fn parse(mode: &str, id: &str) -> Self {
         let is_on_disk = id.bytes().all(|digit| digit == b'0');
         match mode {
@@ -40,7 +40,7 @@ impl Version {
         }
     }
 
-    /// The id of the blob, for a file or a link.
+    /// Returns the id of the blob, for a file or a link.
     pub fn blob(&self) -> Option<&str> {
         match self {
             Self::Blob(id) | Self::Link(id) => Some(id),
@@ -49,7 +49,8 @@ impl Version {
     }
 }
 
-/// The files of a commit. A folder is read when it is first asked for, so a lookup costs the same in any repository.
+/// A listing gives access to the files of a commit. Each folder is read when it is first needed, so a lookup costs the
+/// same in a repository of any size.
 pub struct Listing {
     objects: Blobs<'static>,
     /// `None` stands for a repository without commits.
@@ -57,31 +58,31 @@ pub struct Listing {
     folders: RefCell<HashMap<RepoPath, Rc<Folder>>>,
 }
 
-/// What one folder holds, by name.
+/// This holds the entries of one folder, by name.
 #[derive(Default)]
 struct Folder {
     files: BTreeMap<String, Version>,
-    /// Each subfolder with the id of its tree.
+    /// This maps each subfolder to the id of its tree.
     folders: BTreeMap<String, String>,
 }
 
 impl Listing {
-    /// `commit` is a whole id.
+    /// `commit` must be a full object id.
     pub fn of(git: &Git<'_>, commit: Option<&str>) -> Self {
         Self { objects: Blobs::new(git.detached()), commit: commit.map(str::to_owned), folders: RefCell::default() }
     }
 
-    /// The repository's blobs, read by the same process.
+    /// Returns a reader for the repository's blobs, which shares this listing's git process.
     pub fn blobs(&self) -> &Blobs<'static> {
         &self.objects
     }
 
-    /// A folder counts as absent.
+    /// Returns what the commit holds at a path. A folder counts as absent.
     pub fn get(&self, path: &RepoPath) -> Result<Version> {
         Ok(self.folder(&path.parent())?.files.get(path.name()).cloned().unwrap_or(Version::Absent))
     }
 
-    /// Every file, link and submodule in a folder, at any depth.
+    /// Returns every file, link and submodule in a folder, at any depth.
     pub fn below(&self, top: &RepoPath) -> Result<Vec<(RepoPath, Version)>> {
         let mut found = Vec::new();
         let mut waiting = vec![top.clone()];
@@ -93,7 +94,7 @@ impl Listing {
         Ok(found)
     }
 
-    /// Empty if the commit has no such folder.
+    /// Returns an empty folder if the commit has no such folder.
     fn folder(&self, path: &RepoPath) -> Result<Rc<Folder>> {
         if let Some(known) = self.folders.borrow().get(path) {
             return Ok(known.clone());
@@ -138,11 +139,11 @@ impl Folder {
     }
 }
 
-/// Files that were read from git, held in memory until they are written to a folder.
+/// This keeps files that were read from git in memory, until they are written to a folder.
 #[derive(Default)]
 pub struct Copies {
     pub files: BTreeMap<RepoPath, Vec<u8>>,
-    /// Each link with its target.
+    /// This maps each link to its target.
     pub links: BTreeMap<RepoPath, String>,
 }
 
@@ -150,7 +151,7 @@ impl Copies {
     /// Unlike a checkout, this runs no filter and no hook.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         self.files.iter().try_for_each(|(path, bytes)| write(folder, path, bytes))?;
-        // Links come last, and none below another, so that nothing is written through one.
+        // Links are written last, and never below another link, so that nothing is written through one.
         for (path, target) in &self.links {
             if path.parent().chain().any(|above| self.links.contains_key(&above)) {
                 continue;
@@ -172,7 +173,7 @@ pub fn write_commit(git: &Git<'_>, commit: &str, folder: &Path) -> Result<()> {
     let mut links = BTreeMap::new();
     for (path, version) in listing.below(&RepoPath::ROOT)? {
         let Some(id) = version.blob() else { continue };
-        // One byte past the limit is enough for the reader to refuse the file by name.
+        // One byte past the limit is enough for the later reader to report this file as too large.
         let bytes = listing.blobs().read(id, files::MAX_FILE)?;
         if matches!(version, Version::Link(_)) {
             links.insert(path, String::from_utf8_lossy(&bytes).into_owned());

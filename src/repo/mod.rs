@@ -1,9 +1,8 @@
-//! Which checkout a path is in, and what git tracks or ignores there.
+//! This module finds the checkout that a path is in, and what git tracks or ignores there.
 //!
-//! A hook runs no program, so all of this but [`git`], [`Blobs`] and [`Listing`]
-//! is read from the disk. Gitoxide's crates parse
-//! git's patterns, settings and index. The `ignore` crate would not do: it knows no index, and follows
-//! no `[include]` in git's settings.
+//! A hook runs no program, so everything except [`git`], [`Blobs`] and [`Listing`] is read from the disk. Gitoxide's
+//! crates parse git's patterns, settings and index. The `ignore` crate is not enough, since it does not read the index
+//! or follow an `[include]` in git's settings.
 
 mod blobs;
 mod config;

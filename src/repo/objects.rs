@@ -1,4 +1,5 @@
-//! Git's object store, read in place. Ids are in hex, as the index and git's own output give them.
+//! This module reads git's object store without running git. Ids are in hex, as the index and git's own output give
+//! them.
 
 use std::fs::{self, Metadata};
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ impl Objects {
         parse(id).is_some_and(|id| self.store.exists(&id))
     }
 
-    /// In bytes. `None` if the object is not here, as may be in a partial clone.
+    /// Returns the object's size in bytes, or `None` if it is missing, as it may be in a partial clone.
     pub fn size_of(&self, id: &str) -> Option<u64> {
         Some(self.store.try_header(&parse(id)?).ok()??.size)
     }
@@ -37,7 +38,7 @@ impl Objects {
         Some(self.store.try_find(&parse(id)?, &mut buffer).ok()??.data.to_vec())
     }
 
-    /// The id of what a commit holds at a path.
+    /// Returns the id of the object that a commit holds at a path.
     pub fn in_commit(&self, commit: &str, path: &RepoPath) -> Option<String> {
         let mut buffer = Vec::new();
         let mut found = self.store.find_commit(&parse(commit)?, &mut buffer).ok()?.tree();
@@ -48,13 +49,13 @@ impl Objects {
         Some(found.to_string())
     }
 
-    /// The object's own file. `None` if it is only in a pack, or not here.
+    /// Returns the metadata of the object's own file, or `None` if the object is missing or only in a pack.
     pub fn loose_file(&self, id: &str) -> Option<Metadata> {
         let (folder, name) = id.split_at_checked(2)?;
         self.folder.join(folder).join(name).metadata().ok()
     }
 
-    /// When a pack was last written or touched.
+    /// Returns when a pack was last written or touched.
     pub fn newest_pack(&self) -> Option<SystemTime> {
         let entries = fs::read_dir(self.folder.join("pack")).ok()?;
         entries.flatten().filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()

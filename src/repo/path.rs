@@ -1,4 +1,4 @@
-//! A path inside the project.
+//! This module defines the type for a path inside the project.
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files;
 
-/// Relative to the project's root, with `/` between its parts and no `.` or `..`. The root is empty.
+/// The path is relative to the project's root, with `/` between its parts and no `.` or `..`. The root itself is the
+/// empty path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RepoPath(String);
@@ -15,7 +16,7 @@ pub struct RepoPath(String);
 impl RepoPath {
     pub const ROOT: Self = Self(String::new());
 
-    /// `None` if the path is absolute or climbs above the root.
+    /// Returns `None` if the path is absolute or climbs above the root.
     pub fn new(relative: impl AsRef<Path>) -> Option<Self> {
         let mut parts = Vec::new();
         for part in relative.as_ref().components() {
@@ -62,20 +63,20 @@ impl RepoPath {
         if self.is_root() { 0 } else { self.0.matches('/').count() + 1 }
     }
 
-    /// The root, each folder on the way down, and this path itself.
+    /// Returns the root, each folder on the way down, and this path itself.
     pub fn chain(&self) -> impl Iterator<Item = Self> + '_ {
         let slashes = self.0.match_indices('/').map(|(at, _)| at);
         let own_end = if self.is_root() { None } else { Some(self.0.len()) };
         std::iter::once(0).chain(slashes).chain(own_end).map(|end| Self(self.0[..end].to_owned()))
     }
 
-    /// What is left of this path below `folder`; empty for the folder itself.
+    /// Returns the part of this path below `folder`, which is empty for the folder itself.
     pub fn below(&self, folder: &Self) -> Option<&str> {
         let rest = self.0.strip_prefix(&folder.0)?;
         if folder.is_root() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
 
-    /// The same, in any letter case where the disk ignores it.
+    /// Works like `below`, but ignores letter case if the disk does.
     pub fn below_on_disk(&self, folder: &Self) -> Option<&str> {
         if !files::folds_case() {
             return self.below(folder);

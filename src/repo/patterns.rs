@@ -1,4 +1,4 @@
-//! One list of patterns in the syntax of `.gitignore`.
+//! This module matches paths against one list of patterns in the syntax of `.gitignore`.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ impl Patterns {
         self.0.is_empty()
     }
 
-    /// Whether the last pattern that matches this very path ignores it. `None` if none matches.
+    /// Returns whether the last pattern that matches this exact path ignores it, or `None` if no pattern matches.
     pub(super) fn verdict(&self, path: &str, is_folder: bool, folds_case: bool) -> Option<bool> {
         let case = if folds_case { Case::Fold } else { Case::Sensitive };
         let name_start = path.rfind('/').map(|slash| slash + 1);
@@ -40,7 +40,7 @@ impl Patterns {
         self.0.iter().rfind(matches).map(|pattern| !pattern.is_negative())
     }
 
-    /// Whether the file at the relative `path`, or a folder above it, is matched.
+    /// Checks whether the patterns match the file at the relative `path`, or a folder above it.
     pub fn covers(&self, path: &str, folds_case: bool) -> bool {
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         folders.any(|folder| self.verdict(folder, true, folds_case) == Some(true))

@@ -1,4 +1,4 @@
-//! The checkout that a folder belongs to.
+//! This module finds the checkout that a folder belongs to.
 
 use std::path::{Path, PathBuf};
 
@@ -11,9 +11,9 @@ use crate::base::{Digest, Error, Result, User, files};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project {
-    /// The git root, or else the start folder, with every link resolved.
+    /// The root is the git root, or the start folder if there is none. Every link in it is resolved.
     pub root: PathBuf,
-    /// Where the session or the command started.
+    /// The session or the command started in this folder.
     pub start: RepoPath,
 }
 
@@ -24,7 +24,7 @@ impl Project {
         Self { start: RepoPath::within(root, &folder).unwrap_or_default(), root: root.to_owned() }
     }
 
-    /// For a folder that a person named.
+    /// Finds the project of a folder that a person named, and fails if there is no such folder.
     pub fn open(folder: &Path) -> Result<Self> {
         let real = dunce::canonicalize(folder).map_err(|cause| Error::io("open the folder", folder, &cause))?;
         if !real.is_dir() {
@@ -33,7 +33,8 @@ impl Project {
         Ok(Self::find(&real))
     }
 
-    /// The checkout that git would put an absolute path in, started at its root. The file need not exist.
+    /// Returns the checkout that git would put an absolute path in, with its root as the start folder. The file need
+    /// not exist.
     pub fn containing(path: &Path) -> Option<Self> {
         let path = files::resolve(path);
         Some(Self { root: checkout_of(&path)?.to_owned(), start: RepoPath::ROOT })
@@ -43,12 +44,12 @@ impl Project {
         self.start.under(&self.root)
     }
 
-    /// The folders from the root down to the start.
+    /// Returns the folders from the root down to the start folder.
     pub fn chain(&self) -> Vec<PathBuf> {
         self.start.chain().map(|folder| folder.under(&self.root)).collect()
     }
 
-    /// `None` for a project without git.
+    /// Returns `None` for a project without git.
     pub fn git_folders(&self) -> Option<GitFolders> {
         GitFolders::of(&self.root)
     }
@@ -62,7 +63,7 @@ impl Project {
         Ignores::new(&self.root, user).starting_in(&self.start)
     }
 
-    /// Whether the two are one checkout, or worktrees of one repository.
+    /// Checks whether the two are the same checkout, or worktrees of the same repository.
     pub fn is_same_repository(&self, other: &Self) -> bool {
         let is_worktree_of = |linked: &Self, main: &Self| {
             linked.linked_to().is_some_and(|common| Some(common) == main.linked_to().or_else(|| main.own_git_folder()))
@@ -74,21 +75,21 @@ impl Project {
         Some(files::resolve(&self.git_folders()?.own))
     }
 
-    /// The common git folder, if this is a linked worktree that git knows of.
+    /// Returns the common git folder, if this is a linked worktree that git knows of.
     fn linked_to(&self) -> Option<PathBuf> {
         let git = self.git_folders()?;
         if git.is_linked_worktree() && git.points_back_to(&self.root) { Some(git.common) } else { None }
     }
 
-    /// The checkout that this one is a linked worktree of, or else this one.
+    /// Returns the main checkout if this is a linked worktree, and otherwise this checkout.
     ///
-    /// A bare repository has no such checkout, and the folder that holds it stands in.
+    /// A bare repository has no main checkout, so the folder that holds it is returned.
     pub fn main_checkout(&self) -> PathBuf {
         let common = self.linked_to();
         common.as_deref().and_then(Path::parent).unwrap_or(&self.root).to_owned()
     }
 
-    /// The linked worktree that holds `folder`, if that is another checkout of this repository.
+    /// Returns the linked worktree that holds `folder`, if that is another checkout of this repository.
     pub fn worktree_at(&self, folder: &Path) -> Option<Self> {
         let other = Self::containing(folder)?;
         let is_sibling = other.root != self.root && is_linked_worktree(&other.root) && other.is_same_repository(self);
@@ -111,14 +112,14 @@ impl Project {
         digest_of(&Self { root: root.to_owned(), start: RepoPath::ROOT }.main_checkout())
     }
 
-    /// This project's file in `folder` of the user's state. `None` without a home.
+    /// Returns this project's file in `folder` of the user's state, or `None` if there is no home folder.
     pub fn slot(&self, user: &User, folder: &str) -> Option<Slot> {
         let folder = user.state()?.join(folder);
         let file = |digest: Digest| folder.join(format!("{digest}.json"));
         Some(Slot { file: file(self.digest()), former: file(self.former_digest()) })
     }
 
-    /// An absolute path as paths of the project: where it leads, and as it is written.
+    /// Converts an absolute path to paths in the project: one with links resolved, and one as it is written.
     pub fn locate(&self, path: &Path) -> Vec<RepoPath> {
         let real = RepoPath::within(&self.root, &files::resolve(path));
         let mut paths: Vec<RepoPath> = real.into_iter().chain(self.as_written(path)).collect();
@@ -141,7 +142,8 @@ impl Project {
         spelled
     }
 
-    /// Without following a link at its end. Links on the way are followed only if it takes that to reach the project.
+    /// Converts a path without following a link at its end. Links on the way are followed only if that is needed to
+    /// reach the project.
     fn as_written(&self, path: &Path) -> Option<RepoPath> {
         let path = files::tidy(path);
         RepoPath::within(&self.root, &path)
@@ -149,10 +151,10 @@ impl Project {
     }
 }
 
-/// The entry of a folder that `name` means, in whichever letter case.
+/// Returns the entry of a folder that matches `name` in any letter case.
 fn name_on_disk(folder: &Path, name: &str) -> Option<String> {
     let is_meant = |known: &str| known.to_lowercase() == name.to_lowercase();
-    // Where it is usual, the system can say, and a large folder need not be listed.
+    // On platforms that usually ignore case, the system can tell us the name, so a large folder need not be listed.
     if files::FOLDS_CASE {
         let real = dunce::canonicalize(folder.join(name)).ok()?;
         return real.file_name()?.to_str().filter(|known| is_meant(known)).map(str::to_owned);
@@ -165,9 +167,10 @@ fn digest_of(folder: &Path) -> Digest {
     Digest::of(folder.as_os_str().as_encoded_bytes())
 }
 
-/// The root of the nearest checkout at or above a resolved path.
+/// Returns the root of the nearest checkout at or above a resolved path.
 ///
-/// People keep their dotfiles in a repository at `~` that ignores all else. What it ignores is no part of it.
+/// People keep their dotfiles in a repository at `~` that ignores everything else. A path that it ignores is not part
+/// of that checkout.
 fn checkout_of(path: &Path) -> Option<&Path> {
     // Outside any checkout, an empty `.git` still marks a project's root for most hosts.
     let marked = || path.ancestors().find(|above| above.join(".git").exists());

@@ -1,4 +1,4 @@
-//! A checkout's branches and its reflog, whether git keeps them in files or in a reftable.
+//! This module reads a checkout's branches and its reflog, whether git keeps them in files or in a reftable.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use super::id::{ObjectFormat, ObjectId};
 use super::reftable::{self, LogEntry, Ref, Tables};
 use crate::base::{files, stat};
 
-/// Git follows as many symbolic refs.
+/// Git also follows at most this many symbolic refs.
 const MAX_HOPS: usize = 5;
 const REFLOG: &str = "logs/HEAD";
 const REMOTES: &str = "refs/remotes/";

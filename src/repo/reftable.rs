@@ -28,11 +28,11 @@ pub enum Target {
 #[derive(Debug, Clone)]
 pub struct Ref {
     pub target: Target,
-    /// The number of the update that last wrote the ref.
+    /// This is the number of the update that last wrote the ref.
     pub update: u64,
 }
 
-/// One entry of a reflog.
+/// An entry of a reflog records one move of a ref.
 #[derive(Debug, Clone)]
 pub struct LogEntry {
     pub from: ObjectId,
@@ -40,7 +40,7 @@ pub struct LogEntry {
     pub message: String,
 }
 
-/// The tables in one `reftable` folder, oldest first.
+/// This holds the tables in one `reftable` folder, oldest first.
 pub struct Tables(Vec<Table>);
 
 impl Tables {
@@ -55,7 +55,7 @@ impl Tables {
     pub fn refs(&self) -> BTreeMap<String, Ref> {
         let mut refs = BTreeMap::new();
         for table in &self.0 {
-            // Of a damaged table, the records before the damage still count.
+            // If a table is damaged, the records before the damage still count.
             table.apply_refs(&mut refs);
         }
         refs
@@ -170,7 +170,7 @@ impl Table {
     }
 }
 
-/// The records of one block. Each key is stored as the part in which it differs from the one before.
+/// This reads the records of one block. Each key is stored as the part in which it differs from the one before.
 struct Records<'a> {
     reader: Reader<'a>,
     key: Vec<u8>,

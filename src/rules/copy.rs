@@ -25,7 +25,7 @@ use super::frontmatter::{self, Value};
 use super::{Code, Fault, Key, Rule, imports};
 use crate::base::{Digest, meaning, text};
 
-/// Takes the copies that no host can load in their scope, for a model to read when they apply.
+/// This folder holds the copies that no host can load for just their scope. A model reads them when they apply.
 pub const SPARE_FOLDER: &str = ".inforce/copies";
 
 const OPEN: &str = "<!-- inforce:";
@@ -38,53 +38,54 @@ const VERSION: &str = "v1";
 const UNFORMATTED_START: &str = "<!-- prettier-ignore-start -->\n\n";
 const UNFORMATTED_END: &str = "\n\n<!-- prettier-ignore-end -->";
 
-/// The exported block of one file.
+/// This is the exported block of one file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Marked {
-    /// The hosts that the project exports for.
+    /// The project exports its rules for these hosts.
     pub hosts: Vec<String>,
     pub holder: Holder,
-    /// The first is the introduction.
+    /// The first part is the introduction.
     pub parts: Vec<Part>,
 }
 
-/// Whose file a block stands in.
+/// The holder says who owns the file that contains a block.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Holder {
-    /// The project's, which was there before.
+    /// The file is the project's, and existed before the export.
     Shared,
-    /// The project's, which we created. It goes with the block, unless it has gained other text.
+    /// The file is the project's, but we created it. It is deleted with the block, unless other text has been added.
     Created,
-    /// Ours. Holds the digest of what stands outside the block: its frontmatter.
+    /// The file is ours. The string is the digest of its frontmatter, which is outside the block.
     Own(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {
-    /// The rule that it is a copy of. `None` for words of our own.
+    /// This identifies the rule that was copied. It is `None` for text that inforce adds itself.
     pub of: Option<Key>,
-    /// Of the body as it was exported.
+    /// This is the digest of the body at the time of the export.
     pub digest: String,
     pub body: String,
-    /// The line of its mark, from 1. It is 0 in a part that is not written yet.
+    /// The part's mark is on this line, counted from 1. It is 0 if the part has not been written yet.
     pub line: usize,
 }
 
-/// A block, and where it stands in a text.
+/// This is a block together with its position in a text.
 #[derive(Debug)]
 pub struct Found {
     pub marked: Marked,
-    /// From its first mark to its last, counted from 0.
+    /// The block spans these lines, from its first mark to its last, counted from 0.
     pub lines: Range<usize>,
 }
 
-/// A digest of what a part means, so that a formatter does not change it.
+/// Returns a digest of what a part means, so that reformatting the Markdown does not change it.
 pub fn digest(markdown: &str) -> String {
-    // To Markdown the two spellings of `@` are one. To a host, one of them is an import.
+    // Markdown treats the two spellings of `@` alike, but a host treats only one of them as an import.
     short_digest(&meaning::of(&markdown.replace(AT_SIGN, "\u{e040}")))
 }
 
-/// The same for what stands outside the block in a file of ours: its frontmatter.
+/// Returns a digest of the text outside the block in a file that we own, which is its frontmatter. Reformatting does
+/// not change it.
 pub fn outside_digest(text: &str) -> String {
     let split = frontmatter::split(text).unwrap_or_else(|_| frontmatter::whole(text));
     let mut meant = String::new();
@@ -109,18 +110,18 @@ pub fn digest_of_lines(text: &str) -> String {
     short_digest(&meaning::without_blank_lines(text))
 }
 
-/// Short, because most hosts show the marks to the model.
+/// The digest is kept short because most hosts show the marks to the model.
 fn short_digest(text: &str) -> String {
     Digest::of(text).to_string()[..8].to_owned()
 }
 
 impl Part {
-    /// Words of our own.
+    /// Creates a part for text that inforce adds itself.
     pub fn note(words: &str) -> Self {
         Self::new(None, words)
     }
 
-    /// `label` is one line, and starts in bold.
+    /// Creates the copy of a rule. `label` must be one line that starts in bold.
     pub fn copy(of: Key, label: &str, text: &str) -> Self {
         if has_code_in_a_language(text) {
             return Self::new(Some(of), &format!("{label}\n\n{UNFORMATTED_START}{text}{UNFORMATTED_END}"));
@@ -137,12 +138,12 @@ impl Part {
         digest(&self.body) != self.digest && digest_of_lines(&self.body) != self.digest
     }
 
-    /// The words above a copy's text, on one line.
+    /// Returns the label above a copy's text, joined into one line.
     pub fn label(&self) -> String {
         text::one_line(self.label_and_text().0)
     }
 
-    /// A copy's text, without what [`Self::copy`] did to it.
+    /// Returns a copy's text without the changes that [`Self::copy`] made to it.
     pub fn text(&self) -> String {
         let text = self.label_and_text().1;
         let inside = text.strip_prefix(UNFORMATTED_START).and_then(|rest| rest.strip_suffix(UNFORMATTED_END));
@@ -165,7 +166,7 @@ fn has_code_in_a_language(text: &str) -> bool {
 }
 
 impl Marked {
-    /// From the first mark to the last, with no line end after that.
+    /// Renders the block from its first mark to its last, without a trailing newline.
     pub fn written(&self) -> String {
         let holder = match &self.holder {
             Holder::Shared => String::new(),
@@ -186,12 +187,12 @@ impl Marked {
     }
 }
 
-/// Whether a text may hold a block. All that a hook pays for a file without one.
+/// Checks whether a text may contain a block. For a file without one, this search is the only cost to a hook.
 pub fn is_marked(text: &str) -> bool {
     text.contains(OPEN)
 }
 
-/// The block of a text whose lines end in `\n`. One that is shown in a code fence is none.
+/// Finds the block in a text whose lines end in `\n`. A block that is shown in a code fence does not count.
 pub fn find(text: &str) -> Result<Option<Found>, Fault> {
     if !is_marked(text) {
         return Ok(None);
@@ -218,7 +219,7 @@ pub fn find(text: &str) -> Result<Option<Found>, Fault> {
     Ok(Some(Found { marked, lines: first..last + 1 }))
 }
 
-/// The first line, counted from 0, that is a mark and stands outside code.
+/// Returns the first line, counted from 0, that is a mark and is not in a code block.
 fn first_mark(text: &str) -> Option<usize> {
     let is_line_start = |at: &usize| *at == 0 || text[..*at].ends_with('\n');
     let mut marks = text.match_indices(OPEN).map(|(at, _)| at).filter(is_line_start).peekable();
@@ -234,7 +235,7 @@ fn first_mark(text: &str) -> Option<usize> {
     Some(text::line_at(text, offset) - 1)
 }
 
-/// The rule and the digest that a mark names. The first mark also tells of the whole block.
+/// Returns the rule and the digest that a mark names. The first mark also sets the hosts and the holder of `marked`.
 fn read_mark<'a>(line: &'a str, marked: &mut Marked) -> Result<(Option<Key>, &'a str), &'static str> {
     const UNKNOWN: &str = "this mark of the exported block cannot be read";
     let inside = line.trim_end().strip_prefix(OPEN).and_then(|rest| rest.strip_suffix(CLOSE)).ok_or(UNKNOWN)?;
@@ -265,13 +266,13 @@ fn broken(message: &str, index: usize) -> Fault {
 }
 
 impl Found {
-    /// The lines that go when the block is taken out: its own, and the blank one that we put above it.
+    /// Returns the lines that are removed with the block: its own lines, and the blank line that we put above it.
     pub fn taken(&self, text: &str) -> Range<usize> {
         let above = self.lines.start.checked_sub(1).and_then(|at| text.lines().nth(at));
         self.lines.start - usize::from(above == Some(""))..self.lines.end
     }
 
-    /// The text in which the block was found, without it.
+    /// Returns `text` without the block that was found in it.
     pub fn rest(&self, text: &str) -> String {
         let taken = self.taken(text);
         let lines = text.split_inclusive('\n').enumerate();
@@ -279,8 +280,8 @@ impl Found {
     }
 }
 
-/// Whether a file's text holds that of a rule or of a copy. A block may stand in the middle of the
-/// first, and the second may have been escaped.
+/// Checks whether a file contains the text of a rule or of a copy. A rule's text may be interrupted by a block, and a
+/// copy's text may have been escaped.
 pub fn holds(file: &str, text: &str) -> bool {
     if file.contains(text) {
         return true;
@@ -291,7 +292,7 @@ pub fn holds(file: &str, text: &str) -> bool {
     file.contains(&escape(text)) || matches!(find(file), Ok(Some(found)) if found.rest(file).contains(text))
 }
 
-/// What in a key could end its mark, and what stands for it.
+/// These characters in a key could end its mark, so they are escaped.
 const KEY_ESCAPES: [(&str, &str); 4] = [("%", "%25"), (">", "%3E"), ("\n", "%0A"), ("\r", "%0D")];
 
 fn encode(key: &Key) -> String {
@@ -302,11 +303,12 @@ fn decode(written: &str) -> Key {
     KEY_ESCAPES.iter().rev().fold(written.to_owned(), |name, (plain, code)| name.replace(code, plain)).into()
 }
 
-/// Markdown's other way to write `@`. Copilot CLI 1.0 imports `\@file` too, so a backslash will not do.
+/// This is Markdown's other way to write `@`. A backslash does not work, because Copilot CLI 1.0 also imports `\@file`.
 const AT_SIGN: &str = "&#64;";
 
-/// Keeps a rule's text from acting in its new place. A line that looks like a mark is indented.
-/// `@file` loses its sign: a host would import whatever has that name beside the copy.
+/// Escapes a rule's text so that it has no side effects in the exported file. A line that looks like a mark is
+/// indented. The `@` of `@file` is escaped, because a host would otherwise import any file of that name next to the
+/// copy.
 fn escape(text: &str) -> String {
     let indent = |line: &str| if looks_like_mark(line) { format!(" {line}") } else { line.to_owned() };
     escape_imports(text).split_inclusive('\n').map(indent).collect()
@@ -319,7 +321,7 @@ fn unescape(body: &str) -> String {
     if !text.contains(AT_SIGN) {
         return text;
     }
-    // The rule's author may have written it so.
+    // The rule's author may have written `&#64;` on purpose.
     let plain = text.replace(AT_SIGN, "@");
     if escape_imports(&plain) == text { plain } else { text }
 }
@@ -340,7 +342,7 @@ fn escape_imports(text: &str) -> String {
     escaped + &text[done..]
 }
 
-/// Whether the word at this `@` looks like a file. A mail address, `@types/node` and `@alice.` do not.
+/// Checks whether the word at this `@` looks like a file. An email address, `@types/node` and `@alice.` do not.
 fn may_import(text: &str, at: usize) -> bool {
     const LONGEST_PATH: usize = 1024;
     let (before, after) = (&text[..at], &text[at + 1..]);
@@ -355,7 +357,8 @@ fn may_import(text: &str, at: usize) -> bool {
 }
 
 impl Rule {
-    /// Whether the text is a sentence or two in one paragraph, which costs no more than a line that points to it.
+    /// Checks whether the text is just a sentence or two in one paragraph. Such a rule costs no more than a line that
+    /// points to it.
     pub fn is_short(&self) -> bool {
         const MAX_CHARS: usize = 200;
         if self.text.is_empty() || self.text.chars().nth(MAX_CHARS).is_some() {
@@ -365,17 +368,17 @@ impl Rule {
         matches!(&outline.blocks[..], [block] if !block.is_heading && !block.says_nothing() && !text::is_fence(block.text))
     }
 
-    /// The line of the file that holds this byte of the text.
+    /// Returns the file's line number for a byte offset in the text.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_of(text::line_at(&self.text, offset) - 1)
     }
 
-    /// Each line of the text, with its number in the file.
+    /// Returns each line of the text with its line number in the file.
     pub fn numbered_lines(&self) -> impl Iterator<Item = (&str, usize)> {
         self.text.lines().enumerate().map(|(index, line)| (line, self.line_of(index)))
     }
 
-    /// The line of the file for a line of the text, which is counted from 0.
+    /// Converts a line index in the text, counted from 0, to a line number in the file.
     pub fn line_of(&self, index: usize) -> usize {
         let skipped = if index < self.gap.after { 0 } else { self.gap.lines };
         self.first_line + index + skipped

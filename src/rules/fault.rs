@@ -1,4 +1,4 @@
-//! Something wrong in a rule file or in settings. One fault never stops the other rules.
+//! A fault is a problem in a rule file or in the settings. One fault never stops the other rules.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::base::{Error, text};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// Text that its author meant to arrive does not.
+    /// Text that its author meant to be delivered is not delivered.
     Error,
     Warning,
 }
@@ -105,7 +105,8 @@ impl Fault {
         self.severity == Severity::Error
     }
 
-    /// Names a file that we leave unread on purpose. Nothing is wrong with it, so `status` alone shows this.
+    /// Checks whether this only names a file that we deliberately leave unread. Nothing is wrong with such a file, so
+    /// only `status` shows the note.
     pub fn is_note(&self) -> bool {
         self.code.is_note()
     }

@@ -1,8 +1,8 @@
-//! Frontmatter, read one key at a time.
+//! Parses frontmatter one key at a time.
 //!
-//! This is our own because a strict YAML parser rejects two in three Cursor rules (`globs: **/*.ts` is
-//! an alias to it), and a line reader cannot follow a description that wraps. So we cut the block at
-//! its top-level keys, and read each value on its own.
+//! We need our own parser. A strict YAML parser rejects two in three Cursor rules, because it takes `globs: **/*.ts`
+//! for an alias. A line reader cannot follow a description that wraps. So we split the block at its top-level keys, and
+//! parse each value separately.
 
 use super::value::{self, is_blank_or_comment, key_of};
 pub use super::value::{MAX_DEPTH, Value};
@@ -11,17 +11,17 @@ use crate::base::text::{is_fence, line_at};
 
 pub const MAX_BYTES: usize = 64 * 1024;
 
-/// What the formats call their list of globs.
+/// The formats use these keys for their list of globs.
 pub const SCOPING_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
-/// The keys whose one word decides whether a rule applies, or that it guards.
+/// Each of these keys takes one word, which decides whether a rule applies or makes it a guard.
 const DECIDING_KEYS: [&str; 7] = ["alwaysApply", "trigger", "inclusion", "when", "status", "write", "run"];
-/// The keys that make a rule a check.
+/// These keys make a rule a check.
 const CHECKING_KEYS: [&str; 3] = ["forbid", "commands", "needs"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Frontmatter {
     pub fields: Vec<Field>,
-    /// The first line that is neither a key nor part of a value.
+    /// This is the first line that is neither a key nor part of a value.
     pub stray_line: Option<usize>,
 }
 
@@ -30,22 +30,22 @@ pub struct Field {
     pub key: String,
     pub line: usize,
     pub value: Value,
-    /// The value's lines as they stand in the file, for a key whose value is neither YAML nor globs.
+    /// This is the value's raw text, which is needed for keys whose value is neither YAML nor globs.
     pub written: String,
-    /// We forgave something in it that a YAML parser would not.
+    /// This is true if we accepted something in the value that a YAML parser would reject.
     is_lenient: bool,
 }
 
-/// A file's frontmatter and its text.
+/// This is a file split into its frontmatter and its body.
 pub struct Split<'a> {
     pub front: Frontmatter,
     pub body: &'a str,
     pub body_line: usize,
-    /// The line of the `---` that ends the frontmatter. 0 if there is none.
+    /// The closing `---` is on this line. It is 0 if there is no frontmatter.
     pub closing_line: usize,
 }
 
-/// Whether a text opens with `---` and then a key, as opposed to a horizontal rule and prose.
+/// Checks whether a text starts with `---` and then a key, as opposed to a horizontal rule and prose.
 pub fn opens_with_keys(text: &str) -> bool {
     let mut lines = text.lines().filter(|line| !is_blank_or_comment(line)).map(str::trim);
     lines.next() == Some("---") && lines.next().is_some_and(|line| line == "---" || key_of(line).is_some())
@@ -56,7 +56,7 @@ pub fn split(text: &str) -> Result<Split<'_>, Fault> {
     let first_line = line_at(text, start);
     let mut lines = text[start..].split_inclusive('\n');
     let opening = lines.next().unwrap_or_default();
-    // Blank lines above it are forgiven only where keys follow.
+    // Blank lines above the opening `---` are accepted only if keys follow it.
     if !is_border(opening) || start > 0 && !opens_with_keys(text) {
         return Ok(whole(text));
     }
@@ -85,12 +85,12 @@ fn is_border(line: &str) -> bool {
     line.trim_end() == "---"
 }
 
-/// All of a text as the body.
+/// Treats the whole text as the body.
 pub fn whole(text: &str) -> Split<'_> {
     body_from(text, 0)
 }
 
-/// The body starts at the first line from this offset on that is not blank.
+/// Takes the body from the first non-blank line at or after `offset`.
 fn body_from(text: &str, offset: usize) -> Split<'_> {
     let blank_lines = text[offset..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
     let start = offset + blank_lines.map(str::len).sum::<usize>();
@@ -107,18 +107,19 @@ pub fn unreadable(line: usize, message: impl Into<String>, help: &str) -> Fault 
         .at_line(line)
 }
 
-/// Whether a line holds a key that says when a rule applies, or what it checks.
+/// Checks whether a line holds a key that says when a rule applies, or what it checks.
 fn narrows(line: &str) -> bool {
     let Some((key, rest)) = key_of(line.trim_start()) else { return false };
     let is_one_word = rest.split_whitespace().count() == 1;
-    // A sentence of a description may well go on with "needs: care".
+    // A wrapped description may well continue with a line such as "needs: care".
     let is_list_or_quoted = rest.trim().is_empty() || rest.trim_start().starts_with(['[', '"', '\'']);
     SCOPING_KEYS.contains(&key)
         || DECIDING_KEYS.contains(&key) && is_one_word
         || CHECKING_KEYS.contains(&key) && is_list_or_quoted
 }
 
-/// The line of a frontmatter that would narrow the rule, had a title or a comment not been put above it.
+/// Returns the line of a frontmatter that would narrow the rule, but is ignored because a title or a comment comes
+/// before it.
 pub fn misplaced(text: &str) -> Option<usize> {
     let mut lines = text.lines().zip(1..).take_while(|(line, _)| !is_fence(line));
     let (_, opening) = lines.by_ref().take(8).find(|(line, _)| is_border(line))?;
@@ -162,12 +163,12 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// Whether a value starts on its key's own line. `first` is what follows the colon.
+/// Checks whether a value starts on the same line as its key. `first` is the text after the colon.
 fn starts_inline(first: &str) -> bool {
     !first.is_empty() && !first.starts_with(['|', '>', '#'])
 }
 
-/// Whether a word processor has replaced the `-` of a list item.
+/// Checks whether a word processor has replaced the `-` of a list item with a bullet or a dash.
 pub fn starts_with_bullet(line: &str) -> bool {
     ["• ", "– ", "— "].iter().any(|bullet| line.trim_start().starts_with(bullet))
 }
@@ -176,14 +177,14 @@ fn continues_value(line: &str, first: &str, margin: usize) -> bool {
     if is_blank_or_comment(line) || line.trim_start().starts_with(['-', ']']) || starts_with_bullet(line) {
         return true;
     }
-    // A scoping key that is indented by mistake must not vanish into the text above it.
+    // A scoping key that is indented by mistake must not become part of the value above it.
     indent(line) > margin && !(starts_inline(first) && narrows(line))
 }
 
 fn is_lenient(first: &str, value: &Value) -> bool {
     match value {
         Value::Broken(_) => true,
-        // The quotes are still there, so the parser refused it.
+        // If the quotes are still there, the YAML parser rejected the value.
         Value::Text(text) if first.starts_with(['"', '\'']) => text == first,
         Value::Text(text) => starts_inline(first) && (text.contains(": ") || text.starts_with(['`', '@'])),
         _ => false,
@@ -207,17 +208,17 @@ impl Field {
 }
 
 impl Frontmatter {
-    /// Of a repeated key, the last counts.
+    /// Returns the field with this key. If the key is repeated, the last one wins.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|field| field.key == key)
     }
 
-    /// Every occurrence of a key, in the order of the file.
+    /// Returns every occurrence of a key, in file order.
     pub fn fields_named(&self, key: &str) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(move |field| field.key == key)
     }
 
-    /// False if we forgave something that a YAML parser would not, other than a leading `*`.
+    /// Returns false if we accepted something that a YAML parser would reject, other than a leading `*`.
     pub fn is_strict_yaml(&self) -> bool {
         self.stray_line.is_none() && self.fields.iter().all(|field| !field.is_lenient)
     }
@@ -233,7 +234,7 @@ impl Frontmatter {
         }
     }
 
-    /// The value of a key that holds prose, however it happened to parse.
+    /// Returns the value of a key that holds prose, even if it happened to parse as a list.
     pub fn prose(&self, key: &str) -> Option<String> {
         match &self.field(key)?.value {
             Value::Text(text) => Some(text.clone()),
@@ -243,24 +244,25 @@ impl Frontmatter {
         .filter(|text| !text.is_empty())
     }
 
-    /// A list, or a string split at its commas. Empty if the key is absent or has no value.
+    /// Returns a key's list, or its string split at commas. The result is empty if the key is absent or has no value.
     pub fn list(&self, key: &str) -> Result<Vec<String>, Fault> {
         self.field(key).map_or(Ok(Vec::new()), |field| field.items(&field.value))
     }
 
-    /// The same for globs, in which a backslash may belong to a Windows path and is then no YAML escape.
+    /// Works like `list`, for globs. A backslash in a glob may be part of a Windows path, so it is not treated as a
+    /// YAML escape.
     pub fn globs(&self, key: &str) -> Result<Vec<String>, Fault> {
         let Some(field) = self.field(key).filter(|field| field.written.contains('\\')) else { return self.list(key) };
         let lines: Vec<String> = field.written.split('\n').map(value::keep_backslashes).collect();
         let more: Vec<&str> = lines[1..].iter().map(String::as_str).collect();
         match value::read(&lines[0], &more) {
-            // `"a", "b"` is no YAML, so nothing has undone the doubling.
+            // `"a", "b"` is not valid YAML, so no parser has undone the doubling of its backslashes.
             Value::Text(text) if text.starts_with('"') => self.list(key),
             value => field.items(&value),
         }
     }
 
-    /// The meaning of a key that takes one of a few words, in any letter case.
+    /// Returns the value that `words` gives for a key's word, ignoring case.
     pub fn choice<T: Clone>(&self, key: &str, words: &[(&str, T)]) -> Result<Option<T>, Fault> {
         let Some(field) = self.field(key).filter(|field| field.value != Value::Empty) else { return Ok(None) };
         let written = self.text(key).unwrap_or_default();

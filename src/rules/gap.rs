@@ -1,8 +1,9 @@
-//! Where lines were taken out of a rule's text, so that a message can still name a line of its file.
+//! A gap records where lines were removed from a rule's text, so that messages can still give the right line of the
+//! file.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Gap {
-    /// How many lines of the text stand above it.
+    /// This many lines of the text come before the gap.
     pub after: usize,
     pub lines: usize,
 }

@@ -1,17 +1,17 @@
-//! Finds imports in prose: `@file`, and Kiro's `#[[file:...]]`. Whether one names a file is for the caller to find out.
+//! Finds imports in prose: `@file`, and Kiro's `#[[file:...]]`. The caller checks whether an import names a file.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-/// The most words starting with `@` that are looked at in one file.
+/// We examine at most this many words that start with `@` in one file.
 pub const MAX_TOKENS: usize = 10_000;
-/// In characters. A longer word names no file.
+/// A word with more characters than this is not treated as a file name.
 const MAX_WORD: usize = 1024;
 
-/// Markdown that may stand between white space and an `@`: emphasis, or the text of a link.
+/// These Markdown characters may come between white space and an `@`. They open emphasis or the text of a link.
 const OPENERS: [char; 3] = ['*', '_', '['];
-/// What ends a sentence or closes Markdown, and so is no part of a file's name.
+/// These characters end a sentence or close Markdown, so they are trimmed from the end of a file name.
 const CLOSERS: [char; 10] = ['.', ',', ';', ':', '!', '?', ')', '*', '_', ']'];
 
 const REFERENCE_START: &str = "#[[file:";
@@ -20,15 +20,15 @@ const REFERENCE_END: &str = "]]";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Token {
     pub offset: usize,
-    /// Without the `@`, a `#fragment` or the punctuation that ends its sentence.
+    /// The target excludes the `@`, any `#fragment` and the punctuation that ends the sentence.
     pub target: String,
     pub is_alone_on_line: bool,
-    /// Written as `#[[file:...]]`.
+    /// This is true if the import is written as `#[[file:...]]`.
     pub is_reference: bool,
 }
 
 impl Token {
-    /// For a message.
+    /// Formats the import for a message.
     pub fn written(&self) -> String {
         if self.is_reference {
             format!("{REFERENCE_START}{}{REFERENCE_END}", self.target)
@@ -38,8 +38,8 @@ impl Token {
     }
 }
 
-/// Every `@` token that starts a word, in code too. Cheap, so a hook can see that none names a file
-/// before it pays for [`in_prose`].
+/// Returns every `@` token that starts a word, including those in code. This is cheap, so a hook can skip the slower
+/// [`in_prose`] when no token names a file.
 pub fn tokens(text: &str) -> Vec<Token> {
     word_starts(text).take(MAX_TOKENS).filter_map(|offset| token_at(text, offset)).collect()
 }
@@ -58,7 +58,7 @@ fn token_at(text: &str, offset: usize) -> Option<Token> {
     })
 }
 
-/// Every `#[[file:...]]`, in code too.
+/// Returns every `#[[file:...]]`, including those in code.
 pub fn references(text: &str) -> Vec<Token> {
     let starts = text.match_indices(REFERENCE_START).take(MAX_TOKENS);
     starts.filter_map(|(offset, _)| reference_at(text, offset)).collect()
@@ -76,13 +76,13 @@ fn reference_at(text: &str, offset: usize) -> Option<Token> {
     })
 }
 
-/// Whether a word is written as an import of either kind.
+/// Checks whether a word is written as either kind of import.
 pub fn looks_like_one(word: &str) -> bool {
     let is_token = word.starts_with('@') && word.contains('.');
     is_token || word.starts_with(REFERENCE_START) && word.ends_with(REFERENCE_END)
 }
 
-/// In bytes, up to the first white space that no backslash keeps.
+/// Returns the length in bytes up to the first white space that is not escaped by a backslash.
 fn word_length(text: &str) -> Option<usize> {
     let ends_word = |(at, c): &(usize, char)| c.is_whitespace() && !(*c == ' ' && text[..*at].ends_with('\\'));
     let mut chars = text.char_indices().chain([(text.len(), '\n')]).take(MAX_WORD);
@@ -91,18 +91,18 @@ fn word_length(text: &str) -> Option<usize> {
 
 fn as_path(written: &str) -> Option<String> {
     let path = written.replace('\\', "/");
-    // To Windows, `//host/share` is another machine.
+    // On Windows, `//host/share` refers to another machine.
     if path.is_empty() || path.starts_with("//") { None } else { Some(path) }
 }
 
-/// The mark of a list item may stand before it.
+/// Checks whether a word is alone on its line, apart from a list marker before it.
 fn is_alone_on_line(text: &str, word: Range<usize>) -> bool {
     let before = text[..word.start].trim_end_matches([' ', '\t', '-', '*']);
     let after = text[word.end..].trim_start_matches([' ', '\t']);
     (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'))
 }
 
-/// The offset of the first token that is past the limit.
+/// Returns the offset of the first token beyond the limit.
 pub fn past_limit(text: &str) -> Option<usize> {
     word_starts(text).nth(MAX_TOKENS)
 }

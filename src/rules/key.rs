@@ -1,19 +1,20 @@
-//! Tells one rule from every other in force. An id alone can recur in a subfolder or an import.
+//! A key identifies one rule among all those in force. An id is not enough, because it can recur in a subfolder or an
+//! import.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Stands between the parts of a stored key.
+/// This separates the parts of a stored key.
 const SEPARATOR: &str = " < ";
-/// Stands for [`SEPARATOR`] inside a part.
+/// This replaces [`SEPARATOR`] inside a part.
 const ESCAPED: &str = " \\< ";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct Key {
     pub id: String,
-    /// The rule file that imports it, or the subfolder that holds it.
+    /// This names the rule file that imports the rule, or the subfolder that holds it.
     pub within: Option<String>,
 }
 
@@ -22,7 +23,7 @@ impl Key {
         Self { id: id.to_owned(), within: within.map(str::to_owned) }
     }
 
-    /// The id, and the file or folder that it is within.
+    /// Returns the id, followed by the importing file or the subfolder if there is one.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.id.as_str()).chain(self.within.as_deref())
     }

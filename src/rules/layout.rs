@@ -1,22 +1,22 @@
-//! Where the files of one format are kept, from the folder that they govern.
+//! A layout says where the files of one format are kept, relative to the folder that they govern.
 
 #[derive(Debug)]
 pub enum Layout {
     File(&'static str),
-    /// The files with these endings at any depth of a folder, but for the subfolders in `skip`.
+    /// The rules are the files with these endings at any depth of a folder, except in the subfolders in `skip`.
     Tree {
         folder: &'static str,
         endings: &'static [&'static str],
         skip: &'static [&'static str],
     },
-    /// `NAME/SKILL.md` in any of these folders.
+    /// Each skill is a `NAME/SKILL.md` in one of these folders.
     Skills(&'static [&'static str]),
-    /// Reached through an import or a setting.
+    /// The file is reached through an import or a setting.
     Elsewhere,
 }
 
 impl Layout {
-    /// The files and folders in which to look.
+    /// Returns the files and folders in which to look for rules.
     pub fn locations(&self) -> &[&'static str] {
         match self {
             Self::File(name) | Self::Tree { folder: name, .. } => std::slice::from_ref(name),
@@ -25,7 +25,7 @@ impl Layout {
         }
     }
 
-    /// Whether a file at `path`, from the folder that it would govern, is laid out in this way.
+    /// Checks whether `path` fits this layout. The path is relative to the folder that the file would govern.
     pub fn fits(&self, path: &str) -> bool {
         let inside = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
         match self {

@@ -1,4 +1,4 @@
-//! What one rule file means. Text goes in and a [`Rule`] comes out; nothing here touches the disk.
+//! Parses rule files. Text goes in and a [`Rule`] comes out; nothing here touches the disk.
 
 mod checks;
 mod code;

@@ -1,6 +1,6 @@
-//! A rule: one file's text, and when it applies.
+//! A rule is one file's text, together with when it applies.
 //!
-//! A rule knows its format, and a format fills in rules, so the two types stand in one file.
+//! A rule refers to its format, and a format fills in rules, so the two types share one file.
 
 use std::path::{Path, PathBuf};
 
@@ -13,27 +13,27 @@ use super::{CheckKeys, Fault, Key, Scope};
 use crate::base::text;
 use crate::repo::RepoPath;
 
-/// One kind of rule file. `formats/` has them all.
+/// A format describes one kind of rule file. The `formats` module defines them all.
 #[derive(Debug)]
 pub struct Format {
     pub layout: Layout,
-    /// The host, or other tool, that such a file is written for.
+    /// Files in this format are written for this host or tool.
     pub owner: Option<&'static str>,
-    /// One person's file, which stays with its own host.
+    /// A personal file belongs to one user, and is delivered only to its own host.
     pub personal: bool,
     /// A project keeps its main rules in such files, for every agent, even if one tool owns the format.
     pub is_main: bool,
-    /// Its ids are names, which a narrower layer can reuse, and not paths.
+    /// If this is set, ids are names rather than paths, and a narrower layer can reuse them.
     pub has_ids: bool,
-    /// `#[[file:...]]` imports a file in it, as `@` does everywhere.
+    /// If this is set, `#[[file:...]]` imports a file, as `@` does in every format.
     pub has_references: bool,
-    /// The keys that mean something in it.
+    /// The format recognizes these frontmatter keys.
     pub keys: &'static [&'static str],
-    /// `None` if no frontmatter can change when such a file applies.
+    /// This is `None` if frontmatter cannot change when such a file applies.
     pub(super) read: Option<ReadKeys>,
 }
 
-/// Fills in a rule from its frontmatter. An error keeps the rule out; the list takes lesser faults.
+/// Fills in a rule from its frontmatter. An error leaves the rule out, and less serious faults are added to the list.
 type ReadKeys = fn(&mut Rule, &mut Vec<Fault>) -> Result<(), Fault>;
 
 impl Format {
@@ -56,46 +56,46 @@ impl Format {
         matches!(self.layout, Layout::Skills(_))
     }
 
-    /// The files and folders in which to look.
+    /// Returns the files and folders in which to look for rules.
     pub fn locations(&self) -> &[&'static str] {
         self.layout.locations()
     }
 }
 
-/// Where a rule was found.
+/// An origin says where a rule was found.
 #[derive(Debug, Clone)]
 pub struct Origin {
     pub layer: Layer,
-    /// The file as people know it: from the project's root, or absolute.
+    /// This is the file's display name, which is either relative to the project's root or absolute.
     pub source: String,
-    /// The file with every link resolved.
+    /// Every link in this path is resolved.
     pub file: PathBuf,
-    /// The file's path in the project, if it has one.
+    /// This is the file's path in the project, if it has one.
     pub path: Option<RepoPath>,
-    /// The folder that it governs.
+    /// The rule governs this folder.
     pub folder: RepoPath,
     pub format: &'static Format,
 }
 
 impl Origin {
-    /// For a file of the project at `path`, which resolves to `file` and governs `folder`.
+    /// Creates the origin of the project's file at `path`, which resolves to `file` and governs `folder`.
     pub fn in_project(path: RepoPath, file: PathBuf, folder: &RepoPath, format: &'static Format) -> Self {
         let layer = if folder.is_root() { Layer::Repository } else { Layer::Nested };
         Self { layer, source: path.as_str().to_owned(), file, path: Some(path), folder: folder.clone(), format }
     }
 
-    /// For a file that is not one of the project's.
+    /// Creates the origin of a file outside the project.
     pub fn outside(layer: Layer, source: String, file: PathBuf, format: &'static Format) -> Self {
         Self { layer, source, file, path: None, folder: RepoPath::ROOT, format }
     }
 
-    /// Whether the file was found in the project under another name than its own.
+    /// Checks whether the file was found in the project through a link.
     pub fn is_link(&self, root: &Path) -> bool {
         let Some(path) = &self.path else { return false };
         if cfg!(windows) {
             return !self.file.ends_with(path.as_str());
         }
-        // By bytes, since a hook asks this of every rule and comparing paths is slow.
+        // We compare bytes, because a hook asks this for every rule and comparing paths is slow.
         let file = self.file.as_os_str().as_encoded_bytes();
         let own_length = root.as_os_str().len() + 1 + path.as_str().len();
         file.len() != own_length || !file.ends_with(path.as_str().as_bytes())
@@ -109,33 +109,33 @@ pub struct Rule {
     pub mode: Mode,
     pub scope: Scope,
     pub description: Option<String>,
-    /// Without its frontmatter.
+    /// The text excludes the frontmatter.
     pub text: String,
-    /// The line of the file on which `text` starts.
+    /// `text` starts on this line of the file.
     pub first_line: usize,
-    /// Where an exported block was taken out of `text`.
+    /// This records where an exported block was removed from `text`.
     pub gap: Gap,
-    /// Kept because each host reads the keys in its own way.
+    /// We keep the frontmatter because each host reads the keys in its own way.
     pub front: Frontmatter,
     pub status: Status,
     pub supersedes: Vec<String>,
-    /// The patterns of the commands before which the rule arrives. One that starts with `!` makes an exception.
+    /// The rule is delivered before commands that match these patterns. A pattern that starts with `!` is an exception.
     pub commands: Vec<String>,
-    /// The keys that ask for checks. A file with a merge conflict has those of each side.
+    /// These keys ask for checks. A file with a merge conflict has one set for each side.
     pub check_keys: Vec<CheckKeys>,
     pub is_final: bool,
-    /// The project took this file in, whichever tool it was written for: an `include` entry names it
-    /// or its importer, or it stands for a twin that is a main rule.
+    /// This is true if the project adopted the file, whichever tool it was written for. Either an `include` entry names
+    /// it or its importer, or one of its duplicates is a main rule.
     pub is_included: bool,
-    /// `None` stands for every host.
+    /// The rule is only for these hosts. `None` means every host.
     pub hosts: Option<Vec<String>>,
     pub agents: Agents,
-    /// The files through which this one was imported, from the rule file down.
+    /// The rule was imported through these files, starting with the top rule file.
     pub importers: Vec<Origin>,
 }
 
 impl Rule {
-    /// A rule that applies in all of its folder, with no frontmatter.
+    /// Creates a rule that has no frontmatter and applies in its whole folder.
     pub fn plain(id: String, origin: Origin, text: String) -> Self {
         let hosts = match origin.format.owner {
             Some(owner) if origin.format.personal => Some(vec![owner.to_owned()]),
@@ -177,32 +177,32 @@ impl Rule {
         self.status == Status::Active
     }
 
-    /// In force, and delivered without anyone asking for it.
+    /// Checks whether the rule is in force and is delivered without anyone asking for it.
     pub fn is_automatic(&self) -> bool {
         self.is_active() && self.mode == Mode::Automatic && !self.text.is_empty()
     }
 
-    /// Returns whether it asks for a check, even if that is broken.
+    /// Returns whether the rule asks for a check, even a broken one.
     pub fn has_checks(&self) -> bool {
         self.check_keys.iter().any(CheckKeys::asks_for_a_check)
     }
 
-    /// Returns whether it has a check or waits for a command.
+    /// Returns whether the rule has a check or lists commands.
     pub fn polices(&self) -> bool {
         self.has_checks() || !self.commands.is_empty()
     }
 
-    /// Whether its guard and its checks act.
+    /// Returns whether the rule's guard and checks are enforced.
     pub fn is_enforced(&self) -> bool {
         self.is_active() && matches!(self.mode, Mode::Automatic | Mode::Command)
     }
 
-    /// False for a file of nothing but imports and comments.
+    /// Returns false for a file that contains only imports and comments.
     pub fn says_something(&self) -> bool {
         !Outline::new(&self.text).blocks.iter().all(Block::says_nothing)
     }
 
-    /// False for a file that was written for another tool, unless the project took it in.
+    /// Returns false for a file that was written for another tool, unless the project adopted it.
     pub fn is_for_every_agent(&self) -> bool {
         let format = self.top().format;
         self.is_included || format.owner.is_none() || format.is_main
@@ -220,7 +220,8 @@ impl Rule {
         }
     }
 
-    /// The rule file that was found in a folder: this one, or the one whose imports led here.
+    /// Returns the origin of the rule file at the top of the import chain. For a rule that was not imported, that is
+    /// its own origin.
     pub fn top(&self) -> &Origin {
         self.importers.first().unwrap_or(&self.origin)
     }
@@ -239,7 +240,7 @@ impl Rule {
         self.text.chars().count()
     }
 
-    /// The description, or else the first line.
+    /// Returns the description, or else the first line.
     pub fn summary(&self) -> String {
         let first = || self.text.lines().next().unwrap_or_default().trim_start_matches('#');
         text::shorten(&text::one_line(self.description.as_deref().unwrap_or_else(first)), 300)

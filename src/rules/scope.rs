@@ -1,15 +1,15 @@
-//! The paths that a rule governs.
+//! A scope is the set of paths that a rule governs.
 
 use super::glob::Glob;
 use crate::repo::RepoPath;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Scope {
-    /// The folder that holds the rule. A rule never reaches above it.
+    /// This folder holds the rule. A rule never applies outside it.
     pub folder: RepoPath,
-    /// `None` governs the whole folder. An empty list, left by broken globs, governs nothing.
+    /// `None` means the whole folder. An empty list, which broken globs leave behind, matches nothing.
     pub globs: Option<Vec<Glob>>,
-    /// Subfolders in which a rule of the same id takes over.
+    /// In these subfolders, another rule with the same id takes over.
     pub except: Vec<RepoPath>,
 }
 
@@ -20,7 +20,7 @@ impl Scope {
         Self { folder, globs: globs.filter(narrows), except: Vec::new() }
     }
 
-    /// About the bytes of memory that the globs take.
+    /// Estimates how many bytes of memory the globs take.
     pub fn size(&self) -> usize {
         self.globs.iter().flatten().map(Glob::size).sum()
     }
@@ -29,7 +29,7 @@ impl Scope {
         self.folder.is_root() && self.globs.is_none()
     }
 
-    /// Whether the rule is in force from the start of a session that starts in `start`.
+    /// Checks whether the rule applies from the beginning of a session that starts in the folder `start`.
     pub fn holds_from(&self, start: &RepoPath) -> bool {
         self.globs.is_none() && self.reaches(start).is_some()
     }
@@ -47,7 +47,8 @@ impl Scope {
         is_named && !is_excepted()
     }
 
-    /// What is left of a path below the rule's folder, unless another rule takes over there.
+    /// Returns `path` relative to the rule's folder. Returns `None` if it is outside the folder, or if another rule
+    /// takes over there.
     fn reaches<'a>(&self, path: &'a RepoPath) -> Option<&'a str> {
         if self.except.iter().any(|folder| path.below_on_disk(folder).is_some()) {
             return None;
@@ -55,7 +56,7 @@ impl Scope {
         path.below_on_disk(&self.folder)
     }
 
-    /// The scope as globs from the root; none if it is everywhere.
+    /// Returns the scope as globs relative to the root. The list is empty if the rule applies everywhere.
     pub fn paths(&self) -> Vec<String> {
         match &self.globs {
             Some(globs) => globs.iter().map(|glob| self.seen_from_root(glob)).collect(),
@@ -73,7 +74,7 @@ impl Scope {
         format!("{not}{}/{any_depth}{}", self.folder, body.trim_start_matches("./").trim_start_matches('/'))
     }
 
-    /// A made-up path that the rule governs.
+    /// Generates an example path that the rule governs.
     pub fn example(&self) -> Option<RepoPath> {
         let Some(globs) = &self.globs else { return Some(self.folder.join("example.txt")) };
         let made = globs.iter().flat_map(Glob::examples).filter_map(RepoPath::new);

@@ -1,8 +1,8 @@
-//! Cuts a rule into sections, and those into blocks.
+//! Splits a rule into sections, and sections into blocks.
 //!
-//! A section runs from a heading to the next, and is the unit that we compare across files and cut
-//! at for the budget. A block is a heading, a paragraph, a list item or a fence: the unit of an
-//! edit, and of filling a channel. The blocks of a text, joined, are that text.
+//! A section runs from one heading to the next. We compare files section by section, and cut a rule between sections to
+//! fit the budget. A block is a heading, a paragraph, a list item or a code fence. We track edits and fill channels
+//! block by block. Joining the blocks gives back the original text.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -29,24 +29,24 @@ pub struct Block<'a> {
     pub offset: usize,
     pub section: usize,
     pub is_heading: bool,
-    /// Set on a piece that starts inside a fence: the line that opened it.
+    /// If this piece starts inside a code fence, this is the line that opened the fence.
     pub open_fence: Option<&'a str>,
-    /// The comments in `text` that a model does not see.
+    /// These ranges of `text` are comments that a model does not see.
     hidden: Vec<Range<usize>>,
 }
 
 #[derive(Debug)]
 pub struct Section {
     pub blocks: Range<usize>,
-    /// 0 for the text above the first heading.
+    /// The level is 0 for the text above the first heading.
     pub level: usize,
-    /// The section whose heading this one stands under.
+    /// This section is nested under the section with this index.
     pub parent: Option<usize>,
 }
 
 impl<'a> Block<'a> {
-    /// The block without the comments that Claude Code 2.1 hides: the closed ones in a top-level block
-    /// of HTML that starts with one. It shows those in a paragraph, a list, a quote or a fence.
+    /// Returns the block without the comments that Claude Code 2.1 hides. It hides the closed comments in a top-level
+    /// HTML block that starts with a comment, and shows those in a paragraph, a list, a quote or a fence.
     pub fn shown(&self) -> Cow<'a, str> {
         if self.hidden.is_empty() {
             return self.text.into();
@@ -60,12 +60,12 @@ impl<'a> Block<'a> {
         (shown + &self.text[from..]).into()
     }
 
-    /// Whether it holds nothing but hidden comments, which instruct nobody.
+    /// Checks whether the block contains only hidden comments, which no model sees.
     pub fn is_comment(&self) -> bool {
         !self.hidden.is_empty() && self.shown().trim().is_empty()
     }
 
-    /// A comment, or nothing but imports, whose files arrive by themselves.
+    /// Checks whether the block is a comment or contains only imports, whose files are delivered separately.
     pub fn says_nothing(&self) -> bool {
         self.is_comment() || self.shown().split_whitespace().all(imports::looks_like_one)
     }
@@ -125,7 +125,7 @@ impl<'a> Outline<'a> {
         &self.text[blocks.first().map_or(0, |first| first.offset)..end]
     }
 
-    /// Equal for two sections that say the same, whatever their white space, comments and heading level.
+    /// Returns a digest of a section that ignores white space, comments and the heading's level.
     pub fn digest(&self, section: usize) -> Digest {
         let blocks = self.blocks[self.sections[section].blocks.clone()].iter().filter(|block| !block.is_comment());
         let texts = blocks
@@ -133,7 +133,7 @@ impl<'a> Outline<'a> {
         Digest::of_words(&texts.collect::<Vec<_>>().join(" "))
     }
 
-    /// The words of a section's heading.
+    /// Returns the text of a section's heading.
     pub fn title(&self, section: usize) -> &'a str {
         let first = &self.blocks[self.sections[section].blocks.start];
         if !first.is_heading {
@@ -142,14 +142,14 @@ impl<'a> Outline<'a> {
         first.text.trim_start().lines().next().unwrap_or_default().trim_start_matches('#').trim()
     }
 
-    /// A section and those that it stands under, outermost first.
+    /// Returns a section and its ancestors, outermost first.
     pub fn lineage(&self, section: usize) -> Vec<usize> {
         let mut lineage: Vec<usize> = std::iter::successors(Some(section), |at| self.sections[*at].parent).collect();
         lineage.reverse();
         lineage
     }
 
-    /// Whether a section holds more than its heading.
+    /// Checks whether a section contains more than its heading.
     pub fn has_body(&self, section: usize) -> bool {
         self.blocks[self.sections[section].blocks.clone()].iter().any(|block| !block.is_heading && !block.is_comment())
     }
@@ -159,11 +159,11 @@ struct Start {
     offset: usize,
     level: usize,
     is_fence: bool,
-    /// Where its HTML is, if it is a block of HTML.
+    /// If this is an HTML block, the range gives its position.
     html: Option<Range<usize>>,
 }
 
-/// The closed comments of a block of HTML, if it starts with one.
+/// Returns the closed comments in an HTML block, if the block starts with a comment.
 fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
     let mut comments = Vec::new();
     if !text[html.clone()].trim_start().starts_with("<!--") {
@@ -179,7 +179,7 @@ fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
     comments
 }
 
-/// The parts of these sorted ranges that lie in `piece`, from its start.
+/// Clips the sorted `ranges` to `piece`, and makes them relative to its start.
 fn within(ranges: &[Range<usize>], piece: Range<usize>) -> Vec<Range<usize>> {
     let first = ranges.partition_point(|range| range.end <= piece.start);
     let overlapping = ranges[first..].iter().take_while(|range| range.start < piece.end);
@@ -191,7 +191,7 @@ fn block_starts(text: &str) -> Vec<Start> {
     let mut depth = 0;
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
-            // A list is no block: each of its items is one.
+            // The list itself is not a block, but each of its items is.
             Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => continue,
             Event::End(_) => depth -= 1,
             _ if depth == 0 => {
@@ -213,7 +213,7 @@ fn block_starts(text: &str) -> Vec<Start> {
     starts
 }
 
-/// Where to end the next piece: at a line, a sentence or a word if one is near.
+/// Returns where the next piece ends. It prefers the end of a line, a sentence or a word if one is near.
 fn piece(text: &str) -> usize {
     if text.len() <= PIECE {
         return text.len();

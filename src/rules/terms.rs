@@ -1,8 +1,8 @@
-//! The words in which we say where a rule comes from, when it applies, and whether it is in force.
+//! These types say where a rule comes from, when it applies, and whether it is in force.
 
 use serde::{Deserialize, Serialize};
 
-/// Lowest precedence first.
+/// The layers are ordered from the lowest precedence to the highest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Layer {
@@ -19,7 +19,7 @@ impl Layer {
         ["tenant", "operator", "project", "repository", "nested", "session"][self as usize]
     }
 
-    /// The layer in words for people. JSON, and all that is stored, keep its name.
+    /// Returns the name that is shown to users. JSON and stored data keep using `name`.
     pub fn gloss(self) -> &'static str {
         match self {
             Self::Tenant => "library",
@@ -29,18 +29,18 @@ impl Layer {
     }
 }
 
-/// Who sets a rule off.
+/// The mode says what triggers a rule.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     Automatic,
-    /// One of the rule's `commands` does. A rule that has globs too is automatic.
+    /// One of the rule's `commands` triggers it. A rule that also has globs is `Automatic`.
     Command,
     OnDemand,
     Manual,
 }
 
-/// A rule's mode and scope together, in the words of the output.
+/// This combines a rule's mode and scope into the term that the output uses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum When {
@@ -62,15 +62,15 @@ pub enum Status {
     #[default]
     Active,
     Proposed,
-    /// By the rule of this id, if one says so.
+    /// The rule is superseded. The id names its successor, if a rule claims that role.
     Superseded(Option<String>),
-    /// By the rule of the same id from this source.
+    /// A rule with the same id, from this source, replaces it.
     Replaced(String),
     /// The broader rule of the same id, from this source, is final.
     Overruled(String),
-    /// A link to, or a copy of, the rule of this id.
+    /// The rule is a link to, or a copy of, the rule with this id.
     Duplicate(String),
-    /// By a switch.
+    /// A switch has turned the rule off.
     Off,
 }
 
@@ -87,7 +87,7 @@ impl Status {
         }
     }
 
-    /// The rule that stands in for this one.
+    /// Returns the rule that takes this one's place.
     pub fn by(&self) -> Option<&str> {
         match self {
             Self::Superseded(by) => by.as_deref(),

@@ -1,4 +1,4 @@
-//! One value of a frontmatter. A plain one is taken as it stands, and any other goes to a YAML parser.
+//! Parses one frontmatter value. A plain value is taken as written, and any other goes to a YAML parser.
 
 use saphyr_parser::{Event, Parser};
 
@@ -13,13 +13,13 @@ pub enum Value {
     Empty,
     Text(String),
     List(Vec<String>),
-    /// A map, or lists in a list. No key that we act on may have one.
+    /// The value is a map or a list of lists. None of the keys that we use accepts one.
     Nested,
-    /// Holds the cause.
+    /// The value cannot be parsed, and the string says why.
     Broken(String),
 }
 
-/// The key of a `key: value` line and the rest of it.
+/// Splits a `key: value` line into the key and the rest.
 pub fn key_of(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once(':')?;
     let key = key.trim_end().trim_matches(QUOTES);
@@ -32,7 +32,7 @@ pub fn is_blank_or_comment(line: &str) -> bool {
     line.trim().is_empty() || line.trim_start().starts_with('#')
 }
 
-/// `first` is what follows the key's colon, and `more` the lines below that belong to the key.
+/// Parses a value. `first` is the text after the key's colon, and `more` holds the lines below that belong to the key.
 pub fn read(first: &str, more: &[&str]) -> Value {
     if first.starts_with(['|', '>']) {
         return yaml(first, more).unwrap_or_else(Value::Broken);
@@ -45,14 +45,15 @@ pub fn read(first: &str, more: &[&str]) -> Value {
         return scalar(first);
     }
     let joined = format!("{first} {}", below.join(" "));
-    // A plain value that wraps. YAML would stop at a colon in it.
+    // We join a wrapped plain value ourselves, because YAML would stop at a colon in it.
     if !first.starts_with(['"', '\'', '[', '{', '&']) {
         return Value::Text(joined);
     }
     yaml(first, more).unwrap_or_else(|_| scalar(&joined))
 }
 
-/// A value that starts on the line below its key. `lines` are those of `more` that say something, trimmed.
+/// Parses a value that starts on the line below its key. `lines` holds the trimmed lines of `more`, without blanks and
+/// comments.
 fn read_below_key(more: &[&str], lines: &[&str]) -> Value {
     let Some(first) = lines.first() else { return Value::Empty };
     if lines.iter().all(|line| line.starts_with('-')) {
@@ -78,7 +79,7 @@ fn dashed_list(lines: &[&str]) -> Value {
     Value::List(items)
 }
 
-/// A value on one line.
+/// Parses a value that is on one line.
 fn scalar(line: &str) -> Value {
     if let Some(value) = simply_quoted(line) {
         return value;
@@ -93,7 +94,8 @@ fn scalar(line: &str) -> Value {
     yaml(line, &[]).unwrap_or_else(|cause| forgive(bare).unwrap_or(Value::Broken(cause)))
 }
 
-/// `"a"`, `'a'` and `["a", "b"]` without escapes. Most values are these, and a hook need not start a parser for them.
+/// Parses `"a"`, `'a'` and `["a", "b"]` without escapes. Most values look like this, so a hook rarely has to start a
+/// YAML parser.
 fn simply_quoted(line: &str) -> Option<Value> {
     for quote in QUOTES {
         if let Some(inner) = line.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote))
@@ -109,22 +111,22 @@ fn simply_quoted(line: &str) -> Option<Value> {
     Some(Value::List(items.map(str::to_owned).collect()))
 }
 
-/// What people mean by some values that YAML rejects.
+/// Interprets some values that YAML rejects in the way that their authors intend.
 fn forgive(bare: &str) -> Option<Value> {
     let closes_its_quotes = QUOTES.iter().all(|quote| bare.matches(*quote).count().is_multiple_of(2));
-    // `[**/*.ts, docs/**]`
+    // This accepts a list such as `[**/*.ts, docs/**]`.
     if let Some(inner) = bare.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         let is_list = closes_its_quotes && !inner.starts_with("[[");
         return if is_list { Some(Value::List(glob::split_list(inner))) } else { None };
     }
-    // `[ab]/**`
+    // This accepts a glob such as `[ab]/**`.
     let starts_with_class = bare.starts_with('[') && bare.contains("]/");
-    // `"a", "b"` and `"a\[b\]"`
+    // This accepts `"a", "b"` and `"a\[b\]"`.
     let is_quoted = bare.starts_with(QUOTES) && closes_its_quotes;
     if starts_with_class || is_quoted { Some(Value::Text(bare.to_owned())) } else { None }
 }
 
-/// Aliases are never expanded, so no value can grow past the text that spells it.
+/// Parses a value as YAML. Aliases are never expanded, so a value cannot grow larger than its source text.
 fn yaml(first: &str, more: &[&str]) -> Result<Value, String> {
     let indented: String = more.iter().map(|line| format!("\n {}", line.replace('\t', "  "))).collect();
     let source = format!("key: {first}{indented}\n");
@@ -163,8 +165,8 @@ fn yaml(first: &str, more: &[&str]) -> Result<Value, String> {
     }
 }
 
-/// Doubles the backslashes that YAML would take for escapes, so that `"src\new\test.ts"` holds no
-/// line end and no tab. Escapes that a program may have written for a name, such as `\u00e9`, stay.
+/// Doubles the backslashes that YAML would treat as escapes, so that `"src\new\test.ts"` contains no newline or tab.
+/// Escapes that a program may have written for a name, such as `\u00e9`, are kept.
 pub fn keep_backslashes(line: &str) -> String {
     let mut kept = String::with_capacity(line.len() + 8);
     let mut open_quote = None;
@@ -182,7 +184,7 @@ pub fn keep_backslashes(line: &str) -> String {
     kept
 }
 
-/// `rest` follows a backslash in double quotes.
+/// Checks whether a backslash in double quotes is meant as an escape. `rest` is the text after it.
 fn is_meant_as_escape(rest: &str) -> bool {
     let code = |digits: usize| u32::from_str_radix(rest.get(1..=digits)?, 16).ok();
     match rest.chars().next() {
@@ -191,7 +193,7 @@ fn is_meant_as_escape(rest: &str) -> bool {
         Some('"') => rest[1..].trim_start().starts_with(|next| !",]#".contains(next)),
         Some('u') => code(4).is_some(),
         Some('U') => code(8).is_some(),
-        // `\xE9` is a letter, and `\x64` a folder.
+        // `\xE9` is an escaped letter, while `\x64` is a folder name.
         Some('x') => code(2).is_some_and(|code| code >= 0xa0),
         Some(_) => false,
     }

@@ -1,4 +1,4 @@
-//! The record of the links that we made, which are the only ones that we ever remove.
+//! The manifest records the links that we made. We never remove any other link.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,7 +16,7 @@ pub const FILE: &str = ".inforce/skills.json";
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Manifest {
-    /// From each link to its target, as written in the link.
+    /// This maps each link to its target, as written in the link.
     pub links: BTreeMap<RepoPath, String>,
 }
 
@@ -29,8 +29,8 @@ impl Manifest {
         stored::load(&settings::project_file(root, FILE)?).map_err(|error| Error { file: Some(FILE.into()), ..error })
     }
 
-    /// The links that are still as we made them. A clone supplies this file, so it can claim
-    /// nothing but a link in one of the project's folders of skills.
+    /// Returns the links that are still as we made them. The manifest comes with a clone and is not trusted, so it can
+    /// only claim links in the project's skill folders.
     pub fn still_there(&self, root: &Path) -> Self {
         let stands = |(link, target): &(&RepoPath, &String)| {
             let file = on_disk(link, root);
@@ -41,7 +41,8 @@ impl Manifest {
         Self { links: self.links.iter().filter(stands).map(|(link, target)| (link.clone(), target.clone())).collect() }
     }
 
-    /// Meant to be committed with the links, so it is readable by all, unlike the user's state.
+    /// Saves the manifest. It is meant to be committed with the links, so it is readable by everyone, unlike the user's
+    /// state.
     pub fn save(&self, root: &Path) -> Result<()> {
         let file = settings::project_file(root, FILE)?;
         if self.links.is_empty() {
@@ -54,12 +55,12 @@ impl Manifest {
     }
 }
 
-/// Where a link itself is: the folder that holds it may be a link too.
+/// Returns the real location of the link itself. Its parent folder is resolved, because that may be a link too.
 pub fn on_disk(link: &RepoPath, root: &Path) -> PathBuf {
     files::resolve(&link.parent().under(root)).join(link.name())
 }
 
-/// Whether a resolved path is among the project's own files.
+/// Checks whether a resolved path is inside the project and outside `.git`.
 pub fn is_writable(file: &Path, root: &Path) -> bool {
     RepoPath::within(root, file).is_some_and(|path| !path.chain().any(|part| part.name().eq_ignore_ascii_case(".git")))
 }

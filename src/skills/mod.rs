@@ -1,7 +1,7 @@
-//! Makes each skill visible to each host, and keeps a manual one manual.
+//! Makes each skill visible to each host, and keeps manual skills manual.
 //!
-//! All is worked out before anything is written, from the skills as they would be without our own
-//! links. So a second run plans the same links, and whichever of ours it does not plan is stale.
+//! The whole plan is made before anything is written, and it ignores our own existing links. So a second run plans the
+//! same links, and any link of ours that is not in the plan is stale.
 
 mod manifest;
 mod planner;
@@ -15,7 +15,7 @@ use crate::query::Site;
 use crate::stack::{Request, Stack};
 
 impl Sync {
-    /// One user's switches do not count, since the links are for everyone.
+    /// Plans a sync. It ignores the user's switches, because the links are shared with everyone.
     pub fn plan(site: &Site) -> Result<Self> {
         let project_name = site.project_name.clone();
         let request = Request { everything: true, skills: true, project_name, ..Request::default() };

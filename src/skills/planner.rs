@@ -17,21 +17,21 @@ pub struct Planner<'a> {
     stack: &'a Stack,
     root: &'a Path,
     existing: Manifest,
-    /// Where on the disk the links that we made are.
+    /// These are the real locations of the links that we made.
     ours: HashSet<PathBuf>,
-    /// The links planned so far, by where they will be, each with the folder that it leads to.
+    /// This maps the location of each link planned so far to its target folder.
     planned: HashMap<PathBuf, PathBuf>,
     sync: Sync,
 }
 
-/// All the copies of one name in one folder's skills. Links lead to the first.
+/// A `Skill` groups all the copies with one name that serve one folder. Links point to the first copy.
 struct Skill<'a> {
     name: &'a str,
     folder: &'a RepoPath,
     copies: Vec<&'a Rule>,
 }
 
-/// The folder that holds a `SKILL.md`, as it was found.
+/// Returns the folder that holds a `SKILL.md`, without resolving links.
 fn home_of(copy: &Rule) -> RepoPath {
     copy.origin.path.as_ref().map(RepoPath::parent).unwrap_or_default()
 }
@@ -41,7 +41,7 @@ impl<'a> Planner<'a> {
         let root = stack.project.root.as_path();
         let existing = stored.still_there(root);
         let ours = existing.links.keys().map(|link| on_disk(link, root)).collect();
-        // Without a home, the plan keeps no record of these edits: no uninstall undoes them.
+        // With no home folder, the plan keeps no record of these edits, so an uninstall does not undo them.
         let edits = Plan::new(&User::with(BTreeMap::new()), root);
         let sync =
             Sync { skills: 0, steps: Vec::new(), conflicts: Vec::new(), edits, stored, wanted: Manifest::default() };
@@ -85,7 +85,7 @@ impl<'a> Planner<'a> {
         skills.into_iter().map(|((folder, name), copies)| Skill { name, folder, copies }).collect()
     }
 
-    /// A slip in a skill's frontmatter is no reason to take its links away.
+    /// Keeps the links to skills that cannot be read, so that a typo in the frontmatter does not remove them.
     fn keep_links_of_unreadable_skills(&mut self) {
         for fault in self.stack.faults.iter().filter(|fault| fault.is_error() && fault.file.ends_with("/SKILL.md")) {
             let link = RepoPath::new(&fault.file).unwrap_or_default().parent();
@@ -97,17 +97,17 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The copies that a host finds by itself.
+    /// Returns the copies that a host finds by itself.
     fn found_by(host: &Host, skill: &Skill<'a>) -> Vec<&'a Rule> {
         let folders: Vec<RepoPath> = host.about.skill_folders.iter().map(|name| skill.folder.join(name)).collect();
         skill.copies.iter().copied().filter(|copy| folders.contains(&home_of(copy).parent())).collect()
     }
 
-    /// Adds the flags of a manual skill. Returns the hosts that no new link may show the skill to.
+    /// Adds the flags of a manual skill. Returns the hosts to which no new link may expose the skill.
     fn flag(&mut self, skill: &Skill<'a>, flags: &Flags) -> Vec<&'static Host> {
         let first = skill.copies[0];
         let mut barred = Vec::new();
-        // For each file that was to get a flag, whether it did. Several hosts may read one.
+        // This records whether each file that needed a flag got it. Several hosts may read the same file.
         let mut flagged = HashMap::new();
         for host in hosts::ALL {
             let is_for_host = first.is_for_host(host.name());
@@ -151,7 +151,8 @@ impl<'a> Planner<'a> {
         true
     }
 
-    /// One link serves every host that looks in its folder, and a host that finds the skill gets none.
+    /// Plans the links for a skill. One link serves every host that looks in its folder, and a host that already finds
+    /// the skill gets no link.
     fn link(&mut self, skill: &Skill<'a>, barred: &[&'static Host]) {
         let first = skill.copies[0];
         let home = home_of(first);
@@ -166,7 +167,7 @@ impl<'a> Planner<'a> {
             let Some(link) = folders.iter().find(|folder| !is_barred(folder)).map(|folder| link_in(folder)) else {
                 continue;
             };
-            // Some hosts pass over such a skill, and the catalogue would take it for listed there.
+            // Some hosts skip a skill that lacks these keys, but the catalogue would assume that they list it.
             if let Some(key) = ["name", "description"].into_iter().find(|key| first.front.prose(key).is_none()) {
                 let error =
                     Error::new(format!("the skill is not linked, since some hosts list none without a `{key}`"));
@@ -178,7 +179,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Whether a planned link leads there, or someone else's that the stack leaves out, as `ignore` may have it do.
+    /// Checks whether `link` already leads to `real`. It may be a planned link, or someone else's link that the stack
+    /// left out, for example because of `ignore`.
     fn leads(&self, link: &RepoPath, real: &Path) -> bool {
         let file = on_disk(link, self.root);
         match self.planned.get(&file) {

@@ -1,4 +1,4 @@
-//! What a sync would do, and doing it.
+//! Describes the steps of a sync, and applies them.
 
 use std::fs;
 use std::path::Path;
@@ -24,15 +24,15 @@ pub struct SyncStep {
     pub action: SyncAction,
     pub skill: String,
     pub path: RepoPath,
-    /// A link's target, or a flag's key.
+    /// This is a link's target or a flag's key.
     pub detail: String,
 }
 
 pub struct Sync {
-    /// How many skills the project has.
+    /// The project has this many skills.
     pub skills: usize,
     pub steps: Vec<SyncStep>,
-    /// What stays out of step until a person decides.
+    /// These problems remain until a person resolves them.
     pub conflicts: Vec<Fault>,
     pub edits: Plan,
     pub(super) stored: Manifest,
@@ -40,8 +40,8 @@ pub struct Sync {
 }
 
 impl Sync {
-    /// Flags come first, so that a run that fails half way has exposed no manual skill. The
-    /// manifest names a link before it is made, so that none is ever left without an owner.
+    /// Applies the plan. Flags are written first, so that a run that fails halfway exposes no manual skill. The
+    /// manifest is saved before the links are made, so that no link is ever left unrecorded.
     pub fn apply(self, root: &Path) -> Result<()> {
         self.edits.apply(false)?;
         let steps = |action: SyncAction| self.steps.iter().filter(move |step| step.action == action);

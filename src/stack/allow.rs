@@ -50,12 +50,13 @@ impl<'a> Allowed<'a> {
         self.project.slot(self.user, "allowed")
     }
 
-    /// A file that is damaged allows nothing.
+    /// Returns the entries that the user has allowed. If the stored file is damaged, nothing is allowed.
     fn entries(&self) -> &BTreeSet<Digest> {
         &self.stored.get_or_init(|| self.slot().and_then(|slot| slot.load().ok()).unwrap_or_default()).entries
     }
 
-    /// What an entry leads to. It is part of the hash, so a link that is later bent allows nothing.
+    /// Returns the path or URL that an entry resolves to. The target is part of the stored hash, so the permission
+    /// lapses if a link is later pointed elsewhere.
     pub fn target(&self, kind: SourceKind, entry: &Listed) -> String {
         let path = match kind {
             SourceKind::Library if source::is_url(&entry.source) => return entry.source.clone(),
@@ -74,7 +75,7 @@ impl<'a> Allowed<'a> {
         entry.is_users || self.entries().contains(&self.digest(kind, entry))
     }
 
-    /// The project's entries that need the user's word, whether or not they have it.
+    /// Returns the project's entries that need the user's permission, including those that already have it.
     pub fn needing<'s>(&self, settings: &'s Settings) -> Vec<(SourceKind, &'s Listed)> {
         let exclusions = Exclusions::new(&self.project.root, &self.project.start, self.user, &[]);
         let libraries = settings.libraries.iter().map(|entry| (SourceKind::Library, entry));

@@ -1,6 +1,6 @@
-//! The copies of git libraries: a folder for each commit, and beside it a record of what it should hold.
+//! Caches git libraries. Each commit has a folder, and a record beside it says what the folder should contain.
 //!
-//! Programs that clean caches delete files and leave folders, so a folder that is there proves nothing.
+//! Cache cleaners delete files and leave folders, so an existing folder does not prove that the copy is complete.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,10 +16,10 @@ use crate::base::{Digest, Error, Result, User, files, stored, user};
 use crate::repo::git::Git;
 use crate::repo::{self, Project};
 
-/// The parts of a library that hold rules.
+/// A library keeps its rules in these folders.
 const RULE_FOLDERS: [&str; 2] = ["rules", "projects"];
 
-/// All the copies of one source.
+/// A `Cache` holds all the copies of one library source.
 pub struct Cache {
     folder: PathBuf,
 }
@@ -27,7 +27,7 @@ pub struct Cache {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Whole,
-    /// Some of its rule files are gone.
+    /// Some of the copy's rule files are missing.
     Damaged,
     Absent,
 }
@@ -35,11 +35,12 @@ pub enum State {
 /// What a fetched copy should hold (format version 1). A copy that release 0.1 fetched has no record.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Record {
-    /// Of every file's name and bytes. A command compares this.
+    /// This digest covers every file's name and bytes. Commands compare it to detect damage.
     content: Option<Digest>,
-    /// How many files hold rules. A hook has time only to count them.
+    /// The copy should have this many rule files. A hook only has time to count them.
     rule_files: usize,
-    /// When each project last put the copy in force. None has, if it was fetched only to be compared.
+    /// This maps each project to the time when it last put the copy in force. It is empty if the copy was fetched only
+    /// for a comparison.
     pinned: BTreeMap<Digest, SystemTime>,
 }
 
@@ -76,7 +77,8 @@ impl Cache {
         }
     }
 
-    /// The whole copy that this project had in force last, or else the one that any project had.
+    /// Returns the commit of the complete copy that this project last had in force. If there is none, it falls back to
+    /// the copy that any project last had.
     pub fn last_in_force(&self, project: &Project) -> Option<String> {
         let digest = project.digest();
         let when = |commit: &str| match self.record(commit) {
@@ -96,22 +98,22 @@ impl Cache {
         stored::save(&self.record_file(commit), &record)
     }
 
-    /// Makes sure of the copy of one commit, and fetches it again if any file differs.
+    /// Verifies the copy of one commit, and fetches it again if any file differs.
     pub fn repair(&self, entry: &Listed, commit: &str, root: &Path, user: &User) -> Result<()> {
         let recorded = self.record(commit).and_then(|record| record.content);
         if recorded.is_some() && recorded == content_of(&self.copy(commit)) {
             return Ok(());
         }
         match self.fetch(entry, Some(commit), root, user) {
-            // Nothing says that a copy without a record is damaged, and the user may be offline.
+            // A copy without a record is not known to be damaged, and the user may be offline.
             Err(_) if recorded.is_none() && self.state(commit) == State::Whole => Ok(()),
             fetched => fetched.map(drop),
         }
     }
 
-    /// Fetches `commit`, or else the newest one of the entry's ref, and returns which it was.
+    /// Fetches `commit`, or else the newest commit of the entry's ref, and returns the commit that was fetched.
     ///
-    /// The copy appears by a rename, so a fetch that fails or is killed leaves no half of one.
+    /// The copy is renamed into place, so a fetch that fails or is killed leaves no partial copy.
     pub fn fetch(&self, entry: &Listed, commit: Option<&str>, root: &Path, user: &User) -> Result<String> {
         let address = source::address(entry, root, user)?;
         let failed = |cause: std::io::Error| Error::io("write to the cache", &self.folder, &cause);
@@ -131,7 +133,7 @@ impl Cache {
         let copy = self.copy(&commit);
         if old_record.as_ref().is_none_or(|record| record.content != content) {
             let mut pinned = old_record.map(|record| record.pinned).unwrap_or_default();
-            // A copy from before there were records may be some project's last one.
+            // A copy without a record may still be the last one that some project had in force.
             if pinned.is_empty()
                 && let Ok(made) = copy.metadata().and_then(|about| about.modified())
             {
@@ -143,9 +145,9 @@ impl Cache {
             )?;
         }
         if content_of(&copy) != content {
-            // The damaged copy goes with the scratch folder.
+            // The damaged copy is deleted along with the scratch folder.
             let _ = fs::rename(&copy, scratch.path().join("damaged"));
-            // If another command has just put the copy there, that is as good.
+            // The rename may fail because another command has just put the same copy there, which is fine.
             fs::rename(&draft, &copy)
                 .or_else(|cause| if content_of(&copy) == content { Ok(()) } else { Err(failed(cause)) })?;
         }
@@ -158,7 +160,7 @@ fn download(git: &Git<'_>, address: &str, commit: Option<&str>, git_ref: Option<
         git.run(&[&["fetch", "--quiet", "--no-recurse-submodules"], options, &["--", address, what]].concat())
     };
     let wanted = commit.or(git_ref).unwrap_or("HEAD");
-    // Not every server hands out a commit by its name, or a history cut short.
+    // Some servers do not support fetching a commit by its hash, or shallow fetches.
     if fetch(&["--depth=1"], wanted).is_err() {
         fetch(&[], if commit.is_some() { "+refs/*:refs/all/*" } else { wanted })?;
     }
@@ -177,7 +179,7 @@ fn count_files(folder: &Path) -> usize {
         .sum()
 }
 
-/// `None` if there is no such folder.
+/// Returns a digest of every file's name and bytes, or `None` if the folder does not exist.
 fn content_of(copy: &Path) -> Option<Digest> {
     if !copy.is_dir() {
         return None;

@@ -1,16 +1,16 @@
-//! A copy is never a source: what `inforce export` wrote is taken out of the rules, and kept apart.
+//! Separates the text that `inforce export` wrote from the rules, so that an exported copy is never read as a source.
 
 pub use super::exported::{Copies, Copy};
 use super::reader::Reader;
 use crate::rules::{Gap, Layer, Rule, copy};
 
 impl Reader<'_> {
-    /// Takes the exported block out of a rule. `None` if its file holds nothing else.
+    /// Removes the exported block from a rule. Returns `None` if the file contains nothing else.
     pub fn without_copies(&mut self, mut rule: Rule) -> Option<Rule> {
         let found = match copy::find(&rule.text) {
             Ok(Some(found)) => found,
             Ok(None) => return Some(rule),
-            // Nobody can tell where the project's own text goes on, so all of it stays.
+            // We cannot tell where the project's own text resumes, so we keep the whole text.
             Err(fault) => {
                 let line = rule.first_line + fault.line - 1;
                 self.faults.push(fault.in_file(&rule.origin.source).at_line(line));
@@ -42,7 +42,7 @@ impl Reader<'_> {
         if !rule.text.is_empty() {
             return Some(rule);
         }
-        // Its frontmatter is written for hosts, and `export --check` looks after it.
+        // The file's frontmatter was written for hosts, and `export --check` validates it.
         self.faults.retain(|fault| fault.file != rule.origin.source);
         None
     }

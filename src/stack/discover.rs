@@ -13,17 +13,17 @@ use crate::base::files::{self, folds_case};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, Format, Layout};
 
-/// The names in a folder under which rules can be: `AGENTS.md`, `.cursor` and so on.
+/// Rules can be found under these names in a folder: `AGENTS.md`, `.cursor` and so on.
 static FIRST_NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
     formats::ALL.iter().flat_map(|format| format.locations()).map(|location| first_name(location)).collect()
 });
 
-/// Which of [`FIRST_NAMES`] a folder has, and what each is.
+/// This maps each of the [`FIRST_NAMES`] that a folder contains to its file type.
 type Present = BTreeMap<&'static str, FileType>;
 
-/// A folder of no more bytes is listed. On most file systems that is a hundred names or two.
+/// We list a folder whose size is at most this many bytes. On most file systems, that is 100 to 200 names.
 const SMALL_FOLDER: u64 = 4096;
-/// For file systems on which a folder's size says nothing.
+/// Listing stops after this many names, because on some file systems a folder's size is meaningless.
 const MAX_LISTED: usize = 512;
 
 pub fn read_project(reader: &mut Reader<'_>, start: &RepoPath, request: &Request) {
@@ -33,7 +33,7 @@ pub fn read_project(reader: &mut Reader<'_>, start: &RepoPath, request: &Request
     let exclusions = reader.exclusions;
     let wanted: BTreeSet<RepoPath> = request.folders.iter().chain([start]).flat_map(RepoPath::chain).collect();
     let mut entered = BTreeSet::new();
-    // A folder sorts before all that is in it.
+    // A folder sorts before everything inside it, so parents are visited first.
     for folder in wanted {
         if !folder.is_root() && !entered.contains(&folder.parent()) {
             continue;
@@ -47,7 +47,7 @@ pub fn read_project(reader: &mut Reader<'_>, start: &RepoPath, request: &Request
             entered.insert(folder);
         }
     }
-    // These were found by an earlier event, so their folders need no second look.
+    // An earlier event found these files, so their folders need not be searched again.
     for path in &request.files {
         if let Some((folder, format)) = formats::classify(path)
             && !entered.contains(&folder)
@@ -70,7 +70,8 @@ fn walk(reader: &mut Reader<'_>, with_skills: bool) {
     }
 }
 
-/// Listing a small folder is faster than asking for each of some thirty names. One of 100,000 files is not.
+/// Finds the names in a folder under which rules can be. Listing a small folder is faster than looking up some thirty
+/// names, but listing one with 100,000 files is slower.
 fn list_folder(folder: &Path, size: u64) -> Present {
     if size <= SMALL_FOLDER
         && let Some(present) = list(folder)
@@ -81,7 +82,7 @@ fn list_folder(folder: &Path, size: u64) -> Present {
     FIRST_NAMES.iter().filter_map(look_up).collect()
 }
 
-/// `None` if the folder cannot be listed, or is large after all.
+/// Returns `None` if the folder cannot be listed or turns out to be large.
 fn list(folder: &Path) -> Option<Present> {
     let mut present = Present::new();
     for (count, entry) in fs::read_dir(folder).ok()?.enumerate() {
@@ -96,7 +97,8 @@ fn list(folder: &Path) -> Option<Present> {
     Some(present)
 }
 
-/// Git is asked only about a folder that has a rule file, so most hooks read none of its files.
+/// Reads the rule files of one folder. Git is consulted only if the folder has a rule file, so most hooks read none of
+/// git's files.
 fn read_folder(reader: &mut Reader<'_>, folder: &RepoPath, present: &Present, with_skills: bool) {
     if present.is_empty() {
         return;
@@ -125,7 +127,8 @@ fn read_folder(reader: &mut Reader<'_>, folder: &RepoPath, present: &Present, wi
     }
 }
 
-/// The rule files at one of a format's locations: the path of each, and the file that it resolves to.
+/// Returns the rule files at one of a format's locations. Each comes as its path and the file that the path resolves
+/// to.
 fn files_at(
     reader: &mut Reader<'_>,
     path: RepoPath,
@@ -154,13 +157,14 @@ fn files_at(
             let skills = names.filter(|name| real.join(name).exists()).map(|name| path.join(&name));
             skills.filter_map(|skill| existing(reader, &skill, true).map(|real| (skill, real))).collect()
         }
-        // `.claude/CLAUDE.md` belongs to the folder above, and is no nested CLAUDE.md.
+        // `.claude/CLAUDE.md` governs the parent of `.claude`, so it does not count as a nested CLAUDE.md.
         _ if formats::classify(&path).is_some_and(|(governed, _)| governed != *folder) => Vec::new(),
         _ => vec![(path, real)],
     }
 }
 
-/// Resolves a path, if it is there under exactly that name. `may_be_linked` is about the folders on the way.
+/// Resolves a path if it exists under exactly that name. `may_be_linked` says that one of its parent folders may be a
+/// link.
 fn existing(reader: &mut Reader<'_>, path: &RepoPath, may_be_linked: bool) -> Option<PathBuf> {
     let file = path.under(reader.exclusions.root);
     let is_link = file.symlink_metadata().ok()?.is_symlink();

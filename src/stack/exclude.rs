@@ -1,4 +1,4 @@
-//! What is not a rule, and what a project's files may not pull in.
+//! Decides which files are not rules, and which files a project may not link to or import.
 
 use std::path::Path;
 
@@ -7,14 +7,15 @@ use crate::repo::{self, Ignores, RepoPath};
 use crate::rules::formats::{self, Layout};
 use crate::rules::glob::Glob;
 
-/// Folders of other people's code and of test data. Their rule files are not the project's, even if they are tracked.
+/// These folders hold third-party code or test data. Rule files in them are not the project's, even if git tracks them.
 const FOREIGN: [&str; 6] = ["node_modules", ".git", "vendor", "fixtures", "__fixtures__", "testdata"];
-/// The usual names of build output, which source code has too. A rule file in them counts if it is tracked.
+/// These names usually mean build output, but source folders use them too. A rule file in them counts only if git
+/// tracks it.
 const OUTPUT: [&str; 3] = ["dist", "build", "target"];
 
 pub struct Exclusions<'a> {
     pub root: &'a Path,
-    /// Whoever starts a session in a skipped folder means to work there, so none on the way to it is skipped.
+    /// The session started in this folder. The user means to work there, so neither it nor its parents are skipped.
     start: &'a RepoPath,
     ignore: &'a [Glob],
     git: Ignores,
@@ -25,7 +26,7 @@ impl<'a> Exclusions<'a> {
         Self { root, start, ignore, git: Ignores::new(root, user).starting_in(start) }
     }
 
-    /// For a library or a nested clone, to which no setting of the project applies.
+    /// Creates the exclusions for a library or a nested clone, to which the project's settings do not apply.
     pub fn of_folder(root: &'a Path, user: &User) -> Self {
         static ROOT: RepoPath = RepoPath::ROOT;
         Self::new(root, &ROOT, user, &[])
@@ -36,7 +37,8 @@ impl<'a> Exclusions<'a> {
         Self { git: self.git.of_export(), ..self }
     }
 
-    /// Whether no rule is read in a folder whose parent is open. This does not ask git.
+    /// Checks whether a folder is closed, which means that no rules are read in it. It assumes that the parent is open,
+    /// and does not consult git.
     pub fn is_closed(&self, folder: &RepoPath) -> bool {
         if self.start.is_in(folder) {
             return false;
@@ -50,10 +52,10 @@ impl<'a> Exclusions<'a> {
         FOREIGN.contains(&folder.name()) && !self.start.is_in(folder)
     }
 
-    /// Whether, of the rule files that govern a folder, only the tracked ones count.
+    /// Checks whether only tracked rule files count for a folder.
     ///
-    /// What git says of the rule file's own name, or of `.cursor/` and its like, does not matter:
-    /// people ignore generated and personal rules, and hosts read them all the same.
+    /// It does not matter whether git ignores the rule file itself or a folder such as `.cursor/`. People ignore
+    /// generated and personal rules, and hosts still read them.
     pub fn takes_only_tracked(&self, folder: &RepoPath) -> bool {
         let is_output = |above: RepoPath| OUTPUT.contains(&above.name()) && !self.start.is_in(&above);
         folder.chain().any(is_output) || self.git.lists(folder, true)
@@ -64,17 +66,18 @@ impl<'a> Exclusions<'a> {
         self.git.is_tracked(path)
     }
 
-    /// Whether a walk passes over a folder whose parent it has entered.
+    /// Checks whether a walk skips a folder after entering its parent.
     pub fn skips_folder(&self, folder: &RepoPath) -> bool {
         self.is_closed(folder) || self.takes_only_tracked(folder) && !self.is_tracked(folder)
     }
 
-    /// Whether the `ignore` setting lists a file.
+    /// Checks whether the `ignore` setting lists a file.
     pub fn lists(&self, path: &RepoPath) -> bool {
         lists(self.ignore, path)
     }
 
-    /// Whether it lists a path, and can make no exception below it.
+    /// Checks whether the `ignore` setting lists a path with no later negated glob that could exempt something below
+    /// it.
     pub fn lists_all_of(&self, path: &RepoPath) -> bool {
         let mut after_last_exception = self.ignore.iter().rev().take_while(|glob| !glob.negated);
         after_last_exception.any(|glob| glob.matches(path.as_str()))
@@ -84,7 +87,7 @@ impl<'a> Exclusions<'a> {
         self.git.is_ignored(path, is_folder)
     }
 
-    /// The path in the project of a file that a link or an import leads to, or why it may not be read.
+    /// Returns the project path of the file that a link or an import leads to, or the reason why it may not be read.
     pub fn admit(&self, real: &Path) -> Result<RepoPath, Barred> {
         let path = RepoPath::within(self.root, real).ok_or(Barred::Outside)?;
         let is_folder = real.is_dir();
@@ -95,14 +98,14 @@ impl<'a> Exclusions<'a> {
         }
     }
 
-    /// A rule file is read even if it is ignored, so a link to it, or to its folder, gives nothing away.
+    /// A rule file is read even if git ignores it, so a link to it or to its folder exposes nothing new.
     fn is_read_anyway(&self, path: &RepoPath, is_folder: bool) -> bool {
         let governed = if is_folder { governed_from(path) } else { formats::classify(path).map(|(folder, _)| folder) };
         let is_passed_over = |name: &str| name.eq_ignore_ascii_case(".git") || name == "node_modules";
         governed.is_some_and(|folder| !path.as_str().split('/').any(is_passed_over) && !self.git.lists(&folder, true))
     }
 
-    /// Every file of the project, outside git-ignored folders and linked worktrees.
+    /// Returns every file of the project, except those in git-ignored folders and linked worktrees.
     pub fn files(&self) -> Vec<RepoPath> {
         let mut found = Vec::new();
         let mut folders = vec![RepoPath::ROOT];
@@ -142,13 +145,13 @@ impl Barred {
     }
 }
 
-/// `.cursor/rules`, `.claude/skills` and so on.
+/// Returns the folders in which formats keep rules or skills, such as `.cursor/rules` and `.claude/skills`.
 fn rule_folders() -> impl Iterator<Item = &'static str> {
     let formats = formats::ALL.into_iter().filter(|format| !matches!(format.layout, Layout::File(_)));
     formats.flat_map(|format| format.locations()).copied()
 }
 
-/// The folder that holds `folder` under the name `location`, if `folder` ends in that.
+/// Strips `location` from the end of `folder`. For example, `api/.cursor/rules` and `.cursor/rules` give `api`.
 fn above(folder: &RepoPath, location: &str) -> Option<RepoPath> {
     let rest = folder.as_str().strip_suffix(location)?;
     if rest.is_empty() || rest.ends_with('/') { RepoPath::new(rest) } else { None }
@@ -159,12 +162,12 @@ fn is_rule_folder(folder: &RepoPath) -> bool {
     rule_folders().any(|location| above(folder, location).is_some())
 }
 
-/// The folder that the rules in `folder` govern, if it is a folder of rules or lies in one.
+/// Returns the folder that the rules in `folder` govern, if `folder` is a rules folder or is inside one.
 fn governed_from(folder: &RepoPath) -> Option<RepoPath> {
     folder.chain().find_map(|step| rule_folders().find_map(|location| above(&step, location)))
 }
 
-/// Of the `ignore` globs that match a file, the last decides.
+/// Checks whether the `ignore` globs list a file. The last glob that matches decides.
 pub fn lists(ignore: &[Glob], path: &RepoPath) -> bool {
     ignore.iter().rfind(|glob| glob.matches(path.as_str())).is_some_and(|glob| !glob.negated)
 }

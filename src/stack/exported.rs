@@ -1,26 +1,27 @@
-//! What `inforce export` wrote into the files that were read. `copies.rs` takes it out of the rules.
+//! These types hold the text that `inforce export` wrote into the files that were read. It is kept apart from the
+//! rules.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::rules::{Key, Rule};
 
-/// One rule's exported text, in a file that a host may load by itself.
+/// A `Copy` is one rule's exported text, in a file that a host may load by itself.
 #[derive(Debug, Clone)]
 pub struct Copy {
-    /// That rule may have changed since, or be gone.
+    /// This identifies the source rule, which may have changed or been deleted since the export.
     pub of: Key,
-    /// The words that tell the model when the copy applies.
+    /// The label tells the model when the copy applies.
     pub label: String,
-    /// The copy as a host reads it: the file that holds it, with that file's scope and frontmatter.
-    /// Its text is only what was copied.
+    /// This is the copy as a host reads it, with the scope and frontmatter of the file that holds it. Its text contains
+    /// only what was copied.
     pub rule: Rule,
 }
 
-/// The copies that were met so far.
+/// This collects the copies that have been found so far.
 #[derive(Default)]
 pub struct Copies {
     pub found: Vec<Copy>,
-    /// A link or an import can lead to the same file again.
+    /// These files have been searched for copies. A link or an import can lead to the same file again.
     pub files: HashSet<PathBuf>,
 }

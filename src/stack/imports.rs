@@ -1,7 +1,7 @@
 //! Makes each imported file a rule of its own, with the scope of the rule that imports it.
 //!
-//! Hosts load files, not expansions: Codex loads `AGENTS.md` and none of its imports. With a rule
-//! for each file, the model of a host can say exactly which of them is still owed.
+//! Hosts differ in which files they load. For example, Codex loads `AGENTS.md` and none of its imports. With one rule
+//! for each file, our model of a host can say exactly which files still have to be sent.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use crate::rules::formats::{self, plain};
 use crate::rules::imports::{self, Token};
 use crate::rules::{Code, Fault, Origin, Rule};
 
-/// Copilot CLI 1.0 goes deepest of the hosts, to 8.
+/// This limit exceeds that of every host. Copilot CLI 1.0 follows imports the deepest, to 8 levels.
 const MAX_DEPTH: usize = 10;
-/// For one rule file, counting those of its imports.
+/// One rule file may import this many files, including indirect imports.
 const MAX_IMPORTS: usize = 500;
 
 /// Follows the imports of the rule that the reader kept last.
@@ -29,7 +29,7 @@ pub fn follow_last(reader: &mut Reader<'_>, bounds: Bounds<'_>) {
     }
 }
 
-/// The imports of one rule file. An importer is named by its position among the reader's rules.
+/// This follows the imports of one rule file. An importer is identified by its index in the reader's rules.
 struct Imports<'r, 'a> {
     reader: &'r mut Reader<'a>,
     bounds: Bounds<'r>,
@@ -55,7 +55,8 @@ impl Imports<'_, '_> {
         }
     }
 
-    /// Each import with its file. An `@word` that names no file is plain text; a reference is always meant.
+    /// Returns each import with its file. An `@word` that names no file is plain text, but a reference always counts as
+    /// an import.
     fn named_by(&self, rule: &Rule) -> Vec<(Token, PathBuf)> {
         let beside = rule.origin.file.parent().unwrap_or(Path::new(""));
         let mut named = Vec::new();
@@ -66,7 +67,8 @@ impl Imports<'_, '_> {
             }
         }
         if rule.origin.format.has_references {
-            // Kiro starts at its workspace. People also write `../../docs/a.md`, from the file.
+            // Kiro resolves a reference from its workspace. People also write paths relative to the file, such as
+            // `../../docs/a.md`.
             let workspace = rule.origin.folder.under(self.reader.exclusions.root);
             for token in imports::references(&rule.text) {
                 let from_workspace = workspace.join(&token.target);
@@ -132,7 +134,7 @@ impl Imports<'_, '_> {
     }
 }
 
-/// An import arrives when its importer does. The guard and the checks stay the importer's alone.
+/// Makes an imported rule apply whenever its importer does. It does not inherit the importer's guard or checks.
 fn applying_as(importer: &Rule, imported: Rule) -> Rule {
     Rule {
         mode: importer.mode,
@@ -153,7 +155,7 @@ fn not_read(barred: Barred, message: String, importer: &Rule) -> Fault {
         Barred::Ignored => Code::ImportIgnored,
     };
     let help = "to deliver it, list it under `include` and run `inforce allow`";
-    // One person's file is for one host, which follows the import by itself.
+    // A personal file is written for one host, which follows the import by itself, so a warning is enough.
     if importer.origin.format.personal {
         Fault::warning(code, message, help)
     } else {

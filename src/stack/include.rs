@@ -1,4 +1,4 @@
-//! The `include` setting: files that are rules although no format or folder says so.
+//! Reads the files that the `include` setting lists. They are rules even if their format and folder do not say so.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -30,9 +30,9 @@ pub fn read_all(reader: &mut Reader<'_>, entries: &[Listed], allowed: &Allowed<'
 
 struct Include<'r, 'a> {
     reader: &'r mut Reader<'a>,
-    /// The sources of the rule files that have been read, so that none is read twice.
+    /// The rule files with these sources have been read, and are not read again.
     read: HashSet<String>,
-    /// The sources that an entry names, whether or not they were found without it.
+    /// An entry names each of these sources. Some may also have been discovered without the entry.
     named: HashSet<String>,
 }
 
@@ -60,7 +60,7 @@ impl Include<'_, '_> {
         }
     }
 
-    /// Notes that an entry names a file, and says whether it has yet to be read.
+    /// Records that an entry names a file, and returns whether the file still has to be read.
     fn is_new(&mut self, source: &str) -> bool {
         self.named.insert(source.to_owned());
         self.read.insert(source.to_owned())
@@ -78,7 +78,7 @@ impl Include<'_, '_> {
         if entry.is_users {
             return rule_file::read(self.reader, source.clone(), origin(Layer::Operator), Bounds::None);
         }
-        // What a clone names is allowed one entry at a time, so its imports stay in its folder.
+        // The user allows a project's entries one at a time, so an included file may import only from its own folder.
         let bounds = Bounds::Folder(&Exclusions::of_folder(&folder, user), &user.abbreviate(&folder));
         rule_file::read(self.reader, source.clone(), origin(Layer::Repository), bounds);
     }
@@ -93,7 +93,7 @@ impl Include<'_, '_> {
         if !self.is_new(path.as_str()) {
             return;
         }
-        // The link was refused when it was first met, and is now allowed.
+        // Discovery may have refused this link. The entry allows it, so that fault is dropped.
         let leads_here =
             |link: &str| link == path.as_str() || was_shown && path.chain().any(|above| above.as_str() == link);
         self.reader.faults.retain(|fault| fault.code != Code::LinkOutside || !leads_here(&fault.file));
@@ -101,7 +101,8 @@ impl Include<'_, '_> {
         rule_file::read_in_project(self.reader, path, file, &folder, format);
     }
 
-    /// Whether `inforce allow` showed the way to this file. It shows only the link that an entry names outright.
+    /// Checks whether `inforce allow` showed the user the link that leads to this file. It shows only a link that an
+    /// entry names directly.
     fn was_shown(&self, entry: &Listed, file: &Path) -> bool {
         let exclusions = self.reader.exclusions;
         let shown = files::resolve(&include_entry::pattern(entry, exclusions, self.reader.user));

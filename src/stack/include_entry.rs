@@ -1,4 +1,4 @@
-//! Which files one entry of the `include` setting names.
+//! Works out which files one entry of the `include` setting names.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::base::{User, files};
 use crate::repo::RepoPath;
 use crate::rules::formats;
 
-/// The entry as an absolute path or pattern. `docs/**` is the folder `docs`.
+/// Returns the entry as an absolute path or pattern. `docs/**` means the folder `docs`.
 pub fn pattern(entry: &Listed, exclusions: &Exclusions<'_>, user: &User) -> PathBuf {
     user.expand(entry.source.trim_end_matches("/**"), exclusions.root)
 }
@@ -35,7 +35,7 @@ pub fn files(entry: &Listed, exclusions: &Exclusions<'_>, user: &User) -> Vec<Pa
     named
 }
 
-/// Whether an entry leaves the project or names a git-ignored file.
+/// Checks whether an entry leaves the project or names a git-ignored file.
 pub fn reaches_out(entry: &Listed, exclusions: &Exclusions<'_>, user: &User) -> bool {
     let is_inside = files::tidy(&pattern(entry, exclusions, user)).starts_with(exclusions.root);
     !is_inside || files(entry, exclusions, user).iter().any(|file| exclusions.admit(&files::resolve(file)).is_err())

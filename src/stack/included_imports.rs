@@ -1,4 +1,4 @@
-//! An import that may not be followed is no fault once an `include` entry delivers its file.
+//! Drops the fault about a forbidden import when an `include` entry delivers the imported file.
 
 use std::path::Path;
 

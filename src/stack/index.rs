@@ -1,8 +1,8 @@
-//! Lets a tool call skip the rules of a large folder that cannot concern it.
+//! Lets a tool call skip the rules of a large folder that cannot apply to it.
 //!
-//! The index never supplies a rule. It only says that a file, while its inode, size and both times
-//! are as noted, is a path rule whose globs start and end in certain ways. Every file is still
-//! looked at on every call, and whatever might match, has changed or is not noted is read.
+//! The index never supplies a rule. It only records that a file is a path rule whose globs have certain prefixes and
+//! suffixes. An entry is valid while the file's inode, size, modification time and change time stay the same. Every
+//! call still checks each file's metadata, and reads any file that might match, has changed or is not in the index.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -17,18 +17,19 @@ use crate::repo::RepoPath;
 use crate::rules::formats::{self, Format};
 use crate::rules::{Fault, Layer, Mode, Origin};
 
-/// In a folder of fewer files, reading them all is as fast.
+/// A folder with fewer files than this is not indexed, because reading them all is just as fast.
 const MIN_FILES: usize = 32;
-/// Notes a file that has to be read whatever the call is about.
+/// This marks a file that has to be read for every call.
 const ALWAYS: &str = "!";
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 86_400);
 
-/// What one tool call is about.
+/// A `Focus` describes what one tool call is about.
 #[derive(Debug, Clone, Default)]
 pub struct Focus {
-    /// Each with whether it is a folder.
+    /// Each path comes with a flag that says whether it is a folder.
     pub paths: Vec<(RepoPath, bool)>,
-    /// The ids and sources of the rules that its context holds, which are read to see edits.
+    /// These are the ids and sources of the rules that the call's context already has. They are always read, to detect
+    /// edits.
     pub known: HashSet<String>,
 }
 
@@ -37,7 +38,7 @@ pub fn folder(user: &User) -> Option<PathBuf> {
 }
 
 impl Focus {
-    /// Takes out of a folder's entries those that need not be read, and returns their names.
+    /// Removes the entries that need not be read from a folder's listing, and returns their names.
     pub fn narrow(
         &self,
         entries: &mut Vec<DirEntry>,
@@ -100,13 +101,14 @@ fn in_case_of_disk(text: &str) -> Cow<'_, str> {
     if folds_case() { text.to_lowercase().into() } else { text.into() }
 }
 
-/// Another build may read the same file otherwise, so each has an index of its own.
+/// Returns the index's file name. Another build of inforce may parse the same file differently, so each build has its
+/// own index.
 fn name_of_index(rules: &Path, format: &Format) -> String {
     let build = std::env::current_exe().and_then(|binary| binary.metadata()?.modified()).ok();
     Digest::of(format!("{build:?} {} {:?} {}", folds_case(), format.locations(), rules.display())).to_string()
 }
 
-/// The lines of an index, unless it is absent or damaged. The digest of the others stands first.
+/// Returns the lines of an index, or `None` if it is missing or damaged. The file's first line is a digest of the rest.
 fn load(file: &Path) -> Option<String> {
     let mut stored = String::from_utf8(files::read(file, 1 << 26).ok()?).ok()?;
     let (digest, lines) = stored.split_once('\n')?;
@@ -126,7 +128,8 @@ fn parse_line(line: &str) -> Option<(u64, &str)> {
     Some((u64::from_str_radix(stamp, 16).ok()?, ends))
 }
 
-/// How each of a rule's globs starts and ends, after a tab each. `None` if the file must always be read.
+/// Returns the prefix and suffix of each of a rule's globs, each preceded by a tab. Returns `None` if the file must
+/// always be read.
 fn ends_of(file: &Path, format: &'static Format) -> Option<String> {
     let text = text::decode(files::read(file, files::MAX_FILE).ok()?).ok()?;
     let origin = Origin::outside(Layer::Repository, String::new(), PathBuf::new(), format);
@@ -146,8 +149,8 @@ fn ends_of(file: &Path, format: &'static Format) -> Option<String> {
     Some(in_case_of_disk(&ends).into_owned())
 }
 
-/// Names a regular file as it is now. `None` while it could still change within the same tick of
-/// the disk's clock. Any change sets the change time, and no program can set that back.
+/// Returns a stamp for the current state of a regular file. Any change updates the change time, and no program can set
+/// that back. Returns `None` while the file could still change within the same tick of the disk's clock.
 fn stamp(entry: &DirEntry, now: SystemTime) -> Option<u64> {
     // Without a change time, nothing proves that a file is the same.
     if !cfg!(unix) {
@@ -157,7 +160,7 @@ fn stamp(entry: &DirEntry, now: SystemTime) -> Option<u64> {
     if stat.is_settled(now) { Some(stat.stamp()) } else { None }
 }
 
-/// An index that cannot be written only costs time.
+/// Saves an index and deletes stale ones. Errors are ignored, because a missing index only costs time.
 fn save(cache: &Path, file: &Path, lines: &str) {
     let is_stale = |other: &PathBuf| {
         other

@@ -11,7 +11,7 @@ use crate::base::{User, files};
 use crate::rules::formats::{own, plain};
 use crate::rules::{Fault, Layer, Origin, Rule};
 
-/// `part` is `rules`, or a project's folder.
+/// Reads one part of a library. `part` is either `rules` or the folder of one project.
 pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, layer: Layer) {
     let Some(within) = library.exclusions(reader.user) else { return };
     let name = &library.entry.source;
@@ -19,8 +19,8 @@ pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, laye
     read_own_format(reader, &within.root.join(part), &source, layer, Bounds::Folder(&within, name));
 }
 
-/// What is wrong in any of a library's rules, those of every project too.
-/// `of_checks` finds the faults in one rule's checks.
+/// Returns the faults in all of a library's rules, including those for every project. `of_checks` finds the faults in
+/// one rule's checks.
 pub fn faults_of_library(library: &Library, user: &User, of_checks: fn(&Rule) -> Vec<Fault>) -> Vec<Fault> {
     let Some(folder) = &library.folder else { return Vec::new() };
     let exclusions = Exclusions::of_folder(folder, user).of_export();

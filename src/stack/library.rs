@@ -1,4 +1,4 @@
-//! Shared rules: a folder that is read live, or a git repository pinned to a commit.
+//! A library holds shared rules. It is either a folder that is read live or a git repository pinned to a commit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,16 +22,16 @@ const FETCH: &str = "run `inforce library fetch`";
 #[derive(Debug, Clone)]
 pub struct Library {
     pub entry: Listed,
-    /// `None` if it is not allowed, not fetched or not there.
+    /// This is `None` if the library is not allowed, not fetched or missing.
     pub folder: Option<PathBuf>,
-    /// Of a git library: the one that is in force, or else the pin.
+    /// For a git library, this is the commit in force, or the pinned commit if none is in force.
     pub commit: Option<String>,
-    /// The pinned commit is not on this machine, and an earlier copy stands in for it.
+    /// This is true if the pinned commit is not on this machine and an earlier copy is used instead.
     pub is_behind: bool,
 }
 
 impl Library {
-    /// One that is in force from this folder.
+    /// Creates a library that is in force from `folder`.
     pub fn at(entry: &Listed, folder: &Path, commit: Option<&str>) -> Self {
         Self {
             entry: entry.clone(),
@@ -41,13 +41,13 @@ impl Library {
         }
     }
 
-    /// What its links and imports may lead to. `None` if it is not in force.
+    /// Returns the limits on the library's links and imports, or `None` if the library is not in force.
     pub(super) fn exclusions(&self, user: &User) -> Option<Exclusions<'_>> {
         let exclusions = Exclusions::of_folder(self.folder.as_ref()?, user);
         Some(if self.commit.is_some() { exclusions.of_export() } else { exclusions })
     }
 
-    /// One of the library's documents, unless it is absent or blank.
+    /// Reads one of the library's documents. Returns `None` if it is missing or blank.
     pub fn document(&self, name: &str) -> Result<Option<String>> {
         let nobody = User::with(BTreeMap::new());
         let Some(within) = self.exclusions(&nobody) else { return Ok(None) };
@@ -61,13 +61,13 @@ impl Library {
         Ok(files::read_text(&file)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
     }
 
-    /// Whether the two are one library, which both the user and the project list.
+    /// Checks whether two entries are the same library, as happens when both the user and the project list it.
     fn is_same(&self, other: &Self) -> bool {
         other.folder == self.folder || other.commit.is_some() && other.entry.source == self.entry.source
     }
 }
 
-/// `tree` holds the project's settings and lock file.
+/// Opens every library that the settings list. `tree` holds the project's settings and lock file.
 pub fn open_all(settings: &Settings, tree: &Path, allowed: &Allowed<'_>, faults: &mut Vec<Fault>) -> Vec<Library> {
     let mut libraries: Vec<Library> = Vec::new();
     for entry in &settings.libraries {
@@ -92,8 +92,8 @@ fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std
         return Err(allow::not_allowed(SourceKind::Library, entry));
     }
     let on_disk = source::folder_of(entry, allowed.project, allowed.user);
-    // A library kept in the project is part of what a change could loosen, so it is read from the same tree.
-    // One that is only checked out there, as in CI, is in no commit.
+    // A change could weaken a library that is kept in the project, so we read it from the same tree as the project's
+    // rules. A library that is only checked out there, as in CI, is in no commit and is read from the disk.
     let as_written = files::tidy(&allowed.user.expand(&entry.source, &allowed.project.root));
     let in_tree = as_written.strip_prefix(&allowed.project.root).ok().map(|rest| files::resolve(&tree.join(rest)));
     let is_in_tree = |folder: &PathBuf| !entry.is_users && folder.starts_with(tree) && folder.is_dir();
@@ -105,7 +105,8 @@ fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std
     Ok(())
 }
 
-/// A hook never fetches. Where the pinned copy cannot be had, the last one stays in force, and with it its guards.
+/// Opens the cached copy of a git library. A hook never fetches, so if the pinned copy is unavailable, the last copy
+/// and its guards stay in force.
 fn open_copy(library: &mut Library, tree: &Path, allowed: &Allowed<'_>, faults: &mut Vec<Fault>) {
     let entry = &library.entry.clone();
     if let Err(error) = source::check_url(entry) {
@@ -154,7 +155,7 @@ fn missing(entry: &Listed, what: &str, help: &str) -> Fault {
     entry.blame(Fault::error(Code::LibraryMissing, message, help))
 }
 
-/// Enough of a commit's name for a person.
+/// Abbreviates a commit hash for display.
 pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)
 }
@@ -163,13 +164,13 @@ fn project_names(library: &Path) -> impl Iterator<Item = String> + use<> {
     files::entries(&library.join(PROJECTS)).into_iter().filter(|(_, kind)| !kind.is_file()).map(|(name, _)| name)
 }
 
-/// Each folder of rules that a library has, and the layer that it feeds.
+/// Returns each rules folder of a library, with the layer that it belongs to.
 pub(super) fn parts(library: &Path) -> Vec<(String, Layer)> {
     let projects = project_names(library).map(|name| (format!("{PROJECTS}/{name}"), Layer::Project));
     std::iter::once((RULES.to_owned(), Layer::Tenant)).chain(projects).collect()
 }
 
-/// The part of each library that holds the selected project's rules.
+/// Returns the folder, relative to each library, that holds the selected project's rules.
 pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Option<String>> {
     let Some(name) = name else { return Ok(None) };
     let known: BTreeSet<String> =
@@ -177,7 +178,7 @@ pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Optio
     if known.contains(name) {
         return Ok(Some(format!("{PROJECTS}/{name}")));
     }
-    // The project may be in a copy that is not here yet, and a fault says so already.
+    // The project may be in a copy that has not been fetched yet, and a fault already reports that.
     if libraries.iter().any(|library| library.folder.is_none() || library.is_behind) {
         return Ok(None);
     }

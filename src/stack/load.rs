@@ -19,14 +19,15 @@ pub struct Stack {
     pub project: Project,
     pub settings: Settings,
     pub libraries: Vec<Library>,
-    /// Those that are not in force too, each with its status.
+    /// This includes the rules that are not in force. Each rule's status tells them apart.
     pub rules: Vec<Rule>,
-    /// What the project offers to others as a library, if the request asked. These are not in force here.
+    /// The project offers these rules to others as a library. They are read only on request, and are not in force here.
     pub own_library: Vec<Rule>,
-    /// What `inforce export` wrote into the files that were read. None of it is a rule.
+    /// `inforce export` wrote these copies into the files that were read. They are not rules.
     pub copies: Vec<Copy>,
     pub faults: Vec<Fault>,
-    /// Settings that cannot be followed. A command stops at this; a hook says so and goes on.
+    /// This is set if the settings cannot be applied. A command stops with this error, while a hook reports it and
+    /// continues.
     pub failure: Option<Error>,
 }
 
@@ -86,7 +87,7 @@ impl Stack {
         Self { project: project.clone(), settings, libraries, rules, own_library, copies, faults, failure }
     }
 
-    /// These rules alone, under the same settings.
+    /// Returns a stack with the same settings and only the given rules.
     pub fn with_rules(&self, project: Project, rules: Vec<Rule>) -> Self {
         Self {
             project,
@@ -100,12 +101,13 @@ impl Stack {
         }
     }
 
-    /// For commands: settings that cannot be followed are an error.
+    /// Returns an error if the settings cannot be applied. Commands use this, and hooks do not.
     pub fn checked(mut self) -> Result<Self> {
         self.failure.take().map_or(Ok(self), Err)
     }
 
-    /// The rule of this id or source, or else the skill of this name. Of several, the one in force.
+    /// Finds the rule with this id or source, or else the skill with this name. If several match, it prefers the one in
+    /// force.
     pub fn find(&self, id: &str) -> Result<&Rule> {
         let id = id.trim_start_matches("./");
         let is_named = |rule: &Rule| rule.id == id || rule.origin.source == id || rule.key().to_string() == id;
@@ -123,14 +125,15 @@ impl Stack {
         self.rules.iter().filter(|rule| fits(rule)).min_by_key(|rule| !rule.is_active())
     }
 
-    /// The files that a rule imports, directly or not.
+    /// Returns the files that a rule imports, directly or indirectly.
     pub fn imports_of<'a>(&'a self, rule: &'a Rule) -> impl Iterator<Item = &'a Rule> {
         let through = |other: &&Rule| other.importers.iter().any(|importer| importer.file == rule.origin.file);
         self.rules.iter().filter(move |other| other.top().source == rule.top().source).filter(through)
     }
 }
 
-/// A rule that the index let us skip could replace, or overrule, one of the same id that was read.
+/// Checks whether the index skipped a rule with the same id as one that was read. The skipped rule could replace or
+/// overrule it.
 fn has_skipped_a_namesake(reader: &Reader<'_>) -> bool {
     let named = reader.rules.iter().filter(|rule| rule.origin.format.has_ids);
     let ids: HashSet<&String> = named.map(|rule| &rule.id).collect();

@@ -1,4 +1,4 @@
-//! The lock file: the commit that each git library is pinned to.
+//! Reads and writes the lock file, which pins each git library to a commit.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use super::settings::{self, Listed};
 use crate::base::{Error, Result, User, files, parse, stored, user};
 
-/// Of the lock file's format.
+/// This is the version of the lock file's format.
 const VERSION: u32 = 1;
 pub const PROJECT_FILE: &str = ".inforce/lock.toml";
 
 #[derive(Debug)]
 pub struct Lock {
     file: PathBuf,
-    /// From a source to its commit.
+    /// This maps each source to its pinned commit.
     pub pins: BTreeMap<String, String>,
 }
 
 impl Lock {
-    /// The lock beside the settings that list `entry`.
+    /// Opens the lock file next to the settings file that lists `entry`.
     pub fn open(entry: &Listed, root: &Path, user: &User) -> Result<Self> {
         let file = if entry.is_users {
             user::needed(user.config())?.join("lock.toml")
@@ -46,7 +46,7 @@ fn read(file: &Path) -> Result<BTreeMap<String, String>> {
     pins_in(&source, file)
 }
 
-/// From each source to its commit, in the text of the lock file `file`.
+/// Parses the text of the lock file `file` into a map from each source to its commit.
 pub fn pins_in(source: &str, file: &Path) -> Result<BTreeMap<String, String>> {
     let document = parse::toml(source)?;
     if document.get("version").and_then(toml_edit::Item::as_integer).is_some_and(|version| version > VERSION.into()) {
@@ -64,7 +64,8 @@ pub fn pins_in(source: &str, file: &Path) -> Result<BTreeMap<String, String>> {
     })
 }
 
-/// A commit becomes a folder's name and an argument to git, so nothing else may pass for one.
+/// Checks for a full commit hash. The value becomes a folder name and an argument to git, so nothing else may be
+/// accepted.
 pub(super) fn is_commit(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

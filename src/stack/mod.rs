@@ -1,7 +1,7 @@
-//! The rules in force for a project, lowest precedence first. The same for every host.
+//! A stack holds the rules in force for a project, lowest precedence first. It is the same for every host.
 //!
-//! A stack is read from the disk each time. A hook asks only for the folders
-//! above the paths of its event, so its cost does not grow with the repository.
+//! The stack is read from the disk each time. A hook asks only for the folders above the paths of its event, so its
+//! cost does not grow with the repository.
 
 pub mod allow;
 pub mod cache;

@@ -1,4 +1,5 @@
-//! A project that is itself a library. Its rules are for other projects, and `check` reads them here.
+//! Reads the rules of a project that is itself a library. They are meant for other projects, but `check` lints them
+//! here.
 
 use std::path::Path;
 
@@ -11,15 +12,15 @@ use crate::repo::RepoPath;
 use crate::rules::formats::own;
 use crate::rules::{Fault, Origin, Rule, frontmatter};
 
-/// Keys of ours that pages and other tools' rules have too.
+/// These keys of ours are also common in ordinary pages and in other tools' rules.
 const COMMON_KEYS: [&str; 2] = ["description", "status"];
 
-/// The rules of the library that the start folder is in, if it is in one.
+/// Reads the rules of the library that contains the start folder, if there is one.
 pub fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: &mut Vec<Fault>) -> Vec<Rule> {
     let root = exclusions.root;
     let Some(top) = start.chain().filter(|folder| is_library(exclusions, folder)).last() else { return Vec::new() };
     let folder = top.under(root);
-    // A link or an import that leaves the library works here, and in no project that uses it.
+    // A link or an import that leaves the library would work here, but not in any project that uses the library.
     let within = Exclusions::of_folder(&folder, user);
     let name = top.to_string();
     let bounds = Bounds::Folder(&within, &name);
@@ -48,7 +49,7 @@ pub fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: 
     for fault in &mut found {
         fault.file = from_root(&fault.file).to_owned();
     }
-    // A project that also uses its own library has met these faults already.
+    // If the project also uses its own library, these faults have already been reported once.
     let is_same =
         |old: &Fault, new: &Fault| from_root(&old.file) == new.file && old.line == new.line && old.code == new.code;
     faults.retain(|old| !found.iter().any(|new| is_same(old, new)));
@@ -60,7 +61,8 @@ fn from_root(source: &str) -> &str {
     source.trim_start_matches("./")
 }
 
-/// Many projects have a folder `rules/` for something else. A library's has a file that uses our keys.
+/// Checks whether a folder is a library. Many projects use `rules/` for something else, so it must contain a file that
+/// uses our keys.
 fn is_library(exclusions: &Exclusions<'_>, folder: &RepoPath) -> bool {
     let rules = folder.join(library::RULES);
     // `.inforce/rules` and `.claude/rules` are the project's own.
@@ -73,7 +75,8 @@ fn is_library(exclusions: &Exclusions<'_>, folder: &RepoPath) -> bool {
     markdown.iter().filter_map(|file| files::read_text(file).ok()?).any(|text| uses_our_keys(&text))
 }
 
-/// Reads the lines below the first `---`, so it also sees the keys of a frontmatter that is broken.
+/// Checks whether a file's frontmatter uses our keys. It reads the lines below the first `---`, so it also works on
+/// broken frontmatter.
 fn uses_our_keys(text: &str) -> bool {
     let is_border = |line: &&str| line.trim_end() == "---";
     let mut lines = text.trim_start().lines();

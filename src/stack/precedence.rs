@@ -8,7 +8,8 @@ use crate::repo::RepoPath;
 use crate::rules::glob::Glob;
 use crate::rules::{Code, Fault, Layer, Mode, Rule, Status};
 
-/// Keeps the work linear where every rule imports one file. Delivery still sends a missed twin's text once.
+/// This limit keeps the work linear when every rule imports the same file. If a duplicate is missed, delivery still
+/// sends its text only once.
 const MAX_TWINS: usize = 32;
 
 pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, off: &BTreeSet<String>, faults: &mut Vec<Fault>) {
@@ -23,9 +24,9 @@ pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, off: &BTreeS
     merge_twins(rules, root, off);
 }
 
-/// Same id, narrower layer: replaced, unless the broader one is final.
+/// A rule in a narrower layer replaces a broader rule with the same id, unless the broader rule is final.
 fn replace(rules: &mut [Rule], faults: &mut Vec<Fault>) {
-    // For each id, the rule that holds it in each folder.
+    // This maps each id and folder to the rule that has that id there.
     let mut holders: HashMap<String, HashMap<RepoPath, usize>> = HashMap::new();
     for at in 0..rules.len() {
         let (before, rest) = rules.split_at_mut(at);
@@ -66,7 +67,7 @@ fn supersede(rules: &mut [Rule], faults: &mut Vec<Fault>) {
             }
             let is_mutual = || successors.get(&new.id).is_some_and(|others| others.contains(&at));
             match old.status {
-                // Only its own file can retire a final rule, and a guard protects that file.
+                // A final rule can be retired only in its own file, which a guard protects.
                 Status::Active if old.is_final => faults.push(cannot("supersede", new, old)),
                 Status::Active if is_mutual() => {
                     let message = format!("this rule and `{}` supersede each other, so both stay in force", old.id);
@@ -86,7 +87,7 @@ fn cannot(verb: &str, rule: &Rule, fixed: &Rule) -> Fault {
         .in_file(&rule.origin.source)
 }
 
-/// The `only` setting. A project cannot take a final rule of a broader layer away from a host.
+/// Applies the `only` setting. A project cannot use it to keep a broader layer's final rule from a host.
 fn restrict(rules: &mut [Rule], settings: &Settings) {
     for (pattern, hosts) in &settings.only {
         let glob = if pattern.contains(['*', '{']) { Glob::new(pattern).ok() } else { None };
@@ -103,7 +104,7 @@ fn narrow_hosts(rule: &mut Rule, hosts: &[String]) {
     rule.hosts = Some(hosts.iter().filter(|host| rule.is_for_host(host)).cloned().collect());
 }
 
-/// An import is in force where, and only where, its importer is. Each follows its importer in the list.
+/// Puts each import in force exactly where its importer is. An import always comes after its importer in the list.
 fn follow_importers(rules: &mut [Rule]) {
     for at in 1..rules.len() {
         let (before, rest) = rules.split_at_mut(at);
@@ -120,7 +121,7 @@ fn follow_importers(rules: &mut [Rule]) {
     }
 }
 
-/// One file, reached by a link or an import as well, is one rule.
+/// Marks duplicates, so that a file that is also reached through a link or an import counts as one rule.
 fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
     let is_second_way =
         |rule: &Rule| !rule.origin.format.is_skill() && (!rule.importers.is_empty() || rule.origin.is_link(root));
@@ -133,9 +134,9 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
     for at in order {
         let rule = &rules[at];
         let same_file = kept.entry(rule.origin.file.clone()).or_default();
-        // A guard or a check acts under its own name, so it is never another rule's twin.
+        // A guard or a check acts under its own name, so it is never a duplicate of another rule.
         if is_second_way(rule) && !rule.polices() {
-            // A switch turns off the file, by whichever way it is reached.
+            // Switching a rule off disables its file, however the file is reached.
             let stands_for_it = |other: &Rule| (other.is_active() || off.contains(&other.id)) && covers(other, rule);
             if let Some(&twin) = same_file.iter().take(MAX_TWINS).find(|other| stands_for_it(&rules[**other])) {
                 // Another tool's file becomes the project's own once a main file imports it or links to it.
@@ -148,7 +149,7 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
     }
 }
 
-/// Whether `wide` arrives wherever, whenever and for whomever `narrow` does.
+/// Checks whether `wide` is delivered in every place, at every moment and to every agent that `narrow` is.
 fn covers(wide: &Rule, narrow: &Rule) -> bool {
     let is_alike = wide.scope == narrow.scope && wide.mode == narrow.mode && wide.commands == narrow.commands;
     let holds_in_all_of_it =

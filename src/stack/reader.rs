@@ -1,4 +1,4 @@
-//! Gathers rules and faults, and keeps each source within the bounds of its trust.
+//! Collects rules and faults, and limits where the links and imports of each source may lead.
 
 use std::collections::HashSet;
 use std::io;
@@ -14,13 +14,13 @@ use crate::rules::{Code, Fault, Rule};
 const MAX_RULES: usize = 50_000;
 const MAX_TOTAL_BYTES: usize = 128 << 20;
 
-/// How far a file's links and imports may lead.
+/// The bounds limit where a file's links and imports may lead.
 #[derive(Clone, Copy)]
 pub enum Bounds<'a> {
     Project,
-    /// One folder, such as a library's, and the name that people know it by.
+    /// They must stay in one folder, such as a library's. The string is the folder's display name.
     Folder(&'a Exclusions<'a>, &'a str),
-    /// The user's own files.
+    /// They may lead anywhere. This applies to the user's own files.
     None,
 }
 
@@ -31,9 +31,9 @@ pub struct Reader<'a> {
     pub copies: Copies,
     pub faults: Vec<Fault>,
     pub focus: Option<&'a Focus>,
-    /// Whether to leave out the rule files that git ignores.
+    /// If this is set, rule files that git ignores are left out.
     pub skips_ignored: bool,
-    /// The ids, in our own format, of the rules that the focus let us skip.
+    /// The focus let us skip the rules with these ids. Only rules in our own format are listed.
     pub skipped: Vec<String>,
     bytes: usize,
     is_full: bool,
@@ -55,18 +55,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The rules, and each fault once.
+    /// Returns the rules and the deduplicated faults.
     pub fn finish(mut self) -> (Vec<Rule>, Vec<Fault>) {
         let mut seen = HashSet::new();
         self.faults.retain(|fault| seen.insert((fault.file.clone(), fault.line, fault.message.clone())));
         (self.rules, self.faults)
     }
 
-    /// The source, and the path in the project, of a resolved file that `from` leads to, if `bounds` admit it.
+    /// Checks that `bounds` allow the resolved file `real`, which `from` leads to. Returns its source and its path in
+    /// the project.
     pub fn admit(&self, from: &Path, real: &Path, bounds: Bounds<'_>) -> Result<(String, Option<RepoPath>), Barred> {
         match bounds {
             Bounds::Project => {
-                // A session in `~` or in `~/code` must not open every file there to each clone below it.
+                // A session in `~` or `~/code` must not give each clone below that folder access to every file in it.
                 if let Some(clone) = self.nested_clone_of(from) {
                     Exclusions::of_folder(clone, self.user).admit(real)?;
                 }
@@ -75,7 +76,7 @@ impl<'a> Reader<'a> {
             }
             Bounds::Folder(folder, name) => {
                 let path = folder.admit(real)?;
-                // The project's ignore files hold for a library that is among its files.
+                // The project's ignore files also apply to a library that is inside the project.
                 if self.exclusions.admit(folder.root).is_ok() {
                     self.exclusions.admit(real)?;
                 }
@@ -91,12 +92,12 @@ impl<'a> Reader<'a> {
         below_root.find(|folder| folder.join(".git").is_dir())
     }
 
-    /// Resolves a link. `None`, with a fault, if it is broken or leads out of bounds.
+    /// Resolves a link. If it is broken or leads out of bounds, records a fault and returns `None`.
     pub fn follow(&mut self, link: &Path, source: &str, bounds: Bounds<'_>) -> Option<PathBuf> {
         self.follow_from(link, link, source, bounds)
     }
 
-    /// The same for a path that the file `from` names.
+    /// Works like `follow`, for a path that the file `from` names.
     pub fn follow_from(&mut self, from: &Path, link: &Path, source: &str, bounds: Bounds<'_>) -> Option<PathBuf> {
         let fault = match dunce::canonicalize(link) {
             Ok(real) => match self.admit(from, &real, bounds) {
@@ -114,7 +115,8 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// `None`, with a fault, if the file cannot be read or there is no room for more rules.
+    /// Reads a file's text. If the file cannot be read or the limit on rules is reached, records a fault and returns
+    /// `None`.
     pub fn text_of(&mut self, file: &Path, source: &str) -> Option<String> {
         if self.is_full {
             return None;

@@ -12,11 +12,12 @@ use crate::base::links;
 use crate::repo::RepoPath;
 use crate::rules::Rule;
 
-/// What would end a link or change its meaning, and what stands for it in a folder's name.
+/// These characters would end a link or change its meaning, so they are escaped in folder names.
 const ESCAPES: [(&str, &str); 8] =
     [("%", "%25"), (" ", "%20"), ("(", "%28"), (")", "%29"), ("<", "%3C"), (">", "%3E"), ("#", "%23"), ("?", "%3F")];
 
-/// The text of `rule` for a copy in `holder`, a file of the project with its links resolved.
+/// Returns the text of `rule` with its links rewritten for a copy in `holder`. `holder` is a file of the project, with
+/// symlinks resolved.
 pub fn text_for(stack: &Stack, rule: &Rule, holder: &Path) -> String {
     let holder = RepoPath::within(&stack.project.root, holder).unwrap_or_default();
     let mut text = String::with_capacity(rule.text.len());
@@ -33,7 +34,7 @@ pub fn text_for(stack: &Stack, rule: &Rule, holder: &Path) -> String {
     text + &rule.text[done..]
 }
 
-/// The library that a file is in, by the name that people know the file by.
+/// Returns the library that contains a file. `source` is the file's display name.
 pub fn library_of<'a>(source: &str, stack: &'a Stack) -> Option<&'a Library> {
     let holds = |library: &&Library| path_in(library, source).is_some();
     stack.libraries.iter().filter(holds).max_by_key(|library| library.entry.source.len())
@@ -43,7 +44,7 @@ fn path_in<'a>(library: &Library, source: &'a str) -> Option<&'a str> {
     source.strip_prefix(library.entry.source.trim_end_matches('/'))?.strip_prefix('/')
 }
 
-/// `from` is the folder of the copy.
+/// Returns the new destination of one link. `from` is the folder of the copy.
 fn destination(stack: &Stack, rule: &Rule, link: &str, from: &str) -> String {
     let origin = &rule.origin;
     let beside = |file: &str| format!("{}/../{link}", escaped(file));
@@ -67,13 +68,14 @@ fn destination(stack: &Stack, rule: &Rule, link: &str, from: &str) -> String {
     if is_relative { way(from, &target) } else { target }
 }
 
-/// Markdown starts a link beside its file. But people also write a rule's links from the folder that it governs.
+/// Checks whether a link is relative to its file, as is usual in Markdown. People also write links relative to the
+/// folder that the rule governs.
 fn starts_beside(file: &Path, link: &str) -> bool {
     let first = link.split('/').find(|name| *name != ".").unwrap_or_default();
     first == ".." || file.with_file_name(first.replace("%20", " ")).exists()
 }
 
-/// Where GitHub and GitLab show the repository of a git URL.
+/// Returns the web address at which GitHub or GitLab shows the repository of a git URL.
 fn web_address(url: &str) -> Option<String> {
     if !source::is_remote(url) {
         return None;
@@ -93,7 +95,7 @@ fn web_address(url: &str) -> Option<String> {
     Some(format!("https://{without_port}/{path}"))
 }
 
-/// The way from a folder to a path. Both start at the project's root.
+/// Returns the relative path from `folder` to `target`. Both are given from the project's root.
 fn way(folder: &str, target: &str) -> String {
     let (folder, target) = (parts(folder), parts(target));
     let shared = folder.iter().zip(&target).take_while(|(one, other)| one == other).count();
@@ -102,7 +104,7 @@ fn way(folder: &str, target: &str) -> String {
     if way.is_empty() { ".".to_owned() } else { way.join("/") }
 }
 
-/// The names in a path, with `..` only at the start.
+/// Splits a path into normalized components, so that `..` appears only at the start.
 fn parts(path: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for name in path.split('/') {

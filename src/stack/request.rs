@@ -1,4 +1,4 @@
-//! How much of a project to read.
+//! A request says how much of a project to read.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,26 +6,27 @@ use std::path::PathBuf;
 use super::index::Focus;
 use crate::repo::RepoPath;
 
-/// The broader layers and the start folder's chain are always read.
+/// A request selects what to read besides the broader layers, the start folder and its parents, which are always read.
 #[derive(Debug, Clone, Default)]
 pub struct Request {
-    /// Walk the whole tree, and name the rule files that we leave unread.
+    /// If this is set, we walk the whole tree and report the rule files that we leave unread.
     pub everything: bool,
-    /// The folders on the way down to these.
+    /// We read these folders and all of their parents.
     pub folders: BTreeSet<RepoPath>,
-    /// These rule files alone, without the rest of their folders.
+    /// We read these rule files, without the rest of their folders.
     pub files: BTreeSet<RepoPath>,
     pub skills: bool,
-    /// If the project is itself a library, read that too.
+    /// If this is set and the project is itself a library, we also read that library.
     pub own_library: bool,
-    /// Leave out path rules that cannot concern this tool call, where an index makes that cheaper.
+    /// With a focus, we skip the path rules that cannot apply to this tool call, where an index makes that faster.
     pub focus: Option<Focus>,
-    /// Leave out what teammates do not have: the user's own rules and settings, and git-ignored rule files.
+    /// If this is set, we leave out what teammates do not have: the user's own rules and settings, and git-ignored rule
+    /// files.
     pub shared_only: bool,
-    /// In place of the `project` setting.
+    /// This overrides the `project` setting.
     pub project_name: Option<String>,
-    /// The ids of the rules that are switched off.
+    /// The rules with these ids are switched off.
     pub off: BTreeSet<String>,
-    /// Take the project's rules and settings from this copy of a commit's tree.
+    /// If this is set, the project's rules and settings come from this copy of a commit's tree.
     pub tree: Option<PathBuf>,
 }

@@ -36,12 +36,13 @@ pub fn read_in_project(
     read(reader, id, Origin::in_project(path, file, folder, format), Bounds::Project);
 }
 
-/// The id of a rule in our own format, from its path below the folder of rules.
+/// Returns the id of a rule in our own format, given its path below the rules folder.
 pub fn own_id(name: &str) -> String {
     name.strip_suffix(".md").unwrap_or(name).to_owned()
 }
 
-/// Where git has symlinks off, a link is a file that holds its target's name and nothing else.
+/// Returns the target of a link that git checked out as a plain file. With symlinks turned off, git writes a file that
+/// contains only the target's name.
 pub fn pointed_at(file: &Path, text: &str) -> Option<PathBuf> {
     let name = text.trim_end();
     let has_rule_ending = name.ends_with(".md") || name.ends_with(".mdc");

@@ -1,7 +1,7 @@
 //! Ranks the sections of the rules by BM25, so that a hit is one rule and not a whole document.
 //!
-//! This is our own because a search engine wants an index, and the rules are read afresh each time.
-//! One pass counts the query's terms in each section, which keeps time linear and memory to the hits.
+//! We implement this ourselves because search engines need an index, and the rules are read afresh each time. A single
+//! pass counts the query's terms in each section, so time is linear and only the hits are kept in memory.
 
 use std::collections::HashSet;
 
@@ -17,9 +17,9 @@ const HEADING_WEIGHT: f64 = 3.0;
 /// A word in the id, the description or an outer heading says less about one section.
 const CONTEXT_WEIGHT: f64 = 0.5;
 
-/// BM25's `k1`: how soon one more use of a word stops counting.
+/// This is BM25's `k1`. It sets how quickly further uses of a word stop adding to the score.
 const SATURATION: f64 = 1.2;
-/// BM25's `b`: how much a section's length counts against it.
+/// This is BM25's `b`. It sets how much a section's length lowers its score.
 const LENGTH_WEIGHT: f64 = 0.75;
 
 #[derive(Debug, Serialize)]
@@ -45,19 +45,19 @@ pub fn search<'a>(rules: impl Iterator<Item = &'a Rule>, query: &str, most: usiz
     hits.into_iter().take(most).map(|(_, hit)| hit).collect()
 }
 
-/// What one pass over the sections has counted.
+/// A tally holds the counts from one pass over the sections.
 struct Tally {
     query: Query,
     sections: f64,
     words: f64,
     found: Vec<Found>,
-    /// A section that stands in two files is one hit.
+    /// These digests make a section that appears in two files count as one hit.
     met: HashSet<Digest>,
 }
 
-/// A section that holds at least one of the terms.
+/// This is a section that contains at least one of the terms.
 struct Found {
-    /// For each term, how often, by weight.
+    /// Each term has a weighted count of its occurrences.
     counts: Vec<f64>,
     words: f64,
     hit: Hit,
@@ -67,7 +67,7 @@ impl Tally {
     fn add(&mut self, rule: &Rule) {
         let outline = Outline::new(&rule.text);
         let sections = 0..outline.sections.len();
-        // These are counted once each, however many sections they stand above.
+        // The name, the description and the headings are each scanned once, however many sections they apply to.
         let name = rule.id.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default();
         let about =
             self.counts_in(&format!("{name} {}", rule.description.as_deref().unwrap_or_default()), CONTEXT_WEIGHT);
@@ -112,7 +112,7 @@ impl Tally {
         counts
     }
 
-    /// BM25's inverse document frequency.
+    /// Returns BM25's inverse document frequency for a term.
     fn rarity(&self, term: usize) -> f64 {
         let holders = self.found.iter().filter(|found| found.counts[term] > 0.0).count() as f64;
         (1.0 + (self.sections - holders + 0.5) / (holders + 0.5)).ln()

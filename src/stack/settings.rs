@@ -1,4 +1,5 @@
-//! `.inforce/config.toml` and the user's `config.toml`. The project's values win, and lists add up.
+//! Reads `.inforce/config.toml` and the user's `config.toml`. The project's values take precedence, and lists are
+//! concatenated.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,31 +26,32 @@ pub struct Settings {
     pub ignore: Vec<Glob>,
     pub include: Vec<Listed>,
     pub budget: usize,
-    /// The most always-on text to send from other tools' files.
+    /// This limits how much always-on text is sent from other tools' files.
     pub borrow: usize,
-    /// From a rule's id, or a glob of ids, to the hosts that get it.
+    /// This maps a rule's id, or a glob of ids, to the hosts that get the rule.
     pub only: BTreeMap<String, Vec<String>>,
     pub libraries: Vec<Listed>,
     pub keep_sessions: usize,
 }
 
-/// An entry of `include`, or a library.
+/// This is one `include` entry or one library in the settings.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Listed {
-    /// With any credentials masked, so that it is safe to show.
+    /// Any credentials in this source are masked, so it is safe to show.
     pub source: String,
-    /// The source as it is written. It goes to git and names the library in stored files, and is never shown.
+    /// This is the source as written. It is passed to git and identifies the library in stored files, but is never
+    /// shown.
     pub unmasked: String,
-    /// A library's branch or tag.
+    /// A library may name a branch or a tag.
     pub git_ref: Option<String>,
-    /// The user wrote it, so it needs no `inforce allow`.
+    /// This is true if the entry is in the user's own settings, so it needs no `inforce allow`.
     pub is_users: bool,
     pub file: String,
     pub line: usize,
 }
 
 impl Listed {
-    /// An entry that is in no file yet.
+    /// Creates an entry that is not in any file yet.
     pub fn new(written: String, is_users: bool) -> Self {
         let source = credentials::masked_url(&written);
         Self { source, unmasked: written, git_ref: None, is_users, file: String::new(), line: 0 }
@@ -69,8 +71,8 @@ pub fn user_file(user: &User) -> Option<PathBuf> {
     Some(user.config()?.join("config.toml"))
 }
 
-/// One of our files in the project. A clone could make it a link to any file of the user's, `.env`
-/// and `.git/config` among them.
+/// Returns the path of one of our files in the project, and refuses links that leave our folder. A cloned repository
+/// could otherwise link it to any of the user's files, such as `.env` or `.git/config`.
 pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
     let file = root.join(name);
     let is_link = |path: &Path| path.symlink_metadata().is_ok_and(|about| about.is_symlink());
@@ -99,7 +101,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// What could be read, and the first error. Without a `user`, only the project's settings are read.
+    /// Returns the settings that could be read, and the first error. Without a `user`, only the project's settings are
+    /// read.
     pub fn load(root: &Path, user: Option<&User>, faults: &mut Vec<Fault>) -> (Self, Option<Error>) {
         let mut settings = Self::default();
         let users = match user.and_then(|user| Some((user, user_file(user)?))) {
@@ -111,7 +114,7 @@ impl Settings {
         (settings, users.and(projects).err())
     }
 
-    /// The values that are right in this text of a project's settings.
+    /// Parses the text of a project's settings, and keeps only the valid values.
     pub fn of_project(source: &str) -> Self {
         let mut settings = Self::default();
         if source.len() <= MAX_BYTES {
@@ -120,7 +123,7 @@ impl Settings {
         settings
     }
 
-    /// For a command that works on the settings themselves.
+    /// Loads the settings and fails on any error. Commands that work on the settings themselves use this.
     pub fn checked(root: &Path, user: &User) -> Result<Self> {
         let (settings, error) = Self::load(root, Some(user), &mut Vec::new());
         error.map_or(Ok(settings), Err)
@@ -148,7 +151,7 @@ impl Settings {
         result.map_err(named)
     }
 
-    /// Takes every value that is right, and returns the first that is wrong.
+    /// Applies every valid value, and returns the error for the first invalid one.
     fn apply(&mut self, reading: &Reading<'_>, faults: &mut Vec<Fault>) -> Result<()> {
         let document = parse::toml(reading.source)?;
         reading.warn_of_unknown(document.as_table(), &KEYS, faults);
@@ -221,7 +224,7 @@ impl Settings {
     }
 }
 
-/// The tables of `[[name]]`, or of a list of inline ones.
+/// Returns the tables of a `[[name]]` array or of a list of inline tables.
 pub fn tables(item: &Item) -> Option<Vec<&dyn TableLike>> {
     match item.as_array_of_tables() {
         Some(tables) => Some(tables.iter().map(|table| table as &dyn TableLike).collect()),
@@ -229,7 +232,7 @@ pub fn tables(item: &Item) -> Option<Vec<&dyn TableLike>> {
     }
 }
 
-/// The file being read, for messages.
+/// This describes the file being read, so that messages can point into it.
 struct Reading<'a> {
     source: &'a str,
     file: &'a str,

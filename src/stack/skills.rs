@@ -1,4 +1,4 @@
-//! One skill for each name, and manual if any host's flag on any copy says so.
+//! Keeps one skill for each name. A skill is manual if any host's flag on any of its copies says so.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use crate::repo::RepoPath;
 use crate::rules::formats::skill;
 use crate::rules::{Mode, Rule, Status, glob};
 
-/// The settings in which a project can deny a skill.
+/// A project can deny a skill in these settings files.
 pub const PERMISSION_FILES: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
@@ -20,7 +20,7 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
     let permissions = opencode_permissions(root);
     let manual: HashSet<_> =
         skills.iter().filter(|copy| is_manual(copy, root, &permissions)).map(|copy| name_of(copy)).collect();
-    // The real file stands for the links to it.
+    // The real file sorts first, so the links to it become the duplicates.
     skills.sort_by_key(|copy| copy.origin.is_link(root));
     let mut first_ids = HashMap::new();
     for copy in skills {
@@ -35,7 +35,7 @@ pub fn settle(rules: &mut [Rule], root: &Path) {
     }
 }
 
-/// A skill's name counts within the folder that it serves.
+/// Returns a skill's folder and name. A name is unique only within the folder that the skill serves.
 fn name_of(skill: &Rule) -> (RepoPath, String) {
     (skill.origin.folder.clone(), skill.skill_name().unwrap_or_default().to_owned())
 }
@@ -48,12 +48,12 @@ fn is_manual(copy: &Rule, root: &Path, permissions: &[(String, bool)]) -> bool {
     copy.mode == Mode::Manual || skill::policy_is_manual(&policy) || permission.is_some_and(|(_, is_denied)| *is_denied)
 }
 
-/// A file that is there, unless a link takes it out of the project.
+/// Resolves a file if it exists and no link takes it out of the project.
 fn inside(root: &Path, file: &Path) -> Option<PathBuf> {
     dunce::canonicalize(file).ok().filter(|real| real.starts_with(root))
 }
 
-/// OpenCode's patterns of skill names, in order, each with whether it denies.
+/// Returns OpenCode's skill name patterns in order. Each comes with a flag that says whether it denies the skill.
 fn opencode_permissions(root: &Path) -> Vec<(String, bool)> {
     let configs: Vec<_> =
         PERMISSION_FILES.iter().filter_map(|name| Some(parse::settings(&inside(root, &root.join(name))?))).collect();

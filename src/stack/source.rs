@@ -1,4 +1,4 @@
-//! A library's `source`: a folder, or a URL that is safe to give to git.
+//! Interprets a library's `source`, which is either a folder or a URL that is safe to give to git.
 
 use std::path::{Path, PathBuf};
 
@@ -8,12 +8,13 @@ use crate::repo::Project;
 
 pub const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
-/// Anything that git would not take for a plain path, whether or not we accept it.
+/// Checks whether git would treat the source as anything but a plain path. We may still reject such a source.
 pub fn is_url(source: &str) -> bool {
     is_remote(source) || source.starts_with('-') || source.ends_with(".git")
 }
 
-/// `scheme://...` or `host:path`. No folder of that name may stand in for it.
+/// Checks for the form `scheme://...` or `host:path`. Such a source is never treated as a folder, even if one has that
+/// name.
 pub fn is_remote(source: &str) -> bool {
     source.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']))
 }
@@ -34,23 +35,25 @@ pub fn check_url(entry: &Listed) -> Result<()> {
     Err(Error::new(format!("`{}` is not a library source that is safe to give to git", entry.source)).help(help))
 }
 
-/// What to do in place of a URL that holds credentials.
+/// This help text tells the user what to do instead of putting credentials in a URL.
 pub const HOW_TO_SIGN_IN: &str =
     "leave the user name, password and query out of the URL, and let git sign in by a credential helper or an SSH key";
 
-/// Where a source that is a path leads. The user's start at the user's settings, and the project's at `root`.
+/// Resolves a source that is a path. A user's entry is relative to the user's settings folder, and a project's entry to
+/// `root`.
 fn on_disk(entry: &Listed, root: &Path, user: &User) -> PathBuf {
     let users_folder = if entry.is_users { user.config() } else { None };
     files::resolve(&user.expand(&entry.source, users_folder.as_deref().unwrap_or(root)))
 }
 
-/// A worktree that lives elsewhere finds `../rules` beside its main checkout.
+/// Returns the folder of a library. If a linked worktree has no `../rules` next to it, the path is resolved from the
+/// main checkout.
 pub fn folder_of(entry: &Listed, project: &Project, user: &User) -> PathBuf {
     let folder = on_disk(entry, &project.root, user);
     if folder.is_dir() { folder } else { on_disk(entry, &project.main_checkout(), user) }
 }
 
-/// What git is given for a source. `root` is the project's.
+/// Returns the address to give to git for a source. `root` is the project's root.
 pub fn address(entry: &Listed, root: &Path, user: &User) -> Result<String> {
     check_url(entry)?;
     if is_remote(&entry.source) {
@@ -65,9 +68,9 @@ pub fn address(entry: &Listed, root: &Path, user: &User) -> Result<String> {
     Ok(folder.display().to_string())
 }
 
-/// A source that a person typed, as the settings hold it.
+/// Converts a source that the user typed to the form in which the settings store it.
 ///
-/// The project's folders are from its root, and the user's absolute.
+/// A project's folders are stored relative to its root, and the user's as absolute paths.
 pub fn as_stored(typed: &str, is_users: bool, project: &Project, user: &User) -> String {
     let folder = files::tidy(&user.expand(typed, &project.start_folder()));
     if is_remote(typed) || is_url(typed) && !folder.is_dir() {

@@ -11,7 +11,8 @@ use crate::rules::{Code, Fault};
 pub fn find(project: &Project, exclusions: &Exclusions<'_>, request: &Request) -> Vec<Fault> {
     let Some(git) = project.git_folders().filter(|git| git.may_be_sparse()) else { return Vec::new() };
     let is_absent = |path: &RepoPath| path.under(&project.root).symlink_metadata().is_err();
-    // The index of such a repository is large. A tool call pays for it only if a rule that it had has gone.
+    // Such a repository has a large git index. A tool call reads it only if a rule file that was found earlier has
+    // disappeared.
     if request.focus.is_some() && !request.files.iter().any(is_absent) {
         return Vec::new();
     }
@@ -29,17 +30,18 @@ pub fn find(project: &Project, exclusions: &Exclusions<'_>, request: &Request) -
     faults.into_iter().collect()
 }
 
-/// Spares most of a large index a closer look.
+/// Filters paths cheaply, so that most entries of a large index need no further work.
 fn may_hold_rules(path: &str) -> bool {
     path.starts_with('.') || path.contains("/.") || path.ends_with(".md")
 }
 
 struct Hidden {
     governed: RepoPath,
-    /// The file or folder that has to come back.
+    /// This file or folder has to be checked out again.
     path: RepoPath,
     is_folder: bool,
-    /// A sparse index has one entry for all of `.github/`, and does not say what is in it.
+    /// This is false if we cannot tell whether it holds rules. For example, a sparse index has one entry for all of
+    /// `.github/` and does not list its contents.
     is_certain: bool,
 }
 

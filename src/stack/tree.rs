@@ -10,34 +10,35 @@ use crate::rules::formats::{Format, Layout};
 use crate::rules::{Code, Fault};
 
 pub struct Tree<'a> {
-    /// With every link resolved.
+    /// Every link in this path is resolved.
     pub folder: &'a Path,
-    /// The folder as people know it.
+    /// This is the folder's display name.
     pub source: &'a str,
     pub format: &'static Format,
     pub bounds: Bounds<'a>,
-    /// A link may lead to any folder, so each file behind one is held to the bounds as a link would be.
+    /// This is true if the folder was reached through a link. A link may lead anywhere, so each file behind it is
+    /// checked against the bounds.
     pub is_linked: bool,
-    /// Its rules govern a subfolder. The index knows globs only from the root.
+    /// This is true if the rules govern a subfolder. The index handles only globs that start at the root.
     pub is_nested: bool,
 }
 
 pub struct File {
-    /// From the top of the tree.
+    /// The name is relative to the top of the tree.
     pub name: String,
-    /// With every link resolved.
+    /// Every link in this path is resolved.
     pub real: PathBuf,
 }
 
 struct Branch {
-    /// From the top of the tree: empty, or ending in `/`.
+    /// The prefix is relative to the top of the tree. It is either empty or ends in `/`.
     prefix: String,
     real: PathBuf,
     is_linked: bool,
 }
 
 impl Tree<'_> {
-    /// The files with one of the format's endings, by name.
+    /// Returns the files that have one of the format's endings, sorted by name.
     pub fn files(&self, reader: &mut Reader<'_>) -> Vec<File> {
         let Layout::Tree { endings, .. } = self.format.layout else { return Vec::new() };
         let mut found = Vec::new();
@@ -73,7 +74,7 @@ impl Tree<'_> {
         found
     }
 
-    /// The entries of one folder by name, less those that the index lets this call skip.
+    /// Returns the entries of one folder sorted by name, without those that the index lets this call skip.
     fn entries(&self, reader: &mut Reader<'_>, branch: &Branch) -> Vec<(OsString, FileType)> {
         let mut entries: Vec<_> = match fs::read_dir(&branch.real) {
             Ok(entries) => entries.flatten().collect(),
@@ -104,7 +105,7 @@ impl Tree<'_> {
     }
 }
 
-/// What editors, macOS and package managers leave beside the real files.
+/// Checks for the files that editors, macOS and package managers leave beside the real ones.
 fn is_clutter(name: &str) -> bool {
     name.starts_with("._") || name.starts_with(".#") || matches!(name, ".git" | "node_modules")
 }

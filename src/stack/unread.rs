@@ -1,4 +1,4 @@
-//! Notes on the rule files that a person may expect in force, and that we leave alone on purpose.
+//! Reports the rule files that a user may expect to be in force, but that we deliberately do not deliver.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -27,7 +27,7 @@ fn above_project(project: &Project, user: &User, read: &HashSet<&Path>) -> Vec<F
         }
         for format in formats::ALL.into_iter().filter(|format| !format.is_skill()) {
             for location in format.locations() {
-                // `~/.claude/CLAUDE.md` and its like are one host's own settings.
+                // Files such as `~/.claude/CLAUDE.md` are one host's own settings.
                 if Some(folder) == home.as_deref() && location.contains('/') && !format.has_ids {
                     continue;
                 }
@@ -45,7 +45,7 @@ fn above_project(project: &Project, user: &User, read: &HashSet<&Path>) -> Vec<F
     notes
 }
 
-/// One note for each `vendor/`, `fixtures/` and so on in which git tracks rule files.
+/// Returns one note for each folder such as `vendor/` or `fixtures/` in which git tracks rule files.
 fn in_foreign_folders(project: &Project, exclusions: &Exclusions<'_>, read: &HashSet<&Path>) -> Vec<Fault> {
     let Some(index) = project.git_folders().and_then(|git| Index::open(&git)) else { return Vec::new() };
     let may_be_rule = |path: &&str| [".md", ".mdc", ".txt", "rules"].iter().any(|ending| path.ends_with(ending));
@@ -68,7 +68,7 @@ fn in_foreign_folders(project: &Project, exclusions: &Exclusions<'_>, read: &Has
     unread.iter().map(note).collect()
 }
 
-/// Files in `.agents/rules/` that do not say when they apply, and that nothing links or imports.
+/// Reports the files in `.agents/rules/` that do not say when they apply, and that nothing links to or imports.
 fn without_trigger(rules: &[Rule]) -> Vec<Fault> {
     let in_use: HashSet<&Path> =
         rules.iter().filter(|rule| rule.mode != Mode::Manual).map(|rule| rule.origin.file.as_path()).collect();

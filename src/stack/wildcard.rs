@@ -6,23 +6,23 @@ use std::path::{Component, Path, PathBuf};
 use crate::base::{files, paths};
 use crate::rules::glob;
 
-/// Bounds the work for one pattern.
+/// One pattern expands to at most this many paths, which bounds the work.
 pub const MAX_PATHS: usize = 20_000;
-/// The names that one pattern may look at, over all of its steps and braces.
+/// One pattern may visit this many names in total, across all of its components and braces.
 const MAX_VISITS: usize = 10 * MAX_PATHS;
 
 pub fn has_wildcard(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
 }
 
-/// The existing paths that an absolute pattern names. `dots` lets `*` match a name's first dot.
+/// Returns the existing paths that an absolute pattern matches. `dots` lets `*` match a leading dot.
 pub fn expand(pattern: &Path, dots: bool) -> Vec<PathBuf> {
     if pattern.symlink_metadata().is_ok() {
         return vec![pattern.to_owned()];
     }
     let mut search = Search { dots, visits: 0 };
     let mut found = Vec::new();
-    // To a glob, the backslash of Windows would be an escape.
+    // A glob would treat a Windows backslash as an escape.
     for pattern in glob::expand(&paths::shown(pattern)).unwrap_or_default() {
         found.extend(search.paths(Path::new(&pattern)));
         found.truncate(MAX_PATHS);
@@ -36,7 +36,7 @@ struct Search {
 }
 
 impl Search {
-    /// The paths of a pattern without braces, found one name at a time.
+    /// Expands a pattern without braces, one component at a time.
     fn paths(&mut self, pattern: &Path) -> Vec<PathBuf> {
         let mut paths = vec![PathBuf::new()];
         let mut parts = pattern.components().peekable();
@@ -79,7 +79,7 @@ impl Search {
     }
 }
 
-/// Each folder from `top` down that holds one of these files, at any depth.
+/// Returns each folder from `top` down that contains one of these files at any depth.
 fn folders_of(files: &[PathBuf], top: &Path) -> Vec<PathBuf> {
     let folders = files.iter().flat_map(|file| file.ancestors().skip(1).take_while(|folder| folder.starts_with(top)));
     folders.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect()

@@ -1,4 +1,4 @@
-//! The words of a search, and how they are found in their other forms and in any script.
+//! Splits a search query into terms, and matches them in their inflected forms and in any script.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ const FILLER: [&str; 26] = [
 
 pub struct Query {
     terms: Vec<String>,
-    /// Which terms each word met so far holds. Stemming is most of the work, and words recur.
+    /// This caches which terms each word contains. Stemming is most of the work, and words recur.
     known: HashMap<String, Vec<usize>>,
 }
 
@@ -49,7 +49,8 @@ impl Query {
     }
 }
 
-/// The stemmer knows English. Elsewhere, a short ending on a long word is most often an inflection.
+/// Checks whether two terms are forms of the same word. The stemmer handles English. In other languages, a short ending
+/// on a long word is usually an inflection.
 fn is_same(a: &str, b: &str) -> bool {
     let shared = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
     a == b || shared >= 6 && a.chars().count().max(b.chars().count()) - shared <= 2
@@ -59,12 +60,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_' && !is_combining_mark(c)).filter(|word| !word.is_empty())
 }
 
-/// Scripts that put no spaces between words, or glue particles to them.
+/// Checks whether a character belongs to a script that puts no spaces between words, or attaches particles to them.
 fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
-/// A word's stem, and those of its parts if it is `camelCase` or `snake_case`.
+/// Returns a word's stem, and the stems of its parts if it is `camelCase` or `snake_case`.
 fn terms(word: &str, is_query: bool) -> Vec<String> {
     let letters: Vec<char> = word.nfkc().collect();
     let mut parts = parts_of(&letters);
@@ -77,7 +78,8 @@ fn terms(word: &str, is_query: bool) -> Vec<String> {
             terms.push(stem(&String::from_iter(part)));
             continue;
         }
-        // Each pair of characters stands for a word. A text also offers each alone, for a query of one.
+        // Each pair of characters counts as a word. The searched text also yields single characters, so that a
+        // one-character query can match.
         terms.extend(part.windows(2).map(String::from_iter));
         if !is_query || part.len() == 1 {
             terms.extend(part.iter().map(char::to_string));
@@ -86,7 +88,7 @@ fn terms(word: &str, is_query: bool) -> Vec<String> {
     terms
 }
 
-/// None of the parts is empty.
+/// Splits a word into parts, none of which is empty.
 fn parts_of(letters: &[char]) -> Vec<Vec<char>> {
     let mut parts = Vec::new();
     let mut part = Vec::new();
@@ -103,11 +105,11 @@ fn parts_of(letters: &[char]) -> Vec<Vec<char>> {
     parts
 }
 
-/// At a capital in `camelCase`, or where the script changes.
+/// Checks whether a new part starts at `at`. That happens at a capital in `camelCase`, or where the script changes.
 fn starts_part(letters: &[char], at: usize) -> bool {
     let Some(&before) = letters[..at].last() else { return false };
     let (letter, after) = (letters[at], &letters[at + 1..]);
-    // The `S` of `HTTPServer`, but not the `L` of `URLs`.
+    // The `S` of `HTTPServer` starts a part, but the `L` of `URLs` does not.
     let follows_acronym = after.first().is_some_and(|next| next.is_lowercase()) && after != ['s'];
     let is_hump = letter.is_uppercase() && (!before.is_uppercase() || follows_acronym);
     is_hump || is_unspaced(before) != is_unspaced(letter)

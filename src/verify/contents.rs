@@ -1,4 +1,4 @@
-//! Reads the versions of the files that are judged, and tells text from binary as git does.
+//! Reads the versions of the files to check, and tells text from binary as git does.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
 
 const ATTRIBUTES: &str = ".gitattributes";
 
-/// What git's `diff` attribute says of a file, whatever it holds.
+/// Git's `diff` attribute can declare a file to be text or binary, whatever it contains.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Declared {
     Text,
@@ -24,15 +24,15 @@ enum Declared {
 enum Content {
     Text(String),
     Binary,
-    /// Text that is over the limit, or a file that cannot be read.
+    /// The file is text that exceeds the size limit, or it cannot be read.
     Unknown,
 }
 
-/// The two sides of a changed file. A side that is absent, binary or a link is empty.
+/// This holds a changed file before and after the change. A side that is absent, binary or a link is empty.
 pub struct Sides {
     pub before: Text,
     pub after: Text,
-    /// It had lines before, and has none that can be judged now.
+    /// This is true if the file had text before the change and is binary after it.
     pub has_turned_binary: bool,
 }
 
@@ -43,7 +43,8 @@ pub struct Contents<'a> {
 }
 
 impl<'a> Contents<'a> {
-    /// For these files of a diff. The attributes are the base's, so a change cannot declare its own files binary.
+    /// Prepares to read these files of a diff. The attributes come from the base, so a change cannot declare its own
+    /// files binary.
     pub fn of_diff(root: &'a Path, diff: &Diff, files: &[&ChangedFile]) -> Result<Self> {
         let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
         let contents = Self {
@@ -57,7 +58,8 @@ impl<'a> Contents<'a> {
         Ok(contents)
     }
 
-    /// For these files of the working tree. Without a working git there are no attributes, so more is judged.
+    /// Prepares to read these files of the working tree. Without a working git there are no attributes, so more files
+    /// are checked.
     pub fn of_working_tree(root: &'a Path, paths: &[&RepoPath]) -> Self {
         let asks_git = is_checkout(root) && !paths.is_empty();
         let declared = if asks_git { declared(Git::new(root), paths).unwrap_or_default() } else { HashMap::new() };
@@ -66,7 +68,7 @@ impl<'a> Contents<'a> {
 
     pub fn sides(&self, file: &ChangedFile) -> Result<Sides> {
         let after = self.content(&file.path, &file.new)?;
-        // A file that was too large has no lines that are known to be old.
+        // If the old version was too large to read, every line counts as new.
         let before = match self.content(&file.path, &file.old)? {
             Content::Text(text) => text,
             Content::Binary | Content::Unknown => String::new(),
@@ -98,7 +100,7 @@ impl Content {
     fn of(mut bytes: Vec<u8>, is_declared_text: bool) -> Self {
         let is_too_large = bytes.len() as u64 > MAX_FILE;
         if bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
-            // Git takes UTF-16 for binary, but it has lines, and hooks judge them.
+            // Git treats UTF-16 as binary, but it has lines, and hooks check them.
             match text::decode(&bytes[..bytes.len().min(MAX_FILE as usize)]) {
                 Ok(_) if is_too_large => return Self::Unknown,
                 Ok(text) => return Self::Text(text),
@@ -122,7 +124,7 @@ impl Content {
     }
 }
 
-/// The text files of the base that a change declares binary, among those that `is_checked` accepts.
+/// Returns the base's text files that a change declares binary, among those that `is_checked` accepts.
 pub fn newly_declared_binary(
     root: &Path,
     diff: &Diff,
@@ -152,7 +154,8 @@ pub fn newly_declared_binary(
     Ok(were_text)
 }
 
-/// A file's bytes, cut just past the limit. Empty if it is absent or no regular file, and `None` if it cannot be read.
+/// Reads a file's bytes, up to just past the limit. The result is empty if the path is absent or not a regular file,
+/// and `None` if it cannot be read.
 fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
     use std::io::Read;
 
@@ -164,14 +167,15 @@ fn read_from_disk(root: &Path, path: &RepoPath) -> Option<Vec<u8>> {
             Some(bytes)
         }
         Ok(_) => Some(Vec::new()),
-        // A name that is not UTF-8 has lost a byte on its way here, so the file cannot be found by it.
+        // A name that is not UTF-8 lost a byte when it was decoded, so we cannot find the file by it.
         Err(_) if path.as_str().contains(char::REPLACEMENT_CHARACTER) => None,
         Err(cause) if files::is_absent(&cause) => Some(Vec::new()),
         Err(_) => None,
     }
 }
 
-/// Git reads a commit's attributes only since 2.40, so it is shown a folder that holds just those files.
+/// Looks up the `diff` attribute of each path in a tree. Git can read attributes from a commit only since 2.40, so we
+/// give it a folder that holds just the attribute files.
 fn declared_in(root: &Path, tree: &Tree<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
     let mut copies = Copies::default();
     for path in paths {
@@ -192,7 +196,8 @@ fn declared_in(root: &Path, tree: &Tree<'_>, paths: &[&RepoPath]) -> Result<Hash
     declared(Git::new(root).with("GIT_WORK_TREE", folder.path()).with("GIT_INDEX_FILE", no_index), paths)
 }
 
-/// Git answers with the path, the attribute's name and its value, each ended by a zero.
+/// Asks git for the `diff` attribute of each path. Git prints the path, the attribute's name and its value, each
+/// terminated by NUL.
 fn declared(git: Git<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Declared>> {
     let input: String = paths.iter().flat_map(|path| [path.as_str(), "\0"]).collect();
     // The user's and the machine's own attributes do not count, since everyone must get the same answer.
@@ -203,7 +208,7 @@ fn declared(git: Git<'_>, paths: &[&RepoPath]) -> Result<HashMap<RepoPath, Decla
     for [path, _, value] in fields.as_chunks().0 {
         let kind = match *value {
             "set" => Declared::Text,
-            // A commit holds only a pointer to a file of Git LFS.
+            // For a Git LFS file, the commit holds only a pointer.
             "unset" | "lfs" => Declared::Binary,
             _ => continue,
         };

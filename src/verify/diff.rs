@@ -1,4 +1,4 @@
-//! Which files a change touches, and where their two versions are. `review` asks the same.
+//! Finds which files a change touches, and where their two versions are. `review` uses this too.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,16 +9,16 @@ use crate::repo::{Listing, RepoPath, Version, is_checkout};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Compared {
-    /// Against `HEAD`, with the untracked files.
+    /// Compares the working tree, including untracked files, with `HEAD`.
     WorkingTree,
-    /// The index against `HEAD`.
+    /// Compares the index with `HEAD`.
     Staged,
-    /// The commits that `head` has since it left `base`.
+    /// Compares `head` with the commit at which it forked from `base`.
     Commits { base: String, head: String },
 }
 
 impl Compared {
-    /// The commits of the branch that is checked out.
+    /// Selects the commits that the checked-out branch has added since `base`.
     pub fn since(base: &str) -> Self {
         Self::Commits { base: base.to_owned(), head: "HEAD".to_owned() }
     }
@@ -27,19 +27,19 @@ impl Compared {
 pub struct ChangedFile {
     pub path: RepoPath,
     pub old: Version,
-    /// While a merge is being made: the version of the branch that is merged in.
+    /// During a merge, this is the version from the branch that is being merged in.
     pub merged: Option<Version>,
     pub new: Version,
 }
 
 pub struct Diff {
-    /// The commit whose rules judge the change. `None` in a repository without commits.
+    /// The change is checked against this commit's rules. It is `None` in a repository without commits.
     pub base: Option<String>,
-    /// The files of that commit.
+    /// This lists the files of the base commit.
     pub base_files: Listing,
-    /// By path.
+    /// The changed files are sorted by path.
     pub files: Vec<ChangedFile>,
-    /// While a merge is being made: the files that it takes from the other branch as they are.
+    /// During a merge, these files are taken unchanged from the other branch.
     pub merged_in: Vec<ChangedFile>,
 }
 
@@ -57,7 +57,7 @@ impl Diff {
             Compared::Commits { base, .. } => Some(commit_named(&git, base)?),
             Compared::Staged | Compared::WorkingTree => head(&git)?,
         };
-        // Each of these two looks at the whole working tree, so they run side by side.
+        // Both commands scan the whole working tree, so we run them in parallel.
         let (untracked, changes) = std::thread::scope(|scope| {
             let untracked = scope.spawn(|| untracked(&git, compared));
             let changes = changes(&git, compared, base.as_deref());
@@ -79,7 +79,7 @@ impl Diff {
     }
 }
 
-/// How many paths have changes that are not committed. A new folder counts once.
+/// Counts the paths that have uncommitted changes. A new folder counts once.
 pub fn count_uncommitted(root: &Path) -> Result<usize> {
     let status =
         ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
@@ -95,7 +95,8 @@ pub fn commit_named(git: &Git<'_>, name: &str) -> Result<String> {
     git.find_commit(name)?.ok_or_else(|| unrelated(name))
 }
 
-/// `None` only before the first commit. A `HEAD` that git cannot read must not pass for that.
+/// Returns the commit at `HEAD`, or `None` before the first commit. A `HEAD` that git cannot read is an error, so it is
+/// not mistaken for an empty repository.
 fn head(git: &Git<'_>) -> Result<Option<String>> {
     let head = git.find_commit("HEAD")?;
     if head.is_none() && git.ask(&["rev-parse", "--verify", "--quiet", "HEAD"])?.is_some() {
@@ -111,7 +112,8 @@ fn untracked(git: &Git<'_>, compared: &Compared) -> Result<Vec<RepoPath>> {
     }
 }
 
-/// The tracked files that the change touches, and those that a merge in progress only brings along.
+/// Returns the tracked files that the change touches, and separately those that a merge in progress takes unchanged
+/// from the other branch.
 fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Files, Vec<ChangedFile>)> {
     if let (Compared::Commits { base: name, head }, Some(base)) = (compared, base) {
         let head = commit_named(git, head)?;
@@ -124,11 +126,11 @@ fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Fi
     };
     let files = match base {
         Some(head) => since(head)?,
-        // With nothing on its input, this names the empty tree.
+        // With empty input, this command prints the id of the empty tree.
         None => since(git.run(&["hash-object", "-t", "tree", "--stdin"])?.trim())?,
     };
     let Some(other_parent) = git.find_commit("MERGE_HEAD")? else { return Ok((files, Vec::new())) };
-    // What a merge brings from the other branch is old too.
+    // Whatever a merge brings in from the other branch also counts as old.
     let mut from_other = since(&other_parent)?;
     let mut own = Files::new();
     let mut merged_in = Vec::new();
@@ -141,7 +143,8 @@ fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Fi
     Ok((own, merged_in))
 }
 
-/// Git prints `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS` and then the path, each ended by a zero.
+/// Runs `git diff --raw` and parses its output. Git prints `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS` and then the path,
+/// each terminated by NUL.
 fn changed(git: &Git<'_>, revisions: &[&str]) -> Result<Files> {
     // The option for submodules overrides any setting that would hide a moved one.
     let options = ["diff", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", "-z"];

@@ -1,4 +1,4 @@
-//! Makes an activity of git's diff, and runs it through the same checks that hooks use.
+//! Turns git's diff into an activity, and runs it through the same checks that hooks use.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub fn acting(stack: &Stack, with_proposed: bool) -> Vec<&Rule> {
     stack.rules.iter().filter(acts).filter(|rule| rule.has_checks()).collect()
 }
 
-/// `stack` was read from the copy of the base in `tree`.
+/// Evaluates the rules' checks on a diff. `stack` was read from the copy of the base in `tree`.
 pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>) -> Result<Report> {
     rules.retain(|rule| checks::of(rule).iter().any(|check| check.judges_diffs()));
     let engine = Engine::for_tree(stack, tree, rules.iter().copied()).only(|check| check.judges_diffs());
@@ -51,7 +51,8 @@ pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
     Ok(report.finished())
 }
 
-/// Judges every file as if it were new. Also counts the files under each rule's paths, since a wrong glob shows in no finding.
+/// Checks every file as if it were new. It also counts the files under each rule's paths, because a wrong glob produces
+/// no finding.
 pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let engine = Engine::new(stack, rules.iter().copied());
     let paths = snapshot::wanted_files(engine.root, &site.user, &engine);

@@ -1,17 +1,17 @@
-//! The place of a finding in its line, and the source text there.
+//! An excerpt holds a finding's position in its line, and the source text there.
 
 use std::ops::Range;
 
 use crate::checks::Line;
 use crate::lint;
 
-/// The text may be a secret, so it is printed only where a person has asked for it.
+/// The text may be a secret, so an excerpt is printed only if the user asks for it.
 #[derive(Debug)]
 pub struct Excerpt {
-    /// In characters, counted from 1. The end is just past the match.
+    /// Columns are counted in characters from 1. The end is just past the match.
     pub columns: Range<usize>,
     pub line: String,
-    /// The finding's message with the text that matched.
+    /// This version of the finding's message includes the matched text.
     pub message: Option<String>,
 }
 

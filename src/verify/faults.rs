@@ -13,9 +13,9 @@ use crate::stack::Stack;
 /// A diff does not show which commands ran, so a fault in one of these keys loses nothing here.
 const KEYS_ABOUT_COMMANDS: [&str; 3] = ["needs", "run", "via"];
 
-/// The faults through which one of the stack's checks is lost, or may be.
+/// Returns the faults that disable one of the stack's checks, or may do so.
 ///
-/// `accepts_last_copy` is whether an earlier copy of a library may stand in for the pinned one.
+/// `accepts_last_copy` says whether an earlier copy of a library may be used instead of the pinned one.
 pub fn of_stack(stack: &Stack, with_proposed: bool, accepts_last_copy: bool) -> Vec<Fault> {
     let mut faults = lost_checks(stack, acting(stack, with_proposed));
     for fault in &mut faults {
@@ -31,17 +31,17 @@ fn is_about_commands(fault: &Fault, stack: &Stack) -> bool {
     rule.front.fields.iter().any(|field| field.line == fault.line && KEYS_ABOUT_COMMANDS.contains(&field.key.as_str()))
 }
 
-/// Whether the two are one fault, before and after a change that may have moved or reworded it.
+/// Checks whether two faults are the same one, before and after a change that may have moved or reworded it.
 pub fn is_same(before: &Fault, after: &Fault) -> bool {
     before.code == after.code && (before.file == after.file || before.message == after.message)
 }
 
-/// Dropping a library does not excuse a change from being judged by it.
+/// Checks whether a fault is about a library. A change cannot avoid a library's checks by dropping the library.
 pub fn is_about_library(fault: &Fault) -> bool {
     fault.code.is_about_library() || fault.code == Code::NotAllowed
 }
 
-/// The submodules of the working tree that should hold rules, and are empty folders.
+/// Reports the submodules of the working tree that should hold rules but are empty folders.
 pub fn absent_submodules(project: &Project) -> Vec<Fault> {
     let has_submodules = project.root.join(".gitmodules").is_file();
     let Some(index) = project.git_folders().filter(|_| has_submodules).and_then(|git| Index::open(&git)) else {

@@ -1,4 +1,4 @@
-//! Loads the rules that judge a change, and fetches the libraries that they pin.
+//! Loads the rules that a change is checked against, and fetches the libraries that they pin.
 
 use std::path::PathBuf;
 
@@ -12,15 +12,15 @@ use crate::stack::{Request, Stack, lock, source};
 
 pub struct Loader<'a> {
     pub site: &'a Site,
-    /// Whether this user's own rules, libraries and settings count too.
+    /// If this is set, the user's own rules, libraries and settings also apply.
     pub with_personal: bool,
-    /// Whether to fetch a pinned library that is allowed and absent.
+    /// If this is set, we fetch any pinned library that is allowed but missing.
     pub fetches: bool,
 }
 
 pub struct Loaded {
     pub stack: Stack,
-    /// The folder that the stack was read from. It is gone, but the stack's paths still start with it.
+    /// The stack was read from this temporary folder. It has been deleted, but the stack's paths still start with it.
     pub tree: PathBuf,
 }
 
@@ -29,7 +29,7 @@ impl Loader<'_> {
         self.stack(None).checked()
     }
 
-    /// Settings that cannot be followed are left in the stack's `failure`.
+    /// Loads a stack from these files. If the settings cannot be applied, the error is left in the stack's `failure`.
     pub fn load(&self, files: &RuleFiles<'_>) -> Result<Loaded> {
         if self.fetches {
             self.fetch_libraries(files)?;
@@ -45,7 +45,7 @@ impl Loader<'_> {
         Ok(Loaded { stack, tree })
     }
 
-    /// One user's switches never count: CI and a teammate must get the same answer.
+    /// Loads the stack without the user's switches, because CI and teammates must get the same result.
     fn stack(&self, tree: Option<PathBuf>) -> Stack {
         let Site { project, user, project_name } = self.site;
         let request = Request {

@@ -1,7 +1,7 @@
-//! `inforce verify`: the rules' checks applied to a diff, whoever wrote it.
+//! Implements `inforce verify`, which applies the rules' checks to a diff, whoever wrote it.
 //!
-//! The rules come from the base, so a change cannot loosen what judges it. The judging itself is the
-//! hooks' own. Unlike a hook, this fails closed: a check that should apply and cannot is a failure.
+//! The rules come from the base, so a change cannot weaken the rules that it is checked against. The checks are the
+//! same ones that hooks run. Unlike a hook, `verify` fails closed: it fails if a check should apply but cannot.
 
 mod contents;
 mod diff;
@@ -32,12 +32,12 @@ use crate::stack::settings::{self, Settings};
 #[derive(Clone, Copy)]
 pub struct Options {
     pub with_proposed: bool,
-    /// Whether this user's own rules, libraries and settings count too.
+    /// If this is set, the user's own rules, libraries and settings also apply.
     pub with_personal: bool,
     pub is_ci: bool,
 }
 
-/// Judges a diff by the rules of its base.
+/// Checks a diff against the rules of its base.
 pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Report> {
     let root = &site.project.root;
     let diff = Diff::find(root, compared)?;
@@ -80,7 +80,8 @@ fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
         |fault: &Fault| faults::is_about_library(fault) || new_faults.iter().any(|new| faults::is_same(fault, new));
     (report.faults, report.fixed) = std::mem::take(&mut report.faults).into_iter().partition(stays);
 
-    // A fault that the change brings does not keep it from being judged, but would stop the next one.
+    // A fault that the change introduces is only a warning. It does not stop this change from being checked, but would
+    // stop the next one.
     new_faults.retain(|new| new.code != Code::NotAllowed && !old_faults.iter().any(|old| faults::is_same(old, new)));
     new_faults.extend(
         after.failure.map(|error| Fault::from_error(Code::SettingsBroken, error.in_file(settings::PROJECT_FILE))),
@@ -93,7 +94,7 @@ fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
     Ok(())
 }
 
-/// Judges every line of the working tree by the working tree's rules.
+/// Checks every line of the working tree against the working tree's rules.
 pub fn all(site: &Site, options: Options) -> Result<Report> {
     let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
     let mut report = check_all(site, &stack, acting(&stack, options.with_proposed));
@@ -107,7 +108,7 @@ pub fn copy_base_rules(root: &Path, diff: &Diff, folder: &Path) -> Result<()> {
     RuleFiles::with_all_rules(Tree::new(root, &diff.base_files))?.copies.write_to(folder)
 }
 
-/// The project's settings as they are in a branch, a tag or a commit.
+/// Returns the project's settings as they are in a branch, a tag or a commit.
 pub fn settings_at(root: &Path, revision: &str) -> Result<Settings> {
     let git = Git::new(root);
     let listing = Listing::of(&git, Some(&diff::commit_named(&git, revision)?));

@@ -1,4 +1,4 @@
-//! What `verify` found, in the form of `check`'s findings.
+//! Collects what `verify` found, in the same form as the findings of `inforce check`.
 
 use serde::Serialize;
 
@@ -9,55 +9,55 @@ use crate::lint;
 use crate::repo::RepoPath;
 use crate::rules::{Code, Fault, Rule, Status};
 
-/// The most of a rule's text that a finding repeats, in characters.
+/// A finding quotes at most this many characters of a rule's text.
 const MAX_HELP: usize = 300;
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
     #[serde(flatten)]
     pub found: lint::Finding,
-    /// The rule's id.
+    /// This is the rule's id.
     pub rule: String,
-    /// In characters, counted from 1. `None` for a finding about a whole file.
+    /// The column is counted in characters from 1. It is `None` for a finding about a whole file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
-    /// Kept out of `found` until [`Report::show_source`] is called.
+    /// The excerpt is kept out of `found` until [`Report::show_source`] is called.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
 
-/// How one rule fared. A rule that found nothing is listed too.
+/// A tally sums up the results for one rule. Rules without findings are listed too.
 #[derive(Debug, Serialize)]
 pub struct Tally {
     pub id: String,
     pub source: String,
     pub proposed: bool,
-    /// Those of `forbid`, `write`, `needs` and `run` that it has.
+    /// This lists which of `forbid`, `write`, `needs` and `run` the rule has.
     pub checks: Vec<&'static str>,
     pub findings: usize,
-    /// How many files hold those findings.
+    /// The findings are in this many files.
     pub files: usize,
-    /// How many files of the tree are under its paths. Known only with `--all`.
+    /// The rule's paths cover this many files of the tree. This is known only with `--all`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub covers: Option<usize>,
 }
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
-    /// By file and line.
+    /// The findings are sorted by file and line.
     pub findings: Vec<Finding>,
-    /// How many files the change touches. 0 with `--all`.
+    /// The change touches this many files. It is 0 with `--all`.
     pub changed: usize,
-    /// How many files `forbid` was applied to.
+    /// `forbid` was applied to this many files.
     pub files: usize,
     pub rules: Vec<Tally>,
-    /// Faults in the rules themselves. An error among them means that a check could not be applied.
+    /// These are faults in the rules themselves. An error among them means that a check could not be applied.
     pub faults: Vec<Fault>,
-    /// Faults in the base's rules that the change fixes or removes.
+    /// The change fixes or removes these faults in the base's rules.
     pub fixed: Vec<Fault>,
-    /// With `--base`, how many paths have uncommitted changes, which were left out.
+    /// With `--base`, this counts the paths whose uncommitted changes were left out.
     pub uncommitted: usize,
-    /// Whether every check that should apply was applied.
+    /// This is true if every check that should apply was applied.
     pub complete: bool,
 }
 
@@ -99,7 +99,7 @@ impl Report {
         }
     }
 
-    /// Adds a finding about a rule's own file or a library's entry, which counts in no rule's tally.
+    /// Adds a finding about a rule's own file or a library's entry. It does not count in any rule's tally.
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
         let found = lint::Finding { fault, snippet: String::new() };
         self.findings.push(Finding { found, rule, column: None, excerpt: None });
@@ -125,7 +125,7 @@ impl Report {
         self
     }
 
-    /// The reasons why a check that should apply was not applied.
+    /// Returns the reasons why a check that should apply was not applied.
     pub fn failures(&self) -> Vec<&Fault> {
         let unjudged =
             self.findings.iter().map(|finding| &finding.found.fault).filter(|fault| fault.code == Code::FileUnjudged);
@@ -152,7 +152,7 @@ impl Report {
     }
 }
 
-/// The start of a rule's text, which should say what to do instead.
+/// Returns the start of a rule's text, which should say what to do instead.
 fn start_of_text(rule: &Rule) -> String {
     let prose: Vec<&str> = rule.text.lines().filter(|line| !line.starts_with('#')).collect();
     let words = text::one_line(&prose.join("\n"));

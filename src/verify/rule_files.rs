@@ -1,6 +1,6 @@
-//! Reads the rule files and the settings out of git's objects, and no other file.
+//! Reads the rule files and the settings, and no other files, from git's objects.
 //!
-//! A stack is read from a folder, so these files are written to a private one for as long as that takes.
+//! A stack can only be loaded from a folder, so these files are written to a private temporary folder while it loads.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,27 +15,27 @@ use crate::rules::imports;
 use crate::stack::settings::{self, Settings};
 use crate::stack::{SKILL_PERMISSION_FILES, library, lock, source};
 
-/// The folder that holds a project's settings, and the only format that has checks.
+/// This folder holds a project's settings, and its rules in the only format that has checks.
 const OUR_FOLDER: &str = ".inforce";
 const OUR_ENDINGS: &[&str] = &[".md"];
 const ALL_ENDINGS: &[&str] = &[".md", ".mdc", ".txt"];
 
-/// Bounds the work for a loop of links.
+/// We follow at most this many links, which bounds the work for a loop.
 const MAX_LINKS: usize = 40;
 
 pub struct RuleFiles<'a> {
     tree: Tree<'a>,
     pub copies: Copies,
-    /// The files that are still to be read.
+    /// These files have yet to be read.
     queue: Vec<Entry>,
-    /// Every path that was looked up, whether or not it is there.
+    /// This holds every path that was looked up, whether or not it exists.
     sought: BTreeSet<RepoPath>,
-    /// The folders whose files have been queued.
+    /// The files of these folders have been queued.
     walked: BTreeSet<RepoPath>,
 }
 
 impl<'a> RuleFiles<'a> {
-    /// The settings and the lock file alone.
+    /// Reads only the settings and the lock file.
     pub fn with_settings(tree: Tree<'a>) -> Result<Self> {
         let mut files = Self {
             tree,
@@ -51,7 +51,7 @@ impl<'a> RuleFiles<'a> {
         Ok(files)
     }
 
-    /// The files that can hold a check for one of the changed paths.
+    /// Reads the files that can hold a check for one of the changed paths.
     pub fn with_checks_for(tree: Tree<'a>, diff: &Diff) -> Result<Self> {
         let mut folders = BTreeSet::from([RepoPath::ROOT]);
         for file in &diff.files {
@@ -60,7 +60,7 @@ impl<'a> RuleFiles<'a> {
         Self::with_checks_in(tree, folders)
     }
 
-    /// The files that can hold a check for any path.
+    /// Reads the files that can hold a check for any path.
     pub fn with_all_checks(tree: Tree<'a>) -> Result<Self> {
         let marker = format!("/{OUR_FOLDER}");
         let entries = tree.below(&RepoPath::ROOT)?;
@@ -83,7 +83,7 @@ impl<'a> RuleFiles<'a> {
         Ok(files)
     }
 
-    /// The rules of every format, with what they import and the libraries' documents. A review delivers these.
+    /// Reads the rules of every format, with their imports and the libraries' documents. A review delivers these.
     pub fn with_all_rules(tree: Tree<'a>) -> Result<Self> {
         let mut files = Self::with_all_checks(tree)?;
         let paths: Vec<RepoPath> = files.tree.below(&RepoPath::ROOT)?.into_iter().map(|entry| entry.path).collect();
@@ -115,12 +115,12 @@ impl<'a> RuleFiles<'a> {
         bytes.and_then(|bytes| text::decode(bytes).ok()).unwrap_or_default()
     }
 
-    /// The project's own settings, as far as they can be read. Loading the stack reports what is wrong in them.
+    /// Returns the project's own settings, as far as they can be read. Loading the stack reports any errors in them.
     pub fn settings(&self) -> Settings {
         Settings::of_project(&self.text(settings::PROJECT_FILE))
     }
 
-    /// Whether a change of this path can change the rules.
+    /// Checks whether a change to this path can change the rules.
     pub fn depend_on(&self, path: &RepoPath) -> bool {
         let is_ours = path.as_str().split('/').any(|name| name == OUR_FOLDER);
         let is_link_or_submodule_above = || self.sought.iter().any(|sought| sought.is_in(path));
@@ -143,7 +143,8 @@ impl<'a> RuleFiles<'a> {
             }
             return self.add_file(path);
         }
-        // Every folder of rules is hidden. It may be a link, or lie behind one. Cline also takes a file in its place.
+        // Every rules folder has a hidden name in its path. The folder may be a link or be behind one, and Cline also
+        // accepts a file in its place.
         if !path.as_str().split('/').any(|name| name.starts_with('.')) {
             return Ok(());
         }
@@ -160,7 +161,7 @@ impl<'a> RuleFiles<'a> {
         Ok(())
     }
 
-    /// An entry of the `include` setting is a file, a folder or a glob.
+    /// Adds an entry of the `include` setting, which is a file, a folder or a glob.
     fn add_included(&mut self, written: &str, paths: &[RepoPath]) -> Result<()> {
         let Some(named) = self.tree.locate(written.trim_end_matches("/**")) else { return Ok(()) };
         self.add(&named, true, OUR_ENDINGS, 0)?;
@@ -214,7 +215,7 @@ impl<'a> RuleFiles<'a> {
                 return behind.map_or(Ok(()), |behind| self.add(&behind, is_named, endings, links + 1));
             }
             match &entry.version {
-                // An import that points into a submodule is not worth a failure.
+                // An import that points into a submodule is skipped, so that it cannot cause a failure.
                 Version::Submodule(_) if endings.is_empty() && !path.as_str().contains(OUR_FOLDER) => return Ok(()),
                 Version::Submodule(commit) => self.tree.enter_submodule(&step, commit)?,
                 Version::Blob(_) | Version::OnDisk if step == *path && is_named => self.queue.push(entry),
@@ -249,12 +250,13 @@ impl<'a> RuleFiles<'a> {
     }
 }
 
-/// The path that `relative` names from a folder. `None` if that is outside the project.
+/// Resolves `relative` against a folder. Returns `None` if the result is outside the project.
 fn beside(folder: &RepoPath, relative: &str) -> Option<RepoPath> {
     RepoPath::new(Path::new(folder.as_str()).join(relative))
 }
 
-/// Where git has symlinks off, a link is committed as a file that holds its target's name and nothing else.
+/// Returns the target of a link that was committed as a plain file. With symlinks off in git, such a file contains only
+/// the target's name.
 fn pointer_target(path: &RepoPath, bytes: &[u8]) -> Option<RepoPath> {
     let name = str::from_utf8(bytes).ok()?.trim_end();
     let is_name = (name.ends_with(".md") || name.ends_with(".mdc")) && !name.contains(char::is_whitespace);

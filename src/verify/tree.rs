@@ -1,4 +1,5 @@
-//! One state of the project as git has it: the base, perhaps with a change laid over it, and its submodules.
+//! A tree is one state of the project in git. It consists of the base, an optional change on top of it, and its
+//! submodules.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,14 +14,15 @@ use crate::repo::{GitFolders, Listing, RepoPath, Version};
 pub struct Entry {
     pub path: RepoPath,
     pub version: Version,
-    /// The submodule whose repository holds its blob, if it is not the project's own.
+    /// If the blob is not in the project's own repository, this submodule holds it.
     submodule: Option<Rc<Listing>>,
 }
 
 pub struct Tree<'a> {
     root: &'a Path,
     base: &'a Listing,
-    /// What differs from the base: the files of a change, and those of the submodules that were entered.
+    /// These entries differ from the base. They are the files of a change, and those of the submodules that were
+    /// entered.
     overlay: BTreeMap<RepoPath, Entry>,
 }
 
@@ -29,14 +31,15 @@ impl<'a> Tree<'a> {
         Self { root, base, overlay: BTreeMap::new() }
     }
 
-    /// The base with the changed files as the change found them. The base itself may have moved on since.
+    /// Returns the base with the changed files as they were before the change. The base itself may have moved on since
+    /// then.
     pub fn before(root: &'a Path, diff: &'a Diff) -> Self {
         let mut tree = Self::after(root, diff);
         diff.files.iter().for_each(|file| tree.set(file.path.clone(), file.old.clone(), None));
         tree
     }
 
-    /// The base with the changed files as the change leaves them.
+    /// Returns the base with the changed files as they are after the change.
     pub fn after(root: &'a Path, diff: &'a Diff) -> Self {
         let mut tree = Self::new(root, &diff.base_files);
         diff.merged_in.iter().chain(&diff.files).for_each(|file| tree.set(file.path.clone(), file.new.clone(), None));
@@ -47,7 +50,8 @@ impl<'a> Tree<'a> {
         self.overlay.insert(path.clone(), Entry { path, version, submodule });
     }
 
-    /// The place in the project of a path from the settings, which may be absolute. `None` if it is outside.
+    /// Converts a path from the settings, which may be absolute, to a project path. Returns `None` if it is outside the
+    /// project.
     pub fn locate(&self, written: &str) -> Option<RepoPath> {
         RepoPath::within(self.root, &files::tidy(&User::current().expand(written, self.root)))
     }
@@ -59,7 +63,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Every file, link and submodule in a folder, at any depth.
+    /// Returns every file, link and submodule in a folder, at any depth.
     pub fn below(&self, folder: &RepoPath) -> Result<Vec<Entry>> {
         let in_base = self.base.below(folder)?.into_iter().filter(|(path, _)| !self.overlay.contains_key(path));
         let mut entries: Vec<Entry> = in_base.map(|(path, version)| Entry { path, version, submodule: None }).collect();
@@ -74,7 +78,8 @@ impl<'a> Tree<'a> {
         self.base.blobs().prefetch(own.filter_map(|entry| entry.version.blob()));
     }
 
-    /// A file's bytes, cut just past the limit for a rule, so that the reader of rules refuses it by name.
+    /// Reads a file's bytes, up to just past the size limit for a rule, so that the rule reader rejects an oversized
+    /// file by name.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         let file = entry.path.under(self.root);
         match entry.version.blob() {
@@ -84,7 +89,7 @@ impl<'a> Tree<'a> {
         .map_err(|error| error.in_file(entry.path.as_str()))
     }
 
-    /// `None` if the entry is no link.
+    /// Returns a link's target, or `None` if the entry is not a link.
     pub fn link_target(&self, entry: &Entry) -> Result<Option<String>> {
         Ok(match entry.version {
             Version::Link(_) => Some(String::from_utf8_lossy(&self.read(entry)?).into_owned()),
@@ -93,7 +98,7 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Puts the files of a submodule in its place, as they are at `commit`.
+    /// Replaces a submodule's entry with its files as they are at `commit`.
     pub fn enter_submodule(&mut self, path: &RepoPath, commit: &str) -> Result<()> {
         let absent = |cause: String| {
             Error::new(format!("the submodule `{path}` holds rules, and {cause}"))

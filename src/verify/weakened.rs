@@ -7,7 +7,7 @@ use crate::stack::{Stack, settings, source};
 
 const HELP: &str = "a person should agree to it; it takes effect with the next change";
 
-/// Each warning with the id of its rule, or the source of its library.
+/// Returns the warnings, each with the id of its rule or the source of its library.
 pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
     let mut found = Vec::new();
     // The rules of a library that is dropped or absent are not compared one by one.
@@ -57,7 +57,8 @@ fn is_same_copy(old: &Library, new: &Library) -> bool {
     old.commit.is_some() && old.commit == new.commit
 }
 
-/// Points at the rule's file. A git library's files are not in the project, so there it points at the settings.
+/// Points a fault at the rule's file. A git library's files are not in the project, so for those it points at the
+/// settings.
 fn placed(fault: Fault, rule: &Rule, before: &Stack) -> Fault {
     let source = &rule.origin.source;
     let is_its_library = |library: &&Library| library.commit.is_some() && source.starts_with(&library.entry.source);

@@ -1,4 +1,4 @@
-//! Starts a host for one run, with the whole stack and nothing installed, and leaves evidence.
+//! Starts a host for one run, with the whole stack and nothing installed, and records what it was told.
 
 mod page;
 mod process;
@@ -24,10 +24,10 @@ use crate::query::receipts::Timeline;
 use crate::rules::{Agents, Rule};
 use crate::stack::{Request, Stack};
 
-/// Linux takes no single argument above 128 KiB. A longer text is left to the hooks.
+/// Linux accepts no single argument above 128 KiB, so a text longer than this is left to the hooks.
 const MAX_GIVEN: usize = 100_000;
 
-/// Of the format of the receipts' file.
+/// The format of the receipts file has this version.
 const RECEIPTS_VERSION: u32 = 1;
 
 pub struct Worker<'a> {
@@ -37,11 +37,11 @@ pub struct Worker<'a> {
     pub stack: Stack,
     run: Run,
     review: Option<Review>,
-    /// Holds the run's own files, and goes with it.
+    /// This folder holds the run's own files, and is removed when the run ends.
     scratch: tempfile::TempDir,
 }
 
-/// A run whose snapshot is written.
+/// Represents a run whose snapshot has been written, and that is ready to start.
 pub struct Ready<'a> {
     worker: Worker<'a>,
     command: std::process::Command,
@@ -78,7 +78,7 @@ impl<'a> Worker<'a> {
         Ok(Self { host, site, program, stack, run, review, scratch })
     }
 
-    /// Does all but start the host. The snapshot goes to `artifacts`, or else to the user's state.
+    /// Does everything except start the host. The snapshot goes to `artifacts`, or else to the user's state folder.
     pub fn prepare(mut self, arguments: &[String], artifacts: Option<&Path>) -> Result<Ready<'a>> {
         let site = self.site;
         let artifacts = match artifacts {
@@ -100,7 +100,7 @@ impl<'a> Worker<'a> {
             text: &text,
             checks: &checks,
         };
-        // A host that does not know a folder yet asks about it, or exits.
+        // An untrusted folder is no reason to stop, because the host then asks about it or exits.
         for obstacle in self.obstacles().into_iter().filter(|obstacle| obstacle.cause != Hindrance::UntrustedFolder) {
             launch.without_hooks(obstacle.error)?;
         }
@@ -117,12 +117,12 @@ impl<'a> Worker<'a> {
         Ok(Ready { worker: self, command, homes: launched.homes, artifacts })
     }
 
-    /// What would keep the hooks of this run from running.
+    /// Returns what would prevent the hooks of this run from running.
     pub fn obstacles(&self) -> Vec<Obstacle> {
         self.host.obstacles_of_run(Place::new(&self.site.project, &self.site.user))
     }
 
-    /// The ids of the rules whose guard or check should act in this run.
+    /// Returns the ids of the rules whose guard or check should act in this run.
     fn checks(&self) -> Vec<&str> {
         let acts = |rule: &&Rule| rule.is_enforced() && rule.polices() && rule.is_for_host(self.host.name());
         self.stack.rules.iter().filter(acts).map(|rule| rule.id.as_str()).collect()
@@ -134,7 +134,8 @@ impl<'a> Worker<'a> {
         Ok(prune::runs_folder(&user::needed(self.site.user.state())?).join(name))
     }
 
-    /// The start text to give without a hook, if the host has a way. The hooks then know not to repeat it.
+    /// Returns the start text to pass at launch without a hook, if the host can take one. It records that text, so that
+    /// the hooks do not repeat it.
     fn give(&mut self, arguments: &[String], preview: &Preview, options: &Options<'_>) -> Result<String> {
         let Some(reach) = self.host.launch_reach(arguments) else { return Ok(String::new()) };
         // Subagents get the start files too, so a rule for the main agent alone is left to the hooks.
@@ -153,7 +154,8 @@ impl<'a> Worker<'a> {
         Ok(preview.start_text.clone())
     }
 
-    /// `None` if no rule is for the main agent alone.
+    /// Previews the session without the rules that are only for the main agent. Returns `None` if there are no such
+    /// rules.
     fn preview_without_main_rules(&mut self, options: &Options<'_>) -> Option<Preview> {
         let is_for_main = |rule: &Rule| rule.agents == Agents::Main;
         if !self.stack.rules.iter().any(is_for_main) {
@@ -167,7 +169,8 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// Beside the user's other state, because a host's home may stand here and must outlive a crash.
+/// Creates the run's scratch folder. It is next to the user's other state, because it may hold a host's stand-in home,
+/// which must survive a crash.
 fn scratch_folder(site: &Site) -> Result<tempfile::TempDir> {
     let work = user::needed(site.user.state())?.join("work");
     let failed = |cause: std::io::Error| Error::io("create the folder", &work, &cause);

@@ -1,4 +1,4 @@
-//! A snapshot as Markdown, for people.
+//! Renders a snapshot as Markdown, for people to read.
 
 use super::review::Reviewed;
 use super::snapshot::{Directive, Library, Snapshot};
@@ -75,7 +75,7 @@ fn delivery_of(rule: &Directive) -> String {
     format!("Delivered by {by}, {moment}")
 }
 
-/// More backticks than the text has in a row, and at least `fewest`.
+/// Returns a run of backticks that is longer than any in the text, and at least `fewest` long.
 fn backticks(text: &str, fewest: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(fewest))
 }

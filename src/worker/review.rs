@@ -1,6 +1,7 @@
-//! A review's three inputs: the rubric, the role, and the rules of the changed paths.
+//! Prepares a review's three inputs: the rubric, the role, and the rules of the changed paths.
 //!
-//! The rules and settings are read from a copy of the base, so a change cannot loosen what judges it.
+//! The rules and settings are read from a copy of the base, so a change cannot loosen the rules that it is reviewed
+//! against.
 
 use std::path::{Path, PathBuf};
 
@@ -19,25 +20,25 @@ const BUILT_IN_ROLE: &str = "You are reviewing a change that is described below.
     Report each finding with its file, its line and the criterion or rule that it breaks, the gravest first. \
     Say so if you find nothing. Change no file.";
 
-/// The reviewer is told this many of the changed paths and of the findings, and how to list them all.
+/// The reviewer's brief lists at most this many changed paths and findings, and says how to see them all.
 const MAX_LISTED: usize = 200;
 
 pub struct Review {
     is_formal: bool,
     diff: Diff,
-    /// The base's files.
+    /// This folder holds the copy of the base's files.
     pub tree: PathBuf,
     pub changed: Vec<RepoPath>,
-    /// Known once the briefs are made.
+    /// This is set once the briefs have been made.
     pub record: Option<Reviewed>,
 }
 
-/// A review, as the snapshot holds it.
+/// Describes a review, as the snapshot stores it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Reviewed {
-    /// `self` or `formal`.
+    /// The kind is `self` or `formal`.
     pub kind: String,
-    /// The commit whose rules judge the change.
+    /// The change is reviewed against the rules of this commit.
     pub base: Option<String>,
     pub changed: Vec<RepoPath>,
     pub changed_rules: Vec<RepoPath>,
@@ -47,7 +48,8 @@ pub struct Reviewed {
     pub findings: Vec<Found>,
 }
 
-/// One of `verify`'s findings, without the line's text: a brief is stored, and a match may be a secret.
+/// Holds one of `verify`'s findings. The line's text is left out, because a brief is stored and a match may be a
+/// secret.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Found {
     pub file: String,
@@ -57,7 +59,8 @@ pub struct Found {
 }
 
 impl Review {
-    /// With a `base`, of the branch since it left that; without, of the working tree.
+    /// Finds the change to review. With a `base`, that is the branch since it diverged from the base. Without one, it
+    /// is the working tree.
     pub fn find(site: &Site, base: Option<&str>) -> Result<Self> {
         let compared = base.map_or(Compared::WorkingTree, Compared::since);
         let diff = Diff::find(&site.project.root, &compared)?;
@@ -72,7 +75,7 @@ impl Review {
         verify::copy_base_rules(&site.project.root, &self.diff, &self.tree)
     }
 
-    /// The inputs that are not rules. `stack` is the base's.
+    /// Builds the review's inputs that are not rules. `stack` holds the base's rules.
     pub fn briefs(&mut self, stack: &Stack, site: &Site) -> Result<Vec<Brief>> {
         let rubric = document(stack, "rubric", library::RUBRIC)?.ok_or_else(|| self.no_rubric(stack))?;
         let role = document(stack, "role", library::ROLE)?.unwrap_or_else(|| brief("role", "built in", BUILT_IN_ROLE));
@@ -90,7 +93,7 @@ impl Review {
         Ok(vec![rubric, role, change])
     }
 
-    /// Whether a file is a rule, a setting or a part of a library.
+    /// Checks whether a file is a rule, a setting or a part of a library.
     fn steers(&self, path: &RepoPath, stack: &Stack) -> bool {
         let in_base = path.under(&self.tree);
         let mut libraries = stack.libraries.iter().filter_map(|library| library.folder.as_ref());
@@ -168,7 +171,7 @@ fn brief(name: &str, source: &str, text: &str) -> Brief {
     Brief { name: name.to_owned(), source: source.to_owned(), text: text.to_owned() }
 }
 
-/// From the last library that has it.
+/// Reads a document from the last library that has it.
 fn document(stack: &Stack, name: &str, file: &str) -> Result<Option<Brief>> {
     for library in stack.libraries.iter().rev() {
         if let Some(text) = library.document(file)? {

@@ -1,4 +1,5 @@
-//! What a worker was told, written before it starts. It holds every text, so it outlives the rules.
+//! Records what a worker is told, before it starts. The snapshot holds every text, so it stays valid after the rules
+//! change.
 
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use crate::rules::formats::plain;
 use crate::rules::{Layer, Mode, Rule, When};
 use crate::stack::{self, Stack};
 
-/// Of the snapshot's format.
+/// The snapshot's format has this version.
 const VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,14 +26,14 @@ pub struct Snapshot {
     pub host: String,
     pub host_version: Option<String>,
     pub root: PathBuf,
-    /// The selected project layer.
+    /// This names the selected project layer.
     pub project: Option<String>,
     pub libraries: Vec<Library>,
-    /// Lowest precedence first.
+    /// The rules are ordered from lowest precedence to highest.
     pub rules: Vec<Directive>,
-    /// What the host's own settings, or a switch, keep from it.
+    /// The host's own settings, or a switch, keep these from the host.
     pub withheld: Vec<String>,
-    /// What could not be read.
+    /// These errors say what could not be read.
     pub faults: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<Reviewed>,
@@ -54,13 +55,14 @@ pub struct Directive {
     pub source: String,
     pub hash: String,
     pub by: By,
-    /// It is in the first request. Any other waits for a touch or a command, or for the model to ask.
+    /// This is true if the rule is in the first request. Any other rule waits for a touch, a command, or for the model
+    /// to ask.
     pub at_start: bool,
     pub over_budget: bool,
-    /// The model is only told where to read it.
+    /// If this is true, the model is only told where to read the rule.
     #[serde(default)]
     pub offered: bool,
-    /// The commands before which it arrives.
+    /// The rule arrives before any of these commands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
     pub text: String,
@@ -109,7 +111,8 @@ impl Snapshot {
     }
 }
 
-/// A review's briefs are recorded apart from the rules.
+/// Checks whether a rule can reach this host's model. A review's briefs are excluded, because they are recorded
+/// separately.
 fn can_arrive(rule: &Rule, host: &Host) -> bool {
     rule.is_active()
         && rule.mode != Mode::Manual
@@ -129,7 +132,7 @@ impl Library {
 }
 
 impl Directive {
-    /// `host_brings_it` counts only for a rule that is not there at the start.
+    /// Describes one rule. `host_brings_it` matters only for a rule that is not there at the start.
     fn new(rule: &Rule, preview: &Preview, host_brings_it: bool) -> Self {
         let at_start_by = preview.by(rule);
         let later_by = if host_brings_it { By::Host } else { By::Inforce };

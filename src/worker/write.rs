@@ -1,4 +1,4 @@
-//! A run's evidence: read-only files that appear whole, and never in the place of others.
+//! Writes a run's evidence as read-only files. Each appears atomically, and never overwrites another.
 
 use std::io::{self, Write};
 use std::path::Path;

@@ -1,20 +1,21 @@
-//! The frame and the look of the pages that we write. A page needs no other file and no network.
+//! This module provides the layout and style of the HTML pages that we write. A page needs no other file and no
+//! network.
 
 use std::path::Path;
 
 use super::{Error, Result, files, text};
 
-/// The browser fetches nothing for the page, whatever gets into it.
+/// This policy stops the browser from fetching anything, whatever the page contains.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub struct Page<'a> {
-    /// Plain text.
+    /// The title is plain text.
     pub title: &'a str,
-    /// HTML.
+    /// The body is HTML.
     pub body: &'a str,
-    /// HTML.
+    /// The footer is HTML.
     pub footer: &'a str,
-    /// Whether a table of the class `sortable` is in it. See `sort.js`.
+    /// Set this if the page has a table of the class `sortable`, so that the sorting script is included.
     pub sorts: bool,
 }
 
@@ -42,7 +43,8 @@ impl Page<'_> {
     }
 }
 
-/// Writes a page to a file that is new, empty or an earlier page of ours. Any other file is the user's.
+/// Writes a page to a file that is new, empty or an earlier page of ours. Any other file belongs to the user, and is an
+/// error.
 pub fn write(file: &Path, html: &str) -> Result<()> {
     // Every page of every version starts with the same lines, up to its title.
     let opening = html.split_inclusive("<title>").next().unwrap_or_default();
@@ -58,7 +60,7 @@ pub fn write(file: &Path, html: &str) -> Result<()> {
     files::write_atomically(file, html)
 }
 
-/// Text that stays text, in an element or in an attribute between double quotes.
+/// Escapes text for use in an element, or in an attribute between double quotes.
 pub fn escaped(words: &str) -> String {
     text::printable(words).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -1,4 +1,4 @@
-//! The two values of `write` and `run`.
+//! The `write` and `run` keys each take one of two values, `deny` or `ask`.
 
 use crate::checks::violation::Force;
 
@@ -33,7 +33,7 @@ impl Guard {
         }
     }
 
-    /// Returns the clause for a `key` that has gone or now only asks.
+    /// Describes how the guard was weakened, if `key` was removed or changed from `deny` to `ask`.
     pub(super) fn weakening(self, key: &str, new: Option<Self>) -> Option<String> {
         match (self, new) {
             (_, None) => Some(format!("no longer has `{key}: {}`", self.name())),

@@ -1,6 +1,7 @@
-//! The kinds of check. Each file owns its keys, its evaluation, its messages and its sentence in an export.
+//! This module lists the kinds of check. Each kind's file owns its keys, its evaluation, its messages and its sentence
+//! in an export.
 //!
-//! A new kind is a file here, a line in [`KINDS`], and its key's name in `rules/checks/`.
+//! To add a kind, add a file here, a line in [`KINDS`], and its key's name in `rules/checks/`.
 
 mod forbid;
 mod guard;
@@ -22,7 +23,8 @@ use crate::base::text;
 use crate::effects::Command;
 use crate::rules::{CheckKeys, Fault, Rule};
 
-/// Reads one kind of check from a rule's keys. A broken key is a fault that leaves the rule's other checks standing.
+/// Reads one kind of check from a rule's keys. A broken key is reported as a fault, and the rule's other checks still
+/// apply.
 type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
 
 const KINDS: [Read; 4] = [write::read, run::read, forbid::read, needs::read];
@@ -74,7 +76,8 @@ pub trait Check: Any + Sync {
         Vec::new()
     }
 
-    /// Returns whether it has to recognise this command after the call. The words of any other are not stored.
+    /// Returns whether the check has to recognise this command after the call. The arguments of other commands are not
+    /// stored.
     fn names(&self, command: &Command) -> bool {
         self.is_generator(command)
     }
@@ -85,7 +88,7 @@ pub trait Check: Any + Sync {
     }
 }
 
-/// What a check has to know about the files under its rule's paths.
+/// This says what a check has to know about the files under its rule's paths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Watches {
     Nothing,
@@ -94,7 +97,7 @@ pub enum Watches {
     Text,
 }
 
-/// What one check evaluates.
+/// A subject is what one check evaluates: an activity, along with the check's rule.
 pub struct Subject<'a> {
     pub rule: &'a Rule,
     pub activity: &'a Activity,
@@ -108,7 +111,7 @@ impl Subject<'_> {
     }
 }
 
-/// Returns how an instruction speaks of the files under a rule's paths.
+/// Returns the words that an instruction uses for the files under a rule's paths.
 fn files_of(rule: &Rule) -> &'static str {
     if rule.scope.is_everywhere() { "any file" } else { "these files" }
 }

@@ -104,7 +104,7 @@ impl Check for WriteGuard {
                 guarded.take(MAX_FILES).map(|change| self.alert(change, subject, state)).collect()
             }
             Moment::Diff => guarded.map(|change| self.diagnostic(&change.path, subject)).collect(),
-            // Undoing the change might lose a person's work, so a guard never prolongs a turn.
+            // Undoing the change might lose a person's work, so a guard never keeps a turn from ending.
             Moment::AfterCall | Moment::TurnEnd => Vec::new(),
         }
     }
@@ -121,7 +121,8 @@ impl WriteGuard {
         if self.via.is_empty() { String::new() } else { format!(", except by {}", words::commands(&self.via, "or")) }
     }
 
-    /// Returns whether each command that names the path is a generator, or only clears the way for a later one.
+    /// Returns whether each command that changes the path is a generator, or only removes files before a later
+    /// generator runs.
     fn lets_through(&self, path: &RepoPath, commands: &[Command]) -> bool {
         let Some(last_generator) = commands.iter().rposition(|command| self.is_generator(command)) else {
             return false;

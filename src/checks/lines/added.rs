@@ -1,4 +1,4 @@
-//! The matches of one check that some changes have added or moved.
+//! This module finds the matches of one check that a set of changes has added or moved.
 
 use crate::checks::activity::Change;
 use crate::checks::content::Content;
@@ -10,18 +10,19 @@ pub struct Added<'a> {
     /// These are in the order of the changes, with at most one for each line.
     pub new: Vec<(&'a Change, Trace)>,
     pub moved: Vec<Move<'a>>,
-    /// One side of each of these is too large or cannot be read.
+    /// In each of these changes, the old or the new version is too large or cannot be read.
     pub unreadable: Vec<&'a Change>,
 }
 
-/// A match that has left one file for another. It is no violation, unless it was one before.
+/// A move is a match that has left one file for another. It is not a violation, unless it already was one.
 pub struct Move<'a> {
     pub from: &'a Change,
     pub to: &'a Change,
     pub trace: Trace,
 }
 
-/// Judges all files together, since a line may have moved between them. `subjects` are those of the check's marks.
+/// Compares all files together, since a line may have moved between them. `subjects` are the subjects of the check's
+/// marks.
 pub fn find<'a>(changes: &[&'a Change], subjects: &[u64]) -> Added<'a> {
     let mut old = Vec::new();
     let mut new = Vec::new();

@@ -16,25 +16,26 @@ use crate::checks::violation::{Force, Line, Standing, Violation, ViolationKind};
 use crate::repo::{RepoPath, Selection};
 use crate::rules::Code;
 
-/// A model that is told of this many lines after one call has seen the point. `inforce verify` lists all.
+/// We report at most this many lines after one call, which is enough for a model to see the problem. `inforce verify`
+/// lists all of them.
 const MAX_LINES: usize = 100;
 const MAX_UNREADABLE_FILES: usize = 50;
-/// The most of a match that a message shows, in characters.
+/// A message shows at most this many characters of a match.
 const MAX_MATCHED: usize = 120;
 const ADVICE: &str = "Nothing was changed. Make the change without that, as the rule says.";
 
-/// One check that matches text.
+/// A matcher evaluates one check that matches text.
 pub struct Matcher<'a> {
-    /// The key of its kind.
+    /// This key turns the kind of check on, as `forbid` does.
     pub key: &'static str,
     pub kind: ViolationKind,
-    /// The code of its violations in `verify`.
+    /// `verify` reports the check's violations under this code.
     pub code: Code,
-    /// The subjects of its marks.
+    /// The check's marks have these subjects.
     pub subjects: &'a [u64],
 }
 
-/// A line that was seen after a call, and is not fixed yet.
+/// This records a line that was found after a call, and is not fixed yet.
 #[derive(Serialize, Deserialize)]
 struct Open {
     trace: Trace,
@@ -96,7 +97,7 @@ impl Matcher<'_> {
     /// Moving a line to another file does not fix it.
     fn follow_moves(&self, moves: &[Move<'_>], subject: &Subject<'_>, state: &mut State<'_>) {
         for open in state.recall::<Open>(subject.rule, self.key) {
-            // Of equal lines that moved together, the last is counted as the new one.
+            // If several equal lines moved together, the last counts as the new one.
             let took_it = |moved: &&Move<'_>| moved.from.path == open.path && moved.trace.is_like(&open.details.trace);
             if let Some(moved) = moves.iter().rfind(took_it) {
                 state.move_memo(&open, &moved.to.path, &Open { trace: moved.trace, hash: open.details.hash });
@@ -104,7 +105,8 @@ impl Matcher<'_> {
         }
     }
 
-    /// Returns each remembered line, as it is now or as fixed. A line that has been made exempt is fixed too.
+    /// Returns a violation for each remembered line, which is either still open or fixed. A line that has been made
+    /// exempt counts as fixed.
     fn still_open(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
         let remembered = state.recall::<Open>(subject.rule, self.key);
         let mut violations = Vec::new();
@@ -120,7 +122,7 @@ impl Matcher<'_> {
                         let standing = if open.is_from_this_turn { Standing::Caused } else { Standing::Inherited };
                         (line_of(&mark, &lines), standing)
                     }
-                    // It shares its line with another that is still open.
+                    // The match shares its line with another match that is still open.
                     None if trace.find_again(marks, |_| true).is_some() => continue,
                     None => {
                         state.forget(open);
@@ -172,7 +174,7 @@ impl Matcher<'_> {
     }
 }
 
-/// A line that is exempt has no match, since it is the exemption that is new.
+/// Returns the line of a mark. An exempt line has no matched range, since the exemption itself is what is new.
 fn line_of(mark: &Mark, lines: &Lines<'_>) -> Line {
     let text = lines.get(mark.line as usize);
     let matched = mark.start as usize..mark.end as usize;

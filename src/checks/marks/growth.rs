@@ -1,32 +1,32 @@
-//! Pairs each new mark with an old one. Those that are left over are the growth.
+//! This module pairs each new mark with an old one. The new marks that are left over are the growth.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::mark::Mark;
 
-/// A mark, and the index of its file among those that changed.
+/// This pairs a mark with the index of its file among those that changed.
 #[derive(Debug, Clone, Copy)]
 pub struct Placed {
     pub file: usize,
     pub mark: Mark,
 }
 
-/// What two marks of one subject must share to be taken for the same.
+/// A likeness says what two marks of one subject must share to count as the same.
 #[derive(Clone, Copy)]
 enum Likeness {
     FingerprintAndBothNeighbours,
     FingerprintAndLineAbove,
     FingerprintAndLineBelow,
     Fingerprint,
-    /// Moved to another file, or the file was renamed.
+    /// The statement moved to another file, or the file was renamed.
     FingerprintInAnyFile,
-    /// From here on the statement was reworded: one match has gone from the file, and one has come.
+    /// The remaining variants cover a reworded statement: the file has lost one match and gained another.
     LineAbove,
     LineBelow,
     File,
 }
 
-/// The surest first, so that what is left over is the line that a person would call new.
+/// The surest likeness comes first, so that the line left over is the one that a person would call new.
 const ORDER: [Likeness; 8] = [
     Likeness::FingerprintAndBothNeighbours,
     Likeness::FingerprintAndLineAbove,
@@ -42,7 +42,7 @@ impl Likeness {
     fn key(self, placed: &Placed) -> (u64, [u64; 4]) {
         let Mark { subject, fingerprint, above, below, is_allowed, .. } = placed.mark;
         let file = placed.file as u64;
-        // Dropping an exempt line must not pay for a new one that is not exempt.
+        // Removing an exempt line must not cancel out a new line that is not exempt.
         let is_allowed = u64::from(is_allowed);
         let shared = match self {
             Self::FingerprintAndBothNeighbours => [file, fingerprint, above, below],
@@ -61,12 +61,12 @@ impl Likeness {
 #[derive(Default)]
 pub struct Growth {
     pub grown: Vec<Placed>,
-    /// The marks that came from another file, each with that file.
+    /// These marks came from another file. Each is paired with the index of that file.
     pub moved: Vec<(usize, Placed)>,
 }
 
 pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
-    // A key that replaces another is not a rewording, however alike the two lines are.
+    // A secret key that replaces another is not a rewording, however alike the two lines are.
     let old_texts: HashSet<(u64, u64)> = old.iter().map(|placed| (placed.mark.subject, placed.mark.matched)).collect();
     let is_new_token = |placed: &mut Placed| {
         let Mark { subject, matched, is_token, is_allowed, .. } = placed.mark;
@@ -99,7 +99,7 @@ pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
     Growth { grown: new, moved }
 }
 
-/// The marks of two old versions of a file. What both hold counts once.
+/// Merges the marks of two old versions of a file. A mark that both hold counts once.
 pub fn union(mut first: Vec<Mark>, second: Vec<Mark>) -> Vec<Mark> {
     let mut held: HashMap<(u64, u64), usize> = HashMap::new();
     for mark in &first {

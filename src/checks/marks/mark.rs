@@ -1,4 +1,5 @@
-//! A match of an expression, reduced to numbers. Marks are stored, and a match may be a secret.
+//! A mark is a match of an expression, reduced to numbers. It holds no text, because marks are stored and a match may
+//! be a secret.
 
 use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
@@ -7,28 +8,28 @@ use sha2::{Digest as _, Sha256};
 /// Followed by a rule's id, this exempts its line from that rule.
 pub const ALLOW: &str = "inforce-allow:";
 
-/// How far past a match its fingerprint may reach, in bytes.
+/// A fingerprint reaches at most this many bytes past its match.
 const MAX_FINGERPRINT: usize = 600;
 /// In a longer line, the search for each match is bounded. See [`find_all`].
 const LONG_LINE: usize = 4096;
-/// How far a match in such a line may reach past the first place where it could end, in bytes.
+/// In a long line, a match may reach at most this many bytes past the first place where it could end.
 const MAX_OVERRUN: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
-    /// Names the rule and its expression.
+    /// The subject identifies the rule and its expression.
     pub subject: u64,
     pub line: u32,
-    /// The bytes of the line that matched.
+    /// `start` and `end` are the byte offsets of the match in its line.
     pub start: u32,
     pub end: u32,
-    /// A hash of the matched text without its white space and quotes.
+    /// This is a hash of the matched text without its white space and quotes.
     pub matched: u64,
     /// The matched text is one unbroken run of letters, digits and `_-+/=`, as a key or a token is.
     pub is_token: bool,
-    /// A hash of the matched statement, which stays the same when that is indented or wrapped.
+    /// The fingerprint is a hash of the matched statement. It stays the same when the statement is indented or wrapped.
     pub fingerprint: u64,
-    /// Hashes of the nearest lines that are not blank. They tell equal statements apart.
+    /// `above` and `below` are hashes of the nearest lines that are not blank. They tell equal statements apart.
     pub above: u64,
     pub below: u64,
     /// The line is exempt by `inforce-allow`.
@@ -43,10 +44,10 @@ pub fn without_spaces(line: &str) -> String {
     line.split_whitespace().collect()
 }
 
-/// A text whose line ends are all `\n`.
+/// This splits a text into lines. Every line end in the text must be `\n`.
 pub struct Lines<'a> {
     text: &'a str,
-    /// Each with its offset.
+    /// Each line is paired with its byte offset.
     lines: Vec<(usize, &'a str)>,
 }
 
@@ -61,12 +62,12 @@ impl<'a> Lines<'a> {
         Self { text, lines }
     }
 
-    /// Empty past the end.
+    /// Returns the line with this number, counted from 1, or an empty string past the end.
     pub fn get(&self, number: usize) -> &'a str {
         self.lines.get(number.wrapping_sub(1)).map_or("", |(_, line)| line)
     }
 
-    /// One mark for each match, so that a line with two weighs as much as two lines with one.
+    /// Returns one mark for each match, so that a line with two matches counts as much as two lines with one.
     pub fn matches(&self, regex: &Regex, subject: u64, rule_id: &str) -> Vec<Mark> {
         let mut marks = Vec::new();
         for (at, (offset, line)) in self.lines.iter().enumerate() {
@@ -79,7 +80,8 @@ impl<'a> Lines<'a> {
                 if found.is_empty() && index > 0 {
                     continue;
                 }
-                // A match of white space or signs says too little to be known again by itself.
+                // A match of only white space or punctuation is too vague to recognise again, so we hash its whole
+                // line.
                 let fingerprint = if found.as_str().contains(char::is_alphanumeric) {
                     fingerprint(&self.text[offset + found.start()..], found.len())
                 } else {
@@ -98,7 +100,7 @@ impl<'a> Lines<'a> {
         marks
     }
 
-    /// One mark for each line that is exempt from a rule, whether or not it matches.
+    /// Returns one mark for each line that is exempt from a rule, whether or not it matches.
     pub fn exemptions(&self, subject: u64, rule_id: &str) -> Vec<Mark> {
         if !self.text.contains(ALLOW) {
             return Vec::new();
@@ -110,7 +112,7 @@ impl<'a> Lines<'a> {
     }
 
     fn mark(&self, at: usize, subject: u64, is_allowed: bool) -> Mark {
-        // Not far, or a file of blank lines would cost the square of its length.
+        // We look only a few lines away, or a file of blank lines would take quadratic time.
         const REACH: usize = 8;
         let is_filled = |(_, line): &&(usize, &str)| !line.trim().is_empty();
         let hash_of = |line: Option<&(usize, &str)>| hash(without_spaces(line.map_or("", |(_, line)| line)));
@@ -148,7 +150,7 @@ fn is_token(text: &str) -> bool {
     text.contains(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "_-+/=".contains(c))
 }
 
-/// Whether a line holds `inforce-allow: ID`, or a list of ids with commas that names this one.
+/// Checks whether a line holds `inforce-allow:` followed by this id, or by a comma-separated list that includes it.
 fn allows(line: &str, rule_id: &str) -> bool {
     let names_it = |list: &str| {
         for item in list.split(',') {
@@ -191,7 +193,7 @@ fn fingerprint(from_match: &str, match_length: usize) -> u64 {
     hash(letters)
 }
 
-/// Returns the marks as a snapshot stores them. No marks are no bytes.
+/// Encodes the marks as a snapshot stores them. An empty list takes no bytes.
 pub fn encode(marks: &[Mark]) -> Vec<u8> {
     if marks.is_empty() { Vec::new() } else { postcard::to_allocvec(marks).unwrap_or_default() }
 }

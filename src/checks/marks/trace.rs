@@ -10,10 +10,10 @@ use super::mark::Mark;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
     pub mark: Mark,
-    /// How many marks of the same fingerprint the file may hold once this one is fixed.
-    /// They are the old ones, and the new ones before it.
+    /// The file may hold this many marks with the same fingerprint once this one is fixed. They are the old ones, and
+    /// the new ones before it.
     twins: usize,
-    /// The same, for all marks of its subject.
+    /// This works like `twins`, but counts all marks with the same subject.
     others: usize,
 }
 
@@ -42,10 +42,10 @@ impl Trace {
     }
 }
 
-/// A file, a subject, whether the line is exempt, and a fingerprint unless all are counted.
+/// Marks are grouped by file, subject, exemption and fingerprint. A fingerprint of `None` counts all of them.
 type Group = (usize, u64, bool, Option<u64>);
 
-/// How many marks each file holds of each subject, and of each fingerprint.
+/// This counts the marks in each file, by subject and by fingerprint.
 pub struct Counts(HashMap<Group, usize>);
 
 impl Counts {

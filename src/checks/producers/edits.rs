@@ -20,9 +20,9 @@ pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
     for (path, edits) in by_file {
         let text = match Text::on_disk(engine.root, path) {
             Text::Known(text) => text,
-            // What the old text held cannot be known, so the snapshot after the call has to name the file.
+            // We cannot know what the old text held, so the check after the call has to report the file.
             Text::Unknown if matches!(edits[0], Edit::Whole(_)) => continue,
-            // A small edit of a huge file is judged by its own `old` and `new`.
+            // A small edit of a huge file is checked by comparing its own `old` and `new`.
             Text::Unknown => String::new(),
         };
         let mut edited = Edited::new(text.clone(), &edits);
@@ -40,7 +40,7 @@ pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
 }
 
 struct Edited {
-    /// The file's text, followed by each `old` that the file does not hold.
+    /// This holds the file's text, followed by each `old` that the file does not contain.
     before: String,
     after: String,
 }
@@ -68,8 +68,8 @@ impl Edited {
         } else if let Some(lines) = find_loosely(&self.after, old) {
             self.after.replace_range(lines, new.strip_suffix('\n').unwrap_or(new));
         } else {
-            // Some hosts mend such an edit in ways of their own. So it is judged as if it fitted: what
-            // `old` holds is not new. Only the line number is a guess.
+            // Some hosts repair an edit that does not fit, in ways of their own. So we check it as if it fitted, and
+            // nothing in `old` counts as new. Only the line number is a guess.
             let first_line = old.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
             let place = find_loosely(&self.after, first_line).map_or(self.after.len(), |lines| lines.start);
             self.insert(place, new);
@@ -85,19 +85,20 @@ impl Edited {
     }
 }
 
-/// With the line ends that a decoded file has.
+/// Converts line ends to `\n`, as in a decoded file.
 fn plain(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// The lines of `text` that equal those of `wanted` but for their margins, without the last line end.
+/// Finds the lines of `text` that equal those of `wanted`, ignoring white space at either end of a line. The range
+/// leaves out the last line end.
 fn find_loosely(text: &str, wanted: &str) -> Option<Range<usize>> {
     let wanted: Vec<&str> = wanted.lines().map(str::trim).collect();
     if wanted.iter().all(|line| line.is_empty()) {
         return None;
     }
     let lines: Vec<&str> = text.split('\n').collect();
-    // Searched as one string, which takes linear time whatever the lines hold.
+    // We search the lines as one string, which takes linear time whatever they hold.
     let trimmed: Vec<&str> = lines.iter().map(|line| line.trim()).collect();
     let haystack = format!("\n{}\n", trimmed.join("\n"));
     let offset = haystack.find(&format!("\n{}\n", wanted.join("\n")))?;

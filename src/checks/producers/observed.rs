@@ -1,4 +1,4 @@
-//! What a call has really changed, by the snapshot diff, and whether it is the one to blame.
+//! This module uses the snapshot diff to find what changed during a call, and decides whether that call is responsible.
 
 use crate::checks::activity::{Activity, Call, Change, Ended, Exit, Moment, OtherCall};
 use crate::checks::content::{Content, Text};
@@ -8,7 +8,7 @@ use crate::effects::Reach;
 use crate::effects::snapshot::{Diff, FileChange};
 use crate::repo::RepoPath;
 
-/// A call that has run.
+/// This describes a call that has run.
 pub struct Observed {
     pub call: Call,
     pub ended: Ended,
@@ -16,7 +16,7 @@ pub struct Observed {
     pub diff: Option<Diff>,
     /// These calls ran at the same time.
     pub others: Vec<OtherCall>,
-    /// A person has had the time to work since the snapshot.
+    /// Enough time has passed since the snapshot for a person to have changed files.
     pub may_be_a_persons: bool,
 }
 
@@ -83,7 +83,7 @@ fn change_of(engine: &Engine<'_>, file: &FileChange) -> Change {
         None => Content::Unreadable,
     };
     let before = content(file.before.as_deref()).with_lines_of(content(Some(&file.brought)));
-    // A snapshot holds no text, and a violation shows its line.
+    // A snapshot holds no text, so we read the file again for a violation to show its line.
     let after = match &file.after {
         Some(summary) if !summary.is_empty() => engine.scan(&file.path, Text::on_disk(engine.root, &file.path)),
         summary => content(summary.as_deref()),

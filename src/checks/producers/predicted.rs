@@ -1,4 +1,4 @@
-//! What a call will do, as far as its arguments show.
+//! This module predicts what a call will do, as far as its arguments show.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::stack::wildcard::MAX_PATHS;
 
 /// Tools fill these folders.
 const TOOL_FOLDERS: [&str; 8] = ["node_modules", "target", "dist", "build", ".venv", "venv", ".next", ".tox"];
-/// What these commands of git's do to the index and the branch depends on their words.
+/// The effect of these git commands on the index and the branch depends on their arguments.
 const STAGING: [&str; 16] = [
     "add",
     "rm",
@@ -96,7 +96,7 @@ fn written_files(engine: &Engine<'_>, effects: &Effects) -> Vec<Change> {
 
     let mut changes: Vec<Change> = files.iter().map(|file| Change::unread(file.path.clone())).collect();
     changes.extend(effects.contents.iter().cloned().map(in_a_folder));
-    // A folder that is too large to list is taken to hold what a rule's globs place in it.
+    // If a folder is too large to list, we assume that it holds the files that a rule's globs describe there.
     if effects.contents.len() >= MAX_PATHS {
         let is_changed = |path: &RepoPath| effects.changed.iter().any(|it| path.under(engine.root).starts_with(it));
         let examples = engine.checks().filter_map(|(rule, _)| rule.scope.example());

@@ -1,4 +1,4 @@
-//! The files in which a check has remembered something, as they are when an agent is about to stop.
+//! When an agent is about to stop, this module reads the files in which a check has remembered something.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! How the Markdown files of a library differ between two commits.
+//! This module compares the Markdown files of a library between two commits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -15,7 +15,7 @@ pub struct Change {
     change: &'static str,
 }
 
-/// Also prints each diff.
+/// Returns the files that differ, and prints each diff unless JSON was requested.
 pub fn between(library: &str, before: &Path, after: &Path, out: &mut Out) -> Vec<Change> {
     let (before, after) = (markdown_in(before), markdown_in(after));
     let names: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
@@ -37,7 +37,7 @@ pub fn between(library: &str, before: &Path, after: &Path, out: &mut Out) -> Vec
     changes
 }
 
-/// The text of each file, by its name. A link could lead anywhere, and is left out.
+/// Returns the text of each Markdown file by its name. Links are skipped, because they could lead anywhere.
 fn markdown_in(copy: &Path) -> BTreeMap<String, String> {
     let mut texts = BTreeMap::new();
     for file in files::below(copy, 100_000) {

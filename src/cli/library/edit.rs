@@ -14,7 +14,7 @@ use crate::stack::lock::Lock;
 use crate::stack::settings::{self, Listed};
 use crate::stack::{Request, Stack, source};
 
-/// The files change last, so a library that cannot be had leaves no trace.
+/// Adds a library. The files are changed last, so a library that cannot be fetched leaves no trace.
 pub fn add(site: &Site, entry: &Listed, listed: &[Listed], outcome: &mut Outcome, out: &mut Out) -> Result<()> {
     let known = listed.iter().find(|known| known.source == entry.source && known.is_users == entry.is_users);
     check_new(entry, known)?;
@@ -59,12 +59,12 @@ fn check_new(entry: &Listed, known: Option<&Listed>) -> Result<()> {
     Ok(())
 }
 
-/// Saving a project that no library has would stop every later command.
+/// Checks that some library has the named project. Saving a project that none has would break every later command.
 fn check_project(site: &Site, added: &Library) -> Result<()> {
     let Some(name) = &site.project_name else { return Ok(()) };
     let mut libraries = Stack::load(&site.project, &site.user, &Request::default()).libraries;
     libraries.retain(|library| library.folder.is_some() && !library.is_behind);
-    // The user's own settings hold in every project, so they cannot lean on this one's libraries.
+    // The user's own settings apply in every project, so they cannot depend on this project's libraries.
     if added.entry.is_users {
         libraries.retain(|library| library.entry.is_users);
     }
@@ -76,7 +76,7 @@ fn set_project(config: &mut Toml, name: &str) -> Result<()> {
     if config.replace(&["project"], &json!(name))? {
         return Ok(());
     }
-    // At the top, since a key below `[[library]]` would be that library's.
+    // The key goes at the top, since a key below `[[library]]` would belong to that library.
     let ending = if config.text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut text = config.text.clone();
     let top = text.len() - text.trim_start_matches('\u{feff}').len();

@@ -1,4 +1,4 @@
-//! What each `library` command prints last: the libraries as they now stand.
+//! This module prints the current list of libraries, with which every `library` command ends.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! `inforce library`.
+//! This module implements `inforce library`.
 
 mod changes;
 mod edit;
@@ -97,7 +97,7 @@ impl Library {
             }
             Self::List => {}
             Self::Remove { source, user } => {
-                // If both list it, the project's entry is the last.
+                // If both the user's and the project's settings list the library, the project's entry is the last.
                 if let Some(entry) = chosen(site, &listed, Some(&source), user)?.last() {
                     edit::remove(site, entry)?;
                 }
@@ -119,12 +119,12 @@ impl Library {
     }
 }
 
-/// One lock for all of a user's projects, since they share the user's settings and the cache.
+/// Takes one lock for all of a user's projects, since they share the user's settings and the cache.
 fn lock(site: &Site) -> Result<files::Lock> {
     files::lock(&user::needed(site.user.state())?.join("locks/libraries"))
 }
 
-/// The library that a person named, or all of them.
+/// Returns the library that the user named, or all of them if none was named.
 fn chosen<'a>(site: &Site, listed: &'a [Listed], typed: Option<&str>, only_users: bool) -> Result<Vec<&'a Listed>> {
     let mut chosen: Vec<&Listed> = listed.iter().filter(|entry| entry.is_users || !only_users).collect();
     let Some(typed) = typed else { return Ok(chosen) };

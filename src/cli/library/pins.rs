@@ -19,17 +19,17 @@ use crate::stack::{self, source};
 pub enum Pin {
     Keep,
     Move,
-    /// Only show where it would move.
+    /// The command only shows where the pin would move.
     Compare,
 }
 
-/// What a command found, over all of its libraries.
+/// This collects what a command found across all of its libraries.
 #[derive(Default)]
 pub struct Outcome {
     pub changes: Vec<Change>,
-    /// The pins that were left short of their newest commit.
+    /// These pins were left behind their library's newest commit.
     pub behind: Vec<Behind>,
-    /// What is wrong in the commits that are new.
+    /// These faults were found in the new commits.
     pub faults: Vec<Fault>,
     pub has_failed: bool,
 }
@@ -42,7 +42,7 @@ pub struct Behind {
 }
 
 impl Outcome {
-    /// One library that cannot be had does not stop the others.
+    /// Fetches and pins each library. One that cannot be fetched does not stop the others.
     pub fn bring_all(&mut self, site: &Site, entries: &[&Listed], pin: Pin, out: &mut Out) {
         for entry in entries {
             if let Err(error) = self.fetch(site, entry, pin, out).and_then(|library| settle(site, &library, pin)) {
@@ -63,7 +63,7 @@ impl Outcome {
         let pinned = Lock::open(entry, root, user)?.pins.remove(&entry.unmasked);
         if let Some(commit) = &pinned {
             let repaired = cache.repair(entry, commit, root, user);
-            // An update needs the old commit only for its diff, and goes on if a forced push has taken it away.
+            // An update needs the old commit only for its diff, and continues if a force push has removed it.
             if pin == Pin::Keep {
                 return repaired.map(|()| Library::at(entry, &cache.copy(commit), Some(commit)));
             }
@@ -93,7 +93,7 @@ fn live_folder(site: &Site, entry: &Listed) -> Result<Library> {
     Ok(Library::at(entry, &folder, None))
 }
 
-/// Pins what was fetched. Whoever adds or fetches a library also allows it; an update does not.
+/// Pins what was fetched. Adding or fetching a library also allows it, but updating does not.
 pub fn settle(site: &Site, library: &Library, pin: Pin) -> Result<()> {
     if pin == Pin::Compare {
         return Ok(());

@@ -43,7 +43,7 @@ fn tally((arrived, expected): (usize, usize)) -> Span {
     span(if arrived == expected { GOOD } else { BAD }, format!("{arrived}/{expected}"))
 }
 
-/// Each cause and remedy stands once for a host, above the rules that share it.
+/// Prints each cause and remedy once for a host, above the rules that share it.
 fn print_notes(report: &Report, out: &mut Out) {
     for (host, installed) in report.distinct(|cell| (cell.host.as_str(), cell.installed)) {
         if !has_readings(report, host, installed) {
@@ -66,7 +66,8 @@ fn print_notes(report: &Report, out: &mut Out) {
     }
 }
 
-/// The note on a miss reads "what happened: why". Any other note is all cause.
+/// Splits a cell's note into its effect and its cause. The note on a miss reads "what happened: why". Any other note is
+/// only a cause.
 fn effect_and_cause(cell: &Cell) -> (&str, &str) {
     let note = cell.note.as_deref().unwrap_or_default();
     match note.split_once(": ") {
@@ -75,7 +76,7 @@ fn effect_and_cause(cell: &Cell) -> (&str, &str) {
     }
 }
 
-/// A rule, and the moments of these cells of it.
+/// Returns a row with a rule and the moments of these cells, which all belong to that rule.
 fn rule_row(cells: &[&Cell]) -> Vec<Span> {
     let moment = |cell: &&Cell| {
         let (effect, _) = effect_and_cause(cell);

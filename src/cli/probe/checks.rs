@@ -1,4 +1,4 @@
-//! Prints what became of the attempts of `probe --checks`.
+//! Prints the result of each attempt of `probe --checks`.
 
 use serde::Serialize;
 
@@ -7,7 +7,7 @@ use crate::cli::out::{BAD, BOLD, DIM, GOOD, Out, plain, span};
 use crate::probe::Remark;
 use crate::probe::checks::{Fate, Trial, Tried};
 
-/// The width of the longest result, and a gap.
+/// This is the width of the longest result, plus a gap.
 const RESULT_WIDTH: usize = 15;
 
 #[derive(Default, Serialize)]

@@ -1,4 +1,4 @@
-//! `inforce probe`.
+//! This module implements `inforce probe`.
 
 mod arrival;
 mod checks;
@@ -143,7 +143,7 @@ impl Probe {
         !self.hosts.is_empty() && !unmeasured.is_empty()
     }
 
-    /// For each run of a host, whether inforce is installed.
+    /// Returns one flag for each run of a host, which says whether inforce is installed in that run.
     fn sides(&self) -> &'static [bool] {
         match self.only.as_deref() {
             Some("native") => &[false],
@@ -177,7 +177,7 @@ impl Probe {
         Ok(report)
     }
 
-    /// Gives `work` each host with its version, and says which is being probed.
+    /// Calls `work` for each host with its version, and prints which host is being probed.
     fn for_each_host(
         &self,
         site: &Site,
@@ -227,7 +227,7 @@ fn stack_to_probe(site: &Site, out: &mut Out) -> Result<Stack> {
     Ok(stack)
 }
 
-/// Set by Ctrl-C, so that we end only after the hosts have.
+/// Returns a flag that Ctrl-C sets, so that we exit only after the hosts have.
 fn interruption() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
     #[cfg(unix)]
@@ -244,7 +244,7 @@ fn print_remarks(label: &str, remarks: &[Remark], out: &mut Out) {
     }
 }
 
-/// A scratch home would hide a real install that is broken.
+/// Prints the problems of the real installation, which the probe's scratch home would hide.
 fn print_problems_of_install(site: &Site, measured: &[&str], out: &mut Out) {
     for problem in Status::new(site).problems {
         if problem.host.is_none_or(|host| measured.contains(&host)) {

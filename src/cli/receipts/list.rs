@@ -1,4 +1,4 @@
-//! The list of sessions.
+//! This module prints the list of sessions.
 
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use crate::query::Site;
 use crate::query::receipts::Summary;
 use crate::repo::RepoPath;
 
-/// Past this many characters the first files lose their folders, and then their end.
+/// If the list of first files is longer than this, their folders are dropped. If it is still too long, it is cut.
 const MAX_FILES_WIDTH: usize = 80;
 const HEADINGS: [&str; 10] = [
     "session",

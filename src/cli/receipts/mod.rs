@@ -1,4 +1,4 @@
-//! `inforce receipts`.
+//! This module implements `inforce receipts`.
 
 mod list;
 mod timeline;
@@ -66,7 +66,7 @@ impl Receipts {
 
         let name = self.session.as_deref().unwrap_or(LAST);
         if name == LAST {
-            // Agents work side by side in worktrees, and a script in one means its own session.
+            // Agents work side by side in worktrees, so `last` means the newest session of this worktree.
             sessions.retain(|past| past.root == site.project.root);
         }
         let Some(past) = history::choose(&sessions, name)? else {
@@ -121,7 +121,7 @@ fn print_miss(id: &str, miss: &Miss, out: &mut Out) {
     }
 }
 
-/// Oldest first, as a log is.
+/// Prints the sessions as OTLP log records, oldest first.
 fn export(sessions: &[Past], since: u64, site: &Site, out: &mut Out) -> Exit {
     let repository = site.project.main_checkout();
     let repository = repository.file_name().unwrap_or_default().to_string_lossy();

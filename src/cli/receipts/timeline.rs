@@ -1,4 +1,4 @@
-//! One session's timeline, with a part for each context.
+//! This module prints one session's timeline, with a part for each context.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use crate::delivery::FindingNote;
 use crate::ledger::tally::{Arrival, Conversation, Happening, Timeline, What, is_foreign};
 use crate::rules::Key;
 
-/// Which texts to show.
+/// These flags say which texts to show.
 #[derive(Clone, Copy)]
 pub struct Detail {
     pub replies: bool,
@@ -75,7 +75,7 @@ fn print_wordings(timeline: &Timeline, out: &mut Out) {
     }
 }
 
-/// One for each of the event's rules, or else one.
+/// Returns one row for each of the event's rules, or a single row if it has none.
 fn rows(event: &Happening, detail: Detail) -> Vec<Vec<Span>> {
     let (style, what) = label(event.kind);
     let row = |cells: Vec<Span>| [vec![span(DIM, out::time(event.at, "%T")), span(style, what)], cells].concat();

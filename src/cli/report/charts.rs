@@ -1,4 +1,4 @@
-//! The page's charts. They are plain elements, so their text keeps its size on a narrow screen.
+//! This module draws the page's charts. They are plain HTML elements, so their text keeps its size on a narrow screen.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use crate::hosts;
 use crate::ledger::tally::Chars;
 use crate::query::report::{Day, Report};
 
-/// The table has the rest.
+/// The chart shows at most this many rules. The table has the rest.
 const MAX_BARS: usize = 12;
 /// Past this many days, a column is a week.
 const MAX_DAILY: usize = 62;
@@ -17,7 +17,7 @@ const COST_KEY: [(&str, &str); 2] = [("theirs", "loaded by the host"), ("ours", 
 const FINDINGS_KEY: [(&str, &str); 3] = [("ours", "blocked"), ("good", "fixed"), ("bad", "not fixed")];
 
 struct Bar {
-    /// HTML.
+    /// The label is HTML.
     label: String,
     chars: Chars,
 }
@@ -79,7 +79,7 @@ pub fn findings_over_time(days: &[Day]) -> String {
     )
 }
 
-/// Several days as one, under the name of the first.
+/// Adds up several days, under the date of the first.
 fn joined(days: &[Day]) -> Day {
     let mut sum = days[0].clone();
     for day in &days[1..] {
@@ -91,7 +91,7 @@ fn joined(days: &[Day]) -> Day {
     sum
 }
 
-/// The coloured parts of a bar or a column. `full` is the value that fills it.
+/// Returns the coloured parts of a bar or a column. `full` is the value that fills it.
 fn parts<const N: usize>(key: [(&str, &str); N], values: [usize; N], side: &str, full: usize) -> String {
     let mut html = String::new();
     for ((class, what), value) in key.into_iter().zip(values) {

@@ -1,4 +1,4 @@
-//! `inforce report`.
+//! This module implements `inforce report`.
 
 mod charts;
 mod page;

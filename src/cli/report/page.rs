@@ -1,4 +1,4 @@
-//! The report as one page.
+//! This module renders the report as one HTML page.
 
 use super::charts;
 use super::words::{self, COLUMNS};
@@ -25,7 +25,7 @@ pub fn of(report: &Report, project: &str) -> String {
     Page { title: &format!("The rules of {project}"), body: &body, footer: FOOTER, sorts: true }.html()
 }
 
-/// One of our messages, with what stands between backticks as code.
+/// Converts one of our messages to HTML, with the text between backticks as code.
 fn prose(message: &str) -> String {
     let mut html = String::new();
     for (at, part) in escaped(message).split('`').enumerate() {
@@ -67,7 +67,7 @@ fn advice(report: &Report) -> String {
 fn table(report: &Report) -> String {
     let mut headings = "<th scope=\"col\">rule</th><th scope=\"col\">when</th>".to_owned();
     for column in COLUMNS {
-        // The rows come with the dearest first.
+        // The rows are already sorted with the most expensive first.
         let order = if column.heading == "characters" { " aria-sort=\"descending\"" } else { "" };
         headings += &format!("<th scope=\"col\" class=\"number\"{order}>{}</th>", column.heading);
     }

@@ -1,4 +1,4 @@
-//! The report in a terminal.
+//! This module prints the report in a terminal.
 
 use super::words::{self, COLUMNS};
 use crate::base::text::{count, grouped};

@@ -1,10 +1,10 @@
-//! What the screen and the page both say. Backticks mark names, as in all of our messages.
+//! The terminal report and the HTML page share this text. Backticks mark names, as in all of our messages.
 
 use crate::base::text::count;
 use crate::cli::out;
 use crate::query::report::{ENOUGH_SESSIONS, Report, Row};
 
-/// A column of numbers in the table of rules.
+/// This describes a column of numbers in the table of rules.
 pub struct Column {
     pub heading: &'static str,
     pub value: fn(&Row) -> usize,
@@ -21,7 +21,7 @@ pub const COLUMNS: [Column; 8] = [
     Column { heading: "fixed", value: |row| row.fixed },
 ];
 
-/// What the report rests on.
+/// Returns a sentence that says which sessions the report is based on.
 pub fn basis(report: &Report) -> String {
     let since = out::time(report.since, "%F");
     if report.sessions == 0 {
@@ -47,7 +47,7 @@ pub fn last_used(row: &Row) -> String {
     }
 }
 
-/// What the table of rules leaves out.
+/// Returns notes on what the table of rules leaves out.
 pub fn footnotes(report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     let repeated = report.total.chars_by.repeated;

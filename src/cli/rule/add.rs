@@ -1,4 +1,4 @@
-//! `inforce rule add`.
+//! This module implements `inforce rule add`.
 
 use std::io::{IsTerminal, Read};
 
@@ -78,7 +78,7 @@ fn guard_words() -> impl TypedValueParser<Value = Guard> {
 impl Add {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let root = &site.project.root;
-        // Before an editor opens, so that nobody writes a text in vain.
+        // Check the id before an editor opens, so that nobody writes a text in vain.
         record::check_new(root, &self.id)?;
         let text = match self.text {
             // A rule may start with a dash, as a list does, so a misspelt option ends up here.
@@ -117,13 +117,14 @@ fn commands(patterns: Vec<String>) -> DraftValue {
     DraftValue::List(patterns.iter().map(|pattern| pattern.trim().to_owned()).collect())
 }
 
-/// Returns `None` for a rule that reads no file's text, and where broken settings leave no stack to judge by.
-/// Warns of a check whose paths hold no file.
+/// Counts the lines of the tree that a new rule matches today, and warns if a check's paths contain no file. Returns
+/// `None` if the rule reads no file's text, or if broken settings keep the stack from loading.
 fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
     let checks = checks::of(rule);
     let watches = |what: Watches| checks.iter().any(|check| check.watches() == what);
     let is_plain_guard = checks.iter().all(|check| check.is_guard()) && rule.is_active();
-    // A guard is often made before its files. A proposal is still being tried, so there a warning helps.
+    // A guard is often written before its files exist. A proposed rule is still being tried out, so a warning does help
+    // there.
     if !(watches(Watches::Files) || watches(Watches::Text)) || is_plain_guard {
         return None;
     }
@@ -153,7 +154,7 @@ fn ask_for_text(user: &User) -> Result<String> {
     }
 }
 
-/// Nothing, if stdin is a terminal.
+/// Reads all of stdin. The result is empty if stdin is a terminal.
 fn read_stdin() -> Result<Vec<u8>> {
     let stdin = std::io::stdin();
     let mut bytes = Vec::new();

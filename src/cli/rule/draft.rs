@@ -1,4 +1,5 @@
-//! `inforce rule draft`. We ask no model, so this prints a brief for the user's own agent.
+//! This module implements `inforce rule draft`. inforce calls no model, so the command prints a brief for the user's
+//! own agent.
 
 use std::collections::HashSet;
 
@@ -50,9 +51,10 @@ impl Draft {
     }
 }
 
-/// The project's own files, each text once. Those that apply by themselves come first, from the top down.
+/// Returns the project's own rule files, without duplicate texts. Rules that apply automatically come first, from the
+/// root folder down.
 fn prose_rules<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<&'a Rule> {
-    // A skill is a procedure, and a personal file is not the team's word.
+    // A skill is a procedure, and a personal file does not speak for the team.
     let is_teams = |rule: &&Rule| {
         rule.origin.layer >= Layer::Repository && !rule.origin.format.is_skill() && !rule.top().format.personal
     };

@@ -1,4 +1,4 @@
-//! `inforce rule keep`.
+//! This module implements `inforce rule keep`.
 
 use serde_json::{Value, json};
 

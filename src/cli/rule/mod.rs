@@ -1,4 +1,4 @@
-//! `inforce rule`.
+//! This module implements `inforce rule`.
 
 mod add;
 mod draft;

@@ -1,4 +1,4 @@
-//! What the `rule` commands say once they have written to the record.
+//! This module prints the result of the `rule` commands once they have written their rule files.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! How a host treats its conversations, as data.
+//! This module describes, as data, how a host treats its conversations.
 
 use std::path::Path;
 
@@ -12,22 +12,22 @@ pub struct Capabilities {
     pub resume_keeps: Kept,
     /// Always-on text goes with every request, and never into the history.
     pub has_request_channel: bool,
-    /// No event after a tool call can speak before the next request, so any call may have to be held.
+    /// No event after a tool call can deliver text before the next request, so any call may have to be held.
     pub only_denial_speaks: bool,
-    /// It does not wait for our hook after a call, so that may come late or never.
+    /// The host does not wait for our hook after a call, so that event may come late or never.
     pub may_not_report_ends: bool,
-    /// The model can type into a shell that an earlier call started, and no hook hears of that.
+    /// The model can type into a shell that an earlier call started, and no hook is told about it.
     pub keeps_shells_open: bool,
-    /// Text after a tool call is escaped, and a denial's is not.
+    /// The host escapes text that follows a tool call, but not the text of a denial.
     pub escapes_results: bool,
-    /// The model calls tools from a program of its own, which may catch a denial unread.
+    /// The model calls tools from a program of its own, which may catch a denial before the model reads it.
     pub may_swallow_denials: bool,
     pub loads_on_touch: Repeats,
     /// Tells whether the host takes a shell line, run in this folder, for reading files.
     pub is_shell_read: fn(&str, &Path) -> bool,
 }
 
-/// Which of our earlier replies are still there after a resume.
+/// This says which of our earlier replies are still in the conversation after a resume.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kept {
     All,
@@ -35,17 +35,17 @@ pub enum Kept {
     Nothing,
 }
 
-/// How often a host loads one rule on a touch.
+/// This says how often a host loads the same rule on a touch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Repeats {
-    /// Again after each compaction.
+    /// The host loads the rule again after each compaction.
     PerContext,
     PerAgent,
     PerSession,
 }
 
 impl Capabilities {
-    /// What most hosts do.
+    /// Most hosts behave like this.
     pub const USUAL: Self = Self {
         rereads_after_compaction: false,
         rereads_for_subagent: false,

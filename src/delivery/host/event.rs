@@ -1,4 +1,4 @@
-//! What a host tells us and what we answer, in words that no host owns.
+//! This module defines the events that hosts report and our replies, independently of any host.
 
 use std::path::PathBuf;
 
@@ -13,54 +13,58 @@ pub struct Event {
     pub cwd: PathBuf,
     pub agent: Agent,
     pub kind: EventKind,
-    /// Carries text to the model and lets the work go on.
+    /// This channel carries text to the model and lets the work go on.
     pub say: Option<Channel>,
-    /// Carries text to the model by stopping the tool call, or by making the turn go on.
+    /// This channel carries text to the model by stopping the tool call, or by making the turn go on.
     pub deny: Option<Channel>,
-    /// The host can have a person decide on this call.
+    /// The host can ask the user to decide on this call.
     pub can_ask: bool,
     pub answer: Answer,
-    /// The host's own name for a call, or for a start that several hook entries hear of.
+    /// The host uses this id for a call, or for a start that it reports to several hook entries.
     pub id: Option<String>,
-    /// The message that holds the host's start files, where no event tells that it read them again.
+    /// This message contains the host's start files. It is set where no event reports that the host has read them
+    /// again.
     pub opening: Option<String>,
-    /// Names the summary that the conversation starts with, where no event tells of a compaction.
+    /// This digest identifies the summary that the conversation starts with. It is set where no event reports a
+    /// compaction.
     pub summary: Option<Digest>,
-    /// How often the person has rewound the conversation, where a host's log shows that.
+    /// The user has rewound the conversation this many times, if the host's log shows that.
     pub rewinds: Option<usize>,
-    /// The size of a log that the host cuts short when the person rewinds.
+    /// This is the size of the host's log, for a host that truncates the log when the user rewinds.
     pub log_size: Option<u64>,
-    /// Names the prompt that a call belongs to, for a host whose log shows a rewind only by then.
+    /// This identifies the prompt that a call belongs to, for a host whose log shows a rewind only by the time of the
+    /// call.
     pub prompt_id: Option<String>,
-    /// A new session in the process of the last one, which keeps the start files that it read then.
+    /// The session is new but runs in the previous session's process, and keeps the start files that were read then.
     pub follows_last: bool,
     /// The call has run, and failed or printed nothing.
     pub came_to_nothing: bool,
-    /// How the call came out, in an event after it.
+    /// In an event after a call, this holds the call's result.
     pub outcome: Outcome,
-    /// The commands that have ended in the background, each by the host's name for it and with how it came out.
+    /// These background commands have ended. Each is listed with the host's name for it and its result.
     pub finished_tasks: Vec<(String, Exit)>,
-    /// The files that are attached to a prompt, as the host names them.
+    /// These files are attached to the prompt. They are spelled as the host names them.
     pub attached: Vec<String>,
-    /// The folders that the host names as its workspace.
+    /// The host names these folders as its workspace.
     pub roots: Vec<PathBuf>,
-    /// The turn may not be ending after all, so the answer is worked out and nothing is recorded.
+    /// The turn may not be ending after all, so the reply is computed but nothing is recorded.
     pub is_tentative: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outcome {
     pub exit: Exit,
-    /// What a shell command printed.
+    /// A shell command printed this text.
     pub output: String,
-    /// The files that the host saw the call change.
+    /// The host saw the call change these files.
     pub changed: Vec<String>,
-    /// The host's name for a command that goes on in the background, if the host will report its end.
+    /// The host uses this name for a command that continues in the background. It is set only if the host will report
+    /// the command's end.
     pub task: Option<String>,
 }
 
 impl Event {
-    /// An event of the main agent that has no channel.
+    /// Creates an event of the main agent, without any channel.
     pub fn new(session: &str, cwd: impl Into<PathBuf>, kind: EventKind) -> Self {
         Self {
             session: session.to_owned(),
@@ -111,7 +115,7 @@ pub enum Agent {
         id: String,
         kind: Option<String>,
     },
-    /// The payload does not say. It is the newest subagent that has not stopped, or else the main agent.
+    /// The payload does not name the agent. We assume the newest subagent that has not stopped, or else the main agent.
     Untold,
 }
 
@@ -125,7 +129,7 @@ pub enum EventKind {
         inherits: bool,
     },
     SubagentStop,
-    /// Holds what the person typed, and nothing that a tool or an agent wrote.
+    /// The string holds what the user typed, and nothing that a tool or an agent wrote.
     Prompt(String),
     /// The calls of an answer are done, and the next request follows.
     Answered,
@@ -137,20 +141,20 @@ pub enum EventKind {
     TurnEnd,
 }
 
-/// How we learn that the model has answered again, and so has seen what we sent.
+/// This says how we learn that the model has answered again, and so has seen what we sent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Answer {
-    /// By an event between two answers.
+    /// The host sends an event between two answers.
     Signalled,
-    /// By a value that the calls of one answer share.
+    /// The calls of one answer share this value.
     Stamped(String),
-    /// We cannot, so what is sent counts as seen.
+    /// We cannot tell, so text counts as seen once it is sent.
     Unmarked,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Channel {
-    /// The most that arrives whole.
+    /// Text up to this size arrives whole.
     pub cap: Size,
     /// The host turns `<` and `>` into entities.
     pub escapes: bool,
@@ -181,7 +185,7 @@ impl Channel {
         room
     }
 
-    /// How much of the room a text takes.
+    /// Returns how much of the channel's room a text takes.
     pub fn measure(self, text: &str) -> usize {
         let entities = if self.escapes { ENTITY_GROWTH * text.matches(['<', '>']).count() } else { 0 };
         match self.cap {
@@ -197,22 +201,22 @@ pub enum Reply {
     #[default]
     Silent,
     Say(String),
-    /// Stop the call. `rules` may be empty; with `reason` it fits the denial's channel.
+    /// The call is denied. `rules` may be empty. Together with `reason`, it fits the denial's channel.
     Deny {
         reason: String,
         rules: String,
     },
-    /// Have a person decide. `rules` is for the model, should the call go ahead.
+    /// The user is asked to decide. `rules` is sent to the model if the call goes ahead.
     Ask {
         reason: String,
         rules: String,
     },
-    /// Make the turn go on, for this reason.
+    /// The turn has to go on, for this reason.
     GoOn(String),
 }
 
 impl Reply {
-    /// Two texts as one, with a blank line between them. Either may be empty.
+    /// Joins two texts with a blank line between them. Either may be empty.
     pub fn joined(reason: &str, rules: &str) -> String {
         [reason, rules].join("\n\n").trim().to_owned()
     }

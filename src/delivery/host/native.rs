@@ -1,4 +1,4 @@
-//! What a host does with rules by itself. Each host supplies this as a model.
+//! This module describes what a host does with rules by itself. Each host supplies a model of that behaviour.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -6,65 +6,66 @@ use std::path::PathBuf;
 use crate::effects::Touch;
 use crate::rules::{Origin, Rule};
 
-/// When in doubt, an answer says that the host does not load: a repeat costs tokens, a miss the rule.
+/// When in doubt, a method answers that the host does not load the rule. A repeat only costs tokens, whereas a miss
+/// loses the rule.
 pub trait Native {
-    /// The files that the host would load if it read them now.
+    /// Returns the files that the host would load if it read them now.
     fn at_start(&self) -> Vec<Loaded>;
 
-    /// The start files that the host loads a second time, each with the start file that imports it.
+    /// Returns the start files that the host loads a second time, each with the start file that imports it.
     fn imported_again(&self) -> Vec<(PathBuf, PathBuf)> {
         Vec::new()
     }
 
-    /// Whether a subagent of this type gets those files too.
+    /// Checks whether a subagent of this type gets the start files too.
     fn reaches_subagent(&self, _kind: Option<&str>) -> bool {
         true
     }
 
-    /// Whether the host loads a rule that governs this touch, once the call has run.
+    /// Checks whether the host loads a rule that governs this touch, once the call has run.
     fn on_touch(&self, _rule: &Rule, _touch: &Touch) -> bool {
         false
     }
 
-    /// Whether the host loads a rule when a typical file under it is read.
+    /// Checks whether the host loads a rule when a typical file in its scope is read.
     fn loads_on_read(&self, rule: &Rule) -> bool {
         rule.scope.example().is_some_and(|path| self.on_touch(rule, &Touch::read(path, false)))
     }
 
-    /// Whether the host shows the model an edit of a rule that it loaded on a touch.
+    /// Checks whether the host shows the model an edit of a rule that it loaded on a touch.
     fn reports_edits(&self, _rule: &Rule) -> bool {
         false
     }
 
-    /// Why the user has told the host not to load a rule. `agent` is a subagent's type.
+    /// Returns the reason if the user has told the host not to load a rule. `agent` is a subagent's type.
     fn why_withheld(&self, _rule: &Rule, _agent: Option<&str>) -> Option<String> {
         None
     }
 
-    /// Whether the user has told the host to take no text at all from this project.
+    /// Checks whether the user has told the host to load no text at all from this project.
     fn withholds_project(&self) -> bool {
         false
     }
 
-    /// The user's own path rules for this host, which the host itself loads only after a file is written.
+    /// Returns the user's own path rules for this host, which the host itself loads only after a file is written.
     fn user_rules(&self) -> Vec<Rule> {
         Vec::new()
     }
 
-    /// Whether the host offers this skill or on-demand rule to the model.
+    /// Checks whether the host offers this skill or on-demand rule to the model.
     fn lists(&self, rule: &Rule) -> bool;
 
-    /// Of these skills, which the host lists, the names of those whose descriptions do not fit into its list.
+    /// Takes skills that the host lists, and returns the names of those whose descriptions do not fit into its list.
     fn undescribed(&self, _skills: &[&Rule]) -> Vec<String> {
         Vec::new()
     }
 
-    /// Whether the host lists two files that hold a skill of one name as two skills.
+    /// Checks whether the host lists a skill twice if two files define a skill of the same name.
     fn lists_each_copy(&self) -> bool {
         false
     }
 
-    /// Where, in the text of a rule that the host loads, it puts an error in the place of a word that is no import.
+    /// Returns the ranges of a rule's text that the host mistakes for imports and replaces with an error.
     fn false_imports(&self, _rule: &Rule) -> Vec<Range<usize>> {
         Vec::new()
     }
@@ -72,18 +73,18 @@ pub trait Native {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Loaded {
-    /// With every link resolved.
+    /// Every link in this path is resolved.
     pub file: PathBuf,
-    /// As the model gets it: cut where the host cuts, garbled where the host garbles.
+    /// This is the text as the model gets it, after the host has cut or garbled it.
     pub text: String,
 }
 
-/// Why the user has told the host not to load a rule, or the file that imports it.
+/// Returns the reason if the user has told the host not to load a rule, or a file that imports it.
 pub fn why_withheld(native: &dyn Native, rule: &Rule, agent: Option<&str>) -> Option<String> {
     if let Some(reason) = native.why_withheld(rule, agent) {
         return Some(reason);
     }
-    // An importer has the scope of what it imports, so it differs only in where it is.
+    // An importer has the same scope as the rule that it imports, so only its location differs.
     let as_rule = |origin: &Origin| Rule {
         scope: rule.scope.clone(),
         ..Rule::plain(origin.source.clone(), origin.clone(), String::new())

@@ -1,7 +1,7 @@
-//! Rules that a host loads from a copy that `inforce export` wrote.
+//! This module handles rules that a host loads from a copy that `inforce export` wrote.
 //!
-//! The host is credited with the rule in the copy's wording. So a current copy is not sent again, and
-//! a stale one is corrected just as an edit is.
+//! The rule is recorded as loaded by the host, in the copy's wording. A current copy is therefore not sent again, and a
+//! stale one is corrected in the same way as an edit.
 
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ use crate::rules::{Key, Rule, copy};
 use crate::stack::copies::Copy;
 use crate::stack::{Stack, relink};
 
-/// The entries for the copies in the host's start files.
+/// Returns the entries for the copies in the host's start files.
 pub fn at_start(decider: &mut Decider<'_>, files: &[Loaded], moment: Moment) -> Vec<Entry> {
     let stack = decider.inputs.home.stack;
     let mut entries: Vec<Entry> = Vec::new();
@@ -35,7 +35,7 @@ pub fn at_start(decider: &mut Decider<'_>, files: &[Loaded], moment: Moment) -> 
             }
             None => without_source(decider, copy, there, moment),
         };
-        // Of two copies, the stale one has to be corrected.
+        // If a rule has two copies, keep the entry of the stale one, because that one has to be corrected.
         let is_current = source.is_some_and(|candidate| wording_of(copy, candidate.rule, stack) == candidate.rule.text);
         if !is_current || entries.iter().all(|other| other.key != entry.key) {
             entries.retain(|other| other.key != entry.key);
@@ -45,18 +45,20 @@ pub fn at_start(decider: &mut Decider<'_>, files: &[Loaded], moment: Moment) -> 
     entries
 }
 
-/// The catalogue tells the model a rule's current paths, but only a label tells it the commands.
+/// Checks whether a copy's label names all of the rule's commands. The catalogue tells the model a rule's current
+/// paths, but only a label tells it the commands.
 fn names_its_commands(copy: &Copy, candidate: &Candidate<'_>) -> bool {
     candidate.is_always_on
         || candidate.rule.commands.iter().all(|command| copy.label.contains(command.trim_start_matches('!')))
 }
 
-/// What a copy says, in the words of its rule wherever the two mean the same.
+/// Returns a copy's text, using the rule's own words wherever the two mean the same.
 fn wording_of(copy: &Copy, rule: &Rule, stack: &Stack) -> String {
     in_words_of(rule, &copy.rule.text, copy, stack)
 }
 
-/// A copy has other links than its rule, and a formatter may have been over it. Neither makes it stale.
+/// Converts copied text back to the rule's own words. A copy has different links than its rule, and a formatter may
+/// have changed it. Neither makes it stale.
 fn in_words_of(rule: &Rule, copied: &str, copy: &Copy, stack: &Stack) -> String {
     if copied == rule.text {
         return rule.text.clone();
@@ -80,7 +82,7 @@ fn in_words_of(rule: &Rule, copied: &str, copy: &Copy, stack: &Stack) -> String 
     wording
 }
 
-/// The blocks of a text that came through, where the host may have cut or garbled its file.
+/// Returns the blocks of a text that reached the model intact. The host may have cut or garbled the file.
 pub fn part_in(loaded: &Loaded, text: &str) -> String {
     if copy::holds(&loaded.text, text) {
         return text.to_owned();
@@ -89,7 +91,7 @@ pub fn part_in(loaded: &Loaded, text: &str) -> String {
     blocks.filter(|block| copy::holds(&loaded.text, block.trim())).collect()
 }
 
-/// A copy whose rule is no longer in force is taken back as a deleted rule is.
+/// Returns the entry for a copy whose rule is no longer in force. It is withdrawn in the same way as a deleted rule.
 fn without_source(decider: &mut Decider<'_>, copy: &Copy, text: String, moment: Moment) -> Entry {
     let stack = decider.inputs.home.stack;
     let mut entry = Entry::new(&copy.rule, By::Host, moment);
@@ -109,7 +111,8 @@ fn without_source(decider: &mut Decider<'_>, copy: &Copy, text: String, moment: 
     entry
 }
 
-/// The wording of the copy of a rule that the host loads for this touch, if it loads one. A stale one counts first.
+/// Returns the wording of the copy of a rule that the host loads for this touch, if it loads one. A stale copy takes
+/// priority over a current one.
 pub fn on_touch(decider: &Decider<'_>, candidate: &Candidate<'_>, touch: &Touch) -> Option<String> {
     let inputs = decider.inputs;
     let stack = inputs.home.stack;

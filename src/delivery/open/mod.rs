@@ -1,4 +1,4 @@
-//! Begins a context, or begins it again, with what is in it by then.
+//! This module opens or reopens a context, and records what it contains at that point.
 
 pub mod copies;
 pub mod reset;
@@ -60,7 +60,7 @@ fn open(decider: &mut Decider<'_>, cause: Cause) {
         && is_reached(decider, given.reach, cause, agent.as_deref())
     {
         notes.extend_from_slice(&given.notes);
-        // With that reach, the given entries are among the start files.
+        // With `Reach::StartFiles`, the given entries are already among the start files.
         if given.reach != Reach::StartFiles {
             kept = [given.entries.clone(), kept].concat();
         }
@@ -91,7 +91,7 @@ fn surviving(before: &Context, survivors: Survivors, start_files: &[Entry]) -> V
     before.entries.values().filter(survives).cloned().collect()
 }
 
-/// Whether the text that was given at the launch is in this context.
+/// Checks whether the text that was passed at launch is in this context.
 fn is_reached(decider: &Decider<'_>, reach: Reach, cause: Cause, agent: Option<&str>) -> bool {
     let is_main = !decider.inputs.is_subagent();
     match reach {

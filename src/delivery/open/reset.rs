@@ -1,4 +1,4 @@
-//! When a context begins anew, and what survives that.
+//! This module decides when a context is reset, and what survives the reset.
 
 use crate::delivery::host::capabilities::{Capabilities, Kept};
 use crate::delivery::host::event::{Event, EventKind};
@@ -6,10 +6,10 @@ use crate::delivery::moment::{Cause, Moment};
 use crate::delivery::state::context::Context;
 use crate::delivery::state::entry::{By, Entry};
 
-/// Why an event begins a context anew, if it does.
+/// Returns the cause if an event opens or resets a context.
 pub fn cause_to_open(context: &Context, event: &Event) -> Option<Cause> {
     if let EventKind::Start(cause) = event.kind {
-        // Several hook entries answer one start, and only the first of them may forget.
+        // Several hook entries answer one start, and only the first of them may reset the context.
         let is_same_start = context.is_open && context.is_fresh && !context.has_lost_a_reset;
         return if is_same_start { None } else { Some(cause) };
     }
@@ -28,16 +28,16 @@ pub fn cause_to_open(context: &Context, event: &Event) -> Option<Cause> {
     None
 }
 
-/// What is still in a conversation that begins anew, beside the host's start files.
+/// This says what a conversation still contains after a reset, besides the host's start files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Survivors {
-    /// All rules, and the notes that were sent.
+    /// All rules survive, and so do the notes that were sent.
     All,
-    /// What the person typed.
+    /// Only the rules that the user typed survive.
     Typed,
-    /// What we or the person added after the start.
+    /// Only what we or the user added after the start survives.
     Later,
-    /// What we sent at the start.
+    /// Only what we sent at the start survives.
     Start,
     Nothing,
 }
@@ -57,10 +57,11 @@ impl Survivors {
         }
     }
 
-    /// `then` and `now` are the host's copies of the entry's rule, among its start files.
+    /// Checks whether an entry survives. `then` and `now` are the copies of its rule in the host's start files, before
+    /// and after the reset.
     pub fn include(self, entry: &Entry, then: Option<&Entry>, now: Option<&Entry>) -> bool {
         if now.is_some_and(|now| now.wording == entry.wording) {
-            // The start file speaks for it.
+            // The start file's own entry already covers this rule.
             return false;
         }
         let was_read_again = now.is_some_and(|now| then.is_none_or(|then| then.wording != now.wording));

@@ -1,4 +1,4 @@
-//! The files that a host puts at the start of a context by itself, as entries.
+//! This module creates entries for the files that a host loads by itself at the start of a context.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,12 +18,12 @@ use crate::delivery::state::typed;
 use crate::repo::RepoPath;
 use crate::rules::{Key, Rule, copy, frontmatter};
 
-/// Whether this agent gets the start files. `agent` is a subagent's type.
+/// Checks whether this agent gets the start files. `agent` is a subagent's type.
 pub fn reach(decider: &Decider<'_>, agent: Option<&str>) -> bool {
     !decider.inputs.is_subagent() || decider.inputs.native.reaches_subagent(agent)
 }
 
-/// The start files of a context that begins for this cause.
+/// Returns the start files of a context that begins for this cause.
 pub fn after(decider: &mut Decider<'_>, cause: Cause, agent: Option<&str>) -> Vec<Entry> {
     if !reach(decider, agent) {
         return Vec::new();
@@ -34,7 +34,7 @@ pub fn after(decider: &mut Decider<'_>, cause: Cause, agent: Option<&str>) -> Ve
     }
 }
 
-/// The context whose start files the host uses again, in place of reading the disk.
+/// Returns the context whose start files the host reuses instead of reading them from disk.
 fn reused_from<'d>(decider: &'d Decider<'_>, cause: Cause) -> Option<&'d Context> {
     let inputs = decider.inputs;
     let capabilities = inputs.capabilities;
@@ -52,7 +52,7 @@ fn reused_from<'d>(decider: &'d Decider<'_>, cause: Cause) -> Option<&'d Context
     if rereads { None } else { Some(source) }
 }
 
-/// For a host that reads its files for each request.
+/// Reads the start files again, for a host that reads them for each request.
 pub fn read_again(decider: &mut Decider<'_>) {
     if !reach(decider, decider.context().agent.as_deref()) {
         return;
@@ -95,7 +95,8 @@ fn read(decider: &mut Decider<'_>) -> Vec<Entry> {
     entries
 }
 
-/// Under review a rule is the base's copy, and the host loads the checkout's file in its place.
+/// Returns the file in the checkout that corresponds to a rule. In a review, the rule comes from the base's copy, but
+/// the host loads the checkout's file.
 fn file_in_checkout(rule: &Rule, root: &Path) -> PathBuf {
     match &rule.origin.path {
         Some(path) if !rule.origin.file.starts_with(root) => path.under(root),
@@ -103,14 +104,14 @@ fn file_in_checkout(rule: &Rule, root: &Path) -> PathBuf {
     }
 }
 
-/// If the host cut or garbled the file, its wording is the part that came through. The rest is
-/// then owed just as an edit's new paragraphs are.
+/// Returns the entry for a rule that the host loaded. If the host cut or garbled the file, the wording is the part that
+/// arrived intact. The rest is then sent in the same way as an edit's new paragraphs.
 fn as_loaded(decider: &mut Decider<'_>, candidate: &Candidate<'_>, loaded: &Loaded, moment: Moment) -> Entry {
     let there = copies::part_in(loaded, &candidate.rule.text);
     Entry { is_cut: there != candidate.rule.text, ..decider.arrived(candidate, &there, By::Host, moment) }
 }
 
-/// A file that is no rule of ours. Its entry only keeps us from repeating its sections.
+/// Returns the entry for a file that is not one of our rules. The entry only keeps us from repeating its sections.
 fn as_unknown_file(loaded: &Loaded, root: &Path, moment: Moment) -> Entry {
     let body = frontmatter::split(&loaded.text).map_or(loaded.text.as_str(), |split| split.body);
     // Exported text has entries of its own.
@@ -129,7 +130,7 @@ fn as_unknown_file(loaded: &Loaded, root: &Path, moment: Moment) -> Entry {
     }
 }
 
-/// An edited start file needs nothing from us if the request shows that the host has read it again.
+/// Records an edited start file as present if the request shows that the host has read it again.
 pub fn credit_the_opening(decider: &mut Decider<'_>) {
     let Some(opening) = &decider.inputs.event.opening else { return };
     for candidate in decider.candidates {

@@ -1,27 +1,27 @@
-//! The lines around a rule's text, and keeping that text from passing for one of them.
+//! This module writes the frame, the lines around a rule's text. It also keeps that text from imitating the frame.
 
 use crate::base::{links, paths, text};
 use crate::delivery::state::entry::OtherCheckout;
 use crate::rules::formats::plain;
 use crate::rules::{Layer, Rule, without_exceptions};
 
-/// Starts every line of the frame. [`defused`] keeps it out of all other text.
+/// Every line of the frame starts with this. [`defused`] keeps it out of all other text.
 pub const MARK: &str = "=== inforce";
 pub const CLOSING: &str = "\n\n=== inforce end ===";
 
-/// The tags in which hosts wrap a hook's text.
+/// Hosts wrap a hook's text in these tags.
 const HOST_TAGS: [&str; 4] = ["system-reminder", "system_reminder", "hook_result", "hook_context"];
 
-/// What a label says beyond the rule itself.
+/// A label can add these details to what it says about the rule itself.
 #[derive(Default)]
 pub struct Remarks<'a> {
-    /// Which of its parts follow, if not all do.
+    /// This says which parts of the rule follow, if not all of them do.
     pub extent: Option<&'a str>,
     pub is_borrowed: bool,
     pub checkout: Option<&'a OtherCheckout>,
 }
 
-/// The line above a rule. It holds only what a model can act on: `list` and `show` tell people the rest.
+/// Returns the line above a rule. It holds only what a model can act on. `list` and `show` tell people the rest.
 pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
     let Remarks { extent, is_borrowed, checkout } = *remarks;
     let origin = &rule.origin;
@@ -35,7 +35,7 @@ pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
         details.push(format!("a rule of the {kind} {}, and only for its files", brief(&root.to_string_lossy(), 300)));
     }
     details.push(scope(rule));
-    // A model needs the file only to follow a link that starts there.
+    // A model needs the file's path only to follow a relative link.
     if origin.source != rule.id && !links::relative(&rule.text).is_empty() {
         let file = origin.path.as_ref().map_or_else(|| paths::shown(&origin.file), ToString::to_string);
         details.push(format!("from {}", brief(&file, 300)));
@@ -69,14 +69,14 @@ pub fn scope(rule: &Rule) -> String {
     if parts.is_empty() { "always".to_owned() } else { parts.join(" and ") }
 }
 
-/// A name or a description, made fit for one line of the frame.
+/// Shortens and escapes a name or a description, so that it fits into one line of the frame.
 pub fn brief(name: &str, most: usize) -> String {
     let line = text::one_line(name);
     let short = text::shorten(&text::printable(&line), most);
     defused(&short).replace("===", "=\\==")
 }
 
-/// Text that can neither close a host's wrapper nor pass for a line of our frame.
+/// Escapes text so that it can neither close a host's wrapper tag nor imitate a line of our frame.
 pub fn defused(text: &str) -> String {
     if !text.contains("==") && !text.contains("</") {
         return text.to_owned();
@@ -100,7 +100,7 @@ fn opens_with(text: &str, word: &str) -> bool {
     start.is_some_and(|start| start.eq_ignore_ascii_case(word))
 }
 
-/// A prompt without the replies of ours that a host, or `inforce run`, has put into it.
+/// Removes our own replies from a prompt. A host or `inforce run` may have inserted them.
 pub fn without_frames(prompt: &str) -> String {
     let mut own = String::new();
     let mut rest = prompt;

@@ -1,7 +1,7 @@
-//! The words that delivery puts in front of a model.
+//! This module writes the text that a model reads in a delivery.
 //!
-//! The frame uses no angle brackets, because two hosts escape them. Each reply stands alone, because
-//! a host may run several hook entries at once and take their replies in any order.
+//! The frame uses no angle brackets, because two hosts escape them. Each reply stands alone, because a host may run
+//! several hook entries at once and take their replies in any order.
 
 mod frame;
 mod notes;

@@ -1,4 +1,4 @@
-//! The lines below the rules: the catalogue, what no longer applies, and what is missing.
+//! This module writes the lines below the rules: the catalogue, what no longer applies, and what is missing.
 
 use super::frame::{brief, scope};
 use crate::base::{Error, text};
@@ -7,7 +7,7 @@ use crate::delivery::state::entry::OtherCheckout;
 use crate::rules::Rule;
 use crate::rules::sections::Outline;
 
-/// Stands above the offers.
+/// This line goes above the list of offered files.
 pub const OFFERS: &str =
     "- The offered files were written for other tools, and are not sent. The main rules win where they differ.";
 
@@ -52,7 +52,7 @@ pub fn decision(rule: &Rule, in_full: bool) -> String {
     format!("{line}: {}", brief(&words, 300))
 }
 
-/// Whether a rule's line in the catalogue holds all of its text.
+/// Checks whether a rule's line in the catalogue holds all of its text.
 pub fn is_quoted_in_full(rule: &Rule) -> bool {
     rule.is_short() && rule.description.is_none() && !rule.text.contains("<!--")
 }
@@ -69,7 +69,7 @@ pub fn on_demand(rule: &Rule, in_full: bool) -> String {
     }
 }
 
-/// For a skill that the host lists without its description.
+/// Returns the line for a skill that the host lists without its description.
 pub fn skill_description(skill: &Rule, most: usize) -> String {
     let description = skill.description.as_deref().unwrap_or_default();
     format!("- Skill {}: {}", brief(skill.skill_name().unwrap_or_default(), 100), brief(description, most))
@@ -84,7 +84,7 @@ pub fn offer(rule: &Rule, checkout: Option<&OtherCheckout>, in_full: bool) -> St
     if in_full { format!("{line}: {}", brief(&topics(rule), 200)) } else { line }
 }
 
-/// The description, or else the outermost headings, or else the first line.
+/// Returns the rule's description, or else its outermost headings, or else its first line.
 fn topics(rule: &Rule) -> String {
     let outline = Outline::new(&rule.text);
     let levels = outline.sections.iter().map(|section| section.level);

@@ -1,4 +1,4 @@
-//! Lines for the person. No model reads them.
+//! This module writes the notices for the user. No model reads them.
 
 use super::stops::{Match, Topic, cause};
 use crate::base::{Error, text};
@@ -14,7 +14,8 @@ pub fn hold(ids: &[&str], path: Option<&RepoPath>) -> String {
     format!("inforce showed the agent {rules} for {subject} first. Nothing is wrong; it will try again.")
 }
 
-/// Returns the line for what only a person can settle. A forbidden line is the model's to fix, so it is left out.
+/// Returns the notice about findings that only the user can resolve. The model can fix a forbidden line, so that is
+/// left out.
 pub fn alert(findings: &[&Finding<'_>]) -> Option<String> {
     let mut findings = findings.to_vec();
     findings.retain(|finding| finding.response == Response::Alert { tells_the_person: true });
@@ -56,7 +57,8 @@ fn listed(names: &[&str]) -> String {
     }
 }
 
-/// A name from a repository must not act on the person's terminal.
+/// Shortens a name and removes control characters, because a name from a repository must not affect the user's
+/// terminal.
 fn short(name: &str) -> String {
     text::shorten(&text::printable(&text::one_line(name)), 100)
 }

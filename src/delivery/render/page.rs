@@ -17,14 +17,14 @@ const OPENING_WITH_BORROWED: &str = "=== inforce: rules for this project. Follow
 const ESCAPED: &str = " This host writes angle brackets as &lt; and &gt;; read them as the brackets.";
 const NOTES: &str = "\n\n=== inforce notes ===";
 
-/// Kept free for the line that closes a fence, should a reply end inside one.
+/// This much room is reserved for the line that closes a code fence, in case a reply ends inside one.
 const FENCE_ROOM: usize = 100;
-/// Headings wait for the text below them, unless they come to more bytes than this.
+/// Headings are held back until the text below them fits, unless they add up to more bytes than this.
 const MAX_WAITING: usize = 1000;
 
 #[derive(Debug, Default)]
 pub struct Draft {
-    /// Empty if nothing is owed, or nothing fits.
+    /// The text is empty if nothing is pending or nothing fits.
     pub text: String,
     pub rules: Vec<Sent>,
     pub notes: usize,
@@ -54,7 +54,8 @@ impl Page {
     }
 }
 
-/// As much as fits beside `lead`, in order. `earlier` counts the parts that went before.
+/// Drafts a reply with as many rules and notes as fit beside `lead`, in order. `earlier` counts the parts that were
+/// already sent.
 pub fn draft(pending: &[(&Rule, &Entry)], notes: &[String], channel: Channel, lead: &str, earlier: usize) -> Draft {
     let part = format!(" This is part {}; a higher part counts as later.", earlier + 1);
     let has_borrowed = pending.iter().any(|(_, entry)| entry.rank == Rank::Borrowed);
@@ -93,7 +94,7 @@ pub fn draft(pending: &[(&Rule, &Entry)], notes: &[String], channel: Channel, le
     draft
 }
 
-/// Returns how many fitted.
+/// Writes the notes, and returns how many of them fitted.
 fn write_notes(page: &mut Page, notes: &[String]) -> usize {
     for (written, note) in notes.iter().enumerate() {
         let heading = if written == 0 { NOTES } else { "" };
@@ -174,7 +175,8 @@ fn extent(entry: &Entry, outline: &Outline<'_>) -> Option<&'static str> {
     }
 }
 
-/// A long fence is several blocks, so the last block that was written may leave one open.
+/// Closes a code fence that the last written block left open. That can happen because a long fence spans several
+/// blocks.
 fn close_fence(page: &mut Page, outline: &Outline<'_>, last: usize) {
     if let Some(fence) = outline.blocks.get(last + 1).and_then(|next| next.open_fence) {
         let marks: String = fence.trim().chars().take_while(|c| matches!(c, '`' | '~')).collect();
@@ -182,7 +184,7 @@ fn close_fence(page: &mut Page, outline: &Outline<'_>, last: usize) {
     }
 }
 
-/// The headings that a block stands under and that this reply has not shown.
+/// Returns the headings above a block that this reply has not shown yet.
 fn headings_above(outline: &Outline<'_>, block: usize, shown: &mut Vec<usize>) -> String {
     let mut headings = String::new();
     for at in outline.lineage(outline.blocks[block].section) {

@@ -1,4 +1,4 @@
-//! A refusal for a host that cuts a denial after a few hundred characters.
+//! This module shortens a refusal for a host that cuts a denial after a few hundred characters.
 
 use crate::base::text;
 use crate::delivery::Channel;
@@ -7,7 +7,7 @@ use crate::rules::Rule;
 /// A rule's file is named in at most this many characters, which leaves room for the cause.
 const MAX_SOURCE: usize = 80;
 
-/// A message and the rules that it quotes, or a short form if the denial's channel would cut them.
+/// Returns a message with the rules that it quotes, or a short form if the denial's channel would cut them.
 pub fn fitted(lead: &str, quotes: &str, rule: Option<&Rule>, denial: Option<Channel>) -> String {
     let whole = format!("{lead}{quotes}");
     match denial {
@@ -20,7 +20,7 @@ pub fn fitted(lead: &str, quotes: &str, rule: Option<&Rule>, denial: Option<Chan
 /// The message is followed by the first rule's text if that fits, and else by its file.
 fn short(lead: &str, rule: Option<&Rule>, channel: Channel) -> String {
     let fits = |message: &str| channel.measure(message) <= channel.room();
-    // The lines after the first list further findings, which the next try will meet.
+    // The lines after the first list further findings, which the next attempt will run into.
     let lead = lead.lines().next().unwrap_or_default().trim_end_matches(" Also:");
     let Some(rule) = rule else { return cut_to_fit(lead, "", fits) };
     let with_text = format!("{lead} The rule: {}", text::one_line(&rule.text));

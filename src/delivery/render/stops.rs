@@ -1,4 +1,4 @@
-//! Why a call was stopped or a turn made to go on, and what was found after a call.
+//! These messages say why a call was stopped or a turn was prolonged, and what was found after a call.
 //!
 //! Each check words its own violations. This file puts them together into a message.
 
@@ -11,26 +11,26 @@ use crate::rules::Rule;
 pub const HOLD: &str = "inforce held this call once, so that you see the project's rules for it first. Nothing was run or changed. \
     Read the rules, then make the call again, adjusted if they require it.";
 
-/// The words with which each kind of message starts.
+/// Each kind of message starts with one of these phrases.
 pub const REFUSED: &str = "inforce refused this call";
 pub const ASKED: &str = "inforce asks a person";
 pub const FOUND: &str = "inforce found";
 pub const GO_ON: &str = "inforce has kept this turn going";
 
-/// A change may be a person's or another agent's, and nothing that we say may lead to its loss.
+/// The user or another agent may have made the change, and our message must never cause it to be lost.
 const MAY_NOT_BE_YOURS: &str = "if it is not yours, leave it and tell the person";
 
 /// A message lists this many findings, and counts the rest.
 const MAX_LISTED: usize = 8;
 
-/// Whether a message shows the text that `forbid` matched.
+/// This says whether a message shows the text that `forbid` matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Match {
     Shown,
     Hidden,
 }
 
-/// What an alert is about. Each topic gets a paragraph of its own.
+/// A `Topic` says what an alert is about. Each topic gets a paragraph of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Topic {
     Changes,
@@ -145,12 +145,13 @@ pub fn cause(finding: &Finding<'_>, shown: Match) -> String {
     }
 }
 
-/// A check's words hold names and text from the repository, which must neither start a line nor forge our frame.
+/// Escapes a check's message. It contains names and text from the repository, which must neither start a line nor forge
+/// our frame.
 fn safe(words: &str) -> String {
     defused(&text::printable(&words.replace('\n', " ")))
 }
 
-/// Returns a rule's text, for below the message about it.
+/// Returns a rule's text, framed to go below the message about it.
 pub fn quoted(rule: &Rule, checkout: Option<&OtherCheckout>, body: &str) -> String {
     format!("\n\n{}\n{}{CLOSING}", label(rule, &Remarks { checkout, ..Remarks::default() }), defused(body))
 }

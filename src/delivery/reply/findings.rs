@@ -1,4 +1,4 @@
-//! What all replies about findings share: quoting their rules, and a receipt for each.
+//! This module does what all replies about findings have in common: it quotes their rules and records each finding.
 
 use crate::base::{Digest, text};
 use crate::checks::{Finding, Response};
@@ -10,7 +10,7 @@ use crate::delivery::state::record::{FindingNote, Record, Sent};
 use crate::rules::Rule;
 use std::collections::HashSet;
 
-/// The characters of rule text in one reply: few enough for every host's channels, and for a dialog.
+/// One reply quotes at most this many characters of rule text. That fits every host's channels, and a dialog.
 const MAX_QUOTED: usize = 6000;
 const MAX_RULES: usize = 5;
 
@@ -18,7 +18,7 @@ pub fn with_response<'a>(all: &'a [Finding<'a>], response: Response) -> Vec<&'a 
     all.iter().filter(|finding| finding.response == response).collect()
 }
 
-/// The texts of the findings' rules, each under its label, and what a receipt says of them.
+/// Returns the texts of the findings' rules, each under its label, and the items that list them in a receipt.
 pub fn quote<'a>(decider: &mut Decider<'a>, findings: &[&Finding<'a>]) -> (String, Vec<Sent>) {
     let mut rules: Vec<_> = findings.iter().filter_map(|finding| source(decider, finding)).collect();
     let mut files = HashSet::new();
@@ -28,7 +28,7 @@ pub fn quote<'a>(decider: &mut Decider<'a>, findings: &[&Finding<'a>]) -> (Strin
     let mut quotes = String::new();
     let mut sent = Vec::new();
     for (rule, checkout) in &rules {
-        // A guard holds even where the project's text is kept from the model.
+        // A guard applies even where the project's text is withheld from the model.
         let body = if decider.is_withheld(rule) { "" } else { &rule.text };
         let body = text::shorten(body, MAX_QUOTED / rules.len());
         quotes += &stops::quoted(rule, checkout.as_other().as_ref(), &body);

@@ -1,4 +1,4 @@
-//! Holds: denying a call once, so that the model sees its rules before the call runs.
+//! This module holds calls. A hold denies a call once, so that the model sees the rules for it before it runs.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -36,7 +36,8 @@ fn has_answered(decider: &Decider<'_>) -> bool {
         Answer::Unmarked => true,
         Answer::Signalled => false,
         Answer::Stamped(stamp) if context.stamp.as_ref() != Some(stamp) => true,
-        // A stamp from a log can lag. A held call that is made anew is a retry, whatever it says.
+        // A stamp that is read from a log can lag. If a held call is made again, it is a retry, whatever the stamp
+        // says.
         Answer::Stamped(_) => {
             let this = as_held(event);
             context.held.iter().any(|held| held.content == this.content && held.id != this.id)
@@ -44,14 +45,14 @@ fn has_answered(decider: &Decider<'_>) -> bool {
     }
 }
 
-/// Whether another hook entry has held this very call.
+/// Checks whether another hook entry has already held this same call.
 pub fn was_just_held(decider: &Decider<'_>) -> bool {
     let event = decider.inputs.event;
     let held = &decider.context().held;
     event.deny.is_some() && event.id.is_some() && !held.is_empty() && held.contains(&as_held(event))
 }
 
-/// `question` is what a person will be asked about this call.
+/// Checks whether the call has to be held. `question` is what the user will be asked about this call.
 pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&Verdict<'_>>) -> bool {
     let inputs = decider.inputs;
     if !inputs.remembers || !inputs.is_on(Switch::Hold) {
@@ -84,11 +85,11 @@ pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&
     }
 
     if has_unsent {
-        // Such a denial is followed by a request, which carries the text.
+        // A denial with no room for text is followed by a request, which carries the text.
         if channel.room() == 0 {
             return is_patient(decider);
         }
-        // A hold has to pay some of the debt. So holds come to an end, whatever the ledger says.
+        // A hold has to send some of the pending text. That way holds come to an end, whatever the ledger says.
         if !send::draft(decider, channel, render::HOLD).text.is_empty() {
             return true;
         }
@@ -100,14 +101,14 @@ pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&
     has_unseen
 }
 
-/// A formatter writes nothing that the model could adjust.
+/// Checks whether the call only runs a formatter, which writes nothing that the model could adjust.
 fn only_formats(decider: &Decider<'_>) -> bool {
     let touches = || decider.inputs.checkouts().flat_map(|checkout| checkout.touches);
     let runs_a_rules_command = decider.candidates.iter().any(|candidate| candidate.governs_the_command);
     touches().any(|touch| touch.is_formatting) && !touches().any(Touch::writes_new_text) && !runs_a_rules_command
 }
 
-/// Whether no other channel would bring a rule in time, and as it is written.
+/// Checks whether only a denial would deliver a rule in time and unescaped.
 fn only_a_denial_carries(candidate: &Candidate<'_>, capabilities: Capabilities) -> bool {
     let would_be_escaped = capabilities.escapes_results && candidate.rule.text.contains('<');
     capabilities.only_denial_speaks || would_be_escaped
@@ -129,7 +130,7 @@ pub fn hold(decider: &mut Decider<'_>, channel: Channel) -> Reply {
     Reply::Deny { reason: render::HOLD.to_owned(), rules: draft.text }
 }
 
-/// Hosts show a hold as an error, so the person is told that it is none.
+/// Returns the notice for a hold. Hosts show a hold as an error, so the notice tells the user that nothing is wrong.
 fn notice(decider: &Decider<'_>) -> String {
     let context = decider.context();
     let is_cause = |candidate: &&Candidate<'_>| {
@@ -146,6 +147,6 @@ fn notice(decider: &Decider<'_>) -> String {
 fn as_held(event: &Event) -> Held {
     let mut hasher = DefaultHasher::new();
     event.call().hash(&mut hasher);
-    // 53 bits are what every JSON reader takes for a whole number.
+    // Every JSON reader can represent a 53-bit integer exactly.
     Held { content: hasher.finish() >> 11, id: event.id.clone() }
 }

@@ -1,7 +1,7 @@
-//! Text that goes with every request, in a host that lets a hook add to one.
+//! This module builds the text that goes with every request, in a host that lets a hook add to a request.
 //!
-//! Such a channel forgets, so its text is worked out anew each time, on a copy of the context.
-//! It is the same text until a rule changes, and only then does the ledger grow.
+//! Such a channel keeps nothing, so the text is recomputed each time, on a copy of the context. The text stays the same
+//! until a rule changes, and only then does the ledger grow.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,7 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     let last_text = decider.context().standing_text.unwrap_or(Digest::of(""));
     if last_text != Digest::of(&draft.text) {
         let receipt = send::receipt(decider, Act::Standing, &draft.text);
-        // The person is told along with the model: once.
+        // The user gets the notice only once, when the text for the model changes.
         decider.out.notice = trial.out.notice.take();
         decider.record(Record::Replied(Receipt { rules: draft.rules, ..receipt }));
     }

@@ -1,4 +1,4 @@
-//! Turns a call's findings into a refusal, or into a question for the person.
+//! This module turns a call's findings into a refusal, or into a question for the user.
 
 use super::findings;
 use crate::base::Digest;
@@ -12,10 +12,10 @@ use crate::delivery::state::entry::By;
 use crate::delivery::state::record::{Act, Receipt, Record};
 use crate::rules::Rule;
 
-/// The findings that decide a call.
+/// A `Verdict` holds the findings that decide what happens to a call.
 pub struct Verdict<'a> {
     pub response: Response,
-    /// Never empty.
+    /// This list is never empty.
     findings: Vec<&'a Finding<'a>>,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Verdict<'a> {
         let of_response = |response: Response| Self { response, findings: findings::with_response(all, response) };
         let mut verdicts = [Response::Refuse, Response::Ask].into_iter().map(of_response);
         let mut verdict = verdicts.find(|verdict| !verdict.findings.is_empty())?;
-        // The first finding gives the advice. One that would only ask, if the host could, comes last.
+        // The advice comes from the first finding. A finding that refuses only because the host cannot ask goes last.
         verdict.findings.sort_by_key(|finding| finding.violation.force == Force::Ask);
         Some(verdict)
     }
@@ -35,14 +35,14 @@ impl<'a> Verdict<'a> {
     }
 }
 
-/// Returns the reason.
+/// Records a refusal, and returns its reason.
 pub fn refuse<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
     let reason = stop(decider, Act::Refusal, verdict);
     credit_the_quotes(decider, verdict, &reason);
     reason
 }
 
-/// Returns the question.
+/// Records a question for the user, and returns its text.
 pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
     stop(decider, Act::Ask, verdict)
 }
@@ -57,17 +57,17 @@ fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> Strin
     let channel = decider.inputs.event.deny;
     let message = |shown: Match| short::fitted(&lead(shown), &quotes, rule, channel);
     let reason = message(Match::Shown);
-    // What `forbid` matched may be a secret, so the stored text goes without it.
+    // The text that `forbid` matched may be a secret, so it is left out of the stored message.
     let receipt = send::receipt(decider, act, &message(Match::Hidden));
     decider.record(Record::Replied(Receipt { rules: sent, ..receipt }));
     findings::record(decider, &verdict.findings);
     reason
 }
 
-/// A rule that a refusal has quoted in full has arrived, so the corrected call is not held for it.
+/// Records each rule that a refusal quoted in full as delivered, so that the corrected call is not held for it.
 fn credit_the_quotes(decider: &mut Decider<'_>, verdict: &Verdict<'_>, reason: &str) {
     let capabilities = decider.inputs.capabilities;
-    // Where the requests carry the rules, the host lets old results fade.
+    // A host whose requests carry the rules drops old tool results over time.
     if capabilities.has_request_channel || capabilities.may_swallow_denials {
         return;
     }

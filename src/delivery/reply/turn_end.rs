@@ -1,4 +1,4 @@
-//! Makes a turn go on while findings stand, a few times at most. Then the person is told.
+//! This module makes a turn go on while findings are unresolved, a few times at most. After that, it tells the user.
 
 use super::findings;
 use crate::checks::Response;
@@ -9,7 +9,8 @@ use crate::delivery::send;
 use crate::delivery::state::record::{Act, Receipt, Record};
 use crate::delivery::state::session::Fact;
 
-/// By our own count, for each of the person's prompts. Some hosts set no limit.
+/// A turn is prolonged at most this many times for each prompt. We count for ourselves, because some hosts set no
+/// limit.
 const MAX_TIMES: usize = 2;
 
 pub fn reply(decider: &mut Decider<'_>) -> Reply {
@@ -17,12 +18,12 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     let event = inputs.event;
     let unfixed = findings::with_response(inputs.findings, Response::Prolong);
     let ends = inputs.session.went_on.get(inputs.context_name).map_or(&[][..], Vec::as_slice);
-    // A second registration hears of the same end.
+    // If the hook is registered twice, the second entry receives the same end of the turn.
     let is_answered = event.id.is_some() && ends.last() == Some(&event.id);
     if unfixed.is_empty() || is_answered {
         return Reply::Silent;
     }
-    // Without a ledger nothing would count the times.
+    // Without a ledger, we could not count how often the turn was prolonged.
     if event.deny.is_none() || !inputs.remembers || ends.len() >= MAX_TIMES {
         decider.out.notice = Some(notices::left_open(&unfixed));
         return Reply::Silent;
@@ -38,7 +39,7 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     let receipt = send::receipt(decider, Act::GoOn, &reason);
     decider.record(Record::Replied(Receipt { rules: sent, alerts, ..receipt }));
     if ends.is_empty() {
-        // A line has had its receipt since it was seen.
+        // A finding about a line was already recorded when the line was first seen.
         let others = unfixed.into_iter().filter(|finding| finding.violation.line.is_none());
         findings::record(decider, &others.collect::<Vec<_>>());
     }

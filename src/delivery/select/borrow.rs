@@ -1,6 +1,7 @@
-//! Limits the always-on text that is borrowed from other tools. What is not sent is offered.
+//! This module limits the always-on text that is borrowed from other tools. A file that is not sent is offered in the
+//! catalogue.
 //!
-//! One tool's files are sent whole or not at all: half of a rule set can say the opposite of all of it.
+//! One tool's files are sent whole or not at all, because half of a rule set can say the opposite of the whole set.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -14,14 +15,14 @@ use crate::delivery::state::record::Record;
 use crate::delivery::{catalogue, render};
 use crate::rules::Rule;
 
-/// Offers the borrowed debts that pass the limit, and returns the others. Each checkout has its own limit.
+/// Offers the pending borrowed rules that exceed the limit, and returns the others. Each checkout has its own limit.
 pub fn offer_what_is_over<'a>(
     decider: &mut Decider<'a>,
     mut all_pending: Vec<Pending<'a>>,
     twins: &Twins,
 ) -> Vec<Pending<'a>> {
     for checkout in decider.inputs.checkouts() {
-        // An edit follows the text that was sent, and a path rule is always sent.
+        // The limit applies neither to path rules nor to edits of text that was already sent.
         let is_limited = |pending: &mut Pending<'a>| {
             !pending.is_known
                 && pending.candidate.holds_everywhere()
@@ -56,7 +57,7 @@ fn in_checkout<'a>(
     let mut twins = twins.clone();
     let (mut sets, mut over): (Vec<_>, Vec<_>) =
         by_tool.into_values().partition(|set| !offered_tools.contains(tool_of(set[0].candidate)));
-    // A set that is sent makes repeats of some of the others' text, so the sizes are taken anew each time.
+    // Sending one set turns some of the other sets' text into duplicates, so the sizes are recomputed each time.
     while let Some((at, size)) = smallest(&sets, &twins)
         && size <= left
     {
@@ -67,7 +68,7 @@ fn in_checkout<'a>(
     }
     over.append(&mut sets);
 
-    // A file that only repeats what is there needs no line.
+    // A file that only repeats what the context already has needs no line in the catalogue.
     let (repeats, offers): (Vec<_>, Vec<_>) = over.into_iter().flatten().partition(|pending| pending.size(&twins) == 0);
     offer(decider, checkout, offers);
     to_send.extend(repeats);
@@ -78,7 +79,7 @@ fn tool_of<'a>(candidate: &Candidate<'a>) -> &'a str {
     candidate.rule.top().format.owner.unwrap_or_default()
 }
 
-/// The borrowed characters that the context has been sent, and the tools whose files it was offered.
+/// Returns how many borrowed characters the context has been sent, and the tools whose files it was offered.
 fn so_far<'a>(decider: &Decider<'a>, checkout: &Checkout<'_>) -> (usize, HashSet<&'a str>) {
     let mut spent = 0;
     let mut offered_tools = HashSet::new();
@@ -94,13 +95,13 @@ fn so_far<'a>(decider: &Decider<'a>, checkout: &Checkout<'_>) -> (usize, HashSet
     (spent, offered_tools)
 }
 
-/// Its index and its size. Between equals the text decides, so that no name does.
+/// Returns the index and size of the smallest set. Ties are broken by the text, so that file names have no effect.
 fn smallest(sets: &[Vec<Pending<'_>>], twins: &Twins) -> Option<(usize, usize)> {
     let sizes = sets.iter().map(|set| size_of(set, twins)).enumerate();
     sizes.min_by_key(|(at, size)| (*size, sets[*at].iter().map(|pending| pending.entry.wording).min()))
 }
 
-/// With what the set's own files repeat of each other left out too.
+/// Returns the size of a set, without the sections that the context already has or that its own files repeat.
 fn size_of(set: &[Pending<'_>], twins: &Twins) -> usize {
     let mut twins = twins.clone();
     let mut size = 0;

@@ -1,6 +1,6 @@
-//! Shares the budget among the rules that are owed, and enters each in the context.
+//! This module divides the budget among the pending rules, and adds an entry for each to the context.
 //!
-//! Always-on text has one budget for the whole context. Path rules have one for each touch.
+//! Always-on text has one budget for the whole context. Path rules get a new budget for each touch.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -25,7 +25,7 @@ pub fn grant<'a>(decider: &mut Decider<'a>, claims: &[Claim<'a>], coming: &[Entr
     let is_review = !decider.inputs.in_view.is_empty();
     let budget = if is_review { usize::MAX } else { decider.inputs.home.stack.settings.budget };
 
-    // What lower ranks have spent does not count, so a team's new rule still arrives in a full context.
+    // Text already sent for lower ranks does not count, so a team's new rule still arrives in a full context.
     let spent = spent_by_rank(decider, &all_pending);
     let mut left = budget;
     for rank in Rank::ALL {
@@ -43,7 +43,7 @@ pub fn grant<'a>(decider: &mut Decider<'a>, claims: &[Claim<'a>], coming: &[Entr
     }
 }
 
-/// Of the always-on budget. An edit gives back what the paragraphs that it removes had cost.
+/// Returns how much of the always-on budget each rank has used. An edit that removes paragraphs frees their share.
 fn spent_by_rank(decider: &Decider<'_>, all_pending: &[Pending<'_>]) -> [usize; Rank::ALL.len()] {
     let entries = decider.context().entries.values().chain(all_pending.iter().map(|pending| &pending.entry));
     let newest: HashMap<&Key, &Entry> = entries.map(|entry| (&entry.key, entry)).collect();
@@ -54,7 +54,7 @@ fn spent_by_rank(decider: &Decider<'_>, all_pending: &[Pending<'_>]) -> [usize; 
     spent
 }
 
-/// Short rules arrive whole before a long one is cut.
+/// Divides the remaining budget among rules of one rank. Short rules are sent whole before a long one is cut.
 fn share<'a>(
     decider: &mut Decider<'a>,
     mut equals: Vec<Pending<'a>>,
@@ -65,7 +65,8 @@ fn share<'a>(
     if equals.first().is_some_and(|pending| pending.entry.rank == Rank::Borrowed) {
         equals = borrow::offer_what_is_over(decider, equals, twins);
     }
-    // Between equal sizes the text decides, so that no name does. Of two copies, the one that takes precedence is sent.
+    // Ties in size are broken by the text, so that file names have no effect. Of two identical rules, the one that
+    // takes precedence is sent.
     equals.sort_by_cached_key(|pending| (pending.size(twins), pending.entry.wording, Reverse(pending.candidate.order)));
     let mut notes = Vec::new();
     for pending in equals {
@@ -74,7 +75,7 @@ fn share<'a>(
         let entry = pending.settle(twins, left, budget);
         let old = decider.context().entries.get(&entry.key);
         if old.is_some_and(|old| old.wording == entry.wording && old.over == entry.over) {
-            // This touch has no more room for it than the last one had.
+            // This touch has no more room for the rule than the last one had.
             continue;
         }
         if !entry.over.is_empty() {

@@ -1,6 +1,6 @@
-//! Where to cut a rule that does not fit, so that what is sent makes sense without the rest.
+//! This module chooses where to cut a rule that does not fit, so that what is sent makes sense without the rest.
 //!
-//! Each `blocks` here lists blocks of the outline by their index, in order.
+//! Each `blocks` argument lists blocks of the outline by their index, in order.
 
 use crate::rules::sections::{Block, Outline};
 
@@ -11,7 +11,7 @@ pub fn size(outline: &Outline<'_>, blocks: &[usize]) -> usize {
     blocks.iter().map(|block| outline.blocks[*block].text.chars().count()).sum()
 }
 
-/// How many of the blocks to send for `left` characters. `budget` is all that there ever was.
+/// Returns how many of the blocks to send when `left` characters remain. `budget` is the whole budget.
 pub fn fitting(outline: &Outline<'_>, blocks: &[usize], left: usize, budget: usize) -> usize {
     let mut spent = 0;
     let fits = |block: &&usize| {
@@ -25,7 +25,7 @@ pub fn fitting(outline: &Outline<'_>, blocks: &[usize], left: usize, budget: usi
     let start = blocks.partition_point(|block| *block < section.start);
     let end = blocks.partition_point(|block| *block < section.end);
     let between_sections = without_loose_ends(outline, blocks, start);
-    // A section stays whole, unless it could never be sent so, or nothing of the rule would be.
+    // A section stays whole, unless it exceeds the whole budget or nothing of the rule would be sent.
     let could_fit = size(outline, &blocks[start..end]) <= budget;
     if between_sections > 0 && could_fit { between_sections } else { without_loose_ends(outline, blocks, most) }
 }
@@ -38,7 +38,7 @@ fn without_loose_ends(outline: &Outline<'_>, blocks: &[usize], mut count: usize)
     count
 }
 
-/// Whether a block only makes sense with the next one.
+/// Checks whether a block only makes sense together with the next one.
 fn leads_in(outline: &Outline<'_>, at: usize) -> bool {
     let block = &outline.blocks[at];
     let text = block.text.trim();
@@ -50,7 +50,7 @@ fn leads_in(outline: &Outline<'_>, at: usize) -> bool {
     block.is_heading || is_bold_heading || is_divider || ends_in_colon || introduces
 }
 
-/// A list item, a table or a fence.
+/// Checks whether a block is a list item, a table or a code fence.
 fn is_listing(block: &Block<'_>) -> bool {
     let text = block.text.trim_start();
     let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -60,7 +60,7 @@ fn is_listing(block: &Block<'_>) -> bool {
     is_numbered || block.open_fence.is_some() || marks.iter().any(|mark| text.starts_with(mark))
 }
 
-/// Takes out each heading that stands over other sections only, where none of those is sent.
+/// Removes each heading that has only subsections below it, if none of those subsections is sent.
 pub fn drop_empty_headings(outline: &Outline<'_>, blocks: &mut Vec<usize>) {
     let mut has_subsections = vec![false; outline.sections.len()];
     for parent in outline.sections.iter().filter_map(|section| section.parent) {

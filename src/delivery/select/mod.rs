@@ -1,7 +1,7 @@
-//! Works out what is owed:
-//! the rules that apply − what the host loads − what the user withheld − what is already there.
+//! This module works out which rules are pending. It takes the rules that apply, and subtracts what the host loads,
+//! what the user withheld and what the context already has.
 //!
-//! This only enters the debt in the context. A channel pays it, now or at a later event.
+//! It only records the pending text in the context. A channel sends it, now or at a later event.
 
 mod borrow;
 mod budget;
@@ -27,17 +27,17 @@ use super::{catalogue, send};
 use crate::effects::{Tool, Touch};
 use crate::rules::Layer;
 
-/// A rule that the host will load, if the call runs.
+/// The host will load this rule if the call runs.
 pub struct HostLoad<'a> {
     candidate: &'a Candidate<'a>,
     touch: &'a Touch,
-    /// The rule's own, or that of an exported copy.
+    /// This is the text of the rule itself, or of an exported copy.
     text: Cow<'a, str>,
-    /// For a host that loads it only once, the name under which to remember that.
+    /// If the host loads the rule only once, the session remembers that under this name.
     spends: Option<String>,
 }
 
-/// Returns what the host will load for this call.
+/// Records the pending rules in the context, and returns what the host will load for this call.
 pub fn record_pending_rules<'a>(decider: &mut Decider<'a>) -> Vec<HostLoad<'a>> {
     let inputs = decider.inputs;
     credit_the_person(decider);
@@ -59,7 +59,7 @@ pub fn record_pending_rules<'a>(decider: &mut Decider<'a>) -> Vec<HostLoad<'a>> 
         }
         let mut load = host_load(decider, candidate);
         if let Some(stale) = load.take_if(|load| load.text != candidate.rule.text) {
-            // The current text goes with the stale copy, and says what no longer applies.
+            // The current text is sent along with the stale copy, and says what no longer applies.
             if !decider.context().knows(&candidate.key) {
                 let entry = decider.arrived(candidate, &stale.text, By::Host, Moment::Touch);
                 decider.record(Record::Entered(Entry { is_copy: true, ..entry }));
@@ -68,7 +68,7 @@ pub fn record_pending_rules<'a>(decider: &mut Decider<'a>) -> Vec<HostLoad<'a>> 
             }
         }
         if is_lacking(decider, candidate) && is_ours_to_send(decider, candidate, load.is_some()) {
-            // The claim of a touch takes in that of an edit.
+            // The claim for a touch also covers an edit, so it replaces the edit's claim.
             if decider.context().knows(&candidate.key) {
                 claims.retain(|claim| claim.candidate.key != candidate.key);
             }
@@ -92,15 +92,16 @@ fn as_coming(decider: &Decider<'_>, candidate: &Candidate<'_>) -> Entry {
     Entry { sections: sections_of(&candidate.rule.text), ..decider.entry(candidate, By::Host, Moment::Touch) }
 }
 
-/// A write counts for more than a read.
+/// Returns the touch that matters most for a rule. A write counts for more than a read.
 fn strongest_touch<'a>(decider: &Decider<'a>, candidate: &Candidate<'a>) -> Option<&'a Touch> {
-    // A formatter is not held, so in such a host its rules would hold the next call, whatever that is.
+    // A formatter's call is not held. In a host where only a denial carries text, its rules would therefore hold the
+    // next call, whatever that is.
     let skips_formatting = decider.inputs.capabilities.only_denial_speaks;
     let touches = candidate.touches.iter().copied().filter(|touch| !(touch.is_formatting && skips_formatting));
     touches.max_by_key(|touch| touch.writes_new_text())
 }
 
-/// Whether the context has no entry for a path rule, or one that did not fit an earlier touch.
+/// Checks whether the context has no entry for a path rule, or one that did not fit the budget of an earlier touch.
 fn is_lacking(decider: &Decider<'_>, candidate: &Candidate<'_>) -> bool {
     let context = decider.context();
     // The event after a call is the same touch as the one before it.
@@ -154,7 +155,7 @@ fn host_load<'a>(decider: &Decider<'a>, candidate: &'a Candidate<'a>) -> Option<
     Some(HostLoad { candidate, touch, text, spends })
 }
 
-/// The rules in this very prompt are in the conversation already.
+/// Records the rules typed in this prompt as present, because they are in the conversation already.
 fn credit_the_person(decider: &mut Decider<'_>) {
     let EventKind::Prompt(prompt) = &decider.inputs.event.kind else { return };
     let typed = typed::rules_in(prompt);
@@ -167,12 +168,12 @@ fn credit_the_person(decider: &mut Decider<'_>) {
     }
 }
 
-/// For a call that goes ahead: the rules that the host loads for it are there once it has run.
+/// Records the rules that the host loads for a call that goes ahead. They are in the context once the call has run.
 pub fn credit_the_host(decider: &mut Decider<'_>, loads: &[HostLoad<'_>]) {
     let has_run = matches!(decider.inputs.event.kind, EventKind::After(_));
     let mut keys = Vec::new();
     for load in loads {
-        // Whether the host takes a command for a read depends on what it prints.
+        // Whether the host treats a command as a read depends on what the command prints.
         if load.touch.tool == Tool::ShellPrint && !has_run {
             continue;
         }
@@ -188,7 +189,7 @@ pub fn credit_the_host(decider: &mut Decider<'_>, loads: &[HostLoad<'_>]) {
             }
             continue;
         }
-        // The host brings all of it, so we owe none of it any more.
+        // The host loads the whole rule, so none of it is pending any more.
         let entry = decider.arrived(candidate, &candidate.rule.text, By::Host, Moment::Touch);
         decider.record(Record::Entered(Entry { path: Some(load.touch.path.clone()), ..entry }));
         keys.push(candidate.key.clone());

@@ -1,4 +1,4 @@
-//! The blocks of one rule that a context lacks, before the budget has been shared out.
+//! This module works out which blocks of a rule a context still lacks, before the budget is applied.
 
 use super::{cut, revise};
 use crate::base::Digest;
@@ -10,21 +10,21 @@ use crate::effects::Touch;
 use crate::rules::sections::Outline;
 use std::collections::HashMap;
 
-/// A rule of which some text may be missing.
+/// A `Claim` names a rule whose text may be missing from the context, wholly or in part.
 pub struct Claim<'a> {
     pub candidate: &'a Candidate<'a>,
-    /// The touch that calls for it, if one does.
+    /// This touch triggered the rule, if any did.
     pub touch: Option<&'a Touch>,
 }
 
 pub struct Pending<'a> {
     pub candidate: &'a Candidate<'a>,
-    /// With what the context has of the rule so far.
+    /// The entry includes what the context has of the rule so far.
     pub entry: Entry,
     /// The context has an entry for the rule already.
     pub is_known: bool,
     outline: Outline<'a>,
-    /// One for each section.
+    /// Each section has one digest.
     digests: Vec<Digest>,
     missing: Vec<usize>,
 }
@@ -53,7 +53,7 @@ impl<'a> Pending<'a> {
             }
             Some(old) => revise::carry_over(decider, old, &mut entry, rule, &outline),
         };
-        // What did not fit an earlier touch has the budget of this one.
+        // Blocks that did not fit the budget of an earlier touch get another chance with this one.
         if claim.touch.is_some() {
             missing.append(&mut entry.over);
             missing.sort_unstable();
@@ -67,7 +67,7 @@ impl<'a> Pending<'a> {
         Self { candidate, entry, is_known: old.is_some(), outline, digests, missing }
     }
 
-    /// The blocks to send: the missing ones, less the sections that another rule has brought.
+    /// Returns the blocks to send: the missing ones, except for sections that another rule has already delivered.
     fn wanted(&self, twins: &Twins) -> Vec<usize> {
         let outline = &self.outline;
         let is_repeat: Vec<bool> = self.digests.iter().map(|digest| twins.has(*digest, &self.entry)).collect();
@@ -81,17 +81,18 @@ impl<'a> Pending<'a> {
         wanted
     }
 
-    /// The characters that it would take to send.
+    /// Returns how many characters it would take to send the missing blocks.
     pub fn size(&self, twins: &Twins) -> usize {
         cut::size(&self.outline, &self.wanted(twins))
     }
 
-    /// The entry that would stand in the context if all of it were sent.
+    /// Returns the entry that the context would have if the whole rule were sent.
     pub fn as_sent(&self) -> Entry {
         Entry { sections: self.digests.clone(), ..self.entry.clone() }
     }
 
-    /// Owes as much as `left` pays for, and takes that from it. `budget` is all that there ever was.
+    /// Marks as many blocks as fit into `left` as pending, and subtracts their size from `left`. `budget` is the whole
+    /// budget.
     pub fn settle(self, twins: &Twins, left: &mut usize, budget: usize) -> Entry {
         let wanted = self.wanted(twins);
         let (granted, over) = wanted.split_at(cut::fitting(&self.outline, &wanted, *left, budget));
@@ -121,7 +122,7 @@ impl<'a> Pending<'a> {
 #[derive(Clone, Default)]
 pub struct Twins {
     entries: Vec<Entry>,
-    /// From a section to the entries that bring it, by their index.
+    /// This maps a section to the indices of the entries that deliver it.
     holders: HashMap<Digest, Vec<usize>>,
 }
 
@@ -133,7 +134,7 @@ impl Twins {
         self.entries.push(entry.clone());
     }
 
-    /// Whether another entry brings this section, for all the paths of `entry`.
+    /// Checks whether another entry delivers this section for all the paths of `entry`.
     pub fn has(&self, section: Digest, entry: &Entry) -> bool {
         let mut holders = self.holders.get(&section).into_iter().flatten().map(|at| &self.entries[*at]);
         holders.any(|twin| twin.key != entry.key && twin.covers(entry))

@@ -1,4 +1,5 @@
-//! Follows edits: which paragraphs of a rule are new to a context, and which no longer apply.
+//! This module tracks edits of rules. It finds the paragraphs that are new to a context, and those that no longer
+//! apply.
 
 use std::collections::HashMap;
 
@@ -14,7 +15,7 @@ use crate::rules::sections::{Block, Outline};
 use crate::rules::{Code, Fault, Key, Rule};
 use crate::stack::Stack;
 
-/// Tells of the rules that are gone or have a new scope, and returns those whose text has changed.
+/// Adds notes about the rules that are gone or have a new scope, and returns the rules whose text has changed.
 pub fn find_edits<'a>(decider: &mut Decider<'a>) -> Vec<&'a Candidate<'a>> {
     if decider.context().entries.is_empty() {
         return Vec::new();
@@ -34,20 +35,20 @@ pub fn find_edits<'a>(decider: &mut Decider<'a>) -> Vec<&'a Candidate<'a>> {
                         gone.push(entry.clone());
                     }
                 }
-                // There is no text to take back, or no checkout left that it could apply in.
+                // Either there is no text to withdraw, or the checkout that the rule applied to is gone.
                 _ => forgotten.push(entry.key.clone()),
             }
             continue;
         };
         let has_new_text = entry.wording != Digest::of(&candidate.rule.text);
         if entry.is_offered {
-            // The context has none of its text, so a changed one is simply weighed anew.
+            // The context has none of this rule's text, so a changed rule is simply considered again.
             if has_new_text || !entry.has_scope_of(candidate.rule) {
                 forgotten.push(entry.key.clone());
             }
             continue;
         }
-        // What has yet to arrive comes in its current wording, even where edits are switched off.
+        // Text that is still pending is sent in its current wording, even if edits are switched off.
         let is_incomplete = entry.is_cut || !entry.pending.is_empty();
         let is_edited = has_new_text && (follows_edits || is_incomplete);
         if is_edited {
@@ -73,7 +74,8 @@ pub fn find_edits<'a>(decider: &mut Decider<'a>) -> Vec<&'a Candidate<'a>> {
     edited
 }
 
-/// A rule that cannot be read just now, perhaps halfway through a save, has not been taken back.
+/// Checks whether a missing rule may only be unreadable at the moment, for example halfway through a save. Such a rule
+/// is not withdrawn.
 fn is_in_doubt(entry: &Entry, stack: &Stack) -> bool {
     if !stack.project.root.is_dir() {
         return true;
@@ -142,7 +144,7 @@ pub fn carry_over(
     new
 }
 
-/// A text that the ledger names, or that this very event is about to store.
+/// Looks up a text that the ledger refers to, or that this event is about to store.
 fn wording(decider: &Decider<'_>, digest: Digest) -> Option<String> {
     let unstored = || decider.out.texts.iter().find(|text| Digest::of(text) == digest).cloned();
     (decider.inputs.wordings)(digest).or_else(unstored)
@@ -168,8 +170,8 @@ fn withdraw_paragraphs(decider: &mut Decider<'_>, old: &Entry, gone: &[&Block<'_
     }
 }
 
-/// The blocks that the context has of an old wording: those that are gone, and those that some
-/// rule in force still holds for the same paths.
+/// Splits the blocks that the context has of an old wording into two lists: those that are gone, and those that some
+/// rule in force still contains for the same paths.
 fn sort_out<'o>(
     decider: &Decider<'_>,
     old: &Entry,

@@ -1,4 +1,4 @@
-//! What one model's conversation holds, as a fold over the ledger's records.
+//! This module tracks what one model's conversation contains, by replaying the ledger's records.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,35 +11,35 @@ use crate::rules::Key;
 #[derive(Debug, Clone, Default)]
 pub struct Context {
     pub is_open: bool,
-    /// Nothing but its start has happened yet.
+    /// Only the start event has happened so far.
     pub is_fresh: bool,
-    /// A line of the ledger is missing that may have begun it anew.
+    /// The ledger is missing a line that may have reset this context.
     pub has_lost_a_reset: bool,
-    /// What its always-on rules are delivered for.
+    /// The context's always-on rules are recorded as delivered at this moment.
     pub moment: Moment,
-    /// A subagent's type.
+    /// For a subagent, this is its type.
     pub agent: Option<String>,
-    /// The start files as the host read them. Most hosts put this old text back after a compaction.
+    /// These are the start files as the host read them. Most hosts restore this old text after a compaction.
     pub start_files: Vec<Entry>,
     pub entries: BTreeMap<Key, Entry>,
-    /// The entries that go with every request, in a host with a request channel.
+    /// These entries go with every request, in a host that has a request channel.
     pub standing: BTreeMap<Key, Entry>,
     pub standing_text: Option<Digest>,
     pub notes: Vec<String>,
-    /// How many of the notes have been sent.
+    /// This many of the notes have been sent.
     pub told: usize,
-    /// The messages about findings that have yet to be sent.
+    /// These messages about findings have yet to be sent.
     pub alerts: Vec<String>,
-    /// The rules that were sent since the model last answered.
+    /// These rules were sent since the model last answered.
     pub unseen: BTreeSet<Key>,
     pub stamp: Option<String>,
-    /// The calls that were held since the model last answered.
+    /// These calls were held since the model last answered.
     pub held: Vec<Held>,
-    /// How many replies in a row have left something owed.
+    /// This many replies in a row have left some text pending.
     pub parts: usize,
     pub summary: Option<Digest>,
     pub rewinds: usize,
-    /// The last prompt before which the host's log was checked for a rewind.
+    /// The host's log was last checked for a rewind before this prompt.
     pub checked: Option<String>,
     pub log_size: u64,
 }
@@ -99,7 +99,7 @@ impl Context {
         }
 
         for sent in &receipt.rules {
-            // A refusal quotes a rule, and pays none of its blocks.
+            // A refusal quotes a rule, but all of the rule's pending blocks stay pending.
             if sent.blocks > 0
                 && let Some(entry) = self.entries.get_mut(&sent.key)
             {
@@ -121,11 +121,11 @@ impl Context {
         &self.notes[self.told..]
     }
 
-    /// Whether any of a rule has yet to be sent.
+    /// Checks whether any part of a rule has yet to be sent.
     pub fn has_pending(&self, key: &Key) -> bool {
         let Some(entry) = self.entries.get(key) else { return false };
         match self.standing.get(key) {
-            // A later touch has paid for more of it than the last request had.
+            // A later touch may have made room for more of the rule than the last request carried.
             Some(standing) => standing.wording == entry.wording && standing.over.len() > entry.over.len(),
             None => !entry.pending.is_empty(),
         }

@@ -1,4 +1,4 @@
-//! What a context has of one rule. Part of the ledger's format.
+//! An entry records what a context has of one rule. These types are part of the ledger's format.
 
 use std::path::{Path, PathBuf};
 
@@ -16,77 +16,78 @@ use crate::rules::{Key, Layer, Mode, Rule};
 pub enum By {
     Host,
     Inforce,
-    /// Typed into this very conversation.
+    /// The user typed the rule into this conversation.
     Person,
 }
 
-/// One rule in one context. Each block of its wording is there, owed or over the budget.
+/// An `Entry` tracks one rule in one context. Each block of its wording is present, pending or over the budget.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub key: Key,
     pub id: String,
-    /// `None` for a file that the host loaded and that is no rule of ours. We only avoid repeating it.
+    /// This is `None` for a file that the host loaded and that is not one of our rules. We only avoid repeating such a
+    /// file.
     pub layer: Option<Layer>,
     pub wording: Digest,
     pub by: By,
     pub moment: Moment,
-    /// The touch that brought it.
+    /// A touch of this path triggered the rule.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
-    /// The rule file to read again, to see an edit.
+    /// This rule file has to be read again to detect an edit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<RepoPath>,
     #[serde(default, skip_serializing_if = "RepoPath::is_root")]
     pub folder: RepoPath,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub globs: Vec<String>,
-    /// The sections that this entry brings. One that repeats another entry's is not listed.
+    /// The entry delivers these sections. A section that repeats one of another entry is not listed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<Digest>,
-    /// The blocks that have yet to be sent.
+    /// These blocks have yet to be sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[serde(rename = "owed")]
     pub pending: Vec<usize>,
-    /// The blocks that did not fit the budget.
+    /// These blocks did not fit the budget.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub over: Vec<usize>,
-    /// What it takes of the always-on budget.
+    /// The rule uses this much of the always-on budget.
     #[serde(default)]
     pub cost: usize,
-    /// Some of it went through the start channel.
+    /// Some of the rule was sent through the start channel.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub at_start: bool,
-    /// The host loaded only this much of the rule.
+    /// The host loaded only part of the rule, and `wording` names that part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_cut: bool,
-    /// The host has loaded a stale copy of it, or is about to.
+    /// The host has loaded a stale copy of the rule, or is about to.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_copy: bool,
-    /// A borrowed rule that the catalogue names in place of its text.
+    /// The rule is borrowed, and the catalogue names it instead of its text being sent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_offered: bool,
     #[serde(default, skip_serializing_if = "Rank::is_default")]
     pub rank: Rank,
-    /// We sent it, and the host has yet to load its own copy, as it will on a read.
+    /// We sent the rule, and the host will still load its own copy on a read.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub host_may_repeat: bool,
-    /// It is in force for some commands, and not for paths.
+    /// The rule applies to some commands, and not to paths.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_for_commands: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkout: Option<OtherCheckout>,
 }
 
-/// The checkout that a rule belongs to, where that is not the session's own.
+/// This names the checkout that a rule belongs to, if that is not the session's own.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OtherCheckout {
     pub root: PathBuf,
-    /// It is another repository, and no worktree of the session's.
+    /// The checkout is another repository, and not a worktree of the session's repository.
     pub is_foreign: bool,
 }
 
 impl Entry {
-    /// A rule that is all there, with its sections not yet listed.
+    /// Creates the entry for a rule that is fully present, with its sections not yet listed.
     pub fn new(rule: &Rule, by: By, moment: Moment) -> Self {
         // The rule files of the root are read at every event anyway.
         let file = if rule.scope.folder.is_root() { None } else { rule.top().path.clone() };
@@ -135,7 +136,7 @@ impl Entry {
         self.checkout.as_ref().filter(|checkout| checkout.is_foreign).map(|checkout| checkout.root.as_path())
     }
 
-    /// Whether this scope is the same as the other's, or wider.
+    /// Checks whether this entry's scope is the same as the other's, or wider.
     pub fn covers(&self, other: &Self) -> bool {
         if self.is_for_commands || self.foreign_root() != other.foreign_root() {
             return false;

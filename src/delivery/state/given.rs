@@ -1,4 +1,4 @@
-//! What `inforce run` gave the host at its launch, without a hook.
+//! This module describes what `inforce run` passed to the host at launch, without a hook.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +14,10 @@ pub struct Given {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
-    /// Every context that gets the host's start files.
+    /// The text reaches every context that gets the host's start files.
     #[default]
     StartFiles,
     MainAgent,
-    /// The main agent, until a compaction.
+    /// The text reaches the main agent, and lasts until a compaction.
     FirstPrompt,
 }

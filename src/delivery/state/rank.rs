@@ -1,4 +1,4 @@
-//! Main and borrowed rules, and the order in which the budget goes to them.
+//! This module tells main rules from borrowed ones, and sets the order in which rules get the budget.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -12,17 +12,18 @@ use crate::rules::sections::Outline;
 use crate::rules::{Layer, Origin, Rule, Status};
 use crate::stack::Stack;
 
-/// With less always-on text than this in its main files, a repository keeps its rules in the borrowed ones.
+/// If the main files have less always-on text than this, we assume that the repository keeps its rules in the borrowed
+/// files.
 const MIN_MAIN_CHARS: usize = 1000;
 
-/// Highest first. Part of the ledger's format.
+/// The ranks are listed highest first. They are part of the ledger's format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rank {
     Final,
-    /// Of a library, the user or `.inforce/`.
+    /// The rule comes from a library, the user or `.inforce/`.
     Recorded,
-    /// Any other main rule.
+    /// Any other main rule has this rank.
     #[default]
     Main,
     Borrowed,
@@ -36,10 +37,10 @@ impl Rank {
     }
 }
 
-/// Ranks the rules of one stack. What it has to look up for that, it looks up once.
+/// A `Ranking` ranks the rules of one stack. It looks up the host's start files only once.
 pub struct Ranking<'a> {
     stack: &'a Stack,
-    /// The host at hand, by its name and its model.
+    /// These are the name and the model of the current host.
     host: Option<(&'a str, &'a dyn Native)>,
     start_files: OnceCell<HashSet<PathBuf>>,
 }
@@ -81,12 +82,12 @@ fn is_in_repository(origin: &Origin) -> bool {
     matches!(origin.layer, Layer::Repository | Layer::Nested)
 }
 
-/// `AGENTS.md`, `CLAUDE.md`, or a file in `.claude/`.
+/// Checks whether a rule comes from `AGENTS.md`, `CLAUDE.md` or a file in `.claude/`.
 fn is_main_file(origin: &Origin) -> bool {
     is_in_repository(origin) && origin.format.is_main
 }
 
-/// Whether the main files say enough for the other tools' files to be an addition to them.
+/// Checks whether the main files have enough text for other tools' files to count as a mere addition.
 pub fn has_main_rules(stack: &Stack) -> bool {
     let mut counted = HashSet::new();
     let mut chars = 0;

@@ -1,4 +1,4 @@
-//! The records from which a context is rebuilt.
+//! A context is rebuilt from these records.
 //!
 //! These types are the ledger's format. A field may be added with a default; none may be renamed.
 
@@ -15,7 +15,7 @@ use crate::rules::Key;
 #[serde(rename_all = "lowercase")]
 pub enum Act {
     Delivery,
-    /// A delivery that is repeated with every request, until the next one of its kind.
+    /// The delivery is repeated with every request, until the next standing delivery replaces it.
     Standing,
     Hold,
     Refusal,
@@ -24,13 +24,13 @@ pub enum Act {
     GoOn,
 }
 
-/// One finding. It holds nothing of a source line but its number and hash, since that may be a secret.
+/// This records one finding. A source line may contain a secret, so only its number and hash are stored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FindingNote {
     pub key: Key,
     pub id: String,
     pub kind: checks::ViolationKind,
-    /// It was seen after the fact, so there is something to mend. If not, it stopped a call.
+    /// The finding was observed after the fact, so there is something to fix. If this is false, it stopped a call.
     pub is_observed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
@@ -40,16 +40,16 @@ pub struct FindingNote {
     pub hash: Option<Digest>,
 }
 
-/// A call that was held.
+/// This identifies a call that was held.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Held {
-    /// The same for a retry.
+    /// This hash of the call stays the same for a retry.
     pub content: u64,
-    /// The same only for this very call.
+    /// The id belongs to this one call, so a retry has a different one.
     pub id: Option<String>,
 }
 
-/// A rule, or a part of one, in a reply.
+/// This records a rule, or a part of one, that a reply contained.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sent {
     pub key: Key,
@@ -65,21 +65,21 @@ pub struct Sent {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Receipt {
     pub act: Act,
-    /// Names the exact text of the reply.
+    /// The digest identifies the exact text of the reply.
     pub text: Digest,
     pub chars: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Sent>,
-    /// How many of the waiting notes it carried.
+    /// The reply carried this many of the waiting notes.
     #[serde(default)]
     pub notes: usize,
-    /// How many of the waiting alerts it carried.
+    /// The reply carried this many of the waiting alerts.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub alerts: usize,
-    /// The paths of the call that was stopped.
+    /// The call that was stopped would have touched these paths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<RepoPath>,
-    /// Tells a held call from others.
+    /// This distinguishes a held call from other calls.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<Held>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -89,18 +89,18 @@ pub struct Receipt {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Record {
-    /// Says all that the context holds, so nothing before it need be read.
+    /// This record lists everything that the context contains, so earlier records need not be read.
     Opened {
         cause: Cause,
         moment: Moment,
         agent: Option<String>,
         start_files: Vec<Entry>,
         kept: Vec<Entry>,
-        /// The notes that are already there.
+        /// The context already contains these notes.
         notes: Vec<String>,
         summary: Option<Digest>,
         rewinds: usize,
-        /// A start event opened it. Until work begins, a further one is the same start again.
+        /// A start event opened the context. Until work begins, another start event counts as the same start.
         is_fresh: bool,
     },
     /// An event other than a start has come, so the next start is a new one.
@@ -113,18 +113,18 @@ pub enum Record {
     Dropped(Key),
     /// The host has loaded a rule that we had sent already.
     Repeated(Key),
-    /// Lines for the model that are not a rule's text: the catalogue, withdrawals, faults.
+    /// These lines for the model are not a rule's text. They hold the catalogue, withdrawals and faults.
     Noted(Vec<String>),
     Replied(Receipt),
-    /// A message about what a call changed, to say once.
+    /// This message about what a call changed is to be sent once.
     Alerted(String),
     Found(FindingNote),
-    /// An observed finding no longer stands.
+    /// An observed finding has been resolved.
     #[serde(rename = "mended")]
     Fixed(FindingNote),
-    /// The entries as the request channel now has them.
+    /// The request channel carries these entries from here on.
     Standing(Vec<Entry>),
-    /// These were sent in the middle of an answer.
+    /// These rules were sent in the middle of an answer.
     Unseen {
         keys: Vec<Key>,
         stamp: Option<String>,

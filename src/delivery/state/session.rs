@@ -1,4 +1,4 @@
-//! What holds for a whole session, across its contexts. Part of the ledger's format.
+//! This module tracks the state that all contexts of a session share. It is part of the ledger's format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::delivery::moment::Cause;
 use crate::effects::Call;
 use crate::repo::RepoPath;
 
-/// The name of the main agent's context.
+/// The main agent's context has this name.
 pub const MAIN: &str = "main";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub enum Fact {
         at: u64,
         #[serde(default)]
         has_git: bool,
-        /// The same for all worktrees of one repository.
+        /// This digest is the same for all worktrees of one repository.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         repository: Option<Digest>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,22 +39,22 @@ pub enum Fact {
         folder: PathBuf,
         root: PathBuf,
     },
-    /// One of the first files that the session touched.
+    /// This is one of the first files that the session touched.
     Touched(RepoPath),
-    /// The switches that are off from now on, by the names that a person types.
+    /// These switches are off from here on. They are listed by the names that a user types.
     SwitchedOff(Vec<String>),
     Progress(MemoryUpdate),
-    /// A context's turn was made to go on. `end` is the host's name for the end that it tried.
+    /// A context's turn was prolonged. `end` is the host's id for the attempt to end it.
     WentOn {
         context: String,
         end: Option<String>,
     },
-    /// The person has begun a new turn, after one that was made to go on or in which a check noted something.
+    /// The user has begun a new turn, after one that was prolonged or in which a check recorded something.
     Prompted,
     /// The host gave its start this name.
     Named(String),
     Typed(String),
-    /// The conversation was emptied for good, and its typed rules with it.
+    /// The conversation was cleared for good, together with its typed rules.
     Cleared,
     /// The host has loaded this rule on a touch, and will not again.
     Spent(String),
@@ -63,7 +63,7 @@ pub enum Fact {
     },
     SubagentStarted(String),
     SubagentStopped,
-    /// The main agent is at work, whatever subagent has not reported its end.
+    /// The main agent is working again, so all subagents count as stopped, even those that have not reported their end.
     SubagentsStopped,
 }
 
@@ -72,9 +72,9 @@ pub struct Session {
     pub folder: Option<PathBuf>,
     pub root: PathBuf,
     pub has_git: bool,
-    /// What the checks remember.
+    /// The checks keep their state here.
     pub checks: Memory,
-    /// For each context, the ends that were turned down since the person's last prompt.
+    /// For each context, this lists the attempts to end the turn that were rejected since the user's last prompt.
     pub went_on: BTreeMap<String, Vec<Option<String>>>,
     pub first_files: Vec<RepoPath>,
     pub switched_off: Vec<String>,
@@ -82,7 +82,8 @@ pub struct Session {
     start: Option<String>,
     pub typed: Vec<String>,
     pub spent: BTreeSet<String>,
-    /// For each subagent that was asked for and has not started, whether it inherits.
+    /// For each subagent that was requested and has not started yet, this says whether it inherits its parent's
+    /// conversation.
     pub spawning: Vec<bool>,
     pub subagents: Vec<String>,
     pub running: usize,
@@ -117,7 +118,8 @@ impl Session {
             Fact::Spent(key) => drop(self.spent.insert(key)),
             Fact::Spawning { inherits } => self.spawning.push(inherits),
             Fact::SubagentStarted(context) => {
-                // With a mix waiting, nothing says which one this is, so none counts as inheriting.
+                // If only some of the waiting subagents inherit, we cannot tell which one this is, so none counts as
+                // inheriting.
                 let all_inherit = self.next_inherits();
                 self.spawning.pop();
                 self.spawning.fill(all_inherit);
@@ -133,7 +135,7 @@ impl Session {
         !self.spawning.is_empty() && self.spawning.iter().all(|inherits| *inherits)
     }
 
-    /// The name of the context that an event belongs to.
+    /// Returns the name of the context that an event belongs to.
     pub fn context_of(&self, event: &Event) -> String {
         match (&event.agent, &event.kind) {
             (Agent::Sub { id, .. }, _) if id != MAIN => id.clone(),
@@ -150,14 +152,14 @@ impl Session {
         }
     }
 
-    /// Whether a start is one that was answered already, where the host names its starts. Such a host
-    /// does not wait for them, so a prompt can come between two entries, or before the first.
+    /// Checks whether a start was already answered. Returns `None` unless the host gives its starts an id. Such a host
+    /// does not wait for the start hooks, so a prompt can come between two hook entries, or before the first.
     pub fn is_same_start(&self, event: &Event) -> Option<bool> {
         let (EventKind::Start(cause), Some(id)) = (&event.kind, &event.id) else { return None };
         Some(self.start.as_ref().map_or(*cause == Cause::New, |known| known == id))
     }
 
-    /// What an event adds. `is_fresh` says that its context has only just started.
+    /// Returns the facts that an event adds. `is_fresh` says that its context has only just started.
     pub fn facts_of(&self, event: &Event, context: &str, is_fresh: bool) -> Vec<Fact> {
         let mut facts = Vec::new();
         match &event.kind {

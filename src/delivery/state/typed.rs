@@ -1,4 +1,4 @@
-//! Rules that the person types into the chat, as a line that starts with `rule:`.
+//! This module parses the rules that the user types into the chat, each on a line that starts with `rule:`.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use crate::repo::RepoPath;
 use crate::rules::formats::plain;
 use crate::rules::{Layer, Origin, Rule};
 
-/// A line that starts with three or more backticks or tildes.
+/// A fence is a line that starts with three or more backticks or tildes.
 #[derive(Clone, Copy)]
 struct Fence<'a> {
     marks: &'a str,
@@ -22,7 +22,7 @@ impl<'a> Fence<'a> {
         (marks.len() >= 3).then_some(Self { marks, rest })
     }
 
-    /// With further backticks on its line, it is inline code.
+    /// Checks whether the line opens a code block. If it has further backticks, it is inline code.
     fn opens(self) -> bool {
         !self.rest.contains('`')
     }
@@ -32,7 +32,8 @@ impl<'a> Fence<'a> {
     }
 }
 
-/// The rules in a prompt, each once. A line inside a fence is pasted text, and no rule.
+/// Returns the rules in a prompt, without duplicates. A line inside a code fence counts as pasted text, and not as a
+/// rule.
 pub fn rules_in(prompt: &str) -> Vec<String> {
     let mut rules: Vec<String> = Vec::new();
     let mut open_fence = None;
@@ -54,20 +55,20 @@ pub fn rules_in(prompt: &str) -> Vec<String> {
     rules
 }
 
-/// The session layer.
+/// Turns typed texts into the rules of the session layer.
 pub fn as_rules(texts: &[String]) -> Vec<Rule> {
     let rule = |(text, number): (&String, usize)| in_session(format!("typed-{number}"), "typed in this session", text);
     texts.iter().zip(1..).map(rule).collect()
 }
 
-/// An input of a review.
+/// Wraps one input of a review as a rule.
 pub fn brief(name: &str, source: &str, text: &str) -> Rule {
     let mut rule = in_session(name.to_owned(), source, text);
     rule.origin.format = &plain::BRIEF;
     rule
 }
 
-/// A rule of the session layer, which no file holds.
+/// Creates a rule of the session layer, which has no file.
 pub fn in_session(id: String, source: &str, text: &str) -> Rule {
     let origin = Origin {
         layer: Layer::Session,

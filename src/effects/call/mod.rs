@@ -1,4 +1,5 @@
-//! A tool call, in words that no host owns, and how one is read from a tool's name and arguments.
+//! This module describes a tool call in a form that is the same for every host. It reads that form from a tool's name
+//! and arguments.
 
 mod signature;
 mod unknown;
@@ -11,7 +12,7 @@ pub use unknown::guess;
 pub enum Call {
     Read(String),
     Search(Vec<String>),
-    /// Makes the same edits in each of the paths. `edits` is empty if the new text cannot be known.
+    /// The tool makes the same edits in each of the paths. `edits` is empty if the new text cannot be known.
     Write {
         paths: Vec<String>,
         edits: Vec<Edit>,
@@ -21,30 +22,30 @@ pub enum Call {
     Shell {
         command: String,
         folder: Option<String>,
-        /// The host is told to start it and not wait for its end.
+        /// The host is told to start the command without waiting for it to end.
         in_background: bool,
     },
-    /// Starts a subagent, with or without the parent's conversation.
+    /// The tool starts a subagent, with or without the parent's conversation.
     Spawn {
         inherits: bool,
     },
-    /// A tool that no table names, such as an MCP server's. It may write more than its arguments say.
+    /// The tool is in none of our tables, like those of an MCP server. It may write more than its arguments say.
     Unknown {
         reads: Vec<String>,
         writes: Vec<String>,
-        /// The edits of each path in `writes`, where the arguments show them.
+        /// These edits apply to each path in `writes`, if the arguments show them.
         edits: Vec<Edit>,
     },
-    /// A tool that touches no file.
+    /// The tool touches no file.
     Other,
 }
 
-/// A change of one file's text.
+/// An edit is one change to a file's text.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Edit {
     Whole(String),
     Append(String),
-    /// Replaces the first `old`, or with `is_all` each one.
+    /// The edit replaces the first `old`, or every one if `is_all` is true.
     Replace {
         old: String,
         new: String,

@@ -1,22 +1,22 @@
-//! A row of a host's table of tools: what a tool is called, and what its arguments mean.
+//! A signature is one row in a host's table of tools. It gives a tool's names and says what its arguments mean.
 
 use serde_json::Value;
 
 use super::{Call, Edit};
 use crate::base::parse;
 
-/// The keys under which an argument may stand. The first that holds a text counts.
+/// An argument may be under any of these keys. The first key that holds a string is used.
 type Keys = &'static [&'static str];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Signature {
     pub names: &'static [&'static str],
-    /// For a tool that does several things: the argument that chooses this row.
+    /// If a tool does several things, this argument selects the row.
     pub only_if: Option<Is>,
     pub arguments: Arguments,
 }
 
-/// An argument and its value, as in `Is("mode", "append")` or `Is("detach", "true")`.
+/// This tests that an argument has a value, as in `Is("mode", "append")` or `Is("detach", "true")`.
 #[derive(Debug, Clone, Copy)]
 pub struct Is(pub &'static str, pub &'static str);
 
@@ -25,29 +25,29 @@ pub enum Arguments {
     Read {
         path: Keys,
     },
-    /// Searches `path`. Without one, each of `patterns` may hold a pattern or a list of them.
+    /// The tool searches `path`. If there is no path, each key in `patterns` may hold a pattern or a list of them.
     Search {
         path: Keys,
         patterns: Keys,
     },
-    /// Writes a whole file.
+    /// The tool writes a whole file.
     Create {
         path: Keys,
         text: Keys,
     },
-    /// Adds text, and leaves the rest of the file as it is.
+    /// The tool adds text, and leaves the rest of the file as it is.
     Add {
         path: Keys,
         text: Keys,
     },
-    /// Makes one replacement, or each of those in the list `edits`.
+    /// The tool makes one replacement, or each of those in the list `edits`.
     Replace {
         path: Keys,
         old: Keys,
         new: Keys,
         all: Option<Is>,
     },
-    /// Changes a file in a way that does not show its new text.
+    /// The tool changes a file, and its arguments do not show the new text.
     Change {
         path: Keys,
     },
@@ -58,18 +58,18 @@ pub enum Arguments {
     Patch {
         text: Keys,
     },
-    /// It runs in the background if one of `background` holds.
+    /// The tool runs a shell command, in the background if one of the conditions in `background` holds.
     Shell {
         command: Keys,
         folder: Keys,
         background: &'static [Is],
     },
-    /// A shell that always runs in the background.
+    /// The tool runs a shell command, always in the background.
     Monitor {
         command: Keys,
         folder: Keys,
     },
-    /// It touches no file of the project. A subagent's own calls are seen one by one.
+    /// The tool touches no file of the project. If it starts a subagent, we see that subagent's calls one by one.
     Harmless,
 }
 
@@ -97,7 +97,8 @@ impl Signature {
         !matches!(self.arguments, Arguments::Read { .. } | Arguments::Search { .. } | Arguments::Harmless)
     }
 
-    /// `None` if this is another tool's row, or the path or the command is not where the row says.
+    /// Reads a call. Returns `None` if this row is for another tool, or if the path or the command is not where the row
+    /// says.
     pub fn read(&self, tool: &str, input: &Value) -> Option<Call> {
         let is_named = self.names.iter().any(|name| name.eq_ignore_ascii_case(tool));
         let is_chosen = self.only_if.is_none_or(|condition| condition.holds(input));
@@ -135,22 +136,22 @@ impl Arguments {
     }
 }
 
-/// A text that may be empty, as a file's content may.
+/// Returns the first string under these keys. It may be empty, as a file's content may be.
 pub(super) fn text_at(input: &Value, keys: &[&str]) -> Option<String> {
     keys.iter().find_map(|key| input[key].as_str()).map(str::to_owned)
 }
 
-/// A text that means nothing when it is empty, such as a path.
+/// Returns the first non-empty string under these keys. Use it for values such as paths, which mean nothing when empty.
 fn filled(input: &Value, keys: &[&str]) -> Option<String> {
     keys.iter().filter_map(|key| input[key].as_str()).find(|text| !text.is_empty()).map(str::to_owned)
 }
 
-/// All of a call's replacements, or none if one of them cannot be read.
+/// Returns all of a call's replacements, or none if one of them cannot be read.
 pub(super) fn replacements(input: &Value, old: &[&str], new: &[&str], all: Option<Is>) -> Vec<Edit> {
     let replacement = |edit: &Value| {
         let old = text_at(edit, old)?;
         let new = text_at(edit, new)?;
-        // To replace nothing is how these tools make a new file.
+        // These tools create a file by replacing the empty string.
         if old.is_empty() {
             return Some(Edit::Whole(new));
         }

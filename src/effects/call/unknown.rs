@@ -1,7 +1,7 @@
-//! Guesses what a tool that no table names does, from the words of its name and of its arguments.
+//! This module guesses what a tool does when it is in none of our tables, from the words in its name and its arguments.
 //!
-//! A wrong "writes" refuses honest work, while a missed write is still seen after the call. So a
-//! path counts as written only where the name or the arguments say so.
+//! Wrongly guessing a write would refuse legitimate work, while a missed write is still seen after the call. So a path
+//! counts as written only if the name or the arguments say so.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use super::signature::{Is, replacements, text_at};
 use super::{Call, Edit};
 use crate::base::parse;
 
-/// What a tool's name says that it does to its paths.
+/// The verb in a tool's name says what it does to its paths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Verb {
     /// Neither the name nor the arguments say.
@@ -34,9 +34,9 @@ const VERBS: [(Verb, &[&str]); 7] = [
     (Verb::Move, &["move", "rename", "mv"]),
     (Verb::Copy, &["copy", "cp", "download"]),
 ];
-/// These read, unless the name has one of the verbs above too, as `find_and_replace` has.
+/// These words mean a read, unless the name also has one of the verbs above, as `find_and_replace` does.
 const WEAK_READS: [&str; 8] = ["find", "search", "grep", "query", "lint", "analyze", "diff", "scan"];
-/// A tool that makes one of these names a file only to point at it.
+/// A tool that creates one of these things names a file only to refer to it.
 const NOT_FILES: [&str; 9] =
     ["comment", "review", "issue", "ticket", "task", "memory", "index", "breakpoint", "bookmark"];
 
@@ -52,7 +52,7 @@ const NOT_ON_DISK: [&str; 9] = ["name", "json", "key", "symbol", "url", "api", "
 const SOURCES: [&str; 6] = ["source", "src", "from", "old", "input", "template"];
 const DESTINATIONS: [&str; 6] = ["destination", "dest", "dst", "to", "target", "new"];
 const OUTPUTS: [&str; 3] = ["output", "out", "save"];
-/// The folder that the other paths start from.
+/// These arguments name the folder that the other paths are relative to.
 const BASES: [&str; 7] = ["projectpath", "projectroot", "repopath", "rootpath", "cwd", "workdir", "workingdirectory"];
 
 const CONTENT: [&str; 5] = ["content", "contents", "file_text", "text", "body"];
@@ -121,7 +121,7 @@ struct Paths<'a> {
 }
 
 impl Paths<'_> {
-    /// Takes the paths of an input, and of the objects in it, as in `files: [{ path, content }]`.
+    /// Collects the paths in an input and in its nested objects, as in `files: [{ path, content }]`.
     fn gather(&mut self, input: &Value) {
         match input {
             Value::Array(items) => items.iter().for_each(|item| self.gather(item)),
@@ -186,10 +186,11 @@ fn base(input: &Value) -> Option<&str> {
     folder.as_str()
 }
 
-/// `None` for a URL, for `host:path`, and for a text that is no path at all.
+/// Returns the local path in a text. It returns `None` for a URL, for `host:path`, and for a text that is not a path at
+/// all.
 fn on_this_disk(text: &str) -> Option<&str> {
     let path = text.strip_prefix("file://").unwrap_or(text);
-    // One letter before a colon is a drive of Windows.
+    // One letter before a colon is a Windows drive.
     let names_a_host = path.split_once(':').is_some_and(|(before, _)| before.len() > 1 && !before.contains('/'));
     if path.is_empty() || path.contains('\n') || names_a_host { None } else { Some(path) }
 }
@@ -202,7 +203,7 @@ fn has_any(words: &[String], wanted: &[&str]) -> bool {
     words.iter().any(|word| wanted.contains(&word.as_str()))
 }
 
-/// The words of `write_file`, `fs-write` or `writeFile`, in lower case.
+/// Splits a name such as `write_file`, `fs-write` or `writeFile` into lower-case words.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;

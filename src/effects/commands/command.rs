@@ -1,4 +1,4 @@
-//! One command that a shell line runs.
+//! This module describes one command that a shell line runs.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -9,34 +9,35 @@ use super::normal::{self, Program};
 use crate::base::{files, text};
 use crate::repo::RepoPath;
 
-/// Stands for the part of a word or a text that only a running shell could know.
+/// This character stands for the part of a word or a text that only a running shell could know.
 pub const UNKNOWN: char = '\0';
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Command {
-    /// The wrappers, the program and its arguments. A redirection alone is `:`.
+    /// The words are the wrappers, the program and its arguments. A redirection without a program has the single word
+    /// `:`.
     pub words: Vec<String>,
-    /// The variables that the line has set for it, oldest first.
+    /// The line has set these variables for the command, oldest first.
     pub variables: Vec<(String, String)>,
-    /// Where it starts, if we could follow each `cd`.
+    /// The command starts in this folder. It is `None` if we could not follow a `cd`.
     pub folder: Option<PathBuf>,
-    /// The branch that an earlier command of the line has switched to.
+    /// An earlier command of the line has switched to this branch.
     pub branch: Option<String>,
     pub reach: Reach,
-    /// The project's files and folders that its own words say it changes.
+    /// The command's own words say that it changes these files and folders of the project.
     pub changes: Vec<RepoPath>,
-    /// Whether all of those changes are removals.
+    /// This is true if all of those changes are removals.
     pub only_removes: bool,
-    /// Why the line could succeed although this command did not.
-    /// It completes "That run does not count, because ...".
+    /// If the line could succeed even though this command failed, this says why. The text completes "That run does not
+    /// count, because ...".
     pub masked_by: Option<String>,
-    /// The earlier commands of the line that have succeeded if this one runs, by their index.
+    /// The command runs only if the earlier commands at these indexes have succeeded.
     pub runs_after: Vec<usize>,
     #[serde(skip)]
     pub(in crate::effects) programs: OnceLock<Vec<Program>>,
 }
 
-/// What a command can do to the working tree, least first.
+/// The reach says what a command can do to the working tree. The variants are ordered from least to most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Reach {
     Reads,
@@ -57,7 +58,7 @@ impl Command {
         self.programs.get_or_init(|| normal::programs(&self.words))
     }
 
-    /// Returns the subcommand and its arguments, if this is a command of git's.
+    /// Returns the subcommand and its arguments, if this is a git command.
     pub fn git(&self) -> Option<(&str, &[String])> {
         self.programs().last()?.git()
     }
@@ -65,7 +66,7 @@ impl Command {
     /// Returns where it does its work, which an option such as `make -C` may move.
     pub fn workplace(&self) -> Option<PathBuf> {
         let mut folder = self.folder.clone()?;
-        // The folder of a wrapper, and that of git, are in `folder` already.
+        // `folder` already accounts for the folder options of wrappers and of git.
         let worker = self.programs().iter().rfind(|program| !program.is_guessed)?;
         if let Some(named) = worker.folder_option()
             && worker.name != "git"

@@ -1,7 +1,7 @@
-//! The commands of a shell line, and the patterns with which rules name them.
+//! This module holds the commands of a shell line, and the patterns with which rules name them.
 //!
-//! A pattern and a command are both parsed into one normal form, and compared in that. What differs
-//! between programs stands in tables: `wrappers`, `options`, `package_managers` and `purpose`.
+//! A pattern and a command are both parsed into the same normal form, and then compared. The differences between
+//! programs are kept in tables: `wrappers`, `options`, `package_managers` and `purpose`.
 
 mod command;
 mod names;

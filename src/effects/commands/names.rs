@@ -1,4 +1,4 @@
-//! A program's name, apart from its folder and its version.
+//! This module separates a program's name from its folder and its version.
 
 use crate::effects::arguments::{is_among, program_name};
 

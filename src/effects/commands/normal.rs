@@ -1,4 +1,4 @@
-//! The normal form of a command: the chain of programs in it, each under its usual name.
+//! The normal form of a command is the chain of programs in it, each under its usual name.
 //!
 //! `timeout 60 pnpm --filter web exec eslint@9 .` is a chain of three: `timeout`, `pnpm` and `eslint`.
 
@@ -22,15 +22,15 @@ pub struct Program {
     /// The name has no folder and no version.
     pub name: String,
     pub version: String,
-    /// The path as it was written, if the program is a file and not a name to look up.
+    /// This is the path as it was written, if the program is a file and not a name to look up.
     pub path: Option<String>,
-    /// All the words after it, with those of any command that it starts.
+    /// The arguments are all the words after the program, including those of any command that it starts.
     pub arguments: Vec<String>,
-    /// The words that are its own, if it starts the next program of the chain.
+    /// If the program starts the next one in the chain, these arguments are its own.
     pub wrapper_arguments: Vec<String>,
-    /// It only runs the script that is next in the chain.
+    /// The program only runs the script that is next in the chain.
     pub is_interpreter: bool,
-    /// It may be a package's script instead, as the `lint` of `pnpm lint` may.
+    /// The name may refer to a package's script instead of a program, like the `lint` in `pnpm lint`.
     pub is_guessed: bool,
 }
 
@@ -92,7 +92,7 @@ pub fn programs(words: &[String]) -> Vec<Program> {
     chain
 }
 
-/// The command that a program starts.
+/// This holds the command that a program starts.
 struct Next {
     words: Vec<String>,
     is_script: bool,
@@ -143,7 +143,8 @@ fn script_in<'a>(name: &str, rest: &'a [String]) -> Option<&'a [String]> {
     if script.is_empty() || options.has(gives_code) { None } else { Some(script) }
 }
 
-/// Also drops a toolchain such as cargo's `+nightly`, which does not say which command it is.
+/// Replaces an alias of a subcommand with its usual name. It also drops a toolchain such as cargo's `+nightly`, which
+/// does not identify the command.
 fn with_usual_subcommand(name: &str, arguments: &[String]) -> Vec<String> {
     let toolchains =
         if name == "cargo" { arguments.iter().take_while(|word| word.starts_with('+')).count() } else { 0 };

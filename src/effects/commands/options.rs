@@ -1,16 +1,16 @@
-//! How the programs that rules name most often read their arguments.
+//! These tables describe the arguments of the programs that rules name most often.
 
 use crate::effects::arguments::is_among;
 
 pub struct Options {
     programs: &'static str,
-    /// The options that take a value. A value is never taken for a subcommand, nor a message for an option.
+    /// These options take a value. A value is never mistaken for a subcommand, nor a message for an option.
     pub valued: &'static str,
-    /// The options that name the folder to work in, or a manifest in that folder.
+    /// These options name the folder to work in, or a manifest in that folder.
     pub folder: &'static str,
-    /// The options that choose packages of a workspace.
+    /// These options choose packages of a workspace.
     pub filter: &'static str,
-    /// The options that choose all of them.
+    /// These options choose all packages of a workspace.
     pub everywhere: &'static str,
 }
 

@@ -10,10 +10,10 @@ struct Manager {
     finds_programs: bool,
 }
 
-/// Which scripts a manager runs without the word `run`.
+/// This says which scripts a manager runs without the word `run`.
 enum Shorthand {
     Only(&'static str),
-    /// These are the manager's own commands, which win over a script of their name.
+    /// Any script runs without `run`, except that these commands of the manager win over a script of the same name.
     AllBut(&'static str),
 }
 
@@ -63,10 +63,10 @@ const MANAGERS: [Manager; 6] = [
     },
 ];
 
-/// The arguments of a package manager in their normal form.
+/// This holds the arguments of a package manager in their normal form.
 pub struct Spelled {
     pub arguments: Vec<String>,
-    /// Where a package's program starts among them, if the script may be one.
+    /// If the script may really be a package's program, that program starts at this index.
     pub program_at: Option<usize>,
 }
 

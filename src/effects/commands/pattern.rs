@@ -1,7 +1,7 @@
-//! The words with which a rule names a command, such as `git push --force`.
+//! A pattern is the text with which a rule names a command, such as `git push --force`.
 //!
-//! The program must be the same. The pattern's other plain words must be the command's first ones,
-//! and its options may stand anywhere. A wrapper or a variable in the pattern must be in the command too.
+//! The program must be the same. The pattern's other plain words must be the command's first ones, and its options may
+//! appear anywhere. A wrapper or a variable in the pattern must be in the command too.
 
 use std::path::Path;
 
@@ -13,32 +13,33 @@ use super::{purpose, unknown_wrappers};
 use crate::base::{files, paths};
 use crate::effects::arguments::{Arguments, is_among, is_assignment};
 
-/// Which programs we take for wrappers.
+/// This chooses which programs we treat as wrappers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wrappers {
-    /// Only those in our table. Use this where a match would excuse something.
+    /// Only the wrappers in our table count. Use this where a match would allow something.
     Known,
-    /// Also an unknown program, if the pattern follows it. Use this where a match would stop something.
+    /// An unknown program counts too, if the pattern follows it. Use this where a match would stop something.
     Guessed,
 }
 
-/// A list of patterns. One that starts with `!` makes an exception from the others.
+/// This holds a list of patterns. One that starts with `!` is an exception to the others.
 #[derive(Debug, Clone, Default)]
 pub struct Patterns {
     wanted: Vec<Pattern>,
     exceptions: Vec<Pattern>,
 }
 
-/// A command that a pattern names.
+/// A match describes a command that a pattern names.
 #[derive(Debug, Clone)]
 pub struct Match<'p> {
-    /// The pattern as the rule spells it.
+    /// The rule spells the pattern this way.
     pub written: &'p str,
-    /// The program in the command that the pattern is about.
+    /// The pattern matched this program in the command.
     pub program: Program,
     /// The command has no argument beyond the pattern's.
     pub is_plain: bool,
-    /// The argument, beyond the pattern's, that keeps the command from doing its work, such as `--help`.
+    /// This argument, such as `--help`, keeps the command from doing its work. The pattern's own arguments do not
+    /// count.
     pub idled_by: Option<String>,
 }
 
@@ -91,7 +92,7 @@ struct Pattern {
     /// Interpreters are left out, since `sh test.sh` is `./test.sh`.
     chain: Vec<Program>,
     has_several_words: bool,
-    /// `!python3` must not except `python`.
+    /// An exception needs the exact version, since `!python3` must not exclude `python`.
     needs_exact_version: bool,
 }
 
@@ -216,7 +217,8 @@ fn has_option(given: &Arguments<'_>, spellings: &str, value: &str) -> bool {
     given.values(spellings).any(|found| found == value || found.is_empty() && given.operands.contains(&value))
 }
 
-/// For a program whose options we do not know, any word after an option may be its value.
+/// Checks whether the plain words start with `wanted`. We do not know this program's options, so any word after an
+/// option may be its value.
 fn starts_with_past_values(words: &[String], mut wanted: &[&str]) -> bool {
     let mut may_be_value = false;
     for word in words {

@@ -1,4 +1,4 @@
-//! What a command is for, as far as its name and its options tell.
+//! This module guesses what a command is for, from its name and its options.
 
 use super::command::Command;
 use super::normal::Program;
@@ -30,7 +30,7 @@ const REWRITING_WORDS: &str = "fix fmt format prettier pint black write update g
 const REWRITING_OPTIONS: &str = "--fix --write -u --update --updateSnapshot --snapshot-update --bless --autocorrect";
 /// With one of these, a formatter only reports.
 const REPORTING_OPTIONS: &str = "--check --diff --test --dry-run --verify-no-changes --list-different";
-/// Each row has a program that writes no source, and the subcommands in which it does after all.
+/// Each row has programs that write no source, and the subcommands that are exceptions.
 const HARMLESS_PROGRAMS: [(&str, &str); 3] = [
     ("gh glab", "checkout merge clone download sync"),
     ("inforce", "rule export install uninstall library skills run review"),

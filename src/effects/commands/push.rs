@@ -1,4 +1,4 @@
-//! `git push`, read as a remote, destination branches and force.
+//! This module reads a `git push` as a remote, its destination branches, and whether each is forced.
 
 use super::command::{Command, UNKNOWN};
 use crate::base::User;
@@ -14,7 +14,7 @@ const ALL_BRANCHES: &str = "*";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Push {
-    /// A pattern may leave it out.
+    /// A pattern may leave the remote out.
     remote: Option<String>,
     targets: Vec<Target>,
     options: Vec<String>,
@@ -23,22 +23,22 @@ pub struct Push {
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Target {
     source: Source,
-    /// A pattern may leave it out, and a detached `HEAD` has none.
+    /// A pattern may leave the destination out, and a detached `HEAD` has none.
     destination: Option<String>,
     is_forced: bool,
 }
 
-/// What a push sends.
+/// The source is what a push sends.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     Revision(String),
     AllBranches,
-    /// It deletes the destination.
+    /// The push deletes the destination.
     Nothing,
 }
 
 impl Push {
-    /// Reads the words after `git push` as they stand.
+    /// Reads the words after `git push`, without filling in any defaults.
     pub(super) fn parse(words: &[String]) -> Self {
         let arguments = Arguments::new(words, VALUED);
         let mut operands = arguments.operands.iter().copied();

@@ -1,4 +1,4 @@
-//! Guesses which commands a program may start that is in none of our tables.
+//! This module guesses which commands an unknown program may start.
 //!
 //! No list of wrappers is complete, and a refusal should not depend on one.
 
@@ -15,8 +15,8 @@ const NO_WRAPPERS: &str = "echo printf cat tee head tail less more bat grep egre
 /// We try no more words of one program than this.
 const MAX_WORDS: usize = 40;
 
-/// Returns the words of each command that the program may start.
-/// With `is_distinctive`, the pattern has two or more words, so it may stand anywhere among the arguments.
+/// Returns the words of each command that the program may start. `is_distinctive` means that the pattern has two or
+/// more words, so it may match anywhere among the arguments.
 pub fn started_by(program: &Program, is_distinctive: bool) -> Vec<Vec<String>> {
     let mut commands = Vec::new();
     if is_among(&program.name, NO_WRAPPERS) {

@@ -1,25 +1,25 @@
-//! Programs that only start another one: `sudo`, `env A=1`, `timeout 5`, `npx`, `uv run`.
+//! A wrapper is a program that only starts another one, such as `sudo`, `env A=1`, `timeout 5`, `npx` or `uv run`.
 
 use super::names::name_and_version;
 use super::options;
 use crate::effects::arguments::{Arguments, after_options, is_among, is_assignment};
 
 pub const SHELLS: &str = "bash sh zsh dash ksh";
-/// We take off no more wrappers than this from one command.
+/// We remove at most this many wrappers from one command.
 pub const MAX_WRAPPERS: usize = 20;
 
 struct Wrapper {
     programs: &'static str,
-    /// One of these words must follow the program, if there are any.
+    /// If this list is not empty, one of its words must follow the program.
     subcommands: &'static str,
-    /// The options that take a value, beside those in `options`.
+    /// These options take a value, besides those in `options`.
     valued: &'static str,
-    /// The options that name the folder in which the command starts, beside those in `options`.
+    /// These options name the folder in which the command starts, besides those in `options`.
     folder: &'static str,
     command: Position,
 }
 
-/// Where the command starts among a wrapper's words.
+/// This says where the command starts among a wrapper's words.
 #[derive(Clone, Copy)]
 enum Position {
     AfterOptions,
@@ -90,10 +90,10 @@ fn after_subcommand<'a>(mut words: &'a [String], subcommands: &str, valued: &str
     }
 }
 
-/// One wrapper, taken off a command.
+/// This is what remains of a command after one wrapper is removed.
 pub struct Wrapped<'a> {
     pub command: &'a [String],
-    /// Where the wrapper starts the command, if it names a folder.
+    /// The wrapper starts the command in this folder, if it names one.
     pub folder: Option<&'a str>,
 }
 
@@ -119,12 +119,12 @@ pub fn take_off(words: &[String]) -> Option<Wrapped<'_>> {
     Some(Wrapped { command, folder: Arguments::new(own_words, folder_options).value(folder_options) })
 }
 
-/// A command without any of its wrappers.
+/// This holds a command with all of its wrappers removed.
 pub struct Unwrapped<'a> {
     pub words: &'a [String],
-    /// The folders that the wrappers enter, outermost first.
+    /// The wrappers enter these folders, outermost first.
     pub folders: Vec<&'a str>,
-    /// The variables that `env` sets, each as `NAME=value`.
+    /// `env` sets these variables, each written as `NAME=value`.
     pub assignments: Vec<&'a String>,
 }
 

@@ -1,4 +1,4 @@
-//! OpenAI's `apply_patch` format.
+//! This module reads OpenAI's `apply_patch` format.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ const HEADERS: [(&str, Header); 4] = [
     ("*** Delete File:", Header::Delete),
 ];
 
-/// One header and the lines below it.
+/// A section is one header and the lines below it.
 struct Section {
     header: Header,
     path: PathBuf,
@@ -47,7 +47,7 @@ pub fn uses(patch: &str, folder: &Path) -> Vec<Use> {
 }
 
 fn header(line: &str) -> Option<(Header, &str)> {
-    // Hosts forgive white space around a header, so a guard has to as well.
+    // Hosts allow white space around a header, so a guard has to as well.
     let line = line.trim();
     HEADERS.iter().find_map(|(start, header)| {
         let name = line.strip_prefix(start)?.trim_start();

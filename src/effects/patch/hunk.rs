@@ -1,14 +1,14 @@
-//! The hunks of one file, which both patch formats write alike.
+//! This module reads the hunks of one file, which look the same in both patch formats.
 
 use std::mem::take;
 use std::path::PathBuf;
 
 use crate::effects::{Edit, Use};
 
-/// Takes a file's hunks line by line. The counts in their headers are not read, since models get them wrong.
+/// This collects a file's hunks line by line. The counts in their headers are not read, since models get them wrong.
 #[derive(Default)]
 pub struct Hunks {
-    /// The text before and after, for each finished hunk.
+    /// Each finished hunk is stored as its text before and after.
     done: Vec<(String, String)>,
     old: String,
     new: String,
@@ -17,7 +17,7 @@ pub struct Hunks {
 }
 
 impl Hunks {
-    /// False if the line is no part of a hunk.
+    /// Adds a line to the current hunk. Returns false if the line is not part of a hunk.
     pub fn add(&mut self, line: &str) -> bool {
         if line.is_empty() {
             self.empty_lines += 1;
@@ -27,7 +27,7 @@ impl Hunks {
             b' ' => (true, true),
             b'-' => (true, false),
             b'+' => (false, true),
-            // "\ No newline at end of file"
+            // A backslash starts the line "\ No newline at end of file".
             b'\\' => return true,
             _ => return false,
         };
@@ -50,7 +50,7 @@ impl Hunks {
         }
     }
 
-    /// The patch as it is applied with `-R`.
+    /// Reverses the hunks, as `-R` does.
     pub fn reverse(&mut self) {
         self.end_hunk();
         for (old, new) in &mut self.done {
@@ -73,7 +73,7 @@ impl Hunks {
     }
 }
 
-/// A file that goes away has no text left, so a line that moves out of it is not a new one.
+/// Treats a deleted file as emptied, so that a line which moves out of it does not count as new.
 pub fn of_deleted_file(path: PathBuf) -> Vec<Use> {
     vec![Use::Edit(path, Edit::Whole(String::new()))]
 }

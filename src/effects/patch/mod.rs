@@ -1,4 +1,4 @@
-//! The files that a patch changes, and their new text.
+//! This module finds the files that a patch changes, and their new text.
 
 mod envelope;
 mod hunk;

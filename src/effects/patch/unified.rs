@@ -1,4 +1,4 @@
-//! Unified diffs, with git's headers.
+//! This module reads unified diffs, including git's headers.
 
 use std::path::Path;
 
@@ -7,15 +7,15 @@ use crate::effects::Use;
 
 const NO_FILE: &str = "/dev/null";
 
-/// How a program is told to apply a diff.
+/// These options tell a program how to apply a diff.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Applied {
-    /// The folders that `-p` takes off each name. Without it, git's `a/` and `b/` go.
+    /// `-p` removes this many folders from each name. Without it, we remove git's `a/` and `b/`.
     pub strip: Option<usize>,
     pub is_reversed: bool,
 }
 
-/// One file's part of a diff. A name is `None` on the side where the file does not exist.
+/// This holds one file's part of a diff. A name is `None` on the side where the file does not exist.
 #[derive(Default)]
 struct FileDiff {
     old: Option<String>,
@@ -46,7 +46,7 @@ pub fn unified_uses(diff: &str, folder: &Path, applied: Applied) -> Vec<Use> {
     uses
 }
 
-/// The name of each file in a diff, after the change if it has one then.
+/// Returns the name of each file in a diff. That is its new name, or the old one if the file is deleted.
 pub fn changed_names(diff: &str) -> Vec<String> {
     parse(diff, None).into_iter().filter_map(|file| file.new.or(file.old)).collect()
 }
@@ -85,7 +85,7 @@ fn parse(diff: &str, strip: Option<usize>) -> Vec<FileDiff> {
     files
 }
 
-/// The two names of a `---` line and the `+++` line after it.
+/// Returns the names in a `---` line and in the `+++` line after it.
 fn name_lines<'a>(line: &'a str, mut later: std::str::Lines<'a>, is_in_hunk: bool) -> Option<(&'a str, &'a str)> {
     let old = line.strip_prefix("--- ")?;
     let new = later.next()?.strip_prefix("+++ ")?;
@@ -96,14 +96,14 @@ fn name_lines<'a>(line: &'a str, mut later: std::str::Lines<'a>, is_in_hunk: boo
     Some((old, new))
 }
 
-/// `a/NAME b/NAME`, which is all that names a binary or an empty file.
+/// Reads the `a/NAME b/NAME` of a git header, which is the only place that names a binary or an empty file.
 fn same_names(names: &str, strip: Option<usize>) -> Option<FileDiff> {
     let (old, rest) = names.split_at_checked(names.len() / 2)?;
     let file = named(old, rest.strip_prefix(' ')?, strip);
     if file.old == file.new { Some(file) } else { None }
 }
 
-/// Git gives a file that only moves no `---` and `+++`.
+/// Reads a `rename` or `copy` line. Git writes no `---` and `+++` lines for a file that only moves.
 fn read_move(line: &str, file: &mut FileDiff) {
     let mut words = line.splitn(3, ' ');
     let (Some(verb @ ("rename" | "copy")), Some(side), Some(name)) = (words.next(), words.next(), words.next()) else {
@@ -127,13 +127,13 @@ fn named(old: &str, new: &str, strip: Option<usize>) -> FileDiff {
     FileDiff { old: stripped(&old), new: stripped(&new), ..FileDiff::default() }
 }
 
-/// `a/` and `b/`, or the letters of git's `diff.mnemonicPrefix`.
+/// Checks whether the names start with `a/` and `b/`, or with the letters of git's `diff.mnemonicPrefix`.
 fn has_git_prefixes(old: &str, new: &str) -> bool {
     let is_prefixed = |name: &str| matches!(name.as_bytes(), [b'a' | b'b' | b'c' | b'i' | b'o' | b'w', b'/', ..]);
     old != new && [old, new].into_iter().all(|name| name == NO_FILE || is_prefixed(name))
 }
 
-/// A name without the date after it. Git puts an unusual name in quotes, with its bytes in octal.
+/// Returns a name without its quotes or the date after it. Git quotes an unusual name, and writes its bytes in octal.
 fn unquoted(written: &str) -> String {
     let name = written.split('\t').next().unwrap_or(written).trim();
     let Some(quoted) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {

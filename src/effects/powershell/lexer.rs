@@ -9,24 +9,24 @@ const MAX_COMMANDS: usize = 2000;
 pub struct Word {
     pub text: String,
     pub is_quoted: bool,
-    /// It holds a variable or a bracket, whose value we do not know.
+    /// The word holds a variable or a bracket, whose value we do not know.
     pub is_computed: bool,
-    /// It follows a comma, so it is one more item of the word before.
+    /// The word follows a comma, so it continues the list that the previous word is in.
     pub continues_list: bool,
-    /// It follows `>` or `>>`.
+    /// The word follows `>` or `>>`.
     pub is_redirected_to: bool,
 }
 
 #[derive(Default)]
 struct Lexer {
     commands: Vec<Vec<Word>>,
-    /// The commands that are unfinished outside each open bracket.
+    /// For each open bracket, this holds the unfinished command around it.
     outer: Vec<Vec<Word>>,
     words: Vec<Word>,
     word: Word,
 }
 
-/// `None` for a line with a here-document, which PowerShell does not have.
+/// Splits a line into commands. Returns `None` for a line with a here-document, which PowerShell does not have.
 pub fn commands(line: &str) -> Option<Vec<Vec<Word>>> {
     if line.contains("$(cat <<") {
         return None;
@@ -66,7 +66,7 @@ impl Lexer {
             }
             '`' => self.word.text.extend(chars.next()),
             '>' => {
-                // The `2` of `2>` is no argument.
+                // The `2` of `2>` is not an argument.
                 if self.word.text.chars().all(|c| c.is_ascii_digit() || c == '*') {
                     self.word.text.clear();
                 }
@@ -76,7 +76,7 @@ impl Lexer {
                 }
                 self.word.is_redirected_to = true;
             }
-            // As in `-Path:a.txt`.
+            // A colon may join a parameter to its value, as in `-Path:a.txt`.
             ':' if self.word.text.starts_with('-') => self.end_word(),
             ',' => {
                 self.end_word();

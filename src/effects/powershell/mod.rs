@@ -30,7 +30,7 @@ enum FileOperation {
     Enter,
 }
 
-/// Each action's commands, in lower case.
+/// Each row has an action and its commands, in lower case.
 const COMMANDS: [(FileOperation, &str); 9] = [
     (FileOperation::Read, "get-content gc cat type"),
     (FileOperation::Write, "set-content add-content clear-content out-file tee-object export-csv ac clc tee"),
@@ -42,7 +42,7 @@ const COMMANDS: [(FileOperation, &str); 9] = [
     (FileOperation::Rename, "rename-item rni ren"),
     (FileOperation::Enter, "set-location chdir sl cd"),
 ];
-/// These are a POSIX system's commands too.
+/// These commands also exist on POSIX systems.
 const SHARED: &str = "gc cat type ac tee ri rm rmdir cp mv sl cd";
 
 /// `folder` is where the line starts.
@@ -66,7 +66,8 @@ fn action(name: &str) -> Option<FileOperation> {
     COMMANDS.iter().find(|(_, names)| is_among(name, names)).map(|(action, _)| *action)
 }
 
-/// Whether a command has a name that only PowerShell knows, or gives a path of Windows to one that we follow.
+/// Checks whether a command is surely PowerShell. It either has a name that only PowerShell knows, or uses a Windows
+/// path in a redirection or a command that we follow.
 fn is_powershells(words: &[Word]) -> bool {
     let name = name(words);
     let is_followed = action(&name).is_some();
@@ -81,7 +82,7 @@ fn has_backslash_between_names(text: &str) -> bool {
 }
 
 struct Reader<'a> {
-    /// `None` after a change to a folder that we cannot name.
+    /// The folder is `None` after a change to one that we cannot name.
     folder: Option<PathBuf>,
     home: Option<&'a Path>,
     uses: Vec<Use>,
@@ -159,7 +160,7 @@ impl Reader<'_> {
         if word.is_computed || word.text.is_empty() {
             return None;
         }
-        // PowerShell takes a backslash for a slash on every system.
+        // PowerShell treats a backslash as a slash on every system.
         let written = word.text.replace('\\', "/");
         let path = match written.strip_prefix("~/") {
             Some(rest) => self.home?.join(rest),

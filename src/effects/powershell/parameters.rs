@@ -2,13 +2,13 @@
 
 use super::lexer::Word;
 
-/// The parameters that take no value. The last two are a POSIX shell's, as people write them here too.
+/// These parameters take no value. The last two come from POSIX shells, since people write them here too.
 const SWITCHES: &str = "force recurse append nonewline noclobber passthru whatif confirm verbose raw container \
                         asbytestream notypeinformation noprofile nologo noninteractive rf fr";
 
 #[derive(Default)]
 pub struct Parameters<'a> {
-    /// Each name in lower case, without its dash.
+    /// Each name is in lower case, without its dash.
     named: Vec<(String, Vec<&'a Word>)>,
     positional: Vec<Vec<&'a Word>>,
 }
@@ -32,13 +32,13 @@ impl<'a> Parameters<'a> {
         sorted
     }
 
-    /// The value under one of these names, which may be written shortened.
+    /// Returns the value under one of these names. The command may abbreviate the name.
     pub fn named(&self, names: &[&str]) -> Option<Vec<&'a Word>> {
         let is_wanted = |written: &str| written.len() > 1 && names.iter().any(|name| name.starts_with(written));
         self.named.iter().find(|(written, _)| is_wanted(written)).map(|(_, value)| value.clone())
     }
 
-    /// The value under one of these names, or else the next positional one.
+    /// Returns the value under one of these names, or else takes the next positional value.
     pub fn take(&mut self, names: &[&str]) -> Vec<&'a Word> {
         match self.named(names) {
             Some(value) => value,

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-/// Starts the line that stands in for a document. The document's number follows.
+/// This character starts the line that stands in for a document. The document's number follows.
 const MARK: char = '\u{2}';
-/// A search for an end that is not there reads all the rest, so we give up after this many.
+/// Searching for a missing end tag reads the rest of the line, so we give up after this many misses.
 const MAX_MISSES: usize = 4;
 
 #[derive(Default)]
 pub struct Documents(Vec<Rc<str>>);
 
 impl Documents {
-    /// The line with a mark in place of each here-document's text.
+    /// Returns the line with a mark in place of each here-document's text.
     pub fn set_aside<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
         if !line.contains("<<") {
             return line.into();
@@ -34,26 +34,26 @@ impl Documents {
                 let text: String = lines.by_ref().take(length).collect();
                 kept += &format!("{MARK}{}\n", self.0.len());
                 kept.extend(lines.next());
-                // The line may be a part of one that has been through here.
+                // The text may already be a mark, if this line is part of one that we have processed.
                 self.0.push(self.restore(&text));
             }
         }
         kept.into()
     }
 
-    /// The text that a document had, whether or not it was set aside.
+    /// Returns the original text of a document, whether or not it was set aside.
     pub fn restore(&self, text: &str) -> Rc<str> {
         self.marked(text).unwrap_or_else(|| text.into())
     }
 
-    /// The document that a mark stands for.
+    /// Returns the document that a mark stands for.
     pub fn marked(&self, text: &str) -> Option<Rc<str>> {
         let number: usize = text.strip_prefix(MARK)?.trim_end().parse().ok()?;
         self.0.get(number).cloned()
     }
 }
 
-/// The words that end the here-documents which a line opens.
+/// Returns the end tag of each here-document that a line opens.
 fn tags(opener: &str) -> impl Iterator<Item = &str> {
     opener.split("<<").skip(1).filter(|rest| !rest.starts_with('<')).filter_map(|rest| {
         let rest = rest.trim_start_matches('-').trim_start().trim_start_matches(['\'', '"', '\\']);

@@ -1,4 +1,4 @@
-//! What we have found out about a line, within limits on its size.
+//! This module collects what we have found out about a line, and limits the size of the result.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use crate::effects::{Command, Edit, Reach, Use};
 
 /// Past this many paths we keep only those that are changed.
 const MAX_USES: usize = 10_000;
-/// Bounds the bytes of all paths.
+/// All paths together may take at most this many bytes.
 const MAX_PATH_BYTES: usize = 8 << 20;
 /// Past this many bytes of new text we keep only the path of each edit.
 const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -15,12 +15,12 @@ const MAX_COMMANDS: usize = 12_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Parsed {
-    /// Each with the index of its command.
+    /// Each use is paired with the index of its command.
     pub uses: Vec<(Use, Option<usize>)>,
     pub commands: Vec<Command>,
-    /// The arguments of each run of inforce itself.
+    /// This holds the arguments of each run of inforce itself.
     pub own_commands: Vec<Vec<String>>,
-    /// Why some of the line was only skimmed.
+    /// If some of the line was only skimmed, this says why.
     pub skimmed: Option<&'static str>,
     path_bytes: usize,
     text_bytes: usize,
@@ -28,19 +28,19 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    /// False only if each of its commands surely only reads.
+    /// Returns false only if we are sure that every command only reads.
     pub fn may_write(&self) -> bool {
         self.skimmed.is_some() || self.commands.iter().any(|command| command.reach != Reach::Reads)
     }
 
-    /// Says that the line's status tells nothing about these commands. A command keeps its first reason.
+    /// Records that the line's exit status says nothing about these commands. A command keeps its first reason.
     pub(super) fn mask(&mut self, commands: &[usize], reason: &str) {
         for index in commands {
             self.commands[*index].masked_by.get_or_insert_with(|| reason.to_owned());
         }
     }
 
-    /// Says that a later command has passed the status of these commands on after all.
+    /// Records that a later command has passed the status of these commands on after all.
     pub(super) fn unmask(&mut self, commands: &[usize]) {
         for index in commands {
             self.commands[*index].masked_by = None;
@@ -53,7 +53,7 @@ impl Parsed {
         }
     }
 
-    /// The command's index, if it is kept.
+    /// Adds a command and returns its index, or `None` if there is no room for it.
     pub(super) fn add_command(&mut self, command: Command) -> Option<usize> {
         if self.commands.len() >= MAX_COMMANDS {
             let has_room = self.late_commands.len() < MAX_COMMANDS;

@@ -1,8 +1,8 @@
-//! Finds what a shell line reads, writes and runs. Best effort: it runs nothing, so it cannot see into
-//! a script, an interpreter, or a variable that the line does not set.
+//! This module finds what a shell line reads, writes and runs. It runs nothing, so it cannot see into a script, an
+//! interpreter, or a variable that the line does not set.
 //!
-//! `parse` makes a tree of the line, and `walk` follows that as a shell would. It asks `words` what each
-//! word stands for and `programs` what each program does. A line that cannot be parsed goes to `skim`.
+//! `parse` makes a tree of the line, and `walk` follows that as a shell would. It asks `words` what each word stands
+//! for and `programs` what each program does. A line that cannot be parsed goes to `skim`.
 
 mod documents;
 mod found;

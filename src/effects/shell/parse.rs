@@ -1,6 +1,6 @@
-//! Keeps the shell parser, which recurses and backtracks, away from lines that would stall it.
+//! This module protects the shell parser, which recurses and backtracks, from lines that would stall it.
 //!
-//! It can also panic, and a guard must still see the line.
+//! It also catches the parser's panics, since a guard must still see the line.
 
 use std::borrow::Cow;
 use std::panic::catch_unwind;
@@ -18,16 +18,16 @@ pub const MAX_WORDS: usize = 100_000;
 const MAX_WORD: usize = 256 * 1024;
 const MAX_TOKENS: usize = 50_000;
 const MAX_LINE: usize = 512 * 1024;
-/// The parser reads the here-documents of a shorter line itself, since it finds them more surely than we do.
+/// The parser reads the here-documents of a shorter line itself, since it finds them more reliably than we do.
 const LONG_LINE: usize = 64 * 1024;
 /// The parser recurses for each operator between `[[` and `]]`.
 const MAX_TEST: usize = 200;
-/// Quotes can hide from us how deep things nest, so their number is bounded too.
+/// Quotes can hide how deeply substitutions and blocks nest, so we also limit their number.
 const MAX_OPENINGS: usize = 200;
-/// The keywords after which a command starts.
+/// A command starts after each of these keywords.
 pub const BEFORE_COMMAND: &str = "{ ! if then elif else do while until coproc time";
 
-/// The tree of a line, or why it has to be skimmed.
+/// Returns the syntax tree of a line, or the reason why it has to be skimmed.
 pub fn line(line: &str, documents: &mut Documents) -> Result<ast::Program, &'static str> {
     let mut line = Cow::from(line);
     if line.len() > LONG_LINE || substitutions(&line) > MAX_OPENINGS {
@@ -115,8 +115,8 @@ fn check_tests(tokens: &[Token]) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// Works round two faults of brush-parser 0.4: it takes `( (a) )` for arithmetic, and panics at the
-/// number of a stream that is too large.
+/// Works around two bugs in brush-parser 0.4. It mistakes `( (a) )` for arithmetic, and it panics if a stream's number
+/// is too large.
 fn repaired(tokens: Vec<Token>) -> Vec<Token> {
     let is_large_number = |word: &str| word.len() > 9 && word.bytes().all(|byte| byte.is_ascii_digit());
     let mut repaired: Vec<Token> = Vec::with_capacity(tokens.len());
@@ -141,7 +141,7 @@ fn repaired(tokens: Vec<Token>) -> Vec<Token> {
     repaired
 }
 
-/// The parts of a word, if it is fit for the parser.
+/// Returns the parts of a word, or `None` if the parser cannot safely handle it.
 pub fn word(word: &str) -> Option<Vec<WordPieceWithSource>> {
     if !is_fit(word) {
         return None;
@@ -149,7 +149,7 @@ pub fn word(word: &str) -> Option<Vec<WordPieceWithSource>> {
     catch_unwind(|| word::parse(word, &ParserOptions::default()).ok()).ok()?
 }
 
-/// The same for the text of a here-document, in which quotes mean nothing.
+/// Works like `word` for the text of a here-document, in which quotes mean nothing.
 pub fn document(text: &str) -> Option<Vec<WordPieceWithSource>> {
     if !is_fit(text) || substitutions(text) > MAX_OPENINGS {
         return None;
@@ -158,13 +158,13 @@ pub fn document(text: &str) -> Option<Vec<WordPieceWithSource>> {
 }
 
 fn is_fit(word: &str) -> bool {
-    // The parser panics at a place in the stack of folders, `~2`, whose number is too large.
+    // The parser panics if a reference to the folder stack, such as `~2`, has too large a number.
     let is_far_place =
         |rest: &str| rest.trim_start_matches(['+', '-']).bytes().take_while(u8::is_ascii_digit).count() > 9;
     word.len() <= MAX_WORD && substitution_depth(word) <= MAX_NESTING && !word.split('~').skip(1).any(is_far_place)
 }
 
-/// How deep brackets nest inside `$(`, `${` and `$[`.
+/// Returns how deeply brackets nest inside `$(`, `${` and `$[`.
 fn substitution_depth(text: &str) -> usize {
     let mut depth = 0_usize;
     let mut deepest = 0;

@@ -1,4 +1,4 @@
-//! Where a command reads from and writes to.
+//! This module tracks where a command reads from and writes to.
 
 use std::path::PathBuf;
 
@@ -11,12 +11,12 @@ pub struct Streams {
     pub input: Stream,
     input_files: Vec<PathBuf>,
     outputs: Vec<Output>,
-    /// What it prints does not reach the next command.
+    /// The command's output does not reach the next command.
     pub is_diverted: bool,
 }
 
 struct Output {
-    /// `None` if we cannot tell which file it is.
+    /// The path is `None` if we cannot tell which file it is.
     path: Option<PathBuf>,
     appends: bool,
     takes_printed: bool,
@@ -27,14 +27,14 @@ impl Streams {
         Self { input, ..Self::default() }
     }
 
-    /// `< FILE`
+    /// Handles `< FILE`.
     pub fn take_from(&mut self, state: &State, file: &str) {
         let paths = Vec::from_iter(state.path(file));
         self.input_files.extend(paths.clone());
         self.input = Stream::Files(paths);
     }
 
-    /// `> FILE` or `>> FILE`. `takes_printed` is false for `2>`.
+    /// Handles `> FILE` and `>> FILE`. `takes_printed` is false for `2>`.
     pub fn send_to(&mut self, state: &State, file: &str, appends: bool, takes_printed: bool) {
         self.is_diverted |= takes_printed;
         if !state::is_device(file) {
@@ -46,14 +46,14 @@ impl Streams {
         !self.outputs.is_empty() || !self.input_files.is_empty()
     }
 
-    /// For the start of the command at hand.
+    /// Records the input files as reads. Call it when the current command starts.
     pub fn open(&self, state: &mut State) {
         for file in &self.input_files {
             state.keep(Use::Read(file.clone()));
         }
     }
 
-    /// Writes what the command at hand printed to its files. Returns what is left for the next command.
+    /// Writes the current command's output to its files. Returns what is left for the next command.
     pub fn close(self, state: &mut State, printed: Stream) -> Stream {
         for output in self.outputs {
             if let Some(index) = state.command {

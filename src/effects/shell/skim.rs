@@ -1,5 +1,5 @@
-//! Reads a line that the parser cannot or may not take, in one pass. It knows quotes, operators and
-//! here-documents, and no variables.
+//! This module reads a line in one pass when the parser cannot or must not handle it. It understands quotes, operators
+//! and here-documents, but not variables.
 
 use std::iter::Peekable;
 use std::mem::take;
@@ -15,18 +15,18 @@ const MAX_OUTER: usize = 1000;
 
 pub enum SkimItem {
     Run(Skimmed),
-    /// A `(`. The folder comes back at its `Close`.
+    /// A `(` opens. The matching `Close` restores the current folder.
     Open,
     Close,
 }
 
 #[derive(Default)]
 pub struct Skimmed {
-    /// The words before the program, each as `NAME=value`.
+    /// These `NAME=value` words come before the program.
     pub assignments: Vec<String>,
     pub words: Vec<String>,
     pub redirects: Vec<(Redirect, String)>,
-    /// Its here-document.
+    /// The input is the command's here-document.
     pub input: Stream,
 }
 
@@ -39,20 +39,20 @@ pub enum Redirect {
     Document,
 }
 
-/// The command that is being read.
+/// A draft is the command that is being read.
 #[derive(Default)]
 struct Draft {
     command: Skimmed,
     word: String,
     quote: Option<char>,
-    /// What the next word is for, if it is no argument.
+    /// If the next word is not an argument, this says which redirection it belongs to.
     redirect: Option<Redirect>,
 }
 
 struct Skimmer<'a, F> {
     chars: Peekable<Chars<'a>>,
     draft: Draft,
-    /// The commands that are unfinished outside each open bracket.
+    /// For each open bracket, this holds the unfinished command around it.
     outer: Vec<Draft>,
     documents: &'a Documents,
     take_step: F,
@@ -115,7 +115,7 @@ impl<F: FnMut(SkimItem)> Skimmer<'_, F> {
     }
 
     fn redirect(&mut self, arrow: char) {
-        // The `2` of `2>` is no argument.
+        // The `2` of `2>` is not an argument.
         if self.draft.word.bytes().all(|byte| byte.is_ascii_digit()) {
             self.draft.word.clear();
         }
@@ -147,7 +147,7 @@ impl<F: FnMut(SkimItem)> Skimmer<'_, F> {
         if command.words.is_empty() && is_assignment(&word) {
             return command.assignments.push(word);
         }
-        // The last word may be where a copy goes, so it is the middle that is dropped.
+        // The last word may be the destination of a copy, so we drop words from the middle.
         command.words.truncate(MAX_WORDS);
         command.words.push(word);
     }

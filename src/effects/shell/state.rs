@@ -1,4 +1,5 @@
-//! What a shell would know at one point of a line: its folder, its variables, and the files that it wrote.
+//! This module tracks what a shell would know at one point in a line: its folder, its variables, and the files that it
+//! wrote.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,11 +10,11 @@ use super::stream::{Stream, UNKNOWN};
 use crate::base::{files, text};
 use crate::effects::{Edit, Use};
 
-/// Bounds the commands that we look at, those of a loop counted for each round.
+/// We follow at most this many commands. Those in a loop count once for each round.
 const MAX_COMMANDS: usize = 10_000;
-/// Bounds the bytes that we parse and expand, counted the same way.
+/// We parse and expand at most this many bytes, counting each round of a loop.
 const MAX_WORK: usize = 2 << 20;
-/// Bounds the bytes of the patches that we read.
+/// We read at most this many bytes of patches.
 const MAX_PATCHES: usize = 64 << 20;
 const MAX_PATH: usize = 4096;
 const MAX_EXPORTED: usize = 20;
@@ -22,7 +23,7 @@ const MAX_EARLIER_FOLDERS: usize = 1000;
 /// A folder is looked for in the words of this many earlier commands.
 const MAX_MAKERS: usize = 50;
 
-/// How much of the limits a line has used.
+/// The budget counts how much of each limit a line has used.
 #[derive(Default)]
 pub struct Budget {
     pub commands: usize,
@@ -38,19 +39,19 @@ impl Budget {
 
 #[derive(Default)]
 pub struct State {
-    /// `None` after a `cd` that we cannot follow.
+    /// The folder is `None` after a `cd` that we cannot follow.
     pub folder: Option<PathBuf>,
-    /// The folder that the shell is really in, if `folder` comes from a `cd` that will fail.
+    /// If `folder` comes from a `cd` that will fail, the shell is really in this folder.
     pub before_failed_cd: Option<PathBuf>,
     earlier_folders: Vec<Option<PathBuf>>,
     pub variables: HashMap<String, String>,
-    /// The variables that a command gets from the line, oldest first.
+    /// A command gets these variables from the line, oldest first.
     pub exported: Vec<(String, String)>,
-    /// The branch that the line has switched to.
+    /// The line has switched to this branch.
     pub branch: Option<String>,
-    /// The text that the line has put in files, since it may go on to apply one as a patch.
+    /// We keep the text that the line has written to files, since it may go on to apply one as a patch.
     written: HashMap<PathBuf, Rc<str>>,
-    /// The index of the command at hand.
+    /// This is the index of the current command.
     pub command: Option<usize>,
     pub budget: Budget,
     pub found: Parsed,
@@ -83,7 +84,7 @@ impl State {
         self.exported.push(variable);
     }
 
-    /// The absolute path that a word names, if it can be one.
+    /// Returns the absolute path that a word names, or `None` if the word cannot be a path.
     pub fn path(&self, word: &str) -> Option<PathBuf> {
         let is_no_path = word.is_empty() || word == "-" || word.len() > MAX_PATH || word.contains('\n');
         if is_no_path || is_device(word) || word.starts_with(UNKNOWN) {
@@ -125,7 +126,7 @@ impl State {
         self.keep(Use::Edit(path, Edit::Whole(shown)));
     }
 
-    /// The patches that a stream holds. Files are read from the disk, unless the line has written them.
+    /// Returns the patches that a stream holds. Files are read from the disk, unless the line has written them.
     pub fn patches(&mut self, stream: &Stream) -> Vec<Rc<str>> {
         let mut texts = Vec::new();
         match stream {
@@ -158,7 +159,7 @@ impl State {
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
     }
 
-    /// `cd WORD`.
+    /// Handles `cd WORD`.
     pub fn enter(&mut self, word: &str) {
         let next = self.path(word).map(|path| files::tidy(&path));
         if let Some(next) = &next {
@@ -173,19 +174,20 @@ impl State {
         }
     }
 
-    /// `cd -`.
+    /// Handles `cd -`.
     pub fn go_back(&mut self) {
         self.folder = self.earlier_folders.pop().flatten();
     }
 
-    /// For the commands that run although a `cd` before them has failed.
+    /// Returns to the folder before a failed `cd`, for the commands that run in spite of the failure.
     pub fn undo_failed_cd(&mut self) {
         if let Some(folder) = self.before_failed_cd.take() {
             self.folder = Some(folder);
         }
     }
 
-    /// Whether a folder is not there, and no earlier command of the line names it and so may have made it.
+    /// Checks whether a folder is missing. If an earlier command of the line names it, we assume that the command
+    /// created it.
     fn is_missing(&self, folder: &Path, word: &str) -> bool {
         let is_known = !word.contains([UNKNOWN, '*', '?']) && self.folder.as_deref().is_some_and(Path::is_dir);
         if !is_known || folder.is_dir() {

@@ -1,4 +1,4 @@
-//! What a line's exit status says about its commands.
+//! This module works out what a line's exit status says about its commands.
 //!
 //! Each reason completes "That run does not count, because ...".
 
@@ -18,12 +18,12 @@ pub const SUBSTITUTED: &str = "`$(...)` hides its exit status";
 pub const REPEATED: &str = "`find` or `xargs` may not have run it";
 pub const SKIMMED: &str = "the line was too complex to tell whether it succeeded";
 
-/// The shell's options that decide what a failure does.
+/// These shell options decide what a failure does.
 #[derive(Clone, Copy, Default)]
 pub struct Options {
-    /// `set -e`
+    /// `set -e` turns this on.
     pub exits_on_error: bool,
-    /// `set -o pipefail`
+    /// `set -o pipefail` turns this on.
     pub pipes_fail: bool,
 }
 
@@ -46,13 +46,13 @@ impl Options {
     }
 }
 
-/// What the command after `||` does with the failure before it.
+/// This says what the command after `||` does with the failure before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Handler {
     Hides,
-    /// `|| false`, or `|| (echo failed; exit 1)`
+    /// The handler fails too, as in `|| false` or `|| (echo failed; exit 1)`.
     Fails,
-    /// `|| exit 1`, or `|| { echo failed; exit 1; }`
+    /// The handler exits the shell, as in `|| exit 1` or `|| { echo failed; exit 1; }`.
     Exits,
 }
 

@@ -1,4 +1,4 @@
-//! What flows through a pipe or a redirection.
+//! A stream is what flows through a pipe or a redirection.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -10,13 +10,13 @@ const MAX_JOINED: usize = 256 * 1024;
 
 #[derive(Clone, Default)]
 pub enum Stream {
-    /// Nothing, or nothing that we can tell.
+    /// The stream is empty, or we cannot tell what it holds.
     #[default]
     Unknown,
     Text(Rc<str>),
-    /// Patterns for the paths that `find` prints, one on each line.
+    /// The stream holds the paths that `find` prints, as one pattern on each line.
     Paths(Rc<str>),
-    /// Whatever these files hold.
+    /// The stream holds the contents of these files.
     Files(Vec<PathBuf>),
 }
 
@@ -25,7 +25,7 @@ impl Stream {
         Self::Text(text.into())
     }
 
-    /// What a program gets that reads words from it.
+    /// Returns the text that a program gets when it reads words from this stream.
     pub fn words(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Paths(text) => Some(text),
@@ -33,7 +33,7 @@ impl Stream {
         }
     }
 
-    /// The part that we know of this stream and the `next` one together.
+    /// Joins this stream with the `next` one, keeping the part that we know.
     pub fn followed_by(self, next: Self) -> Self {
         match (self, next) {
             (Self::Text(first), Self::Text(second)) if first.len() + second.len() <= MAX_JOINED => {

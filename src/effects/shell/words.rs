@@ -1,4 +1,4 @@
-//! What a word stands for once its quotes, variables, braces and substitutions are worked out.
+//! This module expands the quotes, variables, braces and substitutions in a word.
 
 use brush_parser::word::{Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource};
 
@@ -7,10 +7,10 @@ use super::state::State;
 use super::stream::UNKNOWN;
 use crate::rules::glob;
 
-/// Stands where a shell would split a word in two.
+/// This character marks where a shell would split a word in two.
 const GAP: &str = "\u{1}";
 
-/// The shell in which a word is expanded.
+/// A word is expanded in a shell that implements this trait.
 pub trait Shell {
     fn state(&mut self) -> &mut State;
     /// Follows the line inside `$(...)`, and returns what it prints if we can tell.
@@ -19,12 +19,12 @@ pub trait Shell {
     fn skim_word(&mut self, word: &str);
 }
 
-/// A word's text, where a shell would not split it.
+/// Expands a word in a position where a shell would not split it.
 pub fn one(shell: &mut impl Shell, written: &str) -> String {
     expand(shell, written).text.replace(GAP, " ")
 }
 
-/// The words that a shell makes of one, but for its wildcards.
+/// Expands and splits a word as a shell would, but leaves its wildcards alone.
 pub fn split(shell: &mut impl Shell, written: &str) -> Vec<String> {
     let Expanded { text, has_braces } = expand(shell, written);
     if text.is_empty() {
@@ -36,7 +36,7 @@ pub fn split(shell: &mut impl Shell, written: &str) -> Vec<String> {
     texts.iter().flat_map(|text| text.split(GAP)).filter(|part| !part.is_empty()).map(str::to_owned).collect()
 }
 
-/// The text of a here-document whose tag has no quotes. `None` if it stays as it is written.
+/// Expands a here-document whose tag has no quotes. Returns `None` if the text stays as it is written.
 pub fn document(shell: &mut impl Shell, written: &str) -> Option<String> {
     if !written.contains(['\\', '$', '`']) {
         return None;
@@ -52,7 +52,7 @@ pub fn document(shell: &mut impl Shell, written: &str) -> Option<String> {
 
 struct Expanded {
     text: String,
-    /// It has a `{a,b}` outside quotes.
+    /// The word has a `{a,b}` outside quotes.
     has_braces: bool,
 }
 

@@ -1,8 +1,8 @@
-//! Tells what git wrote during a call from what anything else did.
+//! This module tells the files that git wrote during a call from those that anything else wrote.
 //!
-//! That a file is as the index has it proves nothing: `git add` makes that so as well. The order of
-//! the writes does. Git stores a blob and then writes the file from it, while `git add` stores the blob
-//! of a file that is already there.
+//! A file that matches the index proves nothing, since `git add` also makes them match. So we use the order of the
+//! writes. When git brings in a file, it stores the blob first and then writes the file from it. `git add` stores the
+//! blob of a file that is already there.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -21,20 +21,20 @@ use crate::repo::{GitFolders, Index, LogEntry, ObjectFormat, ObjectId, Objects, 
 
 /// A merge that leaves no line in the reflog writes one of these: a conflict, or `git stash apply`.
 const MERGE_REFS: [&str; 5] = ["AUTO_MERGE", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"];
-/// Where there is no reflog to read, a change of one of these has to stand for a move of `HEAD`.
+/// If there is no reflog to read, we take a change to one of these refs as a move of `HEAD`.
 const HEAD_REFS: [&str; 2] = ["HEAD", "ORIG_HEAD"];
 const STASH: &str = "refs/stash";
-/// How the reflog's lines start for the commands that merge.
+/// A reflog message starts with one of these words if its command merges.
 const MERGING: [&str; 6] = ["pull", "merge", "rebase", "cherry-pick", "revert", "am"];
 
-/// What git's own files were like before a call.
+/// This records the state of git's own files before a call.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct GitState {
     index: Option<u64>,
-    /// The stamps of some refs, by name.
+    /// This maps the names of some refs to their stamps.
     refs: BTreeMap<String, u64>,
     end_of_log: u64,
-    /// The call runs `git restore` or the like, which may write files and leave no trace in git's own.
+    /// The call runs `git restore` or the like, which may write files without changing any of git's own.
     pub expects_a_restore: bool,
 }
 
@@ -66,17 +66,17 @@ impl GitState {
     }
 }
 
-/// What git did during one call.
+/// This describes what git did during one call.
 pub struct Brought<'a> {
     root: &'a Path,
     index: Index,
     objects: Objects,
     format: ObjectFormat,
-    /// It moved the checkout to another commit, or reset it.
+    /// Git moved the checkout to another commit, or reset it.
     has_moved: bool,
-    /// The last commit that it moved to, if the reflog says.
+    /// Git last moved to this commit, if the reflog says so.
     moved_to: Option<ObjectId>,
-    /// It merged or unstashed, and so may have stored a blob and written its file in one clock tick.
+    /// Git merged or applied a stash, and so may have stored a blob and written its file in one clock tick.
     has_merged: bool,
     has_restored: bool,
     packs_touched: OnceCell<Option<SystemTime>>,
@@ -128,14 +128,14 @@ impl<'a> Brought<'a> {
         path.parent().chain().any(|folder| self.index.entry(&folder.join("")).is_some_and(|entry| entry.is_folder()))
     }
 
-    /// Whether a file holds just what git put there.
+    /// Checks whether a file holds exactly what git put there.
     fn wrote(&self, path: &RepoPath) -> bool {
         let file = path.under(self.root);
         let Ok(about) = file.symlink_metadata() else { return false };
         let Ok(written) = about.modified() else { return false };
         let entry = self.index.entry(path);
         let staged = entry.map(|entry| entry.blob_id().to_string());
-        // The index knows the blob also where a filter has changed the bytes on their way out.
+        // The index knows the blob even if a filter changed the bytes when they were checked out.
         let is_as_staged = entry.is_some_and(|entry| entry.is_as_noted(&Stat::of(&about)));
         let blobs = if is_as_staged { Vec::from_iter(staged.clone()) } else { self.blobs_of(&file) };
         if self.has_moved || self.has_merged || self.has_restored {
@@ -145,7 +145,7 @@ impl<'a> Brought<'a> {
         staged.is_some_and(|blob| blobs.contains(&blob) && !self.was_added_since(&blob, written))
     }
 
-    /// The version of a file that git brought, before something else changed it.
+    /// Returns the version of a file that git brought, before something else changed it.
     pub fn version_of(&self, path: &RepoPath) -> Option<Vec<u8>> {
         if !self.has_moved && !self.has_merged {
             return None;
@@ -162,7 +162,7 @@ impl<'a> Brought<'a> {
         self.objects.in_commit(&self.moved_to?.to_string(), path)
     }
 
-    /// The ids under which git could hold a file: as it is, and with its line ends converted.
+    /// Returns the ids under which git could hold a file: as it is, and with its line ends converted.
     fn blobs_of(&self, file: &Path) -> Vec<String> {
         let bytes = match fs::read_link(file) {
             Ok(target) => target.into_os_string().into_encoded_bytes(),

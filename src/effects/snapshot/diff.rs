@@ -1,4 +1,4 @@
-//! What changed between the snapshot before a call and the files after it.
+//! This module finds what changed between the snapshot before a call and the files after it.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -15,9 +15,10 @@ use crate::repo::{GitFolders, ObjectId, Objects, RepoPath};
 pub struct Diff {
     /// These are sorted by path. What git brought is left out.
     pub changes: Vec<FileChange>,
-    /// Every file that was written or removed, also by git, and also if its content is the same again.
+    /// This lists every file that was written or removed. It includes git's writes, and files whose content ended up
+    /// the same.
     pub written: Vec<RepoPath>,
-    /// The [`Interest::parts`] of the snapshot before the call, which the call itself may have changed.
+    /// These are the [`Interest::parts`] of the snapshot before the call. The call itself may have changed them.
     pub parts_before: Vec<Digest>,
 }
 
@@ -29,7 +30,8 @@ pub struct FileChange {
     /// The summary before the call is empty if there was no file, and `None` if it could not be made.
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
-    /// The summary of a version that git brought during the call, before something else changed it.
+    /// If git brought a version during the call and something else then changed it, this is the summary of git's
+    /// version.
     pub brought: Vec<u8>,
 }
 
@@ -91,7 +93,7 @@ fn has_summary(change: &FileChange) -> bool {
     change.after.as_ref().is_some_and(|summary| !summary.is_empty())
 }
 
-/// Makes the summaries that a snapshot has put off, because git holds the content.
+/// This makes the summaries that a snapshot has put off because git holds the content.
 struct Summaries<'a> {
     root: &'a Path,
     interest: &'a dyn Interest,

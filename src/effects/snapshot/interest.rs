@@ -1,4 +1,4 @@
-//! What a snapshot is about, how far it may go, and why it may fail.
+//! This module defines which files a snapshot covers, its limits, and the ways in which it can fail.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -10,7 +10,8 @@ use crate::repo::{RepoPath, Selection};
 pub const MAX_FILE: u64 = 16 << 20;
 
 pub trait Interest: Selection + Sync {
-    /// Names all that the other answers depend on. Snapshots with the same parts share what they have read.
+    /// Returns digests of everything that the other methods depend on. Snapshots with the same parts share what they
+    /// have read.
     fn parts(&self) -> Vec<Digest>;
 
     /// Returns false if only the fact that this file has changed matters, and not its text.
@@ -20,7 +21,7 @@ pub trait Interest: Selection + Sync {
     fn summarise(&self, file: &RepoPath, bytes: Vec<u8>) -> Option<Vec<u8>>;
 }
 
-/// These hold for one snapshot. A call has two, each in a hook of its own.
+/// These limits apply to one snapshot. A call has two snapshots, each in a hook of its own.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub files: usize,
@@ -53,12 +54,12 @@ impl Deadline {
     }
 }
 
-/// Why there is no snapshot.
+/// A failure says why there is no snapshot.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Failure {
     TooManyFiles(usize),
     OutOfTime(Duration),
-    /// Our own folder failed us. Holds the cause.
+    /// We could not read or write our own folder. The text gives the cause.
     Store(String),
 }
 

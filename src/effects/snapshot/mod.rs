@@ -1,9 +1,9 @@
-//! Snapshots of a checkout's files, and the diff between two of them.
+//! This module takes snapshots of a checkout's files, and makes the diff between two of them.
 //!
-//! One hook takes a snapshot before a call, and another process compares the files with it afterwards.
-//! Each snapshot starts from the last one: it lists only the folders whose stamps have changed, and
-//! reads only such files. It reads no file that is as git's index has it, since git holds that content.
-//! Nothing here runs a program, needs git or knows a rule. An [`Interest`] says which files matter.
+//! One hook takes a snapshot before a call, and another process compares the files with it afterwards. Each snapshot
+//! starts from the last one: it lists only the folders whose stamps have changed, and reads only the files whose stamps
+//! have changed. It skips a file that matches git's index, since git holds that content. Nothing here runs a program,
+//! needs git or knows a rule. An [`Interest`] says which files matter.
 
 mod brought;
 mod diff;
@@ -79,7 +79,7 @@ impl<'a> Snapshots<'a> {
         self.store.copy(call, name);
     }
 
-    /// Drops the snapshot of a call that never ran. One that is never dropped goes after a day.
+    /// Drops the snapshot of a call that never ran. A snapshot that is never dropped is removed after a day.
     pub fn forget(&self, call: &str) {
         self.store.remove(call);
     }
@@ -103,7 +103,7 @@ impl<'a> Snapshots<'a> {
 
     /// Returns the subfolders that hold `marker`, such as `.inforce/rules`, and that `is_wanted` accepts.
     ///
-    /// The answer is kept for the session, so most calls pay one `stat` and one small read.
+    /// The answer is kept for the session, so most calls cost only one `stat` and one small read.
     pub fn folders_with(&self, marker: &str, session: &str, is_wanted: &dyn Fn(&RepoPath) -> bool) -> Vec<RepoPath> {
         nested::folders_with(self.root, self.user, &self.store, marker, session, is_wanted)
     }

@@ -14,19 +14,19 @@ use super::store::{self, Store};
 use crate::base::{User, files, stat};
 use crate::repo::{GitFolders, Ignores, Index, RepoPath, is_checkout};
 
-/// How many entries the walk reads, with an index and without one.
+/// The walk reads at most this many entries if there is an index. The next limit applies if there is none.
 const MOST_BESIDE_AN_INDEX: usize = 2_000;
 const MOST_WITHOUT: usize = 50_000;
 /// Opening a folder takes about as long as reading this many entries.
 const COST_OF_A_FOLDER: usize = 10;
-/// So that one wide folder does not use up the walk.
+/// We read at most this many entries of one folder, so that a wide folder does not use up the walk.
 const MOST_OF_ONE_FOLDER: usize = 500;
 /// After this a session searches again, to find a folder that a person has made meanwhile.
 const LIFETIME: Duration = Duration::from_secs(300);
 
 #[derive(Serialize, Deserialize)]
 struct Found {
-    /// The stamp of git's index at the time.
+    /// Git's index had this stamp when the folders were found.
     index: Option<u64>,
     folders: Vec<RepoPath>,
 }
@@ -70,7 +70,7 @@ fn read_recent(file: &Path) -> Option<Found> {
     serde_json::from_slice(&files::read(file, files::MAX_FILE).ok()?).ok()
 }
 
-/// Breadth first, since a package's rules are near the top.
+/// Searches breadth first, since a package's rules are near the top.
 fn walk(root: &Path, user: &User, marker: &str, most: usize) -> BTreeSet<RepoPath> {
     let ignores = Ignores::new(root, user);
     let mut found = BTreeSet::new();

@@ -1,4 +1,4 @@
-//! Spreads a list of like jobs over the cores. A thread pool would cost every hook its start-up.
+//! This module spreads a list of similar jobs over the cores. A thread pool would add its start-up time to every hook.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;

@@ -12,7 +12,7 @@ use crate::repo::RepoPath;
 
 const READS_WORTH_A_THREAD: usize = 32;
 
-/// A file that was written, added or removed. Its content may be the same as before.
+/// An update describes a file that was written, added or removed. Its content may be the same as before.
 pub struct Update {
     pub path: RepoPath,
     /// This is `None` if there was no such file.
@@ -21,7 +21,7 @@ pub struct Update {
 }
 
 pub struct Refreshed {
-    /// A first snapshot has none.
+    /// A first snapshot has no updates.
     pub updates: Vec<Update>,
     /// This is false if time ran out before every changed file was read.
     pub is_complete: bool,

@@ -18,9 +18,9 @@ use crate::base::{Digest, files};
 
 const MAX_SNAPSHOT: u64 = 1 << 30;
 const HOUR: Duration = Duration::from_secs(3600);
-/// How long a tree that had too many files is not counted again. Each count would slow a call.
+/// After a tree had too many files, we wait this long before we count it again. Each count would slow a call.
 const RECOUNT_AFTER: Duration = Duration::from_secs(600);
-/// How long the entries of each folder stay after they were written, in hours.
+/// The entries of each folder are kept for this many hours after they were written.
 const LIFETIMES: [(&str, u32); 3] = [("calls", 24), ("folders", 24), ("newest", 7 * 24)];
 
 pub struct Store {
@@ -88,7 +88,7 @@ impl Store {
         self.newest_file(parts).with_extension(format!("over-{limit}"))
     }
 
-    /// Removes what has not been used for long. It does the work at most once an hour.
+    /// Removes the entries that have outlived their lifetime. It does the work at most once an hour.
     pub fn prune(&self) {
         let last_time = self.folder.join("pruned");
         if age(&last_time).is_some_and(|age| age < HOUR) {

@@ -1,4 +1,4 @@
-//! What a snapshot holds, and the bytes in which it is stored. As JSON, it would cost more than taking it.
+//! This module defines what a snapshot holds, and its binary format. Storing it as JSON would cost more than taking it.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -14,7 +14,7 @@ const FORMAT: &[u8] = b"inforce-snapshot-1\n";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// The [`super::Interest::parts`] for which it was first taken.
+    /// The snapshot was first taken for these [`super::Interest::parts`].
     pub(super) parts: Vec<Digest>,
     /// The keys are the folders' paths.
     pub(super) folders: BTreeMap<String, Folder>,
@@ -27,13 +27,13 @@ pub struct Snapshot {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Folder {
-    /// While this stays the same, so do the lists below. Without it, the folder is listed again.
+    /// While this stamp stays the same, so do the lists below. If it is `None`, the folder is listed again.
     pub stamp: Option<u64>,
     pub has_gitignore: bool,
     /// These are sorted by name.
     pub files: Vec<File>,
     pub folders: Vec<String>,
-    /// These are the names of ignored files and folders. Another checkout holds only the name `.`.
+    /// These are the names of ignored files and folders. For a nested checkout, the list holds only the name `.`.
     pub skipped: Vec<String>,
 }
 
@@ -55,7 +55,7 @@ pub struct Version {
     pub summary: Summary,
 }
 
-/// What the [`super::Interest`] keeps of a file's text.
+/// A summary is what the [`super::Interest`] keeps of a file's text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Summary {
     /// Git holds the content, so the summary is made only when it is needed.

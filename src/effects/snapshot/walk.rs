@@ -20,7 +20,7 @@ const GITIGNORE: &str = ".gitignore";
 /// In a folder's `skipped`, this stands for all that it holds.
 const EVERYTHING: &str = ".";
 
-/// A file that has to be read.
+/// A stale file is one that has to be read.
 pub struct Stale {
     pub path: RepoPath,
     pub stat: Stat,
@@ -51,11 +51,11 @@ pub struct Walk<'a> {
     pub started: SystemTime,
 }
 
-/// A folder that is yet to be visited.
+/// This describes a folder that is yet to be visited.
 struct Visit {
     path: RepoPath,
     folder: Folder,
-    /// This stands for the ignore files above it.
+    /// This stamp covers the ignore files above the folder.
     ignore_stamp: u64,
     was_skipped: bool,
 }
@@ -139,7 +139,8 @@ impl<'a> Walk<'a> {
         Ok(all)
     }
 
-    /// A session may start in the home folder, where we and the hosts log each call, forbidden lines and all.
+    /// Returns the folders in which we and the hosts keep our own files. A session may start in the home folder, and
+    /// the logs there record each call, including its forbidden lines.
     fn programs_own_folders(&self) -> Vec<RepoPath> {
         let inside = |folder: PathBuf| RepoPath::within(self.root, &files::resolve(&folder));
         let mut folders: Vec<RepoPath> =
@@ -186,11 +187,12 @@ impl<'a> Walk<'a> {
         visited
     }
 
-    /// Returns the stamp of all that a folder's lists depend on, and that of the ignore files which hold below it.
+    /// Returns two stamps. The first covers everything that a folder's lists depend on, and the second covers the
+    /// ignore files that apply below it.
     fn stamps(&self, folder: &Folder, open: &OpenFolder, own: Option<Stat>, above: u64) -> (Option<u64>, u64) {
         let gitignore = if folder.has_gitignore { open.stat(GITIGNORE) } else { None };
         let ignore_stamp = if gitignore.is_some() { hash((above, gitignore)) } else { above };
-        // `git add -f` ends a file's being ignored.
+        // After `git add -f`, a file is no longer ignored. So the lists also depend on the index.
         let index = if folder.skipped.is_empty() { None } else { self.index_stamp };
         let is_settled = own.is_some() && [own, gitignore].iter().flatten().all(|stat| stat.is_settled(self.started));
         // Some of Windows' file systems leave a folder's time as it is when a file is added.
@@ -262,7 +264,7 @@ fn find_stale(visited: &mut Visited, open: &OpenFolder) {
                 stat,
                 was_skipped: is_among_skipped(&file.name, &visited.skipped_before),
             }),
-            // A name that is not UTF-8 has lost a byte on its way here. Such a file counts as one that we cannot read.
+            // A name that is not UTF-8 has lost a byte in conversion. Such a file counts as one that we cannot read.
             None if file.name.contains(char::REPLACEMENT_CHARACTER) => {
                 if file.version.is_none() {
                     let path = visited.path.join(&file.name);

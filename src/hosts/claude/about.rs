@@ -1,4 +1,4 @@
-//! The plain facts about Claude Code.
+//! Lists the basic facts about Claude Code.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

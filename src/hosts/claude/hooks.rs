@@ -1,4 +1,4 @@
-//! Claude Code's events, and the channels that each one has.
+//! Describes Claude Code's events, and the channels that each one has.
 
 use std::collections::HashSet;
 
@@ -12,10 +12,10 @@ use crate::hosts::shared::hooks::reply;
 
 /// Past this, Claude Code 2.1 keeps 2,000 units and spills the rest to a file.
 const CONTEXT: Channel = Channel::new(Size::Utf16(10_000));
-/// A reason of 50,000 arrives whole in 2.1, and one of 60,000 is cut.
+/// In Claude Code 2.1, a reason of 50,000 units arrives whole, and one of 60,000 is truncated.
 const DENIAL: Channel = Channel::new(Size::Utf16(48_000));
 
-/// One hook may add 10,000 characters, so a start has eight, to fit the default budget and the catalogue.
+/// One hook may add 10,000 characters, so we register eight at the start to fit the default budget and the catalogue.
 const START_ENTRIES: usize = 8;
 const MCP_TOOLS: &str = "mcp__.*";
 
@@ -55,7 +55,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
             event.outcome = outcome(payload, call, event.outcome.exit);
             event.came_to_nothing = text_of(&payload.json["tool_response"]["stdout"]).is_empty();
         }
-        // The writer of a compaction's summary stops as a subagent of no type.
+        // The agent that writes a compaction's summary stops as a subagent without a type.
         EventKind::TurnEnd if event.agent != Agent::Main && agent_type.is_none() => return None,
         _ => {}
     }
@@ -63,7 +63,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// `exit` is what the event's name says.
+/// Reads the outcome of a call. `exit` is the status that the event's name implies.
 fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     let response = &payload.json["tool_response"];
     // In auto mode the host lists what a command changed, whatever the program was.
@@ -85,7 +85,7 @@ fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     } else if response["interrupted"] == true {
         Exit::Interrupted
     } else if response["returnCodeInterpretation"].is_string() {
-        // The host excuses some statuses, such as the 1 of a `grep` that finds nothing.
+        // The host does not report some non-zero statuses as errors, such as the 1 of a `grep` that finds nothing.
         Exit::Failed
     } else {
         Exit::Succeeded
@@ -103,20 +103,23 @@ fn finished_task(notification: &str) -> Option<(String, Exit)> {
     Some((field("task-id")?.to_owned(), exit))
 }
 
-/// A background agent's report, and a message from another agent, come as a prompt inside a tag.
+/// Checks whether a prompt is a background agent's report or a message from another agent. Both arrive as a prompt
+/// inside a tag.
 fn is_from_an_agent(prompt: &str) -> bool {
     let tag = prompt.trim_start().strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next());
     tag.is_some_and(|tag| tag.ends_with("notification") || tag.ends_with("message") || tag == "channel")
 }
 
-/// The transcript is a tree, and a prompt after a rewind hangs from a message that has a child
-/// already. `None` until this call's prompt has been written there.
+/// Counts the rewinds in the transcript. The transcript is a tree, and the parent of a prompt after a rewind already
+/// has another child.
+///
+/// Returns `None` until this call's prompt has been written to the transcript.
 fn rewinds(payload: &Payload<'_>) -> Option<usize> {
     let mut parents = HashSet::new();
     let mut prompts = HashSet::new();
     let mut count = 0;
     for line in files::lines(payload.transcript()?) {
-        // Both fields stand near the start of a line, which may be megabytes long.
+        // Both fields are near the start of a line, which may be megabytes long.
         let head = String::from_utf8_lossy(&line[..line.len().min(200)]);
         let is_branch = value_after(&head, "{\"parentUuid\":").is_some_and(|parent| !parents.insert(parent));
         let is_new_prompt = value_after(&head, "\"promptId\":").is_some_and(|prompt| prompts.insert(prompt));

@@ -1,4 +1,4 @@
-//! Claude Code.
+//! Adds support for Claude Code.
 
 mod about;
 mod hooks;

@@ -1,6 +1,7 @@
-//! The lines that Claude Code 2.1.358 takes for reading files, and for which it loads their rules itself.
+//! This module recognises the lines that Claude Code 2.1.358 treats as reading files. It loads the rules for those
+//! files itself.
 //!
-//! The forms are measured. One too many loses a rule, and one too few only repeats it.
+//! The forms were measured. Accepting a wrong form loses a rule, while missing one only repeats a rule.
 
 use std::path::Path;
 
@@ -8,11 +9,11 @@ use crate::base::files;
 use crate::effects::arguments::is_among;
 use crate::effects::shell;
 
-/// No longer line was measured.
+/// We have not measured lines longer than this.
 const MAX_LINE: usize = 1000;
 
 pub fn only_prints(line: &str, folder: &Path) -> bool {
-    // These count even in quotes.
+    // These characters rule a line out even if they are in quotes.
     if line.len() > MAX_LINE || line.contains(['|', '<', '>', '`']) || line.contains("$(") {
         return false;
     }
@@ -47,7 +48,8 @@ fn prints_a_file(written: &[String], is_alone: bool, folder: &Path) -> bool {
         ("cat", [] | ["-n" | "--number"], []) | ("nl" | "head" | "tail", [], []) => true,
         ("head" | "tail", [count], []) => ["--lines=", "-n", "-"].iter().any(|start| is_count(count, start)),
         ("sed", ["-n" | "-ne" | "--quiet"], [script]) => {
-            // Among other commands, we would not learn that it printed nothing.
+            // If `sed` is one of several commands, we would not learn that it printed nothing. So the file must have
+            // that line.
             first_line(script).is_some_and(|first| is_alone || has_lines(&folder.join(file), first))
         }
         ("grep" | "egrep" | "fgrep" | "rg", _, [pattern]) => {
@@ -71,7 +73,7 @@ fn names_a_variable(word: &str) -> bool {
     word.split('$').skip(1).any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || "_{".contains(c)))
 }
 
-/// A word without its quotes, unless it has a wildcard or a variable.
+/// Returns a word without its quotes, or `None` if it has a wildcard or a variable.
 fn literal(word: &str) -> Option<String> {
     if word.contains(['*', '?', '[', '{', '$', '\\']) {
         return None;
@@ -90,7 +92,7 @@ fn line_number(digits: &str) -> Option<usize> {
     digits.parse().ok().filter(|number| *number > 0)
 }
 
-/// The `N` of sed's `Np` or `N,Mp`.
+/// Returns the `N` of sed's `Np` or `N,Mp`.
 fn first_line(script: &str) -> Option<usize> {
     let script = literal(script)?;
     let range = script.strip_suffix('p')?;

@@ -1,4 +1,4 @@
-//! Claude Code against a stand-in model.
+//! Drives Claude Code against a stand-in model.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Claude Code's settings files, and what in them keeps hooks from running.
+//! Reads Claude Code's settings files, and finds the settings that prevent hooks from running.
 
 use std::path::PathBuf;
 
@@ -8,10 +8,11 @@ use crate::hosts::Place;
 use crate::hosts::shared::hooks::payload::text_of;
 use crate::hosts::shared::install::obstacle::{self, Obstacle, Settings};
 
-/// `--bare` and `--safe-mode` set these.
+/// The options `--bare` and `--safe-mode` set these variables, which stop all hooks.
 const STOPPING_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
-/// Each settings file that counts here, the user's first. Below the root, its shared file does not.
+/// Returns the settings files that apply here, the user's first. The root's shared `settings.json` does not apply when
+/// the host starts in a subfolder.
 pub fn settings(place: Place<'_>) -> Settings {
     let root = place.project.root.join(".claude");
     let start = place.project.start_folder().join(".claude");
@@ -31,19 +32,20 @@ fn managed_folder() -> PathBuf {
     )
 }
 
-/// The administrator's settings, which win over all others.
+/// Returns the administrator's settings, which override all others.
 fn managed() -> Settings {
     let folder = managed_folder();
     let drop_ins = obstacle::drop_ins(&folder.join("managed-settings.d"));
     obstacle::read_settings([folder.join("managed-settings.json")].into_iter().chain(drop_ins))
 }
 
-/// Whether the administrator has installed our hooks. Nothing that a user sets can stop those.
+/// Checks whether the administrator has installed our hooks. No user setting can stop those.
 pub fn has_managed_hooks() -> bool {
     obstacle::hold_our_hooks(&managed(), ABOUT.name)
 }
 
-/// The host would exit at `--plugin-dir`, with an error that does not say whose option that is.
+/// Fails if the administrator forbids `--plugin-dir`. The host would exit with an error that does not say that inforce
+/// passed the option.
 pub fn check_sideloading() -> Result<()> {
     let managed = managed();
     let Some((file, true)) = obstacle::last_flag(&managed, "disableSideloadFlags") else { return Ok(()) };

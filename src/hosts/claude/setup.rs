@@ -1,4 +1,4 @@
-//! Our hooks in Claude Code's settings, or in a plugin for one run.
+//! Installs our hooks in Claude Code's settings, or in a plugin for one run.
 
 use serde_json::json;
 
@@ -24,13 +24,14 @@ pub static INSTALLER: Installer = Installer {
 const APPEND: &str = "--append-system-prompt";
 const APPEND_FILE: &str = "--append-system-prompt-file";
 
-/// On Windows the host would choose Git Bash if that is installed, and PowerShell if not.
+/// Builds entries that name their shell. Otherwise, on Windows, the host would choose Git Bash if it is installed and
+/// PowerShell if not.
 fn items(program: &Program) -> Items {
     entries::groups_naming_shell(&PROTOCOL, program, ABOUT.name)
 }
 
 fn register(setup: &mut Setup<'_>) -> Result<()> {
-    // One comment disables the whole file.
+    // A single comment makes the host ignore the whole file.
     setup.hook_lists(&setup.file("settings.json", ".claude/settings.json")?, false, None, items)?;
     let user = setup.place.user;
     let servers = match setup.level {
@@ -40,7 +41,7 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     setup.mcp_server(&servers, false)
 }
 
-/// A resumed session keeps the system prompt that it had.
+/// Returns `None` for a resumed session, because it keeps the system prompt that it had.
 fn launch_reach(arguments: &[String]) -> Option<Reach> {
     if launch::has_any(arguments, &["--continue", "-c", "--resume", "-r"]) { None } else { Some(Reach::MainAgent) }
 }
@@ -57,14 +58,14 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
     if launch.text.is_empty() {
         return Ok(Launched { arguments: launch.after([plugin]), ..Launched::default() });
     }
-    // Of two such options only one counts, so the user's text joins ours.
+    // The host uses only one option that appends to the system prompt, so we combine the user's text with ours.
     let (theirs, others) = take_appended_prompt(launch)?;
     let file = launch.write("system-prompt.md", format!("{theirs}\n\n{}", launch.text).trim_start())?;
     let ours = vec![plugin, APPEND_FILE.to_owned(), file.display().to_string()];
     Ok(Launched { arguments: [ours, others].concat(), ..Launched::default() })
 }
 
-/// `--settings` takes JSON, or the name of a file.
+/// Checks whether `--settings` turns hooks off. The option takes JSON or the name of a file.
 fn check_settings_option(launch: &Launch<'_>) -> Result<()> {
     let Some(value) = launch::values(launch.arguments, &["--settings"]).pop() else { return Ok(()) };
     let in_file = |_| parse::settings(&launch.place.project.start_folder().join(value));
@@ -74,7 +75,7 @@ fn check_settings_option(launch: &Launch<'_>) -> Result<()> {
     launch.without_hooks(Error::new("`--settings` sets `disableAllHooks`, so no hook runs").help("leave that key out"))
 }
 
-/// The text that the user's arguments add to the system prompt, and the other arguments.
+/// Splits the user's arguments into the text that they append to the system prompt, and all other arguments.
 fn take_appended_prompt(launch: &Launch<'_>) -> Result<(String, Vec<String>)> {
     let mut appended = String::new();
     let mut others = Vec::new();

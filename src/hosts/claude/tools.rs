@@ -1,4 +1,4 @@
-//! Claude Code's tools. A few are those of earlier versions.
+//! Describes Claude Code's tools. A few exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

@@ -1,4 +1,4 @@
-//! The plain facts about Cline CLI.
+//! Lists the basic facts about Cline CLI.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;
@@ -10,10 +10,11 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("cline", "3.0.76")),
     home: |user| user.folder_or("CLINE_DIR", ".cline"),
-    // Each request shows its system prompt, so a file that was read again is credited from that.
+    // Each request includes the system prompt, so we can see there whether the host has read a file again.
     capabilities: Capabilities { rereads_on_resume: false, has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
-    // It lists manual skills too. With its folders named here, `skills sync` would link none into the shared one.
+    // Cline also lists manual skills. If its folders were named here, `skills sync` would link no manual skill into the
+    // shared folder.
     skill_folders: &[],
     manual_flag: None,
     unlisted_skill_types: &[],

@@ -1,4 +1,4 @@
-//! The events that `plugin.js` forwards, and the channels that each one has.
+//! Describes the events that `plugin.js` forwards, and the channels that each one has.
 
 use serde_json::{Value, json};
 
@@ -11,10 +11,10 @@ use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::reply;
 use crate::hosts::shared::plugin;
 
-/// This much arrives whole in a request, and beside a tool's result, in Cline CLI 3.0.
+/// In Cline CLI 3.0, a text of this size arrives whole, both in a request and next to a tool's result.
 const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
 
-/// Nothing shows the person a line. A turn can be made to go on only where it ends with a call.
+/// No event can show the user a notice. A turn can be prolonged only if it ends with a tool call.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("prompt", Meaning::Prompt),
@@ -50,7 +50,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// What the person typed stands in `<user_input mode="...">`.
+/// Extracts what the user typed, which the host wraps in `<user_input mode="...">`.
 fn typed(message: &str) -> &str {
     let inside = || {
         let (_, rest) = message.split_once("<user_input")?.1.split_once('>')?;
@@ -59,7 +59,8 @@ fn typed(message: &str) -> &str {
     inside().unwrap_or_default()
 }
 
-/// A call has a result for each of its commands or files. It has succeeded if they all have.
+/// Reads the outcome of a call, which has one result for each of its commands or files. The call has succeeded if they
+/// all have.
 fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     let results = payload.json["results"].as_array().map_or(&[][..], Vec::as_slice);
     let exit = if payload.json["is_error"] == true || results.iter().any(|result| result["success"] == false) {
@@ -77,7 +78,8 @@ fn printed(results: &[Value]) -> String {
     results.iter().map(|result| text_of(&result["result"])).collect::<Vec<_>>().join("\n")
 }
 
-/// The host escapes a denial and cuts it to 8,000 characters, so all but its first paragraph goes beside it.
+/// Formats a reply. The host escapes a denial and truncates it to 8,000 characters, so everything after its first
+/// paragraph is sent as separate text.
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
     let denial = match reply {
         Reply::Deny { reason, rules } => Reply::joined(reason, rules),

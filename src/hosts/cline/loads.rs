@@ -1,4 +1,5 @@
-//! What Cline CLI 3.0.76 loads by itself. It looks for rules only in the folder where it starts, and heeds no `paths`.
+//! Models what Cline CLI 3.0.76 loads by itself. It looks for project rules only in the folder where it starts, and
+//! ignores `paths`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,8 @@ impl<'a> Loads<'a> {
         Self { place }
     }
 
-    /// In the order in which the host reads them, each with the name that it gives the rule.
+    /// Returns the rule files in the order in which the host reads them, each with the name that the host gives the
+    /// rule.
     fn files(&self) -> Vec<(String, PathBuf)> {
         let start = self.place.project.start_folder();
         let mut found = vec![("Workspace AGENTS.md".to_owned(), start.join("AGENTS.md"))];
@@ -43,7 +45,8 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// A file, or the files directly in a folder. It follows a link among those.
+/// Returns the rule file at a path, or the rule files directly in it if it is a folder. The host follows links among
+/// them.
 fn rules_at(path: &Path) -> Vec<(String, PathBuf)> {
     let mut found = Vec::new();
     if path.is_file() {
@@ -66,7 +69,7 @@ fn is_disabled(front: &Frontmatter) -> bool {
 
 impl Native for Loads<'_> {
     fn at_start(&self) -> Vec<Loaded> {
-        // Of two rules with one name, the later one stays.
+        // If two rules have the same name, the later one wins.
         let mut by_name = BTreeMap::new();
         for (name, file) in self.files() {
             let Some(rule) = RuleFile::read(file) else { continue };
@@ -90,7 +93,7 @@ impl Native for Loads<'_> {
 
     fn lists(&self, rule: &Rule) -> bool {
         let Some(path) = &rule.origin.path else { return false };
-        // Wherever it starts, it lists the skills of the root.
+        // The host lists the root's skills wherever it starts.
         let is_in_skill_folder = SKILL_FOLDERS.iter().any(|folder| path.is_in(&RepoPath::ROOT.join(folder)));
         rule.origin.format.is_skill() && is_in_skill_folder && rule.front.is_strict_yaml()
     }

@@ -1,4 +1,5 @@
-//! Cline CLI. Its hook files cannot refuse a call without ending the run, so a plugin forwards its events.
+//! Adds support for Cline CLI. Its hook files cannot refuse a call without ending the run, so a plugin forwards its
+//! events.
 
 mod about;
 mod hooks;

@@ -1,4 +1,4 @@
-//! Cline CLI against a stand-in model.
+//! Drives Cline CLI against a stand-in model.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::hosts::shared::script::{
     Action, Dialect, Invocation, Role, Script, Stage, Start, ToolCall, Wire, has_tool, has_tools, text_in, tool,
 };
 
-/// The system prompt that the stand-in gives a subagent.
+/// The stand-in model gives a subagent this system prompt.
 const DELEGATE: &str = "You do delegated work.";
 
 pub struct Cline;
@@ -32,7 +32,7 @@ impl Script for Cline {
 
     fn provider_file(&self, start: &Start<'_>) -> Option<(&'static str, Value)> {
         const PROVIDER: &str = "openai-compatible";
-        // It believes a reported size only up to four times its own estimate, which starts near 8,000.
+        // The host accepts a reported size only up to four times its own estimate, which starts near 8,000.
         let window = if start.compacts { 30_000 } else { 1_000_000 };
         let settings = json!({
             "provider": PROVIDER, "apiKey": "any", "model": "m", "baseUrl": format!("{}/v1", start.url), "contextWindow": window,
@@ -43,16 +43,17 @@ impl Script for Cline {
         Some((".cline/data/settings/providers.json", providers))
     }
 
-    /// It resumes a session only in its terminal interface.
+    /// Builds the command line. It ignores `resumes`, because Cline resumes a session only in its terminal interface.
     fn invocation(&self, start: &Start<'_>) -> Invocation {
         let variables = [
             ("CLINE_NO_AUTO_UPDATE", "1"),
             ("CLINE_SESSION_BACKEND_MODE", "local"),
-            // After its usual four seconds it goes on without plugins, and a probe keeps a machine busy.
+            // By default the host continues without plugins after four seconds, which is too short while a probe keeps
+            // the machine busy.
             ("CLINE_PLUGIN_IMPORT_TIMEOUT_MS", "60000"),
         ];
-        // By default it ends the run after three answers in a row whose calls all fail, or are refused.
-        // Without `--act` it offers only three tools, and no subagents.
+        // By default the host ends the run after three answers in a row whose calls all fail or are refused. Without
+        // `--act` it offers only three tools, and no subagents.
         Invocation::new("--act --retries 20 {}", start.prompt, &variables)
     }
 

@@ -1,4 +1,4 @@
-//! Our plugin in Cline's folder, or in a stand-in for that folder for one run.
+//! Installs our plugin in Cline's folder, or in a stand-in for that folder for one run.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ fn source(program: &Program) -> String {
     plugin::calling(include_str!("plugin.js"), program)
 }
 
-/// Where it keeps its settings and sessions.
+/// Returns the folder in which Cline keeps its settings and sessions.
 fn data_folder(user: &User) -> Option<PathBuf> {
     user.folder("CLINE_DATA_DIR").or_else(|| Some((ABOUT.home)(user)?.join("data")))
 }
@@ -54,8 +54,8 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     vec![Obstacle::in_file(&file, message, "remove it from that list").sparing_runs()]
 }
 
-/// No option adds a plugin, and the host passes over a link to one. So a stand-in for its folder
-/// would hide the user's own plugins, and is made only if there are none.
+/// Prepares one run. Cline has no option that adds a plugin, and it skips a link to one. A stand-in for its folder
+/// would therefore hide the user's own plugins, so we make one only if there are none.
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
     let user = launch.place.user;
     let real = user::needed((ABOUT.home)(user))?;
@@ -76,7 +76,7 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
     launched.homes.push(StandIn::new(&real, &home, &["plugins"], &["data"])?);
     launch.write(&format!("home/plugins/{NAME}"), source(launch.program))?;
     launched.variables.push(("CLINE_DIR", home.into()));
-    // Its list of sessions holds their paths, which must outlast the stand-in.
+    // The host's list of sessions stores their paths, which must stay valid after the stand-in is removed.
     launched.variables.push(("CLINE_DATA_DIR", user::needed(data_folder(user))?.into()));
     Ok(launched)
 }

@@ -1,4 +1,4 @@
-//! Cline's tools. Three of them take their arguments in more shapes than a row can describe.
+//! Describes Cline's tools. Three of them take their arguments in more shapes than a table row can describe.
 
 use serde_json::Value;
 
@@ -14,7 +14,7 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["spawn_agent", "submit_and_exit"], Harmless),
 ];
 
-/// `None` where the table says all that there is to say.
+/// Parses a call that the table cannot fully describe. Returns `None` if the table is enough.
 pub fn call(tool: &str, input: &Value) -> Option<Call> {
     match tool {
         "read_files" => Some(read(input)),
@@ -44,7 +44,7 @@ fn paths(input: &Value) -> Vec<String> {
     }
 }
 
-/// Each command has a shell of its own, and none waits for another to succeed.
+/// Parses a `run_commands` call. Each command has its own shell, and none waits for another to succeed.
 fn shell(input: &Value) -> Option<Call> {
     let command = match commands(input).as_slice() {
         [] => return None,
@@ -58,7 +58,7 @@ fn commands(input: &Value) -> Vec<String> {
     match input {
         Value::String(line) => vec![line.clone()],
         Value::Array(items) => items.iter().flat_map(commands).collect(),
-        // A program and its arguments, which no shell reads.
+        // This form names a program and its arguments, which no shell interprets.
         Value::Object(_) if input["args"].is_array() && input["commands"].is_null() => {
             let words = [parse::strings(&input["command"]), parse::strings(&input["args"])].concat();
             vec![words.iter().map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")]
@@ -68,7 +68,7 @@ fn commands(input: &Value) -> Vec<String> {
     }
 }
 
-/// One tool inserts, replaces and creates.
+/// Parses an `editor` call, which can insert text, replace text or create a file.
 fn edit(input: &Value) -> Option<Call> {
     let path = input["path"].as_str()?.to_owned();
     let new = input["new_text"].as_str()?.to_owned();

@@ -1,4 +1,4 @@
-//! The plain facts about Codex.
+//! Lists the basic facts about Codex.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

@@ -1,4 +1,4 @@
-//! Codex's events, and the channels that each one has.
+//! Describes Codex's events, and the channels that each one has.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::{logs, reply};
 
-/// Our entries lift the usual 10,000 bytes; 200,000 then arrive whole in 0.177.
+/// Our entries lift the usual limit of 10,000 bytes. In Codex 0.177, 200,000 bytes then arrive whole.
 const CONTEXT: Channel = Channel::new(Size::Bytes(200_000));
 const DENIAL: Channel = Channel::new(Size::Bytes(60_000));
 /// The limit cannot be lifted for a turn's end.
@@ -36,7 +36,7 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    // These names start with their namespace, which differs between versions.
+    // The names of the agent tools start with their namespace, which differs between versions.
     let is_about_agents = payload.tool().ends_with("_agent") && !payload.tool().starts_with("mcp__");
     let log = payload.transcript();
     match &mut event.kind {
@@ -50,7 +50,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
             let output = text_of(&payload.json["tool_response"]).to_owned();
             event.outcome = Outcome { exit: exit_in_log(payload).unwrap_or_default(), output, ..Outcome::default() };
         }
-        // No event follows another tool's failure.
+        // Codex sends no event when any other tool fails, so this call succeeded.
         EventKind::After(_) => event.outcome.exit = Exit::Succeeded,
         _ => {}
     }
@@ -60,14 +60,15 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// No event ends an answer. But the session's log gets a count of tokens once all calls of an answer
-/// are done, so the place of the last count tells one answer from the next.
+/// Identifies the current answer from the session's log, because no event marks the end of an answer. The log gets a
+/// token count once all calls of an answer are done, so the offset of the last count tells one answer from the next.
 fn answer_in(log: &Path) -> Option<Answer> {
     let last = logs::last(log, r#""payload":{"type":"token_count""#)?;
     Some(Answer::Stamped(last.to_string()))
 }
 
-/// The payload has no exit status, but by now the log has an item with it, under the call's id.
+/// Reads a command's exit status from the log. The payload has none, but by now the log has an item with the status
+/// under the call's id.
 fn exit_in_log(payload: &Payload<'_>) -> Option<Exit> {
     let opening = format!(r#"{{"type":"CommandExecution","id":{}"#, payload.json["tool_use_id"]);
     let rest = logs::rest_of_line(payload.transcript()?, &opening)?;
@@ -77,7 +78,7 @@ fn exit_in_log(payload: &Payload<'_>) -> Option<Exit> {
 
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
     let object = match reply {
-        // A denial is an exception in the model's program, which may swallow it. Context arrives anyway.
+        // A denial raises an exception in the model's program, which may swallow it. Added context arrives regardless.
         Reply::Deny { reason, rules } => reply::specific(payload, reply::permission("deny", reason, rules)),
         _ => reply::shaped(payload, reply),
     };

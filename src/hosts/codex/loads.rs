@@ -1,4 +1,4 @@
-//! What Codex 0.177 loads by itself, and what its user can tell it to leave out.
+//! Models what Codex 0.177 loads by itself, and what its user can tell it to leave out.
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
@@ -24,14 +24,15 @@ pub struct Loads<'a> {
     config: OnceCell<Config>,
 }
 
-/// The user's settings, under those of a trusted project.
+/// Holds the user's settings, overridden by the project's if the project is trusted.
 pub struct Config {
     pub files: Vec<(PathBuf, Value)>,
     pub merged: Value,
     pub trust: Option<String>,
-    /// The folders whose `AGENTS.md` and skills count: from the one that Codex takes for the root down to the start.
+    /// Codex reads `AGENTS.md` and skills from these folders. They run from the folder that it treats as the root down
+    /// to the start folder.
     folders: Vec<PathBuf>,
-    /// The same for `.codex/`.
+    /// Codex reads `.codex/` from these folders, outermost first.
     pub layers: Vec<PathBuf>,
 }
 
@@ -46,7 +47,7 @@ impl Config {
         let trust = trust_level(&users, place);
         let markers = loads::root_markers(&users["project_root_markers"]);
         let folders = loads::chain_from_marker(place, &markers);
-        // For its settings and hooks, Codex passes over a `.git` that is no repository.
+        // For its settings and hooks, Codex ignores a `.git` that is not a repository.
         let layers = if markers == [".git"] { place.project.chain() } else { folders.clone() };
         let mut files = vec![(users_file, users)];
         if trust.as_deref() == Some("trusted") {
@@ -61,7 +62,7 @@ impl Config {
     }
 }
 
-/// What the user's settings say of the nearest folder, or else of the main checkout.
+/// Returns the trust level that the user's settings give the nearest folder, or else the main checkout.
 fn trust_level(users: &Value, place: Place<'_>) -> Option<String> {
     let projects = users["projects"].as_object()?;
     let folders: Vec<PathBuf> =

@@ -1,4 +1,4 @@
-//! Codex.
+//! Adds support for Codex.
 
 mod about;
 mod hooks;

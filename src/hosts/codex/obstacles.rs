@@ -1,4 +1,5 @@
-//! What keeps Codex 0.177 from running our hooks: its user's settings, its administrator's, or the start folder.
+//! Finds what prevents Codex 0.177 from running our hooks: the user's settings, the administrator's, or the start
+//! folder.
 
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use crate::base::{Error, parse};
 use crate::hosts::shared::install::obstacle::{self, Settings};
 use crate::hosts::{Obstacle, Place};
 
-/// The switch has two names. `requirements.toml` has two names for its table too.
+/// The setting that enables hooks has two names. In `requirements.toml`, its table has two names too.
 const FEATURES: [&str; 2] = ["features.hooks", "features.codex_hooks"];
 const REQUIRED_FEATURES: [&str; 4] =
     ["features.hooks", "features.codex_hooks", "feature_requirements.hooks", "feature_requirements.codex_hooks"];
@@ -27,7 +28,7 @@ pub fn find(place: Place<'_>) -> Vec<Obstacle> {
     let (defaults, managed) = (system_file("config.toml"), system_file("managed_config.toml"));
     let requirements = system_file("requirements.toml");
 
-    // A requirement wins over every setting, whichever way it goes.
+    // A requirement overrides every setting, whether it turns hooks on or off.
     let is_required = REQUIRED_FEATURES.iter().any(|key| obstacle::last_flag(&requirements, key).is_some());
     let settings = [defaults.clone(), own.clone(), managed.clone()].concat();
     let (deciding, keys) =
@@ -54,7 +55,7 @@ fn disabled_handler(settings: &Settings) -> Option<Obstacle> {
     Some(Obstacle::in_file(users_file, message, "remove that line").sparing_runs())
 }
 
-/// Why Codex does not look at the root's `.codex/` from this start folder, if it does not.
+/// Returns an error if Codex does not read the root's `.codex/` from this start folder.
 pub fn root_unseen(place: Place<'_>) -> Option<Error> {
     let taken = Config::read(place).layers.into_iter().next()?;
     if taken == place.project.root {

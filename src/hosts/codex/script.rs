@@ -1,4 +1,4 @@
-//! Codex against a stand-in model. Its default model calls tools from a JavaScript program.
+//! Drives Codex against a stand-in model. Its default model calls tools from a JavaScript program.
 
 use serde_json::{Value, json};
 

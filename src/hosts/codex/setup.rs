@@ -1,4 +1,4 @@
-//! Our hooks in Codex's `hooks.json`, or in `-c` options for one run.
+//! Installs our hooks in Codex's `hooks.json`, or passes them in `-c` options for one run.
 
 use std::path::Path;
 
@@ -30,13 +30,14 @@ pub static INSTALLER: Installer = Installer {
     launch_reach,
 };
 
-/// The made-up file under which Codex trusts the hooks of `-c` options. The one for Windows is from its source.
+/// Codex records its trust of hooks from `-c` options under this fictitious file. The Windows path was taken from
+/// Codex's source.
 const OPTIONS_FILE: &str =
     if cfg!(windows) { r"C:\<session-flags>\config.toml" } else { "/<session-flags>/config.toml" };
 
 fn items(program: &Program) -> Items {
     entries::groups(&PROTOCOL, program, Shell::PowerShell.on_windows(program), ABOUT.name, |hook, group| {
-        // Codex drops the limit from an event that has no context, and the hash would then differ.
+        // Codex drops the limit from an event that cannot add context, and its hash would then differ from ours.
         if hook.say.is_some() {
             group["hooks"][0]["additionalContextLimit"] = 0.into();
         }
@@ -68,8 +69,8 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     register_server(setup, &setup::inside(&setup.place.project.root, ".codex/config.toml")?)
 }
 
-/// A linked worktree runs the main checkout's hooks only if it has a `.codex/` too. So one without that folder
-/// gets the same entries, which are also the ones to commit from its branch.
+/// Adds our entries to a linked worktree that has no `.codex/`, because without that folder it would not run the main
+/// checkout's hooks. These are also the entries to commit from the worktree's branch.
 fn register_in_worktree(setup: &mut Setup<'_>) -> Result<()> {
     let project = setup.place.project;
     let is_in_order = setup.program.is_some() && project.root.join(".codex").is_dir();
@@ -79,7 +80,7 @@ fn register_in_worktree(setup: &mut Setup<'_>) -> Result<()> {
     setup.hook_lists(&setup::inside(&project.root, ".codex/hooks.json")?, false, None, items)
 }
 
-/// The handlers of a file, as the plan so far leaves it.
+/// Returns the handlers that a file will have after the changes planned so far.
 fn planned_handlers(setup: &Setup<'_>, file: &Path) -> Result<Vec<Handler>> {
     let text = setup.plan.read(file)?.unwrap_or_default();
     let content: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
@@ -102,7 +103,8 @@ fn register_server(setup: &mut Setup<'_>, file: &Path) -> Result<()> {
     })
 }
 
-/// A resumed session keeps its old instructions, and the user's own option must win.
+/// Returns `None` if we cannot pass a text at launch. A resumed session keeps its old instructions, and the user's own
+/// option must take precedence.
 fn launch_reach(arguments: &[String]) -> Option<Reach> {
     let is_taken = launch::has_any(arguments, &["resume", "fork", "--profile", "-p"])
         || arguments.iter().any(|word| word.contains("developer_instructions"));
@@ -138,7 +140,7 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
         let theirs = config["developer_instructions"].as_str().unwrap_or_default();
         set("developer_instructions", &format!("{theirs}\n\n{}", launch.text).trim_start().into());
     }
-    // A subcommand's `-c` options replace those before it, so ours go beside the user's last.
+    // A subcommand's `-c` options replace those before it, so ours go next to the user's last one.
     let is_option = |word: &String| word == "--config" || word.starts_with("--config=") || word.starts_with("-c");
     let at = launch::options(launch.arguments).iter().rposition(is_option).unwrap_or(0);
     Ok(Launched { arguments: launch.around(at, ours), ..Launched::default() })

@@ -1,10 +1,10 @@
-//! Codex's tools, by the names that its hooks hear. It reads files through the shell.
+//! Describes Codex's tools, by the names that its hooks receive. Codex reads files through the shell.
 
 use crate::effects::call::Arguments::{Harmless, Patch, Read, Shell};
 use crate::effects::call::Signature;
 
 pub const TOOLS: &[Signature] = &[
-    // The payload's own folder follows `workdir`.
+    // The `cwd` in the payload already reflects `workdir`.
     Signature::new(
         &["Bash", "shell", "exec_command"],
         Shell { command: &["command", "cmd"], folder: &["workdir"], background: &[] },

@@ -1,4 +1,5 @@
-//! Codex runs a hook only if the user's `config.toml` holds its hash, under its position in its file.
+//! Records Codex's trust of our hooks. Codex runs a hook only if the user's `config.toml` holds its hash, keyed by the
+//! hook's position in its file.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use crate::hosts::shared::install::edit::Toml;
 use crate::hosts::shared::install::entries::program_of;
 use crate::hosts::shared::install::setup::merged;
 
-/// One handler of a hooks file.
+/// Describes one handler of a hooks file.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Handler {
     pub key: String,
@@ -18,9 +19,9 @@ pub struct Handler {
     pub is_ours: bool,
 }
 
-/// The handlers of a `hooks` object that is in `file`.
+/// Returns the handlers of a `hooks` object that is in `file`.
 pub fn handlers(file: &Path, hooks: &Value) -> Vec<Handler> {
-    // On Windows, Codex spells the file with backslashes alone.
+    // On Windows, Codex writes the file's path with backslashes only.
     let file: PathBuf = file.components().collect();
     let mut found = Vec::new();
     for (event, groups) in hooks.as_object().into_iter().flatten() {
@@ -50,7 +51,7 @@ fn snake_case(event: &str) -> String {
     name
 }
 
-/// As Codex 0.177 works it out, for the keys that we write.
+/// Computes a handler's hash as Codex 0.177 does, for the keys that we write.
 fn hash(event: &str, group: &Value, handler: &Value) -> String {
     let mut identity = json!({ "event_name": event, "hooks": [merged(json!({ "async": false }), handler)] });
     if !group["matcher"].is_null() {
@@ -60,12 +61,12 @@ fn hash(event: &str, group: &Value, handler: &Value) -> String {
     digest::sha256(identity.to_string())
 }
 
-/// A key without the position: the file and the event.
+/// Strips the position from a key, which leaves the file and the event.
 fn list_of(key: &str) -> Option<&str> {
     key.rsplitn(3, ':').nth(2)
 }
 
-/// Where the config keeps what it knows of a handler.
+/// Returns the path at which the config stores a handler's state.
 fn state(key: &str) -> [&str; 3] {
     ["hooks", "state", key]
 }
@@ -74,7 +75,7 @@ fn trusted_hash<'a>(config: &'a Toml, key: &str) -> Option<&'a str> {
     config.get(&state(key))?.get("trusted_hash")?.as_str()
 }
 
-/// Trusts our handlers and no others. One of the user's that moved up keeps the trust that it had.
+/// Trusts our handlers and no others. A handler of the user's that moved up in its list keeps the trust that it had.
 pub fn update(config: &mut Toml, before: &[Handler], after: &[Handler]) -> Result<()> {
     for old in before.iter().rev().filter(|old| old.is_ours && !after.contains(old)) {
         config.remove(&state(&old.key), None)?;

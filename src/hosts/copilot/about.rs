@@ -1,4 +1,4 @@
-//! The plain facts about Copilot CLI.
+//! Lists the basic facts about Copilot CLI.
 
 use crate::delivery::{Capabilities, Kept, Repeats};
 use crate::hosts::About;

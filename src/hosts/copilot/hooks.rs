@@ -1,4 +1,4 @@
-//! Copilot CLI's events, in its own shape and in its imitation of Claude Code's.
+//! Describes Copilot CLI's events, both in its own format and in its imitation of Claude Code's.
 
 use serde_json::{Value, json};
 
@@ -10,12 +10,12 @@ use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
 use crate::hosts::shared::hooks::protocol::{Guest, Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::{logs, reply};
 
-/// This much arrives whole in 1.0.
+/// In Copilot CLI 1.0, a text of this size arrives whole.
 const WIDE: Channel = Channel::new(Size::Utf16(400_000));
-/// After a call, all hooks together are cut at 10,240 characters.
+/// After a call, the combined output of all hooks is truncated to 10,240 characters.
 const NARROW: Channel = Channel::new(Size::Utf16(10_000));
 
-/// An MCP tool is named `SERVER-TOOL`. The others bring the result of a command that went to the background.
+/// Matches MCP tools, which are named `SERVER-TOOL`, and the two tools that fetch the result of a background command.
 const OTHER_TOOLS: &str = "read_bash|read_powershell|.*-.*";
 const LOG: &str = "events.jsonl";
 
@@ -38,14 +38,15 @@ pub static PROTOCOL: Protocol = Protocol {
     guest: Some(Guest { of: "claude", recognises }),
 };
 
-/// Every payload of Copilot CLI's has a time. Claude Code may come to send one too, so a payload
-/// must also lack what only that host has: its own transcript, its names for a start, its key for a path.
+/// Checks whether a payload is Copilot CLI's. All of its payloads have a timestamp, but Claude Code may add one some
+/// day. So the payload must also lack what only Claude Code sends: its own transcript, its values of `source`, and its
+/// key `file_path`.
 fn recognises(payload: &Value) -> bool {
     let transcript = text_of(&payload["transcript_path"]);
     let is_claude_codes = (!transcript.is_empty() && !transcript.ends_with(LOG))
         || ["startup", "clear", "compact", "fork"].contains(&text_of(&payload["source"]))
         || (payload["tool_input"]["file_path"].is_string() && !text_of(&payload["tool_name"]).contains('-'));
-    // It never spells the event's key this way, as other programs that borrow the entries do.
+    // Copilot CLI never spells the event's key this way, but other programs that run Claude Code's entries do.
     let is_a_strangers = payload.get("hookEventName").is_some();
     payload.get("timestamp").is_some() && !is_claude_codes && !is_a_strangers
 }
@@ -53,7 +54,7 @@ fn recognises(payload: &Value) -> bool {
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let is_subagents_end = payload.name().eq_ignore_ascii_case("subagentStop");
     match &event.kind {
-        // This also fires inside a subagent, where nothing heeds it. `subagentStop` follows.
+        // This also fires inside a subagent, where the reply is ignored. `subagentStop` follows.
         EventKind::TurnEnd if event.agent != Agent::Main && !is_subagents_end => return None,
         EventKind::Start(_) | EventKind::TurnEnd => event.id = millis(payload),
         EventKind::Before(_) => event.answer = millis(payload).map_or(Answer::Unmarked, Answer::Stamped),
@@ -76,8 +77,8 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// The entries of one start share their timestamp, and so do the calls of one answer. The two
-/// shapes write it differently.
+/// Returns the payload's timestamp in milliseconds. The two payload formats write it differently. All entries of one
+/// start share a timestamp, and so do all calls of one answer.
 fn millis(payload: &Payload<'_>) -> Option<String> {
     let written = || Some(payload.text(&["timestamp"])?.parse::<jiff::Timestamp>().ok()?.as_millisecond());
     payload.json["timestamp"].as_i64().or_else(written).map(|millis| millis.to_string())
@@ -98,7 +99,8 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     outcome
 }
 
-/// A command's result ends in a status such as `<shellId: 1 completed with exit code 3>`.
+/// Splits a command's result into its output and the trailing status, such as
+/// `<shellId: 1 completed with exit code 3>`.
 fn output_and_status<'a>(payload: &Payload<'a>) -> (&'a str, &'a str) {
     let result = payload.json["toolResult"]["textResultForLlm"].as_str();
     let result = result.unwrap_or_else(|| text_of(&payload.json["tool_result"]["text_result_for_llm"]));
@@ -110,9 +112,9 @@ fn shell_in(status: &str) -> Option<String> {
     Some(rest.split([' ', '>', ',']).next()?.trim_end_matches('.').to_owned())
 }
 
-/// A line for the person is an object of its own, before the reply.
+/// Formats a reply. A notice for the user is a separate JSON object, printed before the reply.
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
-    // Of Claude Code's events, this one alone is read in that host's shape.
+    // This is the only Claude Code event whose reply Copilot CLI reads in Claude Code's format.
     let object = if payload.name() == "PreToolUse" { reply::shaped(payload, reply) } else { reply::flat(reply) };
     let progress = notice.map(|notice| json!({ "type": "progress", "message": notice }).to_string());
     match (progress, reply::printed(&object)) {

@@ -1,4 +1,4 @@
-//! What Copilot CLI 1.0 loads by itself.
+//! Models what Copilot CLI 1.0 loads by itself.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,9 +15,9 @@ use crate::rules::formats::{claude, copilot};
 use crate::rules::frontmatter::Frontmatter;
 
 const ENDING: &str = ".instructions.md";
-/// The files of a folder whose imports it follows.
+/// The host follows the imports of these files in a folder.
 const IMPORTERS: [&str; 3] = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"];
-/// Past this many characters of its list, it gives only the names of the remaining skills.
+/// Once its skill list exceeds this many characters, the host gives only the names of the remaining skills.
 const ROOM_FOR_SKILLS: usize = 15_000;
 const TAGS_OF_A_SKILL: usize = 96;
 
@@ -44,19 +44,21 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// It drops the punctuation that ends a sentence, and follows only a name with a dot or a slash in it.
+/// Returns the file that an import names. The host drops trailing punctuation, and follows only a name that contains a
+/// dot or a slash.
 fn import_target(word: &str) -> Option<&str> {
     let target = word.trim_end_matches(['.', ',', ':', ';', '!', '?', ')', ']']);
     target.contains(['.', '/']).then_some(target)
 }
 
-/// Whether it takes a file of a rule folder at all.
+/// Checks whether the host accepts a file of a rule folder at all.
 fn takes(front: &Frontmatter) -> bool {
     let excluded = loads::patterns(front, "excludeAgent", false);
     front.is_strict_yaml() && !excluded.iter().any(|agent| agent == "cloud-agent" || agent == "coding-agent")
 }
 
-/// Both keys work in both rule folders, and `applyTo` wins. None, for a rule that loads at the start.
+/// Returns a rule's patterns, or none if the rule loads at the start. `applyTo` and `paths` both work in both rule
+/// folders, and `applyTo` takes precedence.
 fn patterns(front: &Frontmatter) -> Vec<String> {
     let mut patterns = loads::patterns(front, "applyTo", true);
     if patterns.is_empty() {

@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI. It reads most other hosts' files, and runs a project's Claude Code hooks too.
+//! Adds support for GitHub Copilot CLI. It reads most other hosts' files, and also runs a project's Claude Code hooks.
 
 mod about;
 mod hooks;

@@ -1,4 +1,5 @@
-//! Copilot code review. It runs on GitHub, so all of this follows its documentation and is unmeasured.
+//! Models what Copilot code review loads. It runs on GitHub, so this follows its documentation and has not been
+//! measured.
 
 use crate::delivery::{Loaded, Native};
 use crate::effects::Touch;
@@ -12,7 +13,7 @@ pub struct Loads<'a> {
     pub place: Place<'a>,
 }
 
-/// The globs of a file that it takes. It has no use for one without `applyTo`.
+/// Returns the globs of a file that the reviewer accepts. It ignores a file without `applyTo`.
 fn globs(front: &Frontmatter) -> Vec<String> {
     let is_excluded = loads::patterns(front, "excludeAgent", false).iter().any(|agent| agent == "code-review");
     if is_excluded { Vec::new() } else { loads::patterns(front, "applyTo", true) }
@@ -23,7 +24,7 @@ impl Native for Loads<'_> {
         let folder = self.place.project.root.join(".github");
         let mut loading = Loading::default();
         loading.add(&folder.join("copilot-instructions.md"), None);
-        // It has read the root's file since June 2026, by GitHub's changelog.
+        // According to GitHub's changelog, it has read the root's AGENTS.md since June 2026.
         loading.add(&self.place.project.root.join("AGENTS.md"), None);
         for file in loads::rule_folder(&folder.join("instructions"), ".instructions.md", LinkedFolders::Skipped) {
             if globs(&file.front) == ["**"] {

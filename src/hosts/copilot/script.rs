@@ -1,4 +1,4 @@
-//! Copilot CLI against a stand-in model.
+//! Drives Copilot CLI against a stand-in model.
 
 use serde_json::{Value, json};
 

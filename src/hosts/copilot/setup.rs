@@ -1,4 +1,4 @@
-//! Our hooks in a file of their own for Copilot CLI, or in a plugin for one run.
+//! Installs our hooks for Copilot CLI in a separate file, or in a plugin for one run.
 
 use serde_json::json;
 
@@ -19,7 +19,7 @@ pub static INSTALLER: Installer =
 
 const WINDOWS_FOLDER: &str = r"C:\Program Files\GitHubCopilot";
 
-/// It heeds Claude Code's two as well.
+/// Copilot CLI reads Claude Code's two settings files as well as its own.
 const PROJECT_SETTINGS: [&str; 4] = [
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -60,7 +60,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
         return Vec::new();
     }
 
-    // The same key in the user's or the administrator's settings stops no hook of ours.
+    // `disableAllHooks` stops our hooks only in a project's settings, not in the user's or the administrator's.
     let projects = obstacle::read_settings(PROJECT_SETTINGS.map(|name| place.project.root.join(name)));
     let mut obstacles = Vec::from_iter(Obstacle::of_setting(&projects, "disableAllHooks", true));
 

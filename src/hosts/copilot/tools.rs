@@ -1,4 +1,5 @@
-//! Copilot CLI's tools. To an entry of Claude Code's it gives that host's names, with its own keys.
+//! Describes Copilot CLI's tools. When it calls a Claude Code entry, it uses Claude Code's tool names with its own
+//! argument keys.
 
 use crate::effects::call::Arguments::{Add, Create, Harmless, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

@@ -1,4 +1,4 @@
-//! The plain facts about Cursor.
+//! Lists the basic facts about Cursor.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

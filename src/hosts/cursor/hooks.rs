@@ -1,4 +1,4 @@
-//! Cursor's events, as documented. It sends the same payloads to hooks that were written for Claude Code.
+//! Describes Cursor's events, as documented. It sends the same payloads to hooks that were written for Claude Code.
 
 use std::path::PathBuf;
 
@@ -12,11 +12,11 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Guest, Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::reply;
 
-/// Reported for a prompt's context, and assumed for the rest.
+/// This limit is reported for a prompt's context. We assume it for the other channels.
 const CHANNEL: Channel = Channel::new(Size::Utf16(10_000));
 
-/// No row notifies, since `user_message` is reported to reach the model. None asks, since an `ask`
-/// is accepted and not enforced.
+/// No hook shows a notice, because `user_message` is reported to reach the model. No hook asks for approval, because
+/// Cursor accepts an `ask` but does not enforce it.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("sessionStart", Meaning::Start).says(CHANNEL),
@@ -54,7 +54,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         // A call that was denied has not run.
         EventKind::After(_) if payload.json["failure_type"] == "permission_denied" => return None,
         EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
-        // The person has stopped it, or it has broken down.
+        // The user has stopped the turn, or it has failed.
         EventKind::TurnEnd if payload.text(&["status"]).is_some_and(|status| status != "completed") => {
             event.deny = None
         }
@@ -63,7 +63,8 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// On Windows it spells a folder as a URI does, with a slash before the drive: `/c:/work`.
+/// Converts one of Cursor's paths into a native one. On Windows it puts a slash before the drive, as in a URI:
+/// `/c:/work`.
 fn native_path(written: &str) -> PathBuf {
     match written.as_bytes() {
         [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => PathBuf::from(&written[1..]),
@@ -77,7 +78,7 @@ fn attached_files(payload: &Payload<'_>) -> Vec<String> {
     files.filter_map(|file| file["file_path"].as_str()).map(str::to_owned).collect()
 }
 
-/// `tool_output` is JSON inside a string.
+/// Reads the outcome of a call. `tool_output` is JSON inside a string.
 fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     let Call::Shell { in_background, .. } = call else {
         return Outcome { exit: Exit::Succeeded, ..Outcome::default() };
@@ -94,14 +95,14 @@ fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
 
 fn print(payload: &Payload<'_>, reply: &Reply, _notice: Option<&str>) -> Option<String> {
     reply::printed(&match reply {
-        // No output lets a call go on. `{}` may count as a malformed reply, which blocks, and
-        // `"permission": "allow"` may skip the person's approval.
+        // Printing nothing lets the call proceed. `{}` may count as a malformed reply, which blocks the call, and
+        // `"permission": "allow"` may skip the user's approval.
         Reply::Silent => json!({}),
         Reply::Say(text) if payload.name() == "beforeSubmitPrompt" => {
             json!({ "continue": true, "additional_context": text })
         }
         Reply::Say(text) => json!({ "additional_context": text }),
-        // Reports differ on which of the two reaches the model.
+        // Reports differ on which of the two messages reaches the model.
         Reply::Deny { reason, rules } | Reply::Ask { reason, rules } => {
             let text = Reply::joined(reason, rules);
             json!({ "permission": "deny", "user_message": text, "agent_message": text })

@@ -1,4 +1,4 @@
-//! What Cursor is documented to load. Whatever is only reported, or unknown, we deliver.
+//! Models what Cursor is documented to load. We deliver a rule ourselves if its loading is only reported, or unknown.
 
 use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
@@ -18,7 +18,7 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// A quoted "true" does not count.
+/// Checks for `alwaysApply: true`. A quoted "true" does not count.
 fn says_always_without_quotes(text: &str) -> bool {
     let mut values = text.lines().filter_map(|line| line.trim_start_matches(' ').strip_prefix("alwaysApply"));
     values.any(|value| value.replace(' ', "") == ":true")

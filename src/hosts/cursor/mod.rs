@@ -1,4 +1,4 @@
-//! Cursor. It needs an account, so all of this follows its documentation and is unmeasured.
+//! Adds support for Cursor. It needs an account, so all of this follows its documentation and has not been measured.
 
 mod about;
 mod hooks;

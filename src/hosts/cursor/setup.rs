@@ -1,4 +1,4 @@
-//! Our hooks in Cursor's `hooks.json`, or in a plugin for one run.
+//! Installs our hooks in Cursor's `hooks.json`, or in a plugin for one run.
 
 use serde_json::json;
 
@@ -21,7 +21,7 @@ pub static INSTALLER: Installer = Installer {
     launch_reach: |_| Some(Reach::FirstPrompt),
 };
 
-/// The options of `agent` that take a value, which is then not the prompt.
+/// These options of `agent` take a value, so the word after one of them is not the prompt.
 const VALUED: [&str; 11] = [
     "--model",
     "-m",
@@ -57,7 +57,8 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     vec![Obstacle::in_file(&file, message, "replace the link with the file").sparing_runs()]
 }
 
-/// Cursor has no system channel, so the text goes before the user's own, in the trailing prompt.
+/// Prepares one run. Cursor has no system channel, so our text goes in the trailing prompt argument, before the user's
+/// own text.
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
     let hooks = entries::hooks_object(items(launch.program));
     launch.write("plugin/.cursor-plugin/plugin.json", json!({ "name": "inforce" }))?;

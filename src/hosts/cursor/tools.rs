@@ -1,4 +1,4 @@
-//! Cursor's tools, as documented and reported.
+//! Describes Cursor's tools, as documented and reported.
 
 use crate::effects::call::Arguments::{Create, Delete, Harmless, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
@@ -16,7 +16,7 @@ pub const TOOLS: &[Signature] = &[
             background: &[Is("is_background", "true")],
         },
     ),
-    // A targeted edit is reported as this too, with the file's whole new text.
+    // A targeted edit is also reported as `Write`, with the file's whole new text.
     Signature::new(&["Write"], Create { path: FILE, text: &["content", "contents"] }),
     Signature::new(
         &["StrReplace", "Edit"],

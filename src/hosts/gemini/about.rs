@@ -1,4 +1,4 @@
-//! The plain facts about Gemini CLI.
+//! Lists the basic facts about Gemini CLI.
 
 use crate::delivery::{Capabilities, Repeats};
 use crate::hosts::About;

@@ -1,8 +1,8 @@
-//! Gemini CLI's events. All text for the model goes through BeforeModel.
+//! Describes Gemini CLI's events. All text for the model goes through BeforeModel.
 //!
-//! Its other channels escape `<` and `>`, fade with old tool results or can cost the user a prompt.
-//! A rewritten request does none of that, and also reaches subagents and a compacted or rewound
-//! conversation, for which there are no events.
+//! The other channels escape `<` and `>`, are dropped with old tool results, or can lose the user's prompt. A rewritten
+//! request has none of these problems. It also reaches subagents and a compacted or rewound conversation, for which
+//! there are no events.
 
 use serde_json::{Value, json};
 
@@ -16,11 +16,12 @@ use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::reply;
 
 const REQUEST: Channel = Channel::new(Size::Utf16(1_000_000));
-/// A hold gives its reason only, and the next request has the rules.
+/// A hold carries only its reason, and the next request carries the rules.
 const DENIAL: Channel = Channel::new(Size::Utf16(0));
 const GO_ON: Channel = Channel::new(Size::Utf16(100_000));
 
-/// No row asks: with `-p`, an `ask` ends the run and tells the model nothing, and nothing says which mode this is.
+/// No hook asks for approval. With `-p`, an `ask` ends the run and tells the model nothing, and a hook cannot tell
+/// which mode it is in.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("BeforeAgent", Meaning::Prompt).notifies(),
@@ -37,7 +38,7 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    // The events round a prompt are the main agent's. No other says whose it is.
+    // The events before and after a prompt belong to the main agent. No other event says which agent it belongs to.
     if !matches!(event.kind, EventKind::Prompt(_) | EventKind::TurnEnd) {
         event.agent = Agent::Untold;
         event.answer = Answer::Signalled;
@@ -73,7 +74,8 @@ fn first_message<'a>(payload: &Payload<'a>) -> Option<&'a str> {
     payload.json["llm_request"]["messages"][0]["content"].as_str()
 }
 
-/// It shows whose request this is, the start files that the host has read, and a compaction's summary.
+/// Reads a request's first message. It shows which agent sent the request, the start files that the host has read, and
+/// a compaction's summary.
 fn read_first_message(first: &str, event: &mut Event) {
     if first.starts_with("<session_context>") {
         event.agent = Agent::Main;
@@ -101,13 +103,14 @@ fn outcome(response: &Value, call: &Call) -> Outcome {
     outcome
 }
 
-/// The host's own lines follow the output. Only a command that failed has one for its status.
+/// Reads a command's exit status from the lines that the host appends to the output. Only a failed command has a status
+/// line.
 fn exit_of_command(result: &str) -> Exit {
     let result = result.trim_start_matches("<untrusted_context>").trim_end_matches("</untrusted_context>").trim();
     if result.starts_with("Command moved to background") || result.starts_with("Command is running in background") {
         return Exit::Running;
     }
-    // The person cancelled it, or it timed out.
+    // The user cancelled the command, or it timed out.
     if result.starts_with("Command was") {
         return Exit::Interrupted;
     }
@@ -131,7 +134,7 @@ fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<S
         }
         Reply::Deny { reason, .. } | Reply::Ask { reason, .. } | Reply::GoOn(reason) => deny(reason),
     };
-    // The person is shown a line in place of the reason for going on, so the line has to hold both.
+    // The host shows the user our notice in place of the reason for continuing, so the notice has to include both.
     let notice = match (notice, reply) {
         (Some(notice), Reply::GoOn(reason)) => Some(format!("{notice}\n{reason}")),
         _ => notice.map(str::to_owned),

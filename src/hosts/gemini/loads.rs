@@ -1,4 +1,4 @@
-//! What Gemini CLI 0.72 loads by itself.
+//! Models what Gemini CLI 0.72 loads by itself.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -16,7 +16,7 @@ use crate::hosts::shared::loads::{self, FalseImports, Imports, Loading};
 use crate::repo::Patterns;
 use crate::rules::Rule;
 
-/// A mention of a file by one of these names, or below one, is dropped.
+/// The host ignores a mention of a file that has one of these names, or is in a folder that does.
 const NEVER_MENTIONED: [&str; 13] = [
     "node_modules",
     "bower_components",
@@ -47,7 +47,7 @@ impl<'a> Loads<'a> {
         Self { place, names: OnceCell::new() }
     }
 
-    /// From the folder that it takes for the root down to the start.
+    /// Returns the folders from the one that the host treats as the root down to the start folder.
     fn folders(&self) -> Vec<PathBuf> {
         if self.place.project.start.is_root() {
             return self.place.project.chain();
@@ -58,7 +58,7 @@ impl<'a> Loads<'a> {
         loads::chain_from_marker(self.place, &loads::root_markers(markers))
     }
 
-    /// `context.fileName` adds to GEMINI.md.
+    /// Adds a folder's instruction files. The names in `context.fileName` are read in addition to GEMINI.md.
     fn add_folder(&self, loading: &mut Loading, folder: &Path, within: &Path) {
         let names = self.names.get_or_init(|| {
             let named = loads::context_names(&settings(self.place));
@@ -69,7 +69,7 @@ impl<'a> Loads<'a> {
         }
     }
 
-    /// Whether it puts a mentioned file into the prompt. Only then does it load the file's rules.
+    /// Checks whether the host puts a mentioned file into the prompt. Only then does it load the file's rules.
     fn takes_mention(&self, touch: &Touch) -> bool {
         let project = self.place.project;
         let Some(below_start) = touch.path.below(&project.start) else { return false };
@@ -81,7 +81,7 @@ impl<'a> Loads<'a> {
         if is_listed || project.ignores(self.place.user).lists(&touch.path, false) {
             return false;
         }
-        // It also drops a folder, and many kinds of binary file.
+        // The host also ignores a folder, and many kinds of binary file.
         files::read(&touch.path.under(&project.root), files::MAX_FILE).is_ok_and(|bytes| !bytes.contains(&0))
     }
 }

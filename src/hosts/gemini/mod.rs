@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! Adds support for Gemini CLI.
 
 mod about;
 mod hooks;

@@ -21,14 +21,14 @@ pub fn correct(call: &mut Call, folder: &Path) {
     }
 }
 
-/// Without NULs, the `@` of a mention and the escapes of a URL.
+/// Removes NULs and the `@` of a mention from a path, and decodes URL escapes.
 fn cleaned(written: &str, folder: &Path) -> String {
     let path = written.replace('\0', "");
     let path = without_mention(&path, folder);
     percent_decoded(path).unwrap_or_else(|| path.to_owned())
 }
 
-/// The `@` stays where it starts a real name, as in `@types/a.ts`.
+/// Strips a leading `@`, unless it starts a real name, as in `@types/a.ts`.
 fn without_mention<'a>(path: &'a str, folder: &Path) -> &'a str {
     let Some(rest) = path.strip_prefix('@') else { return path };
     let first_name = path.split(['/', '\\']).next().unwrap_or(path);
@@ -37,7 +37,7 @@ fn without_mention<'a>(path: &'a str, folder: &Path) -> &'a str {
     if is_real || rest.is_empty() { path } else { rest }
 }
 
-/// `None` if an escape is malformed. The host then takes the whole path as it is.
+/// Decodes percent escapes. Returns `None` if one is malformed, in which case the host uses the whole path unchanged.
 fn percent_decoded(path: &str) -> Option<String> {
     let mut pieces = path.split('%');
     let mut bytes = pieces.next()?.as_bytes().to_vec();
@@ -52,7 +52,8 @@ fn percent_decoded(path: &str) -> Option<String> {
     String::from_utf8(bytes).ok()
 }
 
-/// A replacement in a file that is not there goes to a file whose path ends that way.
+/// Returns the files that a write may change. If a replacement names a file that does not exist, the host edits a file
+/// whose path ends with that name.
 fn targets(path: String, folder: &Path, replaces: bool) -> Vec<String> {
     if !replaces || Path::new(&path).is_absolute() || folder.join(&path).exists() {
         return vec![path];

@@ -1,4 +1,4 @@
-//! Gemini CLI against a stand-in model.
+//! Drives Gemini CLI against a stand-in model.
 
 use serde_json::{Value, json};
 

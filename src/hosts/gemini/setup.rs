@@ -1,4 +1,4 @@
-//! Our hooks in Gemini CLI's settings, or in an extension of a stand-in home for one run.
+//! Installs our hooks in Gemini CLI's settings, or in an extension in a stand-in home for one run.
 
 use serde_json::json;
 
@@ -19,7 +19,7 @@ use crate::hosts::{Installer, Place};
 
 pub static INSTALLER: Installer = Installer {
     register,
-    // In a folder that it does not trust, the user's hooks do not run either.
+    // In a folder that Gemini CLI does not trust, the user's hooks do not run either.
     project_hooks: Some(ProjectHooks { run_below_root: false, ..ProjectHooks::ALWAYS }),
     obstacles,
     launch,
@@ -28,9 +28,9 @@ pub static INSTALLER: Installer = Installer {
 
 fn items(program: &Program) -> Items {
     entries::groups(&PROTOCOL, program, Shell::PowerShell.on_windows(program), ABOUT.name, |hook, group| {
-        // This host counts milliseconds.
+        // This host measures timeouts in milliseconds.
         group["hooks"][0]["timeout"] = (TIMEOUT * 1000).into();
-        // Of two hooks that rewrite a request side by side, only the last counts.
+        // If two hooks rewrite a request in parallel, only the last one takes effect.
         if hook.meaning == Meaning::Request {
             group["sequential"] = true.into();
         }
@@ -46,7 +46,7 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let settings = system::around(super::loads::settings(place), place);
     let mut obstacles = Vec::from_iter(Obstacle::of_setting(&settings, "hooksConfig.enabled", false));
-    // The lists of all files add up. They name a hook by its command.
+    // The lists of all files are combined. They name a hook by its command.
     for (file, content) in &settings {
         let disabled = parse::strings(&content["hooksConfig"]["disabled"]);
         if disabled.iter().any(|command| Program::of_hook(command, ABOUT.name).is_some()) {
@@ -65,7 +65,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
 }
 
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
-    // In a folder that it knows nothing of, the host asks or exits. In this one it would work without hooks.
+    // In an unknown folder, the host asks for trust or exits. In a distrusted folder, it would run without hooks.
     if Loads::new(launch.place).withholds_project() {
         let error = Error::new("Gemini CLI is told not to trust this folder, so no hook runs here");
         launch.without_hooks(error.help("run `gemini` here and trust the folder"))?;

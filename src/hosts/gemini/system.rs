@@ -1,4 +1,4 @@
-//! The administrator's settings of Gemini CLI 0.72.
+//! Reads the administrator's settings for Gemini CLI 0.72.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ pub fn folder() -> PathBuf {
     obstacle::system_folder("/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli")
 }
 
-/// All settings that count, given those of the user and the project.
+/// Returns all settings that apply, given those of the user and the project.
 pub fn around(own: Settings, place: Place<'_>) -> Settings {
     let system = SystemFiles::find(place.user, "GEMINI_CLI", &folder());
     let files = [system.defaults.clone(), system.settings.clone()];
@@ -19,7 +19,7 @@ pub fn around(own: Settings, place: Place<'_>) -> Settings {
     settings
 }
 
-/// Whether folders need trust. A project's own settings have no say in that.
+/// Checks whether the host requires folders to be trusted. A project's own settings cannot change that.
 pub fn asks_trust(place: Place<'_>) -> bool {
     let users = obstacle::read_settings((ABOUT.home)(place.user).map(|home| home.join("settings.json")));
     obstacle::last_flag(&around(users, place), "security.folderTrust.enabled").is_none_or(|(_, is_on)| is_on)

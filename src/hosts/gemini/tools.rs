@@ -1,4 +1,4 @@
-//! Gemini CLI's tools. A few names and keys are those of earlier versions.
+//! Describes Gemini CLI's tools. A few names and keys exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Create, Harmless, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
@@ -6,7 +6,7 @@ use crate::effects::call::{Is, Signature};
 const FILE: &[&str] = &["file_path", "absolute_path"];
 const FOLDER: &[&str] = &["dir_path", "path"];
 
-/// A subagent lives from before the first of these calls until after it, and ends its turn with the second.
+/// A subagent runs for the duration of an `invoke_agent` call, and ends its turn by calling `complete_task`.
 pub const DELEGATION: &str = "invoke_agent";
 pub const COMPLETION: &str = "complete_task";
 

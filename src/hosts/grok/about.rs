@@ -1,4 +1,4 @@
-//! The plain facts about Grok.
+//! Lists the basic facts about Grok.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

@@ -1,4 +1,4 @@
-//! What Grok does with the entries and the replies that were meant for Claude Code.
+//! Describes what Grok does with the entries and the replies that were meant for Claude Code.
 
 use super::tools::{self, TOOLS};
 use crate::delivery::{Channel, Event, EventKind, Exit, Outcome, Size};
@@ -7,14 +7,16 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::reply;
 
-/// Grok 1.0 cuts added context, and the reason to go on, after this many characters.
+/// Grok 1.0 truncates added context, and the reason for continuing a turn, after this many characters.
 const CONTEXT: Channel = Channel::new(Size::Utf16(10_000));
-/// Grok 1.0 cuts a denial's reason after this many. No rule fits beside the words of a hold, so no call is held.
+/// Grok 1.0 truncates a denial's reason after this many characters. That leaves no room for a rule next to a hold's own
+/// message, so no call is held.
 const DENIAL: Channel = Channel::new(Size::Utf16(256));
 
-/// It drops what a hook says at a start or with a prompt. What is said before a call comes after that call's result.
+/// Grok drops a hook's text at a start or with a prompt. Text sent before a call arrives after that call's result.
 ///
-/// A start has no row: Grok does not wait for those entries, and a late one would make us forget what we have sent.
+/// A start has no row, because Grok does not wait for those entries, and a late one would make us forget what we have
+/// sent.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("UserPromptSubmit", Meaning::Prompt),
@@ -39,7 +41,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         *call = read;
     }
     match &event.kind {
-        // It stops once more as it exits, when no answer can follow.
+        // Grok sends one more `Stop` as it exits, when no answer can follow.
         EventKind::TurnEnd if payload.text(&["reason"]).is_some_and(|reason| reason != "end_turn") => return None,
         EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}

@@ -1,4 +1,4 @@
-//! What Grok 1.0 loads by itself, as far as we have measured it. We deliver the rest.
+//! Models what Grok 1.0 loads by itself, as far as we have measured it. We deliver the rest.
 
 use super::about::ABOUT;
 use crate::base::{files, parse};

@@ -1,4 +1,5 @@
-//! Grok. It runs Claude Code's entries unasked, so nothing is installed for it, and it goes by that host's name.
+//! Adds support for Grok. It runs Claude Code's entries by default, so nothing is installed for it, and it uses that
+//! host's name.
 
 mod about;
 mod hooks;
@@ -19,7 +20,7 @@ pub static HOST: Host = Host {
     majors: &[],
 };
 
-/// Whether a payload is Grok's. It sends its own names for the fields beside those of Claude Code.
+/// Checks whether a payload is Grok's. Grok sends its own field names in addition to those of Claude Code.
 pub fn recognises(payload: &Value) -> bool {
     ["hookEventName", "sessionId", "workspaceRoot"].iter().all(|key| payload[key].is_string())
 }

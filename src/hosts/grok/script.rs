@@ -1,4 +1,4 @@
-//! Grok against a stand-in model.
+//! Drives Grok against a stand-in model.
 
 use serde_json::{Value, json};
 
@@ -37,7 +37,8 @@ impl Script for Grok {
         Invocation::new(&format!("{resume} --always-approve --trust -m lab -p {{}}"), start.prompt, &[])
     }
 
-    /// After a turn it asks for a line for its dashboard, and offers the usual tools with that.
+    /// Classifies a request. After a turn, Grok requests a line for its dashboard, and that request offers the usual
+    /// tools too.
     fn role(&self, request: &Value) -> Role {
         if !has_tool(request, "read_file") || last_message(request).contains("ultra-short dashboard line") {
             Role::Side

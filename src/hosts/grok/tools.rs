@@ -1,4 +1,4 @@
-//! Grok's tools, and the two cases in which its hooks do not get a call's arguments as they are.
+//! Describes Grok's tools, and handles the two cases in which its hooks do not get a call's arguments unchanged.
 
 use serde_json::Value;
 
@@ -24,11 +24,11 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["todo_write", "search_tool", "ask_user_question", "enter_plan_mode", "exit_plan_mode"], Harmless),
 ];
 
-/// `None` where the table says all that there is to say.
+/// Parses a call whose arguments are truncated or wrapped. Returns `None` if the table is enough.
 pub fn call(tool: &str, input: &Value) -> Option<Call> {
     let arguments = match input.as_str() {
         Some(cut) => completed(cut)?,
-        // An MCP tool is called through `use_tool`, whose arguments hold that tool's name and its own.
+        // An MCP tool is called through `use_tool`, whose arguments hold that tool's name and arguments.
         None if input["tool_name"] == tool => input["tool_input"].clone(),
         None => return None,
     };
@@ -36,7 +36,8 @@ pub fn call(tool: &str, input: &Value) -> Option<Call> {
     Some(known.unwrap_or_else(|| call::guess(tool, &arguments)))
 }
 
-/// Grok 1.0 cuts the arguments' JSON after 128 KiB. Closing it again keeps the members that came before the cut.
+/// Repairs the arguments' JSON, which Grok 1.0 truncates after 128 KiB. Closing it again keeps the members before the
+/// cut.
 fn completed(cut: &str) -> Option<Value> {
     let json = cut.strip_suffix(" [truncated]")?;
     // The cut may fall inside an escape, which has up to twelve characters.

@@ -1,4 +1,4 @@
-//! The plain facts about Kilo.
+//! Lists the basic facts about Kilo.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;
@@ -15,7 +15,7 @@ pub static ABOUT: About = About {
     capabilities: Capabilities { rereads_for_each_request: true, has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".claude/skills"],
-    // It reads a project's `opencode.json` too.
+    // Kilo reads a project's `opencode.json` too.
     manual_flag: Some(Flag::Permission),
     unlisted_skill_types: &[],
     is_export_default: false,

@@ -1,4 +1,4 @@
-//! What Kilo 7.7 loads by itself: all that OpenCode 1 does, and its own folders of rules.
+//! Models what Kilo 7.7 loads by itself: everything that OpenCode 1 does, and its own rule folders.
 
 use std::collections::HashSet;
 
@@ -20,7 +20,8 @@ impl<'a> Loads<'a> {
         Self { place, inherited: opencode::loads::Loads::new(&FLAVOR, place) }
     }
 
-    /// It skips subfolders and links, and of two files with one name it loads the first.
+    /// Returns the files of Kilo's own rule folders. It skips subfolders and links, and loads only the first of two
+    /// files with the same name.
     fn own_rules(&self) -> Vec<Loaded> {
         let mut names = HashSet::new();
         let mut rules = Vec::new();
@@ -36,7 +37,8 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// Kilo expands these marks in an instruction file, and drops the whole file if it may not.
+/// Checks for `{env:` and `{file:`. Kilo expands these in an instruction file, and drops the whole file if that is not
+/// allowed.
 fn has_substitution(text: &str) -> bool {
     text.contains("{env:") || text.contains("{file:")
 }

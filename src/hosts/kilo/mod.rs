@@ -1,4 +1,4 @@
-//! Kilo. It is a fork of OpenCode 1 with other names, and takes the same plugin.
+//! Adds support for Kilo. It is a fork of OpenCode 1 with other names, and takes the same plugin.
 
 mod about;
 mod loads;

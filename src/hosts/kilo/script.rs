@@ -1,4 +1,4 @@
-//! Kilo against a stand-in model.
+//! Drives Kilo against a stand-in model.
 
 use super::about::FLAVOR;
 use crate::hosts::opencode::script::{self, Scripted};

@@ -1,4 +1,4 @@
-//! Our plugin in Kilo's folder, or named by a variable for one run.
+//! Installs our plugin in Kilo's folder, or names it in an environment variable for one run.
 
 use super::about::FLAVOR;
 use crate::base::Result;

@@ -1,4 +1,4 @@
-//! The plain facts about Kimi Code.
+//! Lists the basic facts about Kimi Code.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

@@ -1,4 +1,4 @@
-//! Kimi Code's events, and the channels that each one has.
+//! Describes Kimi Code's events, and the channels that each one has.
 
 use std::path::PathBuf;
 
@@ -11,13 +11,13 @@ use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::{logs, reply};
 
-/// In 2.1 more than this can overfill the window, and then none of it arrives.
+/// In Kimi Code 2.1, a longer text can overflow the context window, and then none of it arrives.
 const PROMPT: Channel = Channel::new(Size::Utf16(100_000));
 const DENIAL: Channel = Channel::new(Size::Utf16(49_000));
 
 const MCP_TOOLS: &str = "mcp__";
 
-/// Nothing shows the person a line, and nothing that is said after a call arrives.
+/// No event can show the user a notice, and no text sent after a call reaches the model.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("SessionStart", Meaning::Start),
@@ -28,7 +28,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Hook::new("PreCompact", Meaning::Compacting),
         Hook::new("SubagentStart", Meaning::SubagentStart),
         Hook::new("SubagentStop", Meaning::SubagentStop),
-        // A subagent's comes before its SubagentStop. Once refused, a turn has no second one.
+        // A subagent's Stop comes before its SubagentStop. If a turn's Stop is refused, that turn sends no second one.
         Hook::new("Stop", Meaning::TurnEnd).denies(DENIAL),
     ],
     tools: TOOLS,
@@ -39,7 +39,7 @@ pub static PROTOCOL: Protocol = Protocol {
 };
 
 fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
-    // A start and a prompt are the main agent's. No other event says whose it is.
+    // A start and a prompt belong to the main agent. No other event says which agent it belongs to.
     if !matches!(event.kind, EventKind::Start(_) | EventKind::Prompt(_)) {
         event.agent = Agent::Untold;
     }
@@ -55,24 +55,26 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         EventKind::After(_) if is_our_denial(payload) => return None,
         EventKind::After(call) => {
             event.outcome = outcome(payload, call, event.outcome.exit);
-            // The host does not wait for this hook, so it says nothing of where the model is.
+            // The host does not wait for this hook, so its timing says nothing about the model's progress.
             event.answer = Answer::Signalled;
         }
-        // Every end has the same payload, so nothing tells one from the next.
+        // Every turn's end has the same payload, so we cannot tell one from the next.
         EventKind::TurnEnd => event.id = None,
         _ => {}
     }
     Some(event)
 }
 
-/// The host reports a denied call as one that failed, with the reason as its error. It has not run.
+/// Checks whether a failed call is really one that we denied, and so never ran. The host reports a denied call as a
+/// failure, with our reason as its error.
 fn is_our_denial(payload: &Payload<'_>) -> bool {
     let error = text_of(&payload.json["error"]["message"]);
     let has_run = error.contains("Command failed with exit code") || error.contains("Command killed by timeout");
     error.starts_with("inforce") && !has_run
 }
 
-/// `exit` is what the event's name says. The host gives a hook the first 2,000 characters of a result.
+/// Reads the outcome of a call. `exit` is the status that the event's name implies. The host gives a hook only the
+/// first 2,000 characters of a result.
 fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     let is_shell = matches!(call, Call::Shell { .. });
     let result = payload.text(&["tool_output"]).unwrap_or_else(|| text_of(&payload.json["error"]["message"]));
@@ -86,7 +88,7 @@ fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     Outcome { exit, output: if is_shell { result.to_owned() } else { String::new() }, ..Outcome::default() }
 }
 
-/// The folder with a log for each of the session's agents. Its layout is not documented, and may change.
+/// Returns the folder that has a log for each of the session's agents. Its layout is not documented, and may change.
 fn agents(payload: &Payload<'_>) -> Option<PathBuf> {
     let sessions = (ABOUT.home)(payload.user)?.join("sessions");
     let id = payload.text(&["session_id"])?;
@@ -94,7 +96,8 @@ fn agents(payload: &Payload<'_>) -> Option<PathBuf> {
     workspaces.map(|(workspace, _)| sessions.join(workspace).join(id).join("agents")).find(|agents| agents.is_dir())
 }
 
-/// No event ends an answer, but a line in the log does. It is written a moment late, so this is best effort.
+/// Identifies the current answer from the logs, because no event marks the end of an answer. The host writes the log
+/// line slightly late, so this is best effort.
 fn answer(payload: &Payload<'_>) -> Option<Answer> {
     let agents = agents(payload)?;
     let mut ends = Vec::new();
@@ -104,13 +107,13 @@ fn answer(payload: &Payload<'_>) -> Option<Answer> {
     if ends.is_empty() {
         return None;
     }
-    // The sum grows whichever agent has answered.
+    // The sum grows whenever any agent answers.
     Some(Answer::Stamped(ends.iter().sum::<u64>().to_string()))
 }
 
 fn print(payload: &Payload<'_>, reply: &Reply, _notice: Option<&str>) -> Option<String> {
     match reply {
-        // At a prompt, any JSON but `message` would be pasted in as it is.
+        // At a prompt, any JSON other than `message` would be pasted into the context verbatim.
         Reply::Say(text) => Some(text.clone()),
         Reply::GoOn(reason) => reply::printed(&reply::specific(payload, reply::permission("deny", reason, ""))),
         _ => reply::printed(&reply::shaped(payload, reply)),

@@ -1,4 +1,5 @@
-//! What Kimi Code 2.1 loads by itself. On a touch it only points at a nested file.
+//! Models what Kimi Code 2.1 loads by itself. On a touch, it only points the model to a nested file and does not load
+//! it.
 
 use std::path::PathBuf;
 
@@ -17,7 +18,7 @@ impl<'a> Loads<'a> {
         Self { place }
     }
 
-    /// From the folder that it takes for the root down to the start.
+    /// Returns the folders from the one that the host treats as the root down to the start folder.
     fn folders(&self) -> Vec<PathBuf> {
         loads::chain_from_marker(self.place, &[".git".to_owned()])
     }

@@ -1,4 +1,4 @@
-//! Kimi Code. A hook can speak to its model only at a prompt, or by denying a tool call.
+//! Adds support for Kimi Code. A hook can send text to its model only at a prompt, or by denying a tool call.
 
 mod about;
 mod hooks;

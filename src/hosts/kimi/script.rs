@@ -1,4 +1,4 @@
-//! Kimi Code against a stand-in model.
+//! Drives Kimi Code against a stand-in model.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Our hooks in Kimi Code's `config.toml`, or in a plugin of a stand-in home for one run.
+//! Installs our hooks in Kimi Code's `config.toml`, or in a plugin in a stand-in home for one run.
 
 use serde_json::{Value, json};
 
@@ -17,10 +17,10 @@ use crate::stack::settings::tables;
 
 pub static INSTALLER: Installer = Installer { register, project_hooks: None, obstacles, launch, launch_reach };
 
-/// One other key, in anyone's entry, disables every hook in the file.
+/// An entry may have only these keys. Any other key, in anyone's entry, disables every hook in the file.
 const KEYS: [&str; 4] = ["event", "matcher", "command", "timeout"];
 
-/// One of our entries in the file.
+/// Describes one of our entries in the file.
 struct Listed {
     index: usize,
     program: Program,
@@ -81,8 +81,8 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     setup.mcp_server(&home.join("mcp.json"), false)
 }
 
-/// The newest goes first, so that the bytes come back as they were. An inline list takes new entries
-/// at its front, and a file at its end.
+/// Removes our entries, newest first, so that the original bytes are restored. New entries go at the front of an inline
+/// list, but at the end of a file.
 fn remove_ours(config: &mut Toml) -> Result<()> {
     let is_inline = config.get(&["hooks"]).is_some_and(toml_edit::Item::is_array);
     loop {
@@ -105,13 +105,13 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     unknown.map(obstacle).collect()
 }
 
-/// A continued session keeps the system prompt that it had.
+/// Returns `None` for a continued session, because it keeps the system prompt that it had.
 fn launch_reach(arguments: &[String]) -> Option<Reach> {
     let resumes = launch::has_any(arguments, &["--continue", "-c", "-C", "--session", "-S", "--resume", "-r"]);
     if resumes { None } else { Some(Reach::StartFiles) }
 }
 
-/// The hooks go in a plugin, because a copy of `config.toml` would be a copy of the keys in it.
+/// Prepares one run. The hooks go in a plugin, because copying `config.toml` would copy the API keys in it.
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
     let real = user::needed((ABOUT.home)(launch.place.user))?;
     let home = launch.folder.join("home");

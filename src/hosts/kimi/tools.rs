@@ -1,4 +1,4 @@
-//! Kimi Code's tools.
+//! Describes Kimi Code's tools.
 
 use crate::effects::call::Arguments::{Add, Create, Harmless, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

@@ -1,4 +1,4 @@
-//! The plain facts about OpenCode.
+//! Lists the basic facts about OpenCode.
 
 use super::flavor::Flavor;
 use crate::delivery::Capabilities;

@@ -1,4 +1,4 @@
-//! The names in which OpenCode's versions and its fork Kilo differ.
+//! Holds the names that differ between OpenCode's versions and its fork Kilo.
 
 use std::path::PathBuf;
 
@@ -9,17 +9,17 @@ use crate::hosts::About;
 
 pub struct Flavor {
     pub about: &'static About,
-    /// The names of its config files. We write to the first, or to the second if only that exists.
+    /// The host's config files have these names. We write to the first, or to the second if only that exists.
     pub configs: &'static [&'static str],
-    /// The folders of a project that hold configs and plugins. We write to the first.
+    /// These project folders hold configs and plugins. We write to the first.
     pub folders: &'static [&'static str],
-    /// The names of its instruction files, in the order in which it tries them.
+    /// The host tries these names of instruction files, in this order.
     pub instruction_files: &'static [&'static str],
-    /// It reads an attached file with its own tool, and so loads the nested instructions for it.
+    /// The host reads an attached file with its own tool, and so loads the nested instructions for that file.
     pub reads_attachments: bool,
-    /// The start of its variables' names.
+    /// The names of the host's environment variables start with this.
     pub prefix: &'static str,
-    /// The variable that holds a config as text.
+    /// This environment variable holds a config as text.
     pub content_variable: &'static str,
 }
 
@@ -28,7 +28,7 @@ impl Flavor {
         format!("{}_{name}", self.prefix)
     }
 
-    /// The config files of the user and of these project folders. Later ones win.
+    /// Returns the config files of the user and of these project folders. Later files override earlier ones.
     pub fn config_files(&self, user: &User, project: &[PathBuf]) -> Vec<PathBuf> {
         let in_folder = |folder: PathBuf| self.configs.iter().map(move |name| folder.join(name));
         let mut files: Vec<PathBuf> = (self.about.home)(user).into_iter().flat_map(in_folder).collect();
@@ -40,7 +40,7 @@ impl Flavor {
         files
     }
 
-    /// The content of those files, and then of the variable.
+    /// Returns the content of the config files, followed by the config in the environment variable.
     pub fn configs(&self, user: &User, project: &[PathBuf]) -> Vec<Value> {
         let mut configs: Vec<Value> =
             self.config_files(user, project).iter().map(|file| parse::settings(file)).collect();

@@ -1,4 +1,4 @@
-//! The events that `v1.js` forwards, and the channels that each one has.
+//! Describes the events that `v1.js` forwards, and the channels that each one has.
 
 use serde_json::Value;
 
@@ -9,10 +9,10 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::plugin;
 
-/// This much arrives whole through every channel of OpenCode 1.19.
+/// A text of this size arrives whole through every channel of OpenCode 1.19.
 pub(super) const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
 
-/// A text has ended, and nothing says yet whether a call will follow it.
+/// This event means that the model has finished a text, and we do not know yet whether a tool call will follow.
 const ENDING: &str = "ending";
 
 pub static PROTOCOL: Protocol = Protocol {
@@ -55,14 +55,14 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// A title and a summary are asked for under the session's id, and need no rules.
+/// Checks whether a request is for a title or a summary. Those use the session's id, but need no rules.
 fn is_side_request(system_prompt: &str) -> bool {
     let openings = ["You are a title generator", "You are a context summarization agent"];
     let first = system_prompt.split(['.', '\n']).next().unwrap_or_default();
     first.contains("summarization") || system_prompt.lines().any(|line| openings.iter().any(|it| line.starts_with(it)))
 }
 
-/// The parts of a prompt that the person gave.
+/// Returns the parts of a prompt that came from the user.
 fn parts<'a>(payload: &Payload<'a>) -> impl Iterator<Item = &'a Value> {
     payload.json["parts"].as_array().into_iter().flatten().filter(|part| part["synthetic"] != true)
 }
@@ -75,7 +75,7 @@ fn typed(payload: &Payload<'_>) -> String {
     parts(payload).filter_map(|part| part["text"].as_str()).map(unquoted).collect::<Vec<_>>().join("\n")
 }
 
-/// `opencode run` puts quotes round a prompt that holds a space.
+/// Removes the quotes that `opencode run` puts around a prompt that contains a space.
 pub(super) fn unquoted(text: &str) -> String {
     match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
         Some(inside) => inside.replace("\\\"", "\""),

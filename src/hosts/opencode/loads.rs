@@ -1,4 +1,4 @@
-//! What OpenCode 1.19 and 2.2, and Kilo 7.7, load by themselves.
+//! Models what OpenCode 1.19 and 2.2, and Kilo 7.7, load by themselves.
 
 use std::path::PathBuf;
 
@@ -22,7 +22,7 @@ impl<'a> Loads<'a> {
         Self { flavor, place }
     }
 
-    /// The first of these variables that is switched on, by its full name.
+    /// Returns the full name of the first of these variables that is switched on.
     fn set_variable(&self, names: &[&str]) -> Option<String> {
         names.iter().map(|name| self.flavor.variable(name)).find(|name| self.place.user.flag(name))
     }
@@ -43,7 +43,7 @@ impl<'a> Loads<'a> {
         self.flavor.instruction_files.iter().copied().filter(|name| *name != "CLAUDE.md" || self.reads_claude_files())
     }
 
-    /// The files and patterns that the `instructions` setting lists, for the user and for these folders.
+    /// Returns the files and patterns that the `instructions` setting lists, for the user and for these folders.
     fn instructions(&self, project: &[PathBuf]) -> Vec<String> {
         let configs = self.flavor.configs(self.place.user, project);
         configs.iter().flat_map(|config| parse::strings(&config["instructions"])).collect()
@@ -58,7 +58,8 @@ impl<'a> Loads<'a> {
         loading.add_first(files);
     }
 
-    /// The first name that any folder has wins for all of them.
+    /// Adds the project's instruction files. The first name that exists in any folder is the only one used in all of
+    /// them.
     fn add_projects_files(&self, loading: &mut Loading, chain: &[PathBuf]) {
         for name in self.names() {
             let mut is_found = false;
@@ -76,7 +77,7 @@ impl<'a> Loads<'a> {
         for written in self.instructions(chain) {
             for folder in chain {
                 let pattern = files::tidy(&self.place.user.expand(&written, folder));
-                // A clone's list does not take us out of the project.
+                // A cloned repository's list must not make us read outside the project.
                 if !users_own.contains(&written) && !pattern.starts_with(&self.place.project.root) {
                     continue;
                 }
@@ -100,7 +101,7 @@ impl Native for Loads<'_> {
         loading.files
     }
 
-    /// A typed `@path` stays text.
+    /// Checks whether a touch loads a rule. A typed `@path` stays plain text, so it loads nothing.
     fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
         let is_read = touch.tool == Tool::Read || touch.tool == Tool::Attachment && self.flavor.reads_attachments;
         if !is_read || !touch.exists || touch.is_folder {

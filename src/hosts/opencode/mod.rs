@@ -1,7 +1,7 @@
-//! OpenCode. It has no command hooks, so a small plugin forwards its events.
+//! Adds support for OpenCode. It has no command hooks, so a small plugin forwards its events.
 //!
-//! The files here describe version 1, which Kilo shares, and `v2/` has what version 2 changed.
-//! Both versions are called `opencode` and load the same plugin file, so they are one host to a user.
+//! The files here describe version 1, which Kilo shares, and `v2/` has what version 2 changed. Both versions are called
+//! `opencode` and load the same plugin file, so users see them as one host.
 
 mod about;
 pub(super) mod flavor;

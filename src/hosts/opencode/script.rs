@@ -1,4 +1,4 @@
-//! OpenCode 1 and Kilo against a stand-in model.
+//! Drives OpenCode 1 and Kilo against a stand-in model.
 
 use serde_json::{Value, json};
 

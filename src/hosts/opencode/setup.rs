@@ -1,4 +1,4 @@
-//! Our plugin in the host's folder, or named by a variable for one run.
+//! Installs our plugin in the host's folder, or names it in an environment variable for one run.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ pub fn register(flavor: &Flavor, setup: &mut Setup<'_>) -> Result<()> {
     setup.own_file(&file, |program| source::text(flavor.about.name, program), plugin::program_of)?;
     let plain = setup.file(flavor.configs[0], flavor.configs[0])?;
     let commented = setup.file(flavor.configs[1], flavor.configs[1])?;
-    // The server goes into one of them, and is taken out of both.
+    // The server is added to one of these files, but removed from both.
     let configs = match setup.program {
         None => vec![plain, commented],
         Some(_) if commented.exists() && !plain.exists() => vec![commented],

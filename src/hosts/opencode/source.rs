@@ -1,4 +1,4 @@
-//! The plugin as one file, since OpenCode takes each file in its folder for a plugin of its own.
+//! Bundles the plugin into one file, because OpenCode treats each file in its folder as a separate plugin.
 
 use crate::hosts::shared::install::program::Program;
 use crate::hosts::shared::plugin;
@@ -7,7 +7,7 @@ const SHARED: &str = include_str!("plugin.js");
 const VERSION_1: &str = include_str!("v1.js");
 const VERSION_2: &str = include_str!("v2.js");
 
-/// `host` is the name that the plugin gives to `inforce hook`.
+/// Returns the bundled source. `host` is the name that the plugin passes to `inforce hook`.
 pub fn text(host: &str, program: &Program) -> String {
     let mut text = String::new();
     for module in [SHARED, VERSION_1, VERSION_2] {

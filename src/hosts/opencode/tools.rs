@@ -1,4 +1,4 @@
-//! The tools of OpenCode 1 and of Kilo. A few are those of earlier versions.
+//! Describes the tools of OpenCode 1 and of Kilo. A few exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Create, Harmless, Monitor, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

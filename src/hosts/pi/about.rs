@@ -1,4 +1,4 @@
-//! The plain facts about Pi.
+//! Lists the basic facts about Pi.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;

@@ -1,4 +1,4 @@
-//! The events that `extension.js` forwards, and the channels that each one has.
+//! Describes the events that `extension.js` forwards, and the channels that each one has.
 
 use super::tools::TOOLS;
 use crate::delivery::{Answer, Channel, Event, EventKind, Exit, Outcome, Size};
@@ -7,7 +7,7 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::plugin;
 
-/// This much arrives whole through every channel of Pi 1.10.
+/// A text of this size arrives whole through every channel of Pi 1.10.
 const CHANNEL: Channel = Channel::new(Size::Utf16(1_000_000));
 
 pub static PROTOCOL: Protocol = Protocol {
@@ -38,7 +38,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
                 event.say = None;
             }
         }
-        // A turn that was interrupted, or that ended in an error, is not made to go on.
+        // We do not prolong a turn that was interrupted or that ended in an error.
         EventKind::TurnEnd if payload.text(&["outcome"]).is_some_and(|outcome| outcome != "completed") => {
             event.deny = None
         }
@@ -48,7 +48,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// `pi @FILE` puts the file's text before the prompt. Takes that out, and returns the files' names.
+/// Removes the file texts that `pi @FILE` puts before the prompt, and returns the files' names.
 fn take_attachments(prompt: &mut String) -> Vec<String> {
     let mut files = Vec::new();
     while let Some((file, rest)) = first_attachment(prompt) {
@@ -64,7 +64,7 @@ fn first_attachment(prompt: &str) -> Option<(&str, &str)> {
     Some((file, rest))
 }
 
-/// A command that exits with another status than 0 is an error to Pi.
+/// Reads the outcome of a call. Pi reports a command with a non-zero exit status as an error.
 fn outcome(payload: &Payload<'_>, call: &Call) -> Outcome {
     let exit = match payload.json["is_error"].as_bool() {
         Some(true) => Exit::Failed,

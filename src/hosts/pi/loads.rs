@@ -1,4 +1,4 @@
-//! What Pi 1.10 loads by itself: one file for each folder down to the start, and nothing on a touch.
+//! Models what Pi 1.10 loads by itself: one file for each folder down to the start folder, and nothing on a touch.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::hosts::Place;
 use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
-/// In each folder, the first of these that is there.
+/// In each folder, Pi loads the first of these files that exists.
 const NAMES: [&str; 5] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
 pub struct Loads<'a> {
@@ -21,7 +21,8 @@ impl<'a> Loads<'a> {
         Self { place }
     }
 
-    /// A worktree inside its main checkout hides that one's file with its own of the same name.
+    /// Checks whether Pi skips a folder's file. In a worktree nested inside its main checkout, the worktree's file
+    /// hides the main checkout's file of the same name.
     fn is_hidden_by_worktree(&self, folder: &Path) -> bool {
         let project = self.place.project;
         let is_above_root = folder != project.root && project.root.starts_with(folder);
@@ -37,7 +38,7 @@ impl Native for Loads<'_> {
     fn at_start(&self) -> Vec<Loaded> {
         let start = self.place.project.start_folder();
         let home = (ABOUT.home)(self.place.user);
-        // It does not stop at the repository's root.
+        // Pi does not stop at the repository's root.
         let mut folders: Vec<&Path> = start.ancestors().chain(home.as_deref()).collect();
         folders.reverse();
 

@@ -1,4 +1,4 @@
-//! Pi. It has no command hooks, so a small extension forwards its events.
+//! Adds support for Pi. It has no command hooks, so a small extension forwards its events.
 
 mod about;
 mod hooks;

@@ -1,4 +1,4 @@
-//! Pi against a stand-in model.
+//! Drives Pi against a stand-in model.
 
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ impl Script for Pi {
 
     fn prepare(&self, stage: &Stage<'_>) -> Result<()> {
         let trust = if stage.real.is_none_or(trust::is_trusted) { "always" } else { "never" };
-        // By default it would keep all of so short a session, and summarise nothing.
+        // By default Pi would keep the whole of such a short session, and summarise nothing.
         let settings = json!({ "defaultProjectTrust": trust, "compaction": { "keepRecentTokens": 1 } });
         stage.write(&stage.home.join(".pi/agent/settings.json"), &settings)
     }

@@ -1,4 +1,4 @@
-//! Our extension in Pi's folder, or named by an option for one run.
+//! Installs our extension in Pi's folder, or names it in an option for one run.
 
 use super::trust;
 use crate::base::Result;

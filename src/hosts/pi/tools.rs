@@ -1,4 +1,4 @@
-//! Pi's tools.
+//! Describes Pi's tools.
 
 use crate::effects::call::Arguments::{Create, Harmless, Read, Replace, Search, Shell};
 use crate::effects::call::Signature;

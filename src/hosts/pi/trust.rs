@@ -1,10 +1,10 @@
-//! Whether Pi trusts a project. Only then does it load the project's extensions and skills.
+//! Works out whether Pi trusts a project. Only then does it load the project's extensions and skills.
 
 use super::about::ABOUT;
 use crate::base::parse;
 use crate::hosts::Place;
 
-/// The decision for the nearest folder counts, and without one the user's default.
+/// Returns the trust decision for the nearest folder that has one, or else the user's default.
 pub fn is_trusted(place: Place<'_>) -> bool {
     let Some(home) = (ABOUT.home)(place.user) else { return false };
     let decisions = parse::settings(&home.join("trust.json"));

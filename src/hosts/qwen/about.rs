@@ -1,4 +1,4 @@
-//! The plain facts about Qwen Code.
+//! Lists the basic facts about Qwen Code.
 
 use crate::delivery::{Capabilities, Kept, Repeats};
 use crate::hosts::About;

@@ -1,4 +1,4 @@
-//! Qwen Code's events, and the channels that each one has.
+//! Describes Qwen Code's events, and the channels that each one has.
 
 use super::tools::TOOLS;
 use crate::delivery::{Agent, Answer, Channel, Event, EventKind, Exit, Outcome, Size};
@@ -9,18 +9,18 @@ use crate::hosts::shared::hooks::{logs, reply};
 
 /// In 0.24 every context channel escapes `<` and `>`. A denial does not.
 const PROMPT: Channel = Channel::escaping(Size::Utf16(300_000));
-/// Shared with the tool's own result, of which the smallest cap is about 50,500.
+/// This channel shares its limit with the tool's own result. The smallest such limit is about 50,500.
 const RESULT: Channel = Channel::escaping(Size::Utf16(45_000));
 const DENIAL: Channel = Channel::new(Size::Utf16(200_000));
 
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("SessionStart", Meaning::Start).says(PROMPT),
-        // The built-in agents drop whatever this event says.
+        // The built-in agents drop any text that this event adds.
         Hook::new("SubagentStart", Meaning::SubagentStart),
         Hook::new("UserPromptSubmit", Meaning::Prompt).says(PROMPT),
         Hook::new("PreToolUse", Meaning::Before).denies(DENIAL).asks(),
-        // A read's rules come with its result, so these two hear of every tool.
+        // A read's rules come with its result, so these two hooks run for every tool.
         Hook::new("PostToolUse", Meaning::After).says(RESULT),
         Hook::new("PostToolUseFailure", Meaning::Failure).says(RESULT),
         Hook::new("PreCompact", Meaning::Compacting),
@@ -38,16 +38,16 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     let is_main = event.agent == Agent::Main;
     match &event.kind {
         EventKind::Start(_) => event.follows_last = payload.text(&["source"]) == Some("clear"),
-        // The start's text has one slot, which each reply replaces. So the main agent's context
-        // begins again at the SessionStart that follows, and not here.
+        // The host has one slot for the start text, and each reply replaces it. So we reset the main agent's context at
+        // the SessionStart that follows, and not here.
         EventKind::Compacting if is_main => event.kind = EventKind::Answered,
         EventKind::Prompt(_) => match payload.text(&["submitted_prompt"]) {
             Some(typed) => {
                 event.kind = EventKind::Prompt(typed.to_owned());
                 event.rewinds = payload.transcript().and_then(|log| logs::count(log, r#""subtype":"rewind""#));
             }
-            // It also fires after each round of tool results, and with our reason for going on.
-            // Either marks the end of an answer.
+            // This event also fires after each round of tool results, and when we prolong a turn. Both mark the end of
+            // an answer.
             None => event.kind = EventKind::Answered,
         },
         EventKind::After(call) => event.outcome = outcome(payload, call, event.outcome.exit),
@@ -59,7 +59,8 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// `exit` is what the event's name says, but the host counts some statuses as a success, such as `grep`'s 1.
+/// Reads the outcome of a call. `exit` is the status that the event's name implies, but the host counts some non-zero
+/// statuses as a success, such as `grep`'s 1.
 fn outcome(payload: &Payload<'_>, call: &Call, exit: Exit) -> Outcome {
     let mut outcome = Outcome { exit: if exit == Exit::Failed { exit } else { Exit::Succeeded }, ..Outcome::default() };
     let Call::Shell { in_background, .. } = call else { return outcome };

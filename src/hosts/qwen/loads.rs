@@ -1,4 +1,4 @@
-//! What Qwen Code 0.24 loads by itself.
+//! Models what Qwen Code 0.24 loads by itself.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub fn system_files(place: Place<'_>) -> SystemFiles {
     SystemFiles::find(place.user, "QWEN_CODE", &system_folder())
 }
 
-/// `context.fileName` replaces the two usual names.
+/// Returns the names of the instruction files. `context.fileName` replaces the two default names.
 pub fn names(place: Place<'_>) -> Vec<String> {
     let names = loads::context_names(&settings(place));
     if names.is_empty() { vec!["QWEN.md".to_owned(), "AGENTS.md".to_owned()] } else { names }
@@ -45,7 +45,7 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// The files in `rules/` of its folder in the home or in a project.
+/// Returns the files in `rules/` of the host's folder, which may be in the home or in a project.
 fn rule_files(own_folder: &Path) -> Vec<RuleFile> {
     loads::rule_folder(&own_folder.join("rules"), ".md", LinkedFolders::Skipped)
 }
@@ -87,7 +87,7 @@ impl Native for Loads<'_> {
         loading.files
     }
 
-    /// A mention puts the file into the prompt, and brings no rule.
+    /// Checks whether a touch loads a rule. A mention puts the file into the prompt, but loads no rule.
     fn on_touch(&self, rule: &Rule, touch: &Touch) -> bool {
         let looks_for_rules = match touch.tool {
             Tool::Write => true,
@@ -122,7 +122,7 @@ impl Native for Loads<'_> {
 
     fn withholds_project(&self) -> bool {
         *self.is_untrusted.get_or_init(|| {
-            // A project's own settings have no say in whether folders need trust.
+            // A project's own settings cannot change whether folders need trust.
             let users = obstacle::read_settings((ABOUT.home)(self.place.user).map(|home| home.join("settings.json")));
             let settings = system_files(self.place).around(users);
             let asks_trust = matches!(obstacle::last_flag(&settings, "security.folderTrust.enabled"), Some((_, true)));

@@ -1,4 +1,4 @@
-//! Qwen Code.
+//! Adds support for Qwen Code.
 
 mod about;
 mod hooks;

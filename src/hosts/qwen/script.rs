@@ -1,4 +1,4 @@
-//! Qwen Code against a stand-in model.
+//! Drives Qwen Code against a stand-in model.
 
 use serde_json::{Value, json};
 

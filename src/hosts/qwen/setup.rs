@@ -1,4 +1,4 @@
-//! Our hooks in Qwen Code's settings, or in a defaults file for one run.
+//! Installs our hooks in Qwen Code's settings, or in a defaults file for one run.
 
 use serde_json::json;
 
@@ -26,7 +26,8 @@ pub static INSTALLER: Installer = Installer {
     launch_reach: |_| Some(Reach::StartFiles),
 };
 
-/// On Windows the host would choose `cmd`, and hand it a quoted program in a way that it cannot read.
+/// Builds entries that name their shell. Otherwise, on Windows, the host would choose `cmd` and quote the program in a
+/// way that `cmd` cannot parse.
 fn items(program: &Program) -> Items {
     entries::groups_naming_shell(&PROTOCOL, program, ABOUT.name)
 }
@@ -44,7 +45,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     obstacles.into_iter().map(|obstacle| obstacle.for_administrator_in(&system_folder())).collect()
 }
 
-/// Our hooks join the administrator's defaults, in a copy of that file.
+/// Prepares one run by adding our hooks to a copy of the administrator's defaults file.
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
     launch.check_options(&["--bare", "--safe-mode"])?;
     let mut defaults = merged(json!({}), &parse::settings(&system_files(launch.place).defaults));
@@ -53,7 +54,7 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
         list.push(item);
         defaults = merged(defaults, &json!({ "hooks": { event: list } }));
     }
-    // A context file is the one channel that reaches a subagent's first request.
+    // A context file is the only channel that reaches a subagent's first request.
     let mut ours = Vec::new();
     if !launch.text.is_empty() {
         let names = loads::names(launch.place);
@@ -63,7 +64,7 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
         ours.push(format!("--include-directories={}", launch.folder.join("context").display()));
     }
     let variables = vec![("QWEN_CODE_SYSTEM_DEFAULTS_PATH", launch.write("defaults.json", defaults)?.into())];
-    // The option takes a list, so it must not stand before a prompt.
+    // The option takes a list, so it must not come before a prompt.
     let arguments = launch.around(launch::options(launch.arguments).len(), ours);
     Ok(Launched { arguments, variables, ..Launched::default() })
 }

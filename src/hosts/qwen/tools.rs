@@ -1,4 +1,4 @@
-//! Qwen Code's tools. A few names and keys are those of earlier versions.
+//! Describes Qwen Code's tools. A few names and keys exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

@@ -1,4 +1,5 @@
-//! What the hosts that take a JavaScript plugin share: how it names the program, and the replies that it reads.
+//! The hosts that take a JavaScript plugin share this code. It sets the program that a plugin calls, and prints the
+//! replies that a plugin reads.
 
 use serde_json::json;
 
@@ -7,15 +8,15 @@ use super::hooks::reply;
 use super::install::program::Program;
 use crate::delivery::Reply;
 
-/// Starts the plugin's line that names the program.
+/// The plugin's line that names the program starts with this text.
 const NAMING: &str = "const PROGRAM = ";
 
-/// A plugin's source, made to call this program.
+/// Returns a plugin's source, changed to call this program.
 pub fn calling(source: &str, program: &Program) -> String {
     source.replacen(&format!("{NAMING}\"inforce\""), &format!("{NAMING}{}", json!(program.0)), 1)
 }
 
-/// `None` for a plugin that is not ours.
+/// Returns the program that a plugin calls, or `None` if the plugin is not ours.
 pub fn program_of(plugin: &str) -> Option<Program> {
     if !plugin.contains("`inforce install`") {
         return None;

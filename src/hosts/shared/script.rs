@@ -1,4 +1,4 @@
-//! How to drive a real host with a stand-in for its model.
+//! Describes how to drive a real host with a stand-in for its model.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,17 +19,17 @@ pub enum Wire {
     Gemini,
 }
 
-/// Whose request it is.
+/// Says which part of the host sent a request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Main,
     Subagent,
     Summary,
-    /// A title, a classifier and the like.
+    /// The request is for something else, such as a title or a classification.
     Side,
 }
 
-/// What the model does, in no host's words. Paths are absolute.
+/// Describes what the model does, independently of any host. Paths are absolute.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Read(PathBuf),
@@ -42,14 +42,14 @@ pub enum Action {
         kind: Option<String>,
         prompt: String,
     },
-    /// One of the host's own tools, by its name.
+    /// Calls one of the host's own tools by name.
     Tool(String, Value),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolCall {
     pub name: String,
-    /// A string for a tool that takes free text.
+    /// This is a string if the tool takes free text.
     pub input: Value,
 }
 
@@ -57,25 +57,26 @@ pub fn tool(name: &str, input: Value) -> ToolCall {
     ToolCall { name: name.to_owned(), input }
 }
 
-/// A scratch home and repository.
+/// Holds the scratch home and repository in which the host runs.
 pub struct Stage<'a> {
     pub home: &'a Path,
     pub root: &'a Path,
-    /// The place whose settings are to be carried over.
+    /// Settings are copied from this real place, if there is one.
     pub real: Option<Place<'a>>,
 }
 
-/// One start of the host.
+/// Describes one start of the host.
 pub struct Start<'a> {
     pub url: &'a str,
     pub prompt: &'a str,
     pub resumes: bool,
-    /// The model will report a full window.
+    /// The model will report a full context window.
     pub compacts: bool,
-    /// Name a GPT model, which some hosts give `apply_patch` in place of their write tools.
+    /// If this is true, the host is told to use a GPT model. Some hosts give those `apply_patch` in place of their
+    /// write tools.
     pub patches: bool,
     pub folder: &'a Path,
-    /// For what a host unpacks on its first start.
+    /// The host unpacks files into this folder on its first start.
     pub cache: &'a Path,
 }
 
@@ -85,7 +86,7 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// `line` holds the arguments that have no spaces; `{}` in it stands for the prompt.
+    /// Builds an invocation from `line`, which is split at whitespace. `{}` in it stands for the prompt.
     pub fn new(line: &str, prompt: &str, variables: &[(&'static str, &str)]) -> Self {
         let arguments = line.split_whitespace().map(|word| if word == "{}" { prompt } else { word });
         Self {
@@ -97,29 +98,30 @@ impl Invocation {
 
 pub struct Dialect {
     pub wire: Wire,
-    /// The input tokens to report for the host to compact.
+    /// Reporting this many input tokens makes the host compact.
     pub full_window: u64,
-    /// The moments at which no hook can speak before the next request.
+    /// At these moments, no hook can add text before the next request.
     pub silent_moments: &'static [Moment],
-    /// The variables that change what it loads.
+    /// These environment variables change what the host loads.
     pub variables: &'static [&'static str],
-    /// Its own instructions file in a project.
+    /// The host reads its own instructions from this file in a project.
     pub own_file: &'static str,
-    /// A file for a path rule of its own, and the key that holds the globs.
+    /// This names a file for a path rule in the host's own format, and the key that holds the globs.
     pub path_rule: Option<(&'static str, &'static str)>,
-    /// The user's own instructions file, from the home.
+    /// The user's own instructions are in this file, relative to the home folder.
     pub user_file: &'static str,
-    /// What is special about its compaction in a scripted session.
+    /// This says what is special about the host's compaction in a scripted session.
     pub compaction_note: Option<&'static str>,
 }
 
 pub trait Script: Sync {
     fn dialect(&self) -> &'static Dialect;
 
-    /// Writes the settings that let it run offline in a trusted folder, and those that decide what it loads.
+    /// Writes the settings that let the host run offline in a trusted folder, and those that decide what it loads.
     fn prepare(&self, stage: &Stage<'_>) -> Result<()>;
 
-    /// For a host that takes the model's address only from a file: its name from the home, and its content.
+    /// Returns a file's path relative to the home folder and its content, for a host that reads the model's address
+    /// only from a file.
     fn provider_file(&self, _start: &Start<'_>) -> Option<(&'static str, Value)> {
         None
     }
@@ -128,30 +130,30 @@ pub trait Script: Sync {
 
     fn role(&self, request: &Value) -> Role;
 
-    /// The calls of one answer.
+    /// Translates the actions of one answer into the host's tool calls.
     fn calls(&self, actions: &[Action]) -> Vec<ToolCall>;
 
     fn has_subagents(&self) -> bool {
         true
     }
 
-    /// A call that must follow a delegation for the parent to wait.
+    /// Returns the call that must follow a delegation to make the parent wait, if the host needs one.
     fn wait_for_subagent(&self) -> Option<ToolCall> {
         None
     }
 
-    /// The call with which the main agent ends, if this request does not let plain text do.
+    /// Returns the call with which the main agent must end, if this request does not allow it to end with plain text.
     fn end_of_run(&self, _request: &Value) -> Option<ToolCall> {
         None
     }
 
-    /// The call with which a subagent ends, if plain text does not do.
+    /// Returns the call with which a subagent must end, if plain text is not enough.
     fn end_of_subagent(&self) -> Option<ToolCall> {
         None
     }
 
-    /// How long to wait after an edit of a rule file, for a host that learns of it from a file watcher.
-    /// Without the wait, a reading would depend on who is faster.
+    /// Returns how long to wait after editing a rule file, for a host that learns of the edit from a file watcher.
+    /// Without the wait, the result would depend on a race.
     fn time_to_notice_edit(&self) -> Duration {
         Duration::ZERO
     }
@@ -160,17 +162,17 @@ pub trait Script: Sync {
         text.to_owned()
     }
 
-    /// The input tokens to report with a summary.
+    /// Returns the number of input tokens to report with a summary.
     fn summary_tokens(&self) -> u64 {
         100
     }
 
-    /// Whether the model has to end its turn for the host to compact.
+    /// Returns whether the model has to end its turn before the host compacts.
     fn compacts_between_turns(&self) -> bool {
         false
     }
 
-    /// The answer to a side request. `goes_on` says that the model wants another turn.
+    /// Returns the answer to a side request. `goes_on` says that the model wants another turn.
     fn side_answer(&self, _goes_on: bool) -> &'static str {
         "Work"
     }
@@ -208,7 +210,7 @@ impl Stage<'_> {
         } else {
             format!("{settings:#}\n")
         };
-        // An absolute pattern such as `claudeMdExcludes` has must name the copy.
+        // An absolute pattern, such as one in `claudeMdExcludes`, must point into the copy of the project.
         if let Some(real) = self.real.filter(|real| real.project.root.parent().is_some()) {
             text = text.replace(&format!("\"{}/", real.project.root.display()), &format!("\"{}/", self.root.display()));
         }
@@ -216,7 +218,7 @@ impl Stage<'_> {
     }
 }
 
-/// The members that these dotted keys name. Everything else, credentials included, stays behind.
+/// Returns only the members that these dotted keys name. Everything else, including credentials, is left out.
 fn pick(settings: &Value, keys: &[&str]) -> Value {
     let mut picked = json!({});
     for key in keys {
@@ -229,7 +231,7 @@ fn pick(settings: &Value, keys: &[&str]) -> Value {
     picked
 }
 
-/// Every string in a request or a part of one, in order.
+/// Concatenates every string in a request or a part of one, in order.
 pub fn text_in(value: &Value) -> String {
     fn gather(value: &Value, text: &mut String) {
         match value {
@@ -252,12 +254,12 @@ pub fn has_tools(request: &Value) -> bool {
     request["tools"].as_array().is_some_and(|tools| !tools.is_empty())
 }
 
-/// Whether a request to Chat Completions offers this tool.
+/// Checks whether a Chat Completions request offers this tool.
 pub fn has_tool(request: &Value, name: &str) -> bool {
     request["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == name)
 }
 
-/// A creation or an edit as the text of an `apply_patch` call.
+/// Formats a file creation or an edit as the text of an `apply_patch` call.
 pub fn patch(action: &Action) -> String {
     let signed = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
     let body = match action {

@@ -1,7 +1,7 @@
-//! How each host is told that only a person may call a skill: reading those flags, and adding them.
+//! Reads and adds the flags that tell each host that only a person may invoke a skill.
 //!
-//! A flag is spliced in and changes no other byte. One that says the opposite is a person's choice,
-//! so it is an error here, and stays.
+//! A flag is spliced in, so no other byte changes. An existing flag that says the opposite is someone's choice, so we
+//! report an error and leave it.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ use crate::rules::{Rule, frontmatter, glob};
 
 const FRONT_KEY: &str = "disable-model-invocation";
 const POLICY_KEY: &str = "allow_implicit_invocation";
-/// Later ones win.
+/// Later files override earlier ones.
 const PERMISSION_FILES: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 const DISABLED_FILE: &str = ".gemini/settings.json";
@@ -25,16 +25,16 @@ const DISABLED_FILE: &str = ".gemini/settings.json";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flag {
     Frontmatter,
-    /// Codex 0.177: a file beside the skill.
+    /// Codex 0.177 reads the flag from a file next to the skill.
     Policy,
-    /// OpenCode 1.19: the last pattern of `permission.skill` that fits the name.
+    /// OpenCode 1.19 uses the last pattern of `permission.skill` that matches the name.
     Permission,
-    /// Gemini CLI 0.72 has no manual skills. `skills.disabled` takes one from the person too.
+    /// Gemini CLI 0.72 has no manual skills. `skills.disabled` hides a skill from the user too.
     Disabled,
 }
 
 impl Flag {
-    /// `None` for a host that nothing keeps from listing a skill.
+    /// Returns the host's flag, or `None` if nothing can stop the host from listing a skill.
     pub fn of(host: &Host) -> Option<Self> {
         host.about.manual_flag
     }
@@ -65,10 +65,10 @@ impl Flag {
     }
 }
 
-/// The flags that hosts keep in a project's settings, for a session in its start folder.
+/// Holds the flags that hosts keep in a project's settings, as seen from the session's start folder.
 pub struct Flags {
     project: Project,
-    /// Patterns of names, in order, each with whether it denies.
+    /// These are the name patterns in order, each paired with whether it denies the skill.
     permissions: Vec<(String, bool)>,
     permission_file: PathBuf,
     disabled: Vec<String>,
@@ -84,7 +84,7 @@ impl Flags {
         };
         let all = project.chain().into_iter().flat_map(|folder| PERMISSION_FILES.map(|name| folder.join(name)));
         let own = PERMISSION_FILES.map(|name| start.join(name));
-        // A new pattern goes into the file whose patterns win, or else into any that is there.
+        // A new pattern goes into the file whose patterns take precedence, or else into any file that exists.
         let chosen =
             own.iter().rfind(|file| !patterns(file).is_empty()).or_else(|| own.iter().find(|file| file.exists()));
         Self {
@@ -95,7 +95,7 @@ impl Flags {
         }
     }
 
-    /// Whether a host that finds this copy of a skill keeps it from its model.
+    /// Checks whether a host that finds this copy of a skill hides it from its model.
     pub fn hide(&self, host: &Host, copy: &Rule) -> bool {
         if copy.front.text("type").is_some_and(|kind| host.about.unlisted_skill_types.contains(&kind)) {
             return true;
@@ -114,7 +114,7 @@ impl Flags {
         }
     }
 
-    /// Where a flag for this copy belongs, with every link resolved.
+    /// Returns the file in which a flag for this copy belongs, with every link resolved.
     pub fn file(&self, flag: Flag, copy: &Rule) -> PathBuf {
         files::resolve(&match flag {
             Flag::Frontmatter => copy.origin.file.clone(),
@@ -125,7 +125,7 @@ impl Flags {
     }
 }
 
-/// A skill's name as Gemini CLI knows it.
+/// Returns a skill's name as Gemini CLI spells it.
 fn disabled_name(name: &str) -> String {
     name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-")
 }
@@ -144,7 +144,7 @@ fn says_something(line: &&str) -> bool {
     !line.trim().is_empty() && !line.trim_start().starts_with('#')
 }
 
-/// As the last key of the frontmatter.
+/// Adds the flag as the last key of the frontmatter.
 fn with_front_key(source: &str) -> Result<String> {
     let end = line_ending(source);
     let body = source.trim_start_matches('\u{feff}');
@@ -162,7 +162,7 @@ fn with_front_key(source: &str) -> Result<String> {
     Ok(format!("{mark}{}{margin}{FRONT_KEY}: true{end}{}", lines[..closing].concat(), lines[closing..].concat()))
 }
 
-/// As the first key under `policy`, which is added at the end if there is none.
+/// Adds the flag as the first key under `policy`. If there is no `policy`, one is added at the end.
 fn with_policy(source: &str) -> Result<String> {
     let end = line_ending(source);
     let lines: Vec<&str> = source.split_inclusive('\n').collect();
@@ -188,10 +188,10 @@ fn with_policy(source: &str) -> Result<String> {
     Ok(format!("{before}{close}{heading}{margin}{POLICY_KEY}: false{end}{}", after.concat()))
 }
 
-/// As the last pattern, which wins.
+/// Adds a pattern that denies the skill. It goes last, because the last match wins.
 fn deny(json: &mut Json, name: &str) -> Result<()> {
     let path = [Key("permission"), Key("skill"), Key(name)];
-    // One word stands for a table whose only pattern is `*`.
+    // A plain string is shorthand for a table whose only pattern is `*`.
     for table in [&path[..1], &path[..2]] {
         if let Some(action) = json.get(table).filter(|action| action.is_string()).cloned() {
             json.replace(table, &json!({ "*": action }))?;

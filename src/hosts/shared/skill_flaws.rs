@@ -1,7 +1,7 @@
-//! What in a `SKILL.md` makes a host leave the skill out of the list that its model gets.
+//! Finds the flaws in a `SKILL.md` that make a host leave the skill out of the list that its model gets.
 //!
-//! Our own reader forgives all of these. The table was measured on each host's pinned version, with one skill for
-//! each flaw, and `tests/hosts/skills.rs` holds it to the hosts.
+//! Our own parser tolerates all of them. The table was measured on each host's pinned version, with one skill for each
+//! flaw, and the host tests check it against the real hosts.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -36,7 +36,7 @@ pub enum Flaw {
     HiddenFolder,
 }
 
-/// The flaws for which a host drops a skill, beside [`Utf16`] and [`LateFrontmatter`].
+/// Returns the flaws for which a host drops a skill, apart from [`Utf16`] and [`LateFrontmatter`].
 fn fatal_in(host: &About) -> &'static [Flaw] {
     let major = host.measured.and_then(|(_, measured)| version::major(measured));
     match host.name {
@@ -48,7 +48,8 @@ fn fatal_in(host: &About) -> &'static [Flaw] {
         "kimi" => &[NoFrontmatter, BrokenYaml, UnquotedColon, NoName, NoDescription, UnknownType],
         "pi" => &[NoFrontmatter, BrokenYaml, UnquotedColon, NoDescription, HiddenFolder],
         "opencode" if major == Some(2) => &[NoFrontmatter, BrokenYaml, NoDescription, HiddenFolder],
-        // This row is that of OpenCode 1 and Kilo. The format itself demands as much, so it also serves an unmeasured host.
+        // This row was measured on OpenCode 1 and Kilo. The skill format itself requires the same, so it also serves
+        // for unmeasured hosts.
         _ => &[NoFrontmatter, BrokenYaml, NoName, NoDescription],
     }
 }
@@ -63,7 +64,7 @@ impl Flaw {
         }
     }
 
-    /// What is wrong, and how to fix it.
+    /// Returns what is wrong, and how to fix it.
     pub fn explain(self) -> (&'static str, &'static str) {
         match self {
             Utf16 | InvalidUtf8 => ("the file is not UTF-8", "save it as UTF-8"),
@@ -87,14 +88,14 @@ impl Flaw {
     }
 }
 
-/// Whether a skill is in one of the folders in which a host looks for skills.
+/// Checks whether a skill is in one of the folders in which a host looks for skills.
 pub fn is_in_folder_of(host: &About, skill: &Rule) -> bool {
     let origin = &skill.origin;
     let Some(path) = &origin.path else { return false };
     origin.format.is_skill() && host.skill_folders.iter().any(|folder| path.is_in(&origin.folder.join(folder)))
 }
 
-/// The flaws of one copy of a skill. `root` is the project's.
+/// Returns the flaws of one copy of a skill. `root` is the project's root.
 pub fn of(skill: &Rule, root: &Path) -> Vec<Flaw> {
     let mut flaws = of_file(skill);
     if root.join(&skill.origin.source).is_symlink() {
@@ -103,7 +104,7 @@ pub fn of(skill: &Rule, root: &Path) -> Vec<Flaw> {
     flaws
 }
 
-/// All flaws but [`LinkedFile`].
+/// Returns all flaws of a skill's file except [`LinkedFile`].
 pub(super) fn of_file(skill: &Rule) -> Vec<Flaw> {
     let bytes = files::read(&skill.origin.file, files::MAX_FILE).unwrap_or_default();
     let mut flaws = Vec::from_iter(of_encoding(&bytes));

@@ -1,11 +1,11 @@
-//! The plain facts about VS Code.
+//! Lists the basic facts about VS Code.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;
 use crate::hosts::shared::skill_flags::Flag;
 
 pub static ABOUT: About = About {
-    // Its agent is Copilot, so a rule or a guard with `hosts: [copilot]` holds here too.
+    // VS Code's agent is Copilot, so a rule or a guard with `hosts: [copilot]` applies here too.
     name: "copilot",
     title: "VS Code",
     programs: &[],

@@ -1,4 +1,4 @@
-//! VS Code's events. It gives them Claude Code's names, whichever entry it runs.
+//! Describes VS Code's events. It uses Claude Code's names for them, whichever host's entry it runs.
 
 use serde_json::json;
 
@@ -9,13 +9,13 @@ use crate::hosts::shared::hooks::payload::{Payload, exit_after, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::hooks::reply;
 
-/// No limit is documented. Copilot's entries have one hook for a start, which has to carry all of it.
+/// No limit is documented. Copilot's entries have only one start hook, which has to carry the whole start text.
 const START: Channel = Channel::new(Size::Utf16(80_000));
-/// A part of a tool's result that passes 8,192 units, with the tag around ours, is put in a file instead.
+/// VS Code moves a part of a tool's result to a file if it exceeds 8,192 units, including the tag around our text.
 const RESULT: Channel = Channel::new(Size::Utf16(8_000));
 
-/// A prompt's hook is not documented to add context. The aliases are the names on our command line
-/// in Copilot's entries, for a version that sends no `hook_event_name`.
+/// The documentation does not say that a prompt's hook can add context. The aliases are the names on our command line
+/// in Copilot's entries, which we need for a version that sends no `hook_event_name`.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("SessionStart", Meaning::Start).says(START).notifies(),
@@ -41,14 +41,14 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         *call = Call::Patch(patch);
     }
     match &event.kind {
-        // All the entries of one event get the same time.
+        // All the entries of one event get the same timestamp.
         EventKind::Start(_) | EventKind::TurnEnd => event.id = payload.text(&["timestamp"]).map(str::to_owned),
-        // The hook follows only a call that worked, but a command that fails is such a call.
+        // This hook runs only after a successful call, but a command with a non-zero status counts as one.
         EventKind::After(Call::Shell { .. }) => event.outcome = outcome(text_of(&payload.json["tool_response"])),
         EventKind::After(_) => event.outcome.exit = Exit::Succeeded,
         _ => {}
     }
-    // Only a subagent's start and stop name it.
+    // Only a subagent's start and stop events say which agent they belong to.
     if event.agent == Agent::Main
         && matches!(event.kind, EventKind::Before(_) | EventKind::After(_) | EventKind::Compacting)
     {
@@ -57,7 +57,8 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// The host adds a last line to a command's output if that failed, and a note if it took too long.
+/// Reads a command's outcome from its output. The host appends a line if the command failed, and a note if it took too
+/// long.
 fn outcome(result: &str) -> Outcome {
     let last_line = result.trim_end().lines().last().unwrap_or_default();
     let exit = if result.contains("was moved to background terminal") {
@@ -68,7 +69,8 @@ fn outcome(result: &str) -> Outcome {
     Outcome { exit, output: result.to_owned(), ..Outcome::default() }
 }
 
-/// It reads only `hookSpecificOutput`, at a turn's end too, and drops one that spells the event otherwise.
+/// Formats a reply. VS Code reads only `hookSpecificOutput`, even at a turn's end, and drops a reply that spells the
+/// event's name differently.
 fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
     let mut object = json!({});
     if *reply != Reply::Silent {

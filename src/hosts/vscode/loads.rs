@@ -1,5 +1,5 @@
-//! What VS Code is documented to load for every request. Path rules are ours to deliver, since it
-//! attaches them only for the files that come with a prompt.
+//! Models what VS Code is documented to load for every request. We deliver path rules ourselves, because it attaches
+//! them only for the files that come with a prompt.
 
 use super::about::ABOUT;
 use crate::base::parse;
@@ -8,7 +8,7 @@ use crate::hosts::Place;
 use crate::hosts::shared::loads::{self, Loading};
 use crate::rules::Rule;
 
-/// Each file, and the setting that turns it off.
+/// Pairs each start file with the setting that turns it off.
 const START_FILES: [(&str, &str); 3] = [
     (".github/copilot-instructions.md", "github.copilot.chat.codeGeneration.useInstructionFiles"),
     ("AGENTS.md", "chat.useAgentsMdFile"),

@@ -1,5 +1,7 @@
-//! VS Code's own agent. It runs the entries of Copilot CLI and of Claude Code, so nothing is installed for it.
-//! It needs an account, so all of this follows its documentation and source, and is unmeasured.
+//! Adds support for VS Code's own agent. It runs the entries of Copilot CLI and of Claude Code, so nothing is installed
+//! for it.
+//!
+//! It needs an account, so all of this follows its documentation and source, and has not been measured.
 
 mod about;
 mod hooks;
@@ -20,14 +22,14 @@ pub static HOST: Host = Host {
     majors: &[],
 };
 
-/// Whether a payload that came to an entry of `named` is VS Code's.
+/// Checks whether a payload that came to an entry of `named` was sent by VS Code.
 pub fn recognises(named: &Host, payload: &Value) -> bool {
     let is_copilots_entry = named.name() == copilot::HOST.name();
     let is_borrowed = is_copilots_entry || named.name() == claude::HOST.name();
     if !is_borrowed || !payload["timestamp"].is_string() {
         return false;
     }
-    // To its own entries, Copilot CLI sends no event's name, and the time as a number.
+    // When Copilot CLI calls its own entries, it sends no event name, and its timestamp is a number.
     let names_event = payload["hook_event_name"].is_string() || payload["hookEventName"].is_string();
     let transcript = text_of(&payload["transcript_path"]).to_lowercase();
     (is_copilots_entry && names_event)

@@ -1,4 +1,4 @@
-//! VS Code's tools, as its source names them.
+//! Describes VS Code's tools, by the names in its source.
 
 use serde_json::Value;
 
@@ -32,12 +32,12 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["manage_todo_list", "memory", "fetch_webpage", "tool_search", "vscode_askQuestions"], Harmless),
 ];
 
-/// Whether no other host has a tool of this name.
+/// Checks whether a tool's name is unique to VS Code.
 pub fn is_own(tool: &str) -> bool {
     [MULTI_REPLACE, "replace_string_in_file", "insert_edit_into_file", "run_in_terminal"].contains(&tool)
 }
 
-/// Several replacements, each in a file of its own, as the patch that does the same.
+/// Converts a multi-replace call, in which each replacement names its own file, into the equivalent patch.
 pub fn as_patch(tool: &str, input: &Value) -> Option<String> {
     if tool != MULTI_REPLACE {
         return None;
@@ -47,7 +47,7 @@ pub fn as_patch(tool: &str, input: &Value) -> Option<String> {
         let path = text_of(&replacement["filePath"]);
         let old = text_of(&replacement["oldString"]);
         let new = marked('+', text_of(&replacement["newString"]));
-        // To replace nothing is how this tool makes a new file.
+        // This tool creates a file by replacing an empty string.
         if old.is_empty() {
             patch += &format!("*** Add File: {path}\n{new}");
         } else {

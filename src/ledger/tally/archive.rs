@@ -19,14 +19,14 @@ use crate::base::{Digest, User, files};
 use crate::ledger::history::{self, Past};
 use crate::repo::Project;
 
-/// Of the format of a line.
+/// This is the version of a line's format.
 const VERSION: u32 = 1;
 const KEPT_FOR: u64 = 366 * 24 * 60 * 60 * 1000;
 /// A hook stops pruning once it has counted this many bytes of ledgers. The next one goes on.
 const BYTES_PER_HOOK: u64 = 4 << 20;
-/// Even the shortest ledger takes about as long as this many bytes do.
+/// Even the shortest ledger counts as this many bytes, because it takes about as long to process.
 const LEAST_BYTES: u64 = 16 << 10;
-/// A ledger is counted up to here. A session of 5,000 calls is far smaller.
+/// Only this many bytes of a ledger are counted. A session of 5,000 calls is far smaller.
 const BYTES_PER_LEDGER: u64 = 32 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub struct Keeper<'a> {
 }
 
 impl<'a> Keeper<'a> {
-    /// Also removes the counts that are over a year old.
+    /// Creates a keeper, and removes the counts that are over a year old.
     pub fn new(state: &'a Path) -> Self {
         let oldest_day = day_of(crate::ledger::now().saturating_sub(KEPT_FOR));
         for (day, folder) in days(state) {
@@ -56,12 +56,12 @@ impl<'a> Keeper<'a> {
         Self { state, reader: Reader::within(BYTES_PER_LEDGER), bytes_read: 0, oldest_day }
     }
 
-    /// Whether this hook should take on another session.
+    /// Checks whether this hook has time to count another session.
     pub fn has_time(&self) -> bool {
         self.bytes_read < BYTES_PER_HOOK
     }
 
-    /// Call it before the ledger and its texts are removed.
+    /// Archives a session's counts. Call it before the ledger and its texts are removed.
     pub fn keep(&mut self, ledger: &Path) {
         self.bytes_read += ledger.metadata().map_or(0, |about| about.len()).max(LEAST_BYTES);
         let Some(mut past) = Past::open(self.state, ledger.to_owned()) else { return };
@@ -79,14 +79,15 @@ impl<'a> Keeper<'a> {
 fn append(day: &Path, repository: Digest, counts: Tally) -> io::Result<()> {
     files::create_private_folder(day)?;
     let mut file = files::unblocking().append(true).create(true).open(file_in(day, repository))?;
-    // The line end comes first, so that a line that another hook left torn does not spoil this one.
+    // The line break comes first, so that an incomplete line from another hook does not corrupt this one.
     let line = format!("\n{}", serde_json::to_string(&Line { v: VERSION, counts })?);
     file.write_all(line.as_bytes())
 }
 
-/// Each session of the project's repository that was at work at or after `since`, pruned or not.
+/// Returns the counts for each session of the project's repository that was active at or after `since`, whether or not
+/// it has been pruned.
 pub fn of_repository(user: &User, project: &Project, since: u64) -> Vec<Tally> {
-    // The ledgers come first: one that is pruned meanwhile is then in the archive.
+    // Read the ledgers first, so that one that is pruned in the meantime is found in the archive.
     let mut reader = Reader::new();
     let mut parts = Vec::new();
     for past in history::of_repository(user, project) {

@@ -1,7 +1,8 @@
-//! A session can meet the rules of other checkouts, whose keys hold that checkout's path.
+//! A session can get rules from other checkouts, and their keys contain that checkout's path. This module normalises
+//! such keys.
 //!
-//! A worktree's rule is the project's own, so it gets its usual key back. Another repository's
-//! `AGENTS.md` must not be taken for ours, so it gets a key that says so, and that holds no path.
+//! A worktree's rule is the project's own, so it gets its usual key back. Another repository's `AGENTS.md` must not be
+//! mistaken for ours, so it gets a key that marks it as foreign and contains no path.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -14,7 +15,7 @@ use crate::rules::Key;
 
 #[derive(Default)]
 pub struct Checkouts {
-    /// For each root, whether it is another repository.
+    /// For each root, this says whether it belongs to another repository.
     is_foreign: BTreeMap<PathBuf, bool>,
 }
 
@@ -48,7 +49,7 @@ impl Checkouts {
             return key.clone();
         }
         if self.holder_of(within).is_none() {
-            // A rule file outside the project, such as the user's, that imports this one.
+            // The path is a rule file outside the project, such as the user's, that imports this rule.
             if within.is_file() {
                 return key.clone();
             }
@@ -62,7 +63,7 @@ impl Checkouts {
         Key::new(&key.id, if rest.is_root() { None } else { Some(rest.as_str()) })
     }
 
-    /// The nearest known checkout at or above a path, and whether it is another repository.
+    /// Returns the nearest known checkout at or above a path, and whether it is another repository.
     fn holder_of<'a>(&self, path: &'a Path) -> Option<(&'a Path, bool)> {
         path.ancestors().find_map(|root| Some((root, *self.is_foreign.get(root)?)))
     }

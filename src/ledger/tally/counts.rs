@@ -1,4 +1,4 @@
-//! One session as numbers: no text, and no path but the ids of rules.
+//! This module reduces a session to numbers. The counts contain no text, and no paths except the ids of rules.
 //!
 //! These types are a stored format. A field may be added with a default; none may be renamed.
 
@@ -10,7 +10,7 @@ use super::timeline::{Arrival, Happening, Timeline, Unsent, What, Why};
 use crate::delivery::{By, Moment};
 use crate::rules::Key;
 
-/// Findings are kept by the quarter of an hour, because every time zone's day starts at one.
+/// Findings are grouped by the quarter of an hour, because the day starts on a quarter hour in every time zone.
 const QUARTER_HOUR: u64 = 15 * 60 * 1000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -21,20 +21,20 @@ pub struct Tally {
     pub updated_at: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub switched_off: BTreeSet<String>,
-    /// Calls that were held. One hold can bring several rules.
+    /// This many calls were held. One hold can deliver several rules.
     #[serde(default, skip_serializing_if = "is_default")]
     pub holds: usize,
-    /// Calls that were refused, or put to a person.
+    /// This many calls were refused, or left to the user to decide.
     #[serde(default, skip_serializing_if = "is_default")]
     pub refusals: usize,
-    /// By the time at which they were found.
+    /// The findings are keyed by the time at which they were found.
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: BTreeMap<u64, Findings>,
     #[serde(default)]
     pub rules: BTreeMap<Key, RuleCounts>,
 }
 
-/// What one rule did in one session.
+/// These counts say what one rule did in one session.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RuleCounts {
@@ -54,20 +54,20 @@ pub struct RuleCounts {
     pub was_offered: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub was_over_budget: bool,
-    /// It had nothing to say that was not there already.
+    /// The context already had all of the rule's text.
     #[serde(skip_serializing_if = "is_default")]
     pub was_needless: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub last_used: Option<u64>,
 }
 
-/// Characters of rules' text, by who put them in a context.
+/// This counts the characters of rule text, split by who put them in a context.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Chars {
     pub host: usize,
     pub inforce: usize,
-    /// The part of the host's that we had sent already.
+    /// We had already sent this many of the characters that the host loaded.
     pub repeated: usize,
 }
 
@@ -75,9 +75,9 @@ pub struct Chars {
 #[serde(default)]
 pub struct Findings {
     pub found: usize,
-    /// Those whose call was refused or put to a person.
+    /// This many findings had their call refused, or left to the user to decide.
     pub stopped: usize,
-    /// Those that were found after their call, and were gone later.
+    /// This many were found after their call, and were gone later.
     #[serde(rename = "mended")]
     pub fixed: usize,
 }
@@ -127,7 +127,8 @@ impl Tally {
     }
 
     fn count_findings(&mut self, timeline: &Timeline) {
-        // One context can mend what another was told of, so the contexts' events are put in one order.
+        // One context can fix a finding that was reported to another, so the events of all contexts are sorted
+        // together.
         let mut events: Vec<&Happening> = timeline.events().filter(|event| event.finding.is_some()).collect();
         events.sort_by_key(|event| event.at);
         let mut found_at = HashMap::new();
@@ -164,7 +165,7 @@ impl Tally {
         counts.last_used = counts.last_used.max(Some(at));
     }
 
-    /// Adds another part of the same session: one that was resumed after it was pruned has several.
+    /// Adds another part of the same session. A session that was resumed after being pruned has several parts.
     pub fn add(&mut self, other: &Self) {
         self.started_at = self.started_at.min(other.started_at);
         self.updated_at = self.updated_at.max(other.updated_at);
@@ -193,7 +194,7 @@ impl RuleCounts {
             self.by_inforce = true;
             self.chars.inforce += arrival.cost();
         }
-        // A hold also carries the always-on text that was waiting, which is not its cause.
+        // A hold also carries any always-on text that was waiting, but that text did not cause the hold.
         let rides_along =
             matches!(arrival.moment, Moment::Start | Moment::Late | Moment::Subagent | Moment::Compaction);
         match event.kind {

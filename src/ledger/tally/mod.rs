@@ -1,8 +1,7 @@
-//! What sessions received: each one as a timeline, and as counts that outlive its ledger.
+//! This module describes what each session received, both as a timeline and as counts that outlive its ledger.
 //!
-//! `receipts` shows the timeline and `report` adds up the counts. The counts are made from the
-//! timeline, so the two commands cannot disagree. All this is below `query/` because a hook
-//! counts a session when it prunes it.
+//! `receipts` shows the timeline and `report` adds up the counts. The counts are made from the timeline, so the two
+//! commands cannot disagree. The module sits below the query layer because a hook counts a session when it prunes it.
 
 mod archive;
 mod checkouts;

@@ -1,4 +1,4 @@
-//! Plays a ledger's records again, and writes down what each one brought.
+//! Replays a ledger's records to build a timeline of what each one delivered.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use crate::ledger::Texts;
 use crate::ledger::history::Past;
 use crate::rules::Key;
 
-/// Reads any number of sessions. They share most wordings, so it measures each only once.
+/// Reads any number of sessions. They share most wordings, so it measures each wording only once.
 pub struct Reader {
     with_texts: bool,
-    /// How much of one ledger to read.
+    /// At most this many bytes of one ledger are read.
     most_bytes: u64,
     sizes: HashMap<Digest, usize>,
 }
@@ -86,12 +86,12 @@ fn note(timeline: &mut Timeline, fact: Fact) {
     }
 }
 
-/// One context, partway through its records.
+/// A `Replay` holds one context while its records are being replayed.
 struct Replay {
     conversation: Conversation,
-    /// As it is before the next record.
+    /// This is the context before the next record is applied.
     state: Context,
-    /// The wordings that went with the last request, in a host with a request channel.
+    /// These wordings went with the last request, in a host with a request channel.
     standing: HashMap<Key, Digest>,
 }
 
@@ -125,7 +125,8 @@ impl Replay {
         self.state.apply(record);
     }
 
-    /// A host may announce a compaction and then report it. That is still one.
+    /// A host may announce a compaction and then report it. This removes the announcement, so that the compaction
+    /// counts once.
     fn forget_announced_compaction(&mut self) {
         let events = &mut self.conversation.events;
         let Some(last) = events.iter().rposition(|event| !matches!(event.kind, What::Loaded | What::Given)) else {
@@ -175,7 +176,7 @@ impl Replay {
         self.add(arrivals, at);
     }
 
-    /// Adds rules that came without a reply of ours: one event for each of those who brought some.
+    /// Adds rules that arrived without a reply of ours, as one event for each source: the host, the user and inforce.
     fn add(&mut self, mut arrivals: Vec<Arrival>, at: u64) {
         for (by, kind, evidence) in [
             (By::Host, What::Loaded, Evidence::Inferred),
@@ -283,14 +284,14 @@ impl Wordings<'_> {
         if self.with_texts { self.texts.get(digest) } else { None }
     }
 
-    /// 0 if the text is not stored.
+    /// Returns a text's length in characters, or 0 if the text is not stored.
     fn size(&mut self, digest: Digest) -> usize {
         let measure = || self.texts.get(digest).map_or(0, |text| text.chars().count());
         *self.sizes.entry(digest).or_insert_with(measure)
     }
 
     fn of_entry(&mut self, entry: &Entry) -> Arrival {
-        // What we give at a launch may lack sections that are repeats, or over the budget.
+        // Text that we pass at launch may lack sections that are repeats, or over the budget.
         let is_given = entry.by == By::Inforce && entry.cost > 0;
         Arrival {
             key: entry.key.clone(),

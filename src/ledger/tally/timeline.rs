@@ -1,4 +1,5 @@
-//! What a session received, when and why. The fields are those of `receipts --json`, so they are a contract.
+//! A timeline shows what a session received, when and why. The fields are those of `receipts --json`, so they are a
+//! contract.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use crate::delivery::{By, FindingNote, Moment};
 use crate::repo::RepoPath;
 use crate::rules::Key;
 
-/// Stands in a key for the checkout of a rule that belongs to another repository.
+/// In the key of another repository's rule, this text replaces the checkout's path.
 pub const ELSEWHERE: &str = "another repository";
 
 pub fn is_foreign(key: &Key) -> bool {
@@ -23,12 +24,12 @@ pub struct Timeline {
     pub session: String,
     pub root: PathBuf,
     pub branch: Option<String>,
-    /// In milliseconds of Unix time, as every time here is.
+    /// Like every time here, this is Unix time in milliseconds.
     pub started_at: u64,
     pub updated_at: u64,
-    /// The first few files that it touched.
+    /// These are the first few files that the session touched.
     pub touched: Vec<RepoPath>,
-    /// The switches that were off at some time in it.
+    /// These switches were off at some time during the session.
     pub switched_off: BTreeSet<String>,
     pub contexts: Vec<Conversation>,
 }
@@ -36,15 +37,15 @@ pub struct Timeline {
 #[derive(Debug, Default, Serialize)]
 pub struct Conversation {
     pub context: String,
-    /// A subagent's type.
+    /// For a subagent, this is its type.
     pub agent: Option<String>,
     pub events: Vec<Happening>,
-    /// The ids of the rules that had yet to be sent when the ledger ends.
+    /// The rules with these ids were still pending at the end of the ledger.
     #[serde(rename = "owed")]
     pub pending: Vec<String>,
     pub over_budget: Vec<String>,
     pub offered: Vec<String>,
-    /// The rules that applied at any time, and that we did not send whole.
+    /// These rules applied at some time, but we did not send them whole.
     #[serde(skip)]
     pub unsent: BTreeSet<Unsent>,
 }
@@ -56,14 +57,15 @@ pub struct Unsent {
     pub why: Why,
 }
 
-/// Why we did not send a rule that applied. Of several, the first says most.
+/// This says why we did not send a rule that applied. If there are several reasons, the first in this list is the most
+/// informative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Why {
     Offered,
     OverBudget,
-    /// It had nothing to say that was not there already.
+    /// The context already had all of the rule's text.
     Needless,
-    /// It waited for a channel. It may have been sent later.
+    /// The rule was waiting for a channel. It may have been sent later.
     Pending,
 }
 
@@ -74,12 +76,12 @@ pub enum What {
     Resume,
     Compaction,
     Rewind,
-    /// By the host, as our model of it says.
+    /// The host loaded the rules, according to our model of it.
     Loaded,
-    /// By the host, although we had sent it.
+    /// The host loaded a rule that we had already sent.
     Repeated,
     Typed,
-    /// By `inforce run`, at the launch.
+    /// `inforce run` passed the rules at launch.
     Given,
     Delivery,
     Hold,
@@ -95,7 +97,7 @@ pub enum What {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
-    /// From our model of the host.
+    /// The event is inferred from our model of the host.
     Inferred,
     Sent,
 }
@@ -106,16 +108,16 @@ pub struct Happening {
     pub kind: What,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
-    /// The rules whose text it brought.
+    /// The event delivered text of these rules.
     pub rules: Vec<Arrival>,
-    /// The paths of a call that was stopped.
+    /// The call that was stopped would have touched these paths.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<RepoPath>,
     pub chars: usize,
-    /// The exact text of our reply.
+    /// This is the exact text of our reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// What was found, or mended.
+    /// This is the finding that was made or fixed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<FindingNote>,
 }
@@ -129,10 +131,10 @@ pub struct Arrival {
     pub moment: Moment,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
-    /// Names the rule's whole text at that time.
+    /// The digest identifies the rule's whole text at that time.
     pub wording: Digest,
     pub chars: usize,
-    /// It takes the place of the same text, as after a resume, and so costs nothing more.
+    /// The text replaces an identical one, for example after a resume, and so costs nothing more.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub carried_over: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -152,7 +154,7 @@ impl Timeline {
         self.contexts.iter().flat_map(|conversation| &conversation.unsent)
     }
 
-    /// Leaves only what is about one of the project's rules.
+    /// Keeps only what concerns one of the project's rules.
     pub fn narrow_to(&mut self, id: &str) {
         for conversation in &mut self.contexts {
             for event in &mut conversation.events {
@@ -176,7 +178,7 @@ impl Happening {
 }
 
 impl Arrival {
-    /// The characters that it added to its context.
+    /// Returns how many characters the rule added to its context.
     pub fn cost(&self) -> usize {
         if self.carried_over { 0 } else { self.chars }
     }

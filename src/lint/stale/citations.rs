@@ -13,28 +13,28 @@ const SHELL_FENCES: [&str; 9] = ["", "sh", "bash", "zsh", "shell", "console", "p
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CitationKind {
     Prose,
-    /// Between backticks.
+    /// The text is between backticks.
     Code,
-    /// Where a link leads.
+    /// The text is a link's target.
     Link,
-    /// One line of a fence.
+    /// The text is one line of a code fence.
     Fenced,
 }
 
 pub struct Citation<'a> {
     pub kind: CitationKind,
     pub text: &'a str,
-    /// In the rule's text.
+    /// The offset is relative to the rule's text.
     pub offset: usize,
-    /// The heading above it.
+    /// This is the nearest heading above the citation.
     pub heading: &'a str,
-    /// Where its paragraph, list item, table row or fence starts.
+    /// The citation's paragraph, list item, table row or fence starts at this offset.
     pub block: usize,
-    /// The paragraph that introduces its list or fence.
+    /// This paragraph introduces the citation's list or fence.
     pub lead_in: &'a str,
 }
 
-/// A rule with its citations, which are worked out only if someone asks.
+/// This wraps a rule with its citations, which are computed on first use.
 pub struct Cited<'a> {
     pub rule: &'a Rule,
     citations: OnceCell<Vec<Citation<'a>>>,
@@ -50,7 +50,7 @@ impl<'a> Cited<'a> {
         self.citations.get_or_init(|| citations(&self.rule.text))
     }
 
-    /// The citation that holds `part`, which is a slice of the rule's text.
+    /// Returns the citation that contains `part`, which is a slice of the rule's text.
     pub fn citation_of(&self, part: &str) -> Option<&Citation<'a>> {
         let offset = self.offset_of(part);
         let citations = self.citations();
@@ -58,7 +58,7 @@ impl<'a> Cited<'a> {
         if offset < citation.offset + citation.text.len() { Some(citation) } else { None }
     }
 
-    /// The sentence around `part`, which is a slice of the citation's text.
+    /// Returns the sentence around `part`, which is a slice of the citation's text.
     pub fn sentence(&self, citation: &Citation<'_>, part: &str) -> Sentence {
         let start = self.offset_of(part);
         let text = &self.rule.text;
@@ -128,12 +128,12 @@ fn citations(text: &str) -> Vec<Citation<'_>> {
             Event::End(TagEnd::CodeBlock) => fence = None,
             Event::Start(Tag::Link { dest_url, .. }) => {
                 is_in_link = true;
-                // The target of a reference stands elsewhere, and is not looked for.
+                // A reference-style link defines its target elsewhere, and we do not look it up.
                 pieces
                     .extend(source.rfind(&*dest_url).map(|at| (CitationKind::Link, &source[at..at + dest_url.len()])));
             }
             Event::End(TagEnd::Link) => is_in_link = false,
-            // A link's words are often a short form of where it leads.
+            // A link's text is skipped, because it is often an abbreviation of the target.
             _ if is_in_link => {}
             Event::Code(_) => pieces.push((CitationKind::Code, source.trim_matches('`').trim())),
             Event::Text(_) if fence == Some(true) => {

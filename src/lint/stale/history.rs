@@ -1,4 +1,4 @@
-//! What git knows of paths that are gone.
+//! Asks git what happened to paths that no longer exist.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -6,16 +6,16 @@ use std::path::Path;
 use crate::repo::RepoPath;
 use crate::repo::git::Git;
 
-/// How far back we look along the branch.
+/// We look back this many commits along the branch.
 const MAX_COMMITS: usize = 10_000;
-/// Bounds the commits in which we ask git to pair removed files with added ones.
+/// We ask git to detect renames in at most this many commits.
 const MAX_COMPARED: usize = 50;
 /// With more paths than this, it is quicker to have git list every removal.
 const MAX_PATHSPECS: usize = 300;
-/// How many moves of one file we follow.
+/// We follow at most this many moves of one file.
 const MAX_MOVES: usize = 5;
 
-/// The change that took a path away.
+/// This is the change that removed a path.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Change {
     Staged,
@@ -24,18 +24,20 @@ pub enum Change {
 
 pub struct History<'a> {
     git: Git<'a>,
-    /// The commits that we look at.
+    /// We search this range of commits.
     range: String,
-    /// They go back to the project's start, and there is more than one. A path that none of them removed never existed.
+    /// This is true if the range has several commits and reaches back to the project's start. In that case, a missing
+    /// path that no commit removed never existed.
     pub is_whole: bool,
-    /// The latest change that removed each file, or a file in each folder.
+    /// This maps each file to the latest change that removed it, and each folder to the latest change that removed a
+    /// file in it.
     removals: HashMap<RepoPath, Change>,
-    /// For each change, where each file and folder went.
+    /// For each change, this maps the moved files and folders to their new paths.
     moves: HashMap<Change, HashMap<RepoPath, RepoPath>>,
 }
 
 impl<'a> History<'a> {
-    /// Without git, or without a commit, it knows nothing.
+    /// Loads the history of `paths`. It is empty if there is no git repository or no commit.
     pub fn of(root: &'a Path, paths: &BTreeSet<RepoPath>) -> Self {
         let mut history = Self {
             git: Git::new(root),
@@ -69,7 +71,7 @@ impl<'a> History<'a> {
         self.removals.get(path)
     }
 
-    /// Where a file or folder is now, if git saw it move there.
+    /// Returns the current path of a file or folder that git saw move.
     pub fn moved_to(&mut self, path: &RepoPath, exists: impl Fn(&RepoPath) -> bool) -> Option<RepoPath> {
         let mut path = path.clone();
         for _ in 0..MAX_MOVES {
@@ -85,7 +87,8 @@ impl<'a> History<'a> {
         None
     }
 
-    /// What git prints, or nothing if it fails. A partial clone must not fetch what it lacks.
+    /// Runs git and returns its output, which is empty on failure. Fetching is disabled, so that a partial clone does
+    /// not download missing objects.
     fn run(&self, arguments: &[&str]) -> String {
         self.git.run(&[&["-c", "protocol.allow=never", "--literal-pathspecs"], arguments].concat()).unwrap_or_default()
     }
@@ -103,7 +106,7 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Changes come latest first.
+    /// Records the paths that a change removed. Changes must be added newest first.
     fn add_removals(&mut self, names: &str, change: &Change) {
         for file in names.split_terminator('\0').filter_map(RepoPath::new) {
             for path in file.chain().skip(1) {
@@ -128,7 +131,8 @@ impl<'a> History<'a> {
     }
 }
 
-/// Reads git's `R100`, old name, new name. A folder has moved where most of its files went, under their old names.
+/// Parses git's rename entries, which hold a status such as `R100`, the old name and the new name. A folder counts as
+/// moved to wherever most of its files went with their names unchanged.
 fn moves(listing: &str) -> HashMap<RepoPath, RepoPath> {
     let fields: Vec<&str> = listing.split_terminator('\0').collect();
     let mut votes: HashMap<(RepoPath, RepoPath), usize> = HashMap::new();

@@ -1,4 +1,4 @@
-//! The versions of dependencies and runtimes that a project's manifests ask for.
+//! Reads the versions of dependencies and runtimes that a project's manifests require.
 
 use std::collections::HashMap;
 
@@ -9,10 +9,10 @@ use crate::base::parse;
 use crate::lint::subject::Subject;
 use crate::repo::RepoPath;
 
-/// The manifests in these are other people's, or test data.
+/// Manifests in these folders belong to third-party code or test data.
 const FOREIGN: [&str; 5] = ["vendor", "third_party", "fixtures", "__fixtures__", "testdata"];
 
-/// What one manifest says of one package.
+/// A requirement is what one manifest says about one package.
 #[derive(Clone)]
 pub struct Requirement<'a> {
     pub manifest: &'a RepoPath,
@@ -20,10 +20,11 @@ pub struct Requirement<'a> {
     pub ranges: Vec<Range>,
 }
 
-/// For each package, in lower case, what the manifests in and below each folder say. Equal ranges are kept once.
+/// This maps each lower-case package name and folder to the requirements of the manifests in and below that folder.
+/// Equal ranges are kept once.
 pub struct Manifests<'a>(HashMap<String, HashMap<RepoPath, Vec<Requirement<'a>>>>);
 
-/// Packages, each with its requirement as it is written.
+/// This lists packages, each with its requirement as written.
 type Listed = Vec<(String, String)>;
 
 impl<'a> Manifests<'a> {
@@ -57,7 +58,8 @@ impl<'a> Manifests<'a> {
         self.0.is_empty()
     }
 
-    /// What the manifests in and below `folder` say, or else those of the nearest folder above it that has any.
+    /// Returns the requirements from the manifests in and below `folder`. If there are none, it uses the nearest parent
+    /// folder that has any.
     pub fn requirements(&self, package: &str, folder: &RepoPath) -> Option<&[Requirement<'a>]> {
         let folders = self.0.get(package)?;
         folder.chain().filter_map(|above| folders.get(&above)).last().map(Vec::as_slice)
@@ -79,7 +81,7 @@ fn reader(name: &str) -> Option<fn(&str) -> Listed> {
     })
 }
 
-/// A table from names to requirements, or to tables with a `version`.
+/// Reads a table that maps names to requirements, or to tables with a `version`.
 fn table(table: &Value) -> Listed {
     let entries = table.as_object().into_iter().flatten();
     let written = |value: &Value| Some(value.as_str().or(value["version"].as_str())?.to_owned());
@@ -115,7 +117,7 @@ fn pyproject(text: &str) -> Listed {
     listed
 }
 
-/// `django[argon2]>=5.0,<6; python_version > "3.9"`
+/// Parses a line such as `django[argon2]>=5.0,<6; python_version > "3.9"`.
 fn python_requirement(line: &str) -> Option<(String, String)> {
     let line = line.split([';', '#']).next()?.trim();
     let end = line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len());
@@ -124,7 +126,7 @@ fn python_requirement(line: &str) -> Option<(String, String)> {
     if name.is_empty() { None } else { Some((name.to_owned(), requirement.to_owned())) }
 }
 
-/// Its `go` line is the oldest version that builds the module.
+/// Reads the `go` line of a `go.mod`, which gives the oldest version that builds the module.
 fn go_mod(text: &str) -> Listed {
     let version = text.lines().find_map(|line| line.strip_prefix("go "));
     Vec::from_iter(version.map(|version| ("go".to_owned(), format!(">={}", version.trim()))))

@@ -1,5 +1,5 @@
-//! Text that no longer describes the project: paths that are gone, scripts that are not defined, and
-//! versions that the manifests contradict.
+//! Finds text that no longer describes the project: paths that are gone, scripts that are not defined, and versions
+//! that the manifests contradict.
 
 mod citations;
 mod history;

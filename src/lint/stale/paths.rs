@@ -1,7 +1,7 @@
-//! Files and folders that a rule names, and that are gone.
+//! Finds files and folders that a rule names but that no longer exist.
 //!
-//! Where git has the project's history, a path counts only if git saw it go. Without that, it must be a
-//! missing file in a folder that exists, in a sentence that takes it to be there.
+//! If git has the project's full history, a path counts only if git saw it removed. Otherwise, it must be a missing
+//! file in an existing folder, in a sentence that assumes that the file exists.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::rules::{Code, Fault, Rule};
 use crate::stack::exclude::Exclusions;
 
 const MAX_PATH: usize = 300;
-/// The folders that tools fill. A fresh clone has none of them.
+/// Tools generate these folders, so a fresh clone has none of them.
 const OUTPUT: &str = "node_modules vendor .git dist build target out output coverage tmp temp logs .cache .next .venv \
     generated __pycache__";
 /// A name with one of these words is made up.
@@ -23,13 +23,13 @@ const PLACEHOLDERS: &str = "foo bar baz qux xxx xyz my your some example sample 
 /// Files of data and settings are often made by a run, or by each person.
 const LOCAL_ENDINGS: [&str; 9] = ["log", "csv", "db", "sqlite", "pid", "local", "env", "pem", "key"];
 
-/// A path that is nowhere in the project.
+/// A suspect is a cited path that exists nowhere in the project.
 struct Suspect<'a, 'r> {
     cited: &'a Cited<'r>,
     citation: &'a Citation<'a>,
     written: &'a str,
     sentence: Sentence,
-    /// What it could mean, nearest the rule first.
+    /// The text could mean any of these paths. Those nearest the rule come first.
     meanings: Vec<RepoPath>,
 }
 
@@ -53,7 +53,7 @@ pub fn find(subject: &Subject<'_>, rules: &[Cited<'_>]) -> Vec<Fault> {
 
     let meanings: BTreeSet<RepoPath> = suspects.iter().flat_map(|suspect| suspect.meanings.clone()).collect();
     let mut history = History::of(&subject.stack.project.root, &meanings);
-    // If one sentence says that a file is to be made, the others need not repeat it.
+    // If one sentence says that a file is yet to be created, other mentions of the file are excused too.
     let may_not_exist = |suspect: &&Suspect<'_, '_>| suspect.sentence.may_not_exist_yet();
     let to_be_made: HashSet<&str> = suspects.iter().filter(may_not_exist).map(|suspect| suspect.written).collect();
     let mut told = HashSet::new();
@@ -69,7 +69,7 @@ pub fn find(subject: &Subject<'_>, rules: &[Cited<'_>]) -> Vec<Fault> {
     faults
 }
 
-/// The words of a citation that have the shape of a path.
+/// Returns the words of a citation that look like paths.
 fn paths_in<'a>(citation: &Citation<'a>) -> Vec<&'a str> {
     if citation.kind == CitationKind::Link {
         // Cursor writes `mdc:src/a.ts`.
@@ -80,18 +80,18 @@ fn paths_in<'a>(citation: &Citation<'a>) -> Vec<&'a str> {
     let words = citation.text.split_whitespace().map(|word| {
         let word = word.trim_start_matches(['(', '"', '\'']);
         let word = word.trim_end_matches(['.', ',', ';', ':', ')', '"', '\'', '!', '?']);
-        // `a.ts:12`, `a.py::test` and `a.md#top`
+        // This strips the suffix from `a.ts:12`, `a.py::test` and `a.md#top`.
         word.split_once([':', '#']).filter(|(file, _)| has_ending(file)).map_or(word, |(file, _)| file)
     });
     let is_meant = |word: &&str| match citation.kind {
-        // Not "and/or".
+        // A slash is not enough in prose, where it also occurs in "and/or".
         CitationKind::Prose => word.contains('/') && (has_ending(word) || word.ends_with('/')),
         _ => word.contains('/') || is_alone && has_ending(word),
     };
     words.filter(is_meant).filter_map(as_path).collect()
 }
 
-/// `None` for a URL, a pattern, a package, an option, or a word with a variable in it.
+/// Returns `None` for a URL, a pattern, a package, an option, or a word that contains a variable.
 fn as_path(word: &str) -> Option<&str> {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     let is_odd = word.starts_with('-') || word.contains("//") || word.contains("...");
@@ -108,15 +108,15 @@ fn has_ending(path: &str) -> bool {
     ending(path).is_some()
 }
 
-/// The project's files, for looking up a path that may be written from any folder.
+/// This indexes the project's files, so that we can look up a path that may be relative to any folder.
 struct Tree<'a> {
     root: &'a Path,
     exclusions: &'a Exclusions<'a>,
     index: Option<Index>,
-    /// Each file and folder, with any number of the folders above it.
+    /// This holds every suffix of every file and folder path, such as `c`, `b/c` and `a/b/c`.
     tails: HashSet<&'a str>,
     folders: HashSet<&'a str>,
-    /// `None` where several files have the name.
+    /// The value is `None` if several files have the name.
     by_name: HashMap<&'a str, Option<&'a RepoPath>>,
     endings: HashSet<&'a str>,
 }
@@ -148,7 +148,7 @@ impl<'a> Tree<'a> {
         tree
     }
 
-    /// Git still has a file that a sparse checkout leaves out.
+    /// Checks whether a path exists. A file that a sparse checkout leaves out counts, because git still has it.
     fn has(&self, path: &RepoPath) -> bool {
         path.under(self.root).symlink_metadata().is_ok()
             || self.index.as_ref().and_then(|index| index.entry(path)).is_some_and(|entry| entry.is_skipped())
@@ -185,7 +185,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// A path is written from the rule's own folder, from the folder that it governs, or from one above that.
+/// Returns the paths that `relative` could mean. It may be relative to the rule's own folder, to the folder that the
+/// rule governs, or to a parent of that.
 fn meanings(rule: &Rule, relative: &str) -> Vec<RepoPath> {
     let mut bases: Vec<RepoPath> = rule.origin.folder.chain().collect();
     bases.extend(rule.origin.path.as_ref().map(RepoPath::parent));
@@ -193,14 +194,14 @@ fn meanings(rule: &Rule, relative: &str) -> Vec<RepoPath> {
     bases.iter().rev().filter_map(|base| RepoPath::new(base.join(relative).as_str())).collect()
 }
 
-/// A path that git saw go.
+/// Reports a path that git saw removed or moved.
 fn gone(suspect: &Suspect<'_, '_>, tree: &Tree<'_>, history: &mut History<'_>) -> Option<Fault> {
     let (path, change) = suspect.meanings.iter().find_map(|path| Some((path, history.removal(path)?.clone())))?;
     let written = suspect.written;
     if let Some(now) = history.moved_to(path, |path| tree.has(path)) {
         return Some(Fault::warning(Code::PathStale, format!("`{written}` has moved to {now}"), "write the new path"));
     }
-    // "Never add a `.eslintrc.js`" is why it went.
+    // A sentence such as "Never add a `.eslintrc.js`" explains why the file was removed, so it is not stale.
     if suspect.sentence.is_refused() && suspect.sentence.may_not_exist_yet() {
         return None;
     }
@@ -211,7 +212,7 @@ fn gone(suspect: &Suspect<'_, '_>, tree: &Tree<'_>, history: &mut History<'_>) -
     Some(Fault::warning(Code::PathStale, message, "name what took its place, or remove the text about it"))
 }
 
-/// A file that is not in its folder, where git cannot say whether it ever was.
+/// Reports a file that is missing from its folder when git cannot say whether it ever existed.
 fn missing(suspect: &Suspect<'_, '_>, tree: &Tree<'_>) -> Option<Fault> {
     let Suspect { citation, written, meanings, .. } = suspect;
     let ending = ending(written)?;
@@ -236,7 +237,7 @@ fn missing(suspect: &Suspect<'_, '_>, tree: &Tree<'_>) -> Option<Fault> {
     Some(Fault::warning(Code::PathStale, format!("there is no file `{written}`"), help))
 }
 
-/// Whether a command line runs the file. Its other arguments are mostly examples.
+/// Checks whether a command line runs the file. A command's other arguments are mostly examples.
 fn is_run(line: &str, written: &str) -> bool {
     let mut words = line.split_whitespace().skip_while(|word| *word == "$");
     match words.next() {
@@ -246,7 +247,7 @@ fn is_run(line: &str, written: &str) -> bool {
 }
 
 fn is_placeholder(name: &str) -> bool {
-    // `myFile.ts` and `my-file.ts`
+    // We split the name into words, whether it is `myFile.ts` or `my-file.ts`.
     let mut spaced = String::new();
     for c in name.chars() {
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {

@@ -1,14 +1,14 @@
-//! The major versions that a manifest's requirement allows.
+//! Works out which major versions a manifest's requirement allows.
 
-/// A major version. Its second number tells two apart only before 1.0, and for `COUNT_BY_MINOR`.
+/// This is a major version. Its second number matters only before 1.0 and for the packages in `COUNT_BY_MINOR`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Major(u32, u32);
 
-/// Their first number never changes, so people mean the second.
+/// The first number of these packages never changes, so people identify a release by the second.
 const COUNT_BY_MINOR: [&str; 2] = ["python", "go"];
 const LATEST: Major = Major(u32::MAX, u32::MAX);
 
-/// From the first to the last, both included.
+/// A range includes both its first and its last version.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Range {
     pub first: Major,
@@ -18,7 +18,8 @@ pub struct Range {
 impl Range {
     pub const ANY: Self = Self { first: Major(0, 0), last: LATEST };
 
-    /// What a version such as `19`, `0.8.1` or `3.x` stands for. Before 1.0, each minor version is a major one.
+    /// Returns the range that a version such as `19`, `0.8.1` or `3.x` means. Before 1.0, each minor version counts as
+    /// a major one.
     pub fn of_version(package: &str, version: &str) -> Option<Self> {
         let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
         let major = numbers.next()??;
@@ -38,7 +39,8 @@ impl Range {
     }
 }
 
-/// The ranges of a requirement such as `^18 || >=20 <23`. One that we cannot read allows every version.
+/// Returns the ranges of a requirement such as `^18 || >=20 <23`. A requirement that we cannot parse allows every
+/// version.
 pub fn allowed(package: &str, requirement: &str) -> Vec<Range> {
     requirement.split("||").map(|choice| range(package, choice).unwrap_or(Range::ANY)).collect()
 }
@@ -71,7 +73,7 @@ fn range(package: &str, requirement: &str) -> Option<Range> {
     Some(range)
 }
 
-/// `<19` leaves out all of 19, and `<19.2` does not.
+/// Returns the last major version that `<` allows. `<19` excludes all of 19, but `<19.2` does not.
 fn below(named: Range, version: &str) -> Major {
     let numbers_that_count = if named.first == named.last { 2 } else { 1 };
     let is_its_start = version.split('.').skip(numbers_that_count).all(|number| number == "0");

@@ -1,4 +1,4 @@
-//! Package scripts, make targets and just recipes that a rule tells the model to run, and that are not defined.
+//! Finds package scripts, make targets and just recipes that a rule tells the model to run, but that are not defined.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,8 @@ use crate::lint::subject::Subject;
 use crate::rules::{Code, Fault};
 
 const PROGRAMS: [&str; 5] = ["npm ", "yarn ", "bun ", "make ", "just "];
-/// After `pnpm` or `yarn` alone, another word may be a command of theirs or a dependency's program.
+/// Without `run`, we take these words after `pnpm` or `yarn` for scripts. Another word may be a built-in command or a
+/// dependency's program.
 const USUAL_SCRIPTS: [&str; 12] = [
     "build",
     "test",
@@ -27,9 +28,9 @@ const USUAL_SCRIPTS: [&str; 12] = [
     "preview",
 ];
 const PLACEHOLDERS: [&str; 9] = ["script", "script-name", "command", "target", "recipe", "task", "name", "foo", "x"];
-/// The options before a task that take a value.
+/// These options can come before a task, and take a value.
 const VALUED: [&str; 9] = ["-C", "-F", "-f", "-j", "--filter", "--dir", "--cwd", "--prefix", "--workspace"];
-/// Past this many tasks, none is suggested for a misspelt one.
+/// With more tasks than this, we do not suggest a correction for a misspelt name.
 const MAX_COMPARED: usize = 500;
 
 pub fn find(subject: &Subject<'_>, rules: &[Cited<'_>]) -> Vec<Fault> {
@@ -86,7 +87,7 @@ fn tasks_in(text: &str, kind: CitationKind) -> Vec<(Runner, &str)> {
         }
         CitationKind::Code | CitationKind::Fenced => {
             let line = text.split('#').next().unwrap_or_default();
-            // A command for another checkout.
+            // Such a command is meant for another checkout.
             if line.contains("../") || line.contains("~/") {
                 return Vec::new();
             }
@@ -130,7 +131,7 @@ fn tasks_of_command(command: &str) -> Vec<(Runner, &str)> {
     names.into_iter().filter(|name| is_name(name)).map(|name| (runner, name)).collect()
 }
 
-/// Not a placeholder, a pattern or a file.
+/// Checks that a word is a task name rather than a placeholder, a pattern or a file.
 fn is_name(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_lowercase())
         && !word.ends_with([':', '-'])

@@ -1,6 +1,7 @@
-//! What the words around a name say of it: that it is an example, or known to be gone, or yet to be made.
+//! Interprets the words around a name. They may say that it is an example, is known to be gone, or is yet to be
+//! created.
 
-/// How many bytes we read on each side.
+/// We read this many bytes on each side of the name.
 const REACH: usize = 300;
 
 const EXAMPLE: &str =
@@ -49,30 +50,31 @@ impl Sentence {
         Self::new(heading, lead_in, above.unwrap_or_default(), beside)
     }
 
-    /// "See `a.ts` for an example" is none: the mark must come first.
+    /// Checks whether the name is given as an example. The phrase must come before the name, so "See `a.ts` for an
+    /// example" does not count.
     pub fn is_example(&self) -> bool {
         has(&self.before, EXAMPLE) || has(&self.lead_in, EXAMPLE) || has(&self.heading, "example|examples")
     }
 
-    /// The writer knows that it is not here, or not any more.
+    /// Checks whether the writer knows that the thing is elsewhere or no longer exists.
     pub fn knows_it_is_absent(&self) -> bool {
         let is_said = |phrases| [&self.lead_in, &self.before, &self.after].iter().any(|part| has(part, phrases));
         is_said(PAST) || is_said(ELSEWHERE) || has(&last_words(&self.before, 1), "old")
     }
 
-    /// "Never run `npm run x`".
+    /// Checks whether the sentence forbids the thing, as in "Never run `npm run x`".
     pub fn is_refused(&self) -> bool {
         has(&last_words(&self.before, 3), REFUSED)
     }
 
-    /// It is to be made, or need not be there.
+    /// Checks whether the thing is yet to be created, or is optional.
     pub fn may_not_exist_yet(&self) -> bool {
         let is_to_be_made = has(&last_words(&self.before, 8), TO_MAKE) || has(&self.lead_in, TO_MAKE);
         let is_optional = [&self.lead_in, &self.before, &self.after].iter().any(|part| has(part, OPTIONAL));
         is_to_be_made || is_optional || has(&self.heading, "output|outputs|generated")
     }
 
-    /// Whether the sentence or its heading has one of these phrases, which are separated by `|`.
+    /// Checks whether the sentence or its heading contains one of these phrases, which are separated by `|`.
     pub fn mentions(&self, phrases: &str) -> bool {
         [&self.heading, &self.lead_in, &self.before, &self.after].iter().any(|part| has(part, phrases))
     }

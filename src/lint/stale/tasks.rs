@@ -1,4 +1,4 @@
-//! The package scripts, make targets and just recipes that a project defines.
+//! Collects the package scripts, make targets and just recipes that a project defines.
 //!
 //! A rule seldom says in which folder its command runs, so a task counts wherever it is defined.
 
@@ -18,11 +18,11 @@ pub enum Runner {
 #[derive(Default)]
 pub struct Tasks {
     pub names: HashSet<String>,
-    /// What stands before and after the `%` of each pattern rule.
+    /// This holds the text before and after the `%` of each pattern rule.
     patterns: HashSet<(String, String)>,
-    /// How many files were read.
+    /// This many files were read.
     files: usize,
-    /// Some of them come from a place that we cannot read.
+    /// This is true if some tasks come from a place that we cannot read.
     is_open: bool,
 }
 
@@ -44,7 +44,7 @@ impl Tasks {
         tasks
     }
 
-    /// False where we cannot be sure.
+    /// Returns true only if we are sure that the task is not defined.
     pub fn lacks(&self, name: &str) -> bool {
         let fits = |(start, end): &(String, String)| name.starts_with(start) && name.ends_with(end);
         self.files > 0 && !self.is_open && !self.names.contains(name) && !self.patterns.iter().any(fits)
@@ -52,7 +52,7 @@ impl Tasks {
 
     fn add_package(&mut self, text: &str, file: &RepoPath) {
         let Ok(package) = parse::jsonc(text) else {
-            // A broken one further down is likely test data.
+            // A broken `package.json` in a subfolder is probably test data.
             self.is_open |= file.depth() == 1;
             return;
         };
@@ -124,7 +124,7 @@ fn is_makefile(name: &str) -> bool {
     matches!(name, "makefile" | "GNUmakefile") || name.starts_with("Makefile") || name.ends_with(".mk")
 }
 
-/// Whether an included file holds no target that we have not read.
+/// Checks that an included file cannot define any target that we have not read.
 fn is_seen(included: &str, makefile: &RepoPath, subject: &Subject<'_>) -> bool {
     if included.contains(".env") || included.ends_with(".d") {
         return true;

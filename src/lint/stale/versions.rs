@@ -1,4 +1,4 @@
-//! Major versions that a rule names, such as "React 17", and that every manifest contradicts.
+//! Finds major versions that a rule names, such as "React 17", and that every manifest contradicts.
 
 use super::citations::{CitationKind, Cited};
 use super::manifests::{Manifests, Requirement};
@@ -6,7 +6,7 @@ use super::ranges::Range;
 use crate::lint::subject::Subject;
 use crate::rules::{Code, Fault};
 
-/// Names that people write otherwise than the manifests do.
+/// People spell these names differently from the manifests.
 const SPELLINGS: [(&str, &str); 9] = [
     ("angular", "@angular/core"),
     ("nestjs", "@nestjs/core"),
@@ -29,12 +29,12 @@ const OTHER_VERSION: &str = "migrate|migrated|migrating|migration|upgrade|upgrad
     eol|end of life|breaks|broke|bug|unsupported|not supported|not yet|from";
 const UNITS: &str = "ms s seconds minutes times x kb mb gb";
 
-/// A name and the version after it.
+/// A claim is a name and the version that follows it.
 struct Claim<'a> {
     name: String,
-    /// As written, with its `v` or `+`.
+    /// The version is kept as written, including any `v` or `+`.
     version: &'a str,
-    /// It is followed by "or later".
+    /// This is true if the version is a minimum, as in "18 or later" or ">= 18".
     is_least: bool,
 }
 
@@ -64,7 +64,7 @@ pub fn find(subject: &Subject<'_>, rules: &[Cited<'_>]) -> Vec<Fault> {
     faults
 }
 
-/// Each word of a line that is followed by a number, as in "React 17", "**Node**: >= 18" and `zod@3`.
+/// Returns each word of a line that is followed by a number, as in "React 17", "**Node**: >= 18" and `zod@3`.
 fn claims(line: &str) -> Vec<Claim<'_>> {
     if !line.contains(|c: char| c.is_ascii_digit()) {
         return Vec::new();
@@ -80,12 +80,13 @@ fn claims(line: &str) -> Vec<Claim<'_>> {
         let mut before = words[..at].iter().rev().skip_while(|word| matches!(**word, "version" | ">=" | "≥"));
         let Some(last) = before.next() else { continue };
         let first = before.next();
-        // "For Solid v2, ..." is about that case.
+        // A sentence such as "For Solid v2, ..." describes one case, not the version in use.
         if first.is_some_and(|first| ["For", "In", "if", "If", "when", "When"].contains(first)) {
             continue;
         }
         let name = match first {
-            // "Tailwind CSS 3", but not "React Native 0.74" or "Redux Toolkit 2".
+            // "Tailwind CSS 3" is a version of Tailwind, but "React Native 0.74" and "Redux Toolkit 2" are not versions
+            // of React or Redux.
             Some(first) if first.eq_ignore_ascii_case("tailwind") && *last == "CSS" => format!("{first} {last}"),
             _ => (*last).to_owned(),
         };
@@ -109,7 +110,7 @@ fn package_of(name: &str) -> String {
     SPELLINGS.iter().find(|(spelling, _)| *spelling == name).map_or(name, |(_, package)| package).to_owned()
 }
 
-/// `None` if the number may be no version.
+/// Returns the claimed range, or `None` if the number may not be a version.
 fn range_of(claim: &Claim<'_>, package: &str) -> Option<Range> {
     let numbers = numbers(claim.version);
     // A longer number is a port or a year.
@@ -117,7 +118,7 @@ fn range_of(claim: &Claim<'_>, package: &str) -> Option<Range> {
     let name = claim.name.to_lowercase();
     let is_product = PRODUCTS.split_whitespace().any(|product| product == name) || name == "tailwind css";
     let looks_like_a_version = numbers.contains('.') || claim.version.starts_with(['v', '^']);
-    // "node 3" of a graph, "express 2 ideas"
+    // These names are also ordinary words, as in "node 3" of a graph or "express 2 ideas".
     let is_a_common_word = matches!(claim.name.as_str(), "node" | "express" | "react" | "go") && numbers.len() == 1;
     if !is_numeric || !(looks_like_a_version || is_product && !is_a_common_word) {
         return None;
@@ -127,7 +128,7 @@ fn range_of(claim: &Claim<'_>, package: &str) -> Option<Range> {
     Some(if is_least { range.and_later() } else { range })
 }
 
-/// Whether the version stands in prose that describes the project as it is.
+/// Checks whether the version appears in prose that describes the project's current state.
 fn is_about_the_present(cited: &Cited<'_>, version: &str) -> bool {
     let Some(citation) = cited.citation_of(version).filter(|citation| citation.kind != CitationKind::Fenced) else {
         return false;

@@ -1,4 +1,4 @@
-//! OpenAI's Chat Completions API.
+//! Formats an answer for OpenAI's Chat Completions API.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! The Gemini API.
+//! Formats an answer for the Gemini API.
 
 use serde_json::{Value, json};
 

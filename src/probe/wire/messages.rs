@@ -1,4 +1,4 @@
-//! Anthropic's Messages API.
+//! Formats an answer for Anthropic's Messages API.
 
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ pub fn body(request: &Value, answer: &Answer, serial: usize) -> Body {
     Body::Events(events)
 }
 
-/// In a stream a block starts empty, and its content follows as a delta.
+/// Moves a block's content into a delta. In a stream a block starts empty, and its content follows as a delta.
 fn take_content(block: &mut Value) -> Value {
     if block["type"] == "text" {
         let text = std::mem::replace(&mut block["text"], json!(""));

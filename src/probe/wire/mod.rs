@@ -1,4 +1,4 @@
-//! The model APIs that hosts speak, as far as one scripted answer needs them.
+//! Implements just enough of the model APIs that hosts use to send a scripted answer.
 
 mod chat;
 mod gemini;
@@ -12,7 +12,7 @@ use crate::hosts::script::{ToolCall, Wire};
 pub struct Answer {
     pub text: String,
     pub calls: Vec<ToolCall>,
-    /// The input tokens to report.
+    /// The answer reports this many input tokens.
     pub tokens: u64,
 }
 
@@ -28,12 +28,12 @@ impl Answer {
 
 pub enum Body {
     Json(Value),
-    /// Server-sent events. One with a `type` gets that as its name.
+    /// The body is a stream of server-sent events. An event with a `type` gets that as its name.
     Events(Vec<Value>),
 }
 
 impl Body {
-    /// The content type, and the bytes.
+    /// Returns the content type and the encoded body.
     pub fn encode(self) -> (&'static str, String) {
         let event = |data: &Value| match (data["type"].as_str(), data.as_str()) {
             (Some(name), _) => format!("event: {name}\ndata: {data}\n\n"),
@@ -47,7 +47,7 @@ impl Body {
     }
 }
 
-/// Whether a request asks the model for an answer, as opposed to a count of tokens or a list of models.
+/// Checks whether a request asks the model for an answer, as opposed to a token count or a list of models.
 pub fn is_for_model(wire: Wire, url: &str) -> bool {
     let path = url.split('?').next().unwrap_or(url);
     match wire {
@@ -58,7 +58,7 @@ pub fn is_for_model(wire: Wire, url: &str) -> bool {
     }
 }
 
-/// `serial` makes the ids of one answer differ from those of every other.
+/// Builds the response body for an answer. `serial` makes the answer's ids unique.
 pub fn body(wire: Wire, url: &str, request: &Value, answer: &Answer, serial: usize) -> Body {
     match wire {
         Wire::Messages => messages::body(request, answer, serial),

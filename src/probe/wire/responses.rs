@@ -1,4 +1,4 @@
-//! OpenAI's Responses API.
+//! Formats an answer for OpenAI's Responses API.
 
 use serde_json::{Value, json};
 
@@ -25,7 +25,7 @@ pub fn body(answer: &Answer, serial: usize) -> Body {
     Body::Events(events)
 }
 
-/// A dot in a tool's name sets its namespace apart.
+/// Formats a tool call. A dot in the tool's name separates its namespace from the name itself.
 fn tool_call(call: &ToolCall, id: &str) -> Value {
     let (namespace, name) = match call.name.split_once('.') {
         Some((namespace, name)) => (Some(namespace), name),

@@ -1,7 +1,7 @@
-//! Why a session did not get a rule.
+//! This module explains why a session did not get a rule.
 //!
-//! The ledger knows what became of each rule that applied. For any other, the reason comes from the
-//! rule as it is now, so it is given only after asking whether the rule is newer than the session.
+//! The ledger records what happened to each rule that applied. For any other rule, the reason comes from the rule as it
+//! is now, so we first check whether the rule is newer than the session.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
@@ -25,10 +25,10 @@ use crate::stack::Stack;
 pub struct Miss {
     pub reason: Reason,
     pub message: String,
-    /// What leaves room for doubt.
+    /// These notes say why the reason may be wrong.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// For a mistyped id, the real one.
+    /// If the id was mistyped, this is the closest real one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearest: Option<String>,
 }
@@ -63,20 +63,20 @@ impl Miss {
     }
 }
 
-/// One session, asked about its rules.
+/// An `Inquiry` answers questions about the rules of one session.
 pub struct Inquiry<'a> {
     pub past: &'a Past,
-    /// With its texts.
+    /// The timeline must include its texts.
     pub timeline: &'a Timeline,
-    /// All of the project's rules, as they are now.
+    /// The stack has all of the project's rules, as they are now.
     pub stack: &'a Stack,
-    /// The switches that are off now.
+    /// These switches are off now.
     pub off: &'a [String],
     pub user: &'a User,
 }
 
 impl Inquiry<'_> {
-    /// The id of the rule that a person means by a name, which may be its file.
+    /// Returns the id of the rule that the user means by a name, which may be the rule's file.
     pub fn id_for(&self, name: &str) -> String {
         let is_in_ledger = self.ids_in_ledger().any(|id| id == name);
         match self.stack.find(name) {
@@ -85,7 +85,7 @@ impl Inquiry<'_> {
         }
     }
 
-    /// `None` if the session got the rule, or a part of it.
+    /// Returns `None` if the session got the rule, or a part of it.
     pub fn miss(&self, id: &str) -> Option<Miss> {
         if self.has_arrived(id) {
             return None;
@@ -118,7 +118,7 @@ impl Inquiry<'_> {
         Miss { nearest, ..Miss::new(Reason::NoSuchRule, "the project has no rule with that id") }
     }
 
-    /// For a rule that applied, or that was switched off by its id.
+    /// Explains a miss from the ledger, for a rule that applied or that was switched off by its id.
     fn by_ledger(&self, id: &str, rule: Option<&Rule>) -> Option<Miss> {
         let of_this_rule = self.timeline.unsent().filter(|unsent| unsent.key.id == id && !is_foreign(&unsent.key));
         let Some(unsent) = of_this_rule.min_by_key(|unsent| unsent.why) else {
@@ -168,24 +168,24 @@ impl Inquiry<'_> {
         Some(Miss::new(Reason::SwitchedOff, message))
     }
 
-    /// The switches that leave no way for a rule to arrive.
+    /// Explains a miss by a switch that left no way for the rule to arrive.
     fn by_switches(&self, rule: &Rule) -> Option<Miss> {
         let mut switches = vec![Target::Part(Switch::All)];
-        // An import is off with the rule that imports it.
+        // Switching off a rule also switches off its imports.
         let is_importer = |other: &&Rule| rule.importers.iter().any(|origin| origin.source == other.origin.source);
         switches.extend(self.stack.rules.iter().filter(is_importer).map(|other| Target::Rule(other.id.clone())));
         if rule.when() == When::Always {
             let switch = if rule.agents == Agents::Subagents { Switch::Subagent } else { Switch::Start };
             switches.push(Target::Part(switch));
         }
-        // A write would have been entered even so, but a read leaves no trace.
+        // With `touch` off, a write would still have left an entry for the rule, but a read leaves no trace.
         if rule.when() == When::Paths && self.touched_under(rule).is_some() {
             switches.push(Target::Part(Switch::Touch));
         }
         switches.iter().find_map(|switch| self.by_switch(switch))
     }
 
-    /// For a rule whose file the session cannot have seen.
+    /// Explains the miss of a rule whose file the session cannot have seen.
     fn by_absence(&self, rule: &Rule) -> Option<Miss> {
         let Ok(about) = fs::metadata(self.file_of(rule)) else {
             let checkout = self.user.abbreviate(&self.past.root);
@@ -204,7 +204,7 @@ impl Inquiry<'_> {
         Some(miss)
     }
 
-    /// The rule's file in the session's checkout, which may be another worktree than this one.
+    /// Returns the rule's file in the session's checkout, which may be a different worktree from this one.
     fn file_of(&self, rule: &Rule) -> PathBuf {
         match &rule.origin.path {
             Some(path) if self.past.root.is_dir() => path.under(&self.past.root),
@@ -235,7 +235,7 @@ impl Inquiry<'_> {
     fn by_status(&self, rule: &Rule) -> Option<Miss> {
         match &rule.status {
             Status::Active => None,
-            // A newer ledger would have said so, and then the switch came later.
+            // This ledger records switches and did not name this one, so the rule was switched off after the session.
             Status::Off if self.past.records_switches() => None,
             Status::Off => Some(Miss::new(Reason::SwitchedOff, "it is switched off")),
             Status::Duplicate(of) if self.has_arrived(of) => {
@@ -300,7 +300,7 @@ impl Inquiry<'_> {
         Miss::new(Reason::NotTouched, message)
     }
 
-    /// For a rule that would have arrived, had it been as it is now.
+    /// Explains the miss of a rule that would have arrived if it had been as it is now.
     fn unexplained(&self, rule: &Rule, message: String) -> Miss {
         if self.has_changed_since(rule) {
             return Miss::new(Reason::WrittenLater, "its current version was written after the session");
@@ -308,7 +308,8 @@ impl Inquiry<'_> {
         Miss::new(Reason::Unknown, message)
     }
 
-    /// The ledger names only the first files that were touched, and those of findings.
+    /// Returns a path in the rule's scope that the session is known to have touched. The ledger names only the first
+    /// files that were touched, and those of findings.
     fn touched_under(&self, rule: &Rule) -> Option<&RepoPath> {
         let of_findings = self.timeline.events().filter_map(|event| event.finding.as_ref()?.path.as_ref());
         self.timeline.touched.iter().chain(of_findings).find(|path| rule.scope.governs(path, false))
@@ -337,7 +338,7 @@ impl Inquiry<'_> {
     }
 }
 
-/// The id that `name` is a misspelling of, or the file's name of.
+/// Returns the id that `name` most likely means. `name` may be a misspelling of the id, or just its file name.
 fn nearest<'a>(name: &str, ids: &[&'a str]) -> Option<&'a str> {
     if let Some(id) = text::nearest(name, ids.iter().copied()) {
         return Some(id);
@@ -346,7 +347,7 @@ fn nearest<'a>(name: &str, ids: &[&'a str]) -> Option<&'a str> {
     ids.iter().copied().find(|id| bare_name(id) == near)
 }
 
-/// Without its folders and its extensions.
+/// Returns an id without its folders and its extensions.
 fn bare_name(id: &str) -> &str {
     let name = id.rsplit('/').next().unwrap_or(id).trim_start_matches('.');
     name.split('.').next().unwrap_or(name)

@@ -1,5 +1,5 @@
-//! The answers of `receipts`: the list of sessions, why one missed a rule, and log records.
-//! A session's timeline is the ledger's own, since pruning needs it too.
+//! This module computes the answers of `receipts`: the list of sessions, why a session missed a rule, and log records.
+//! The timeline is built in the ledger module, since pruning needs it too.
 
 pub mod miss;
 pub mod otlp;

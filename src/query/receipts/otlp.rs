@@ -1,7 +1,7 @@
-//! Receipts as log records in OTLP/JSON, for the user's own OpenTelemetry collector.
+//! This module exports receipts as log records in OTLP/JSON, for the user's own OpenTelemetry collector.
 //!
-//! A record holds ids, hashes and counts. It has no text, and no path or branch, since people name
-//! those after their work. Nor has it a source line's hash, from which a short secret can be guessed.
+//! A record holds ids, hashes and counts. It has no text. It has no path or branch either, since people name those
+//! after their work. It also omits a source line's hash, from which a short secret could be guessed.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::ledger::tally::{Arrival, Conversation, Happening, Timeline, What};
 /// Keeps a line under the megabyte at which a collector's file receiver cuts one by default.
 const RECORDS_PER_REQUEST: usize = 500;
 
-/// The `ExportLogsServiceRequest`s for what happened in one session at or after `since`.
+/// Returns the `ExportLogsServiceRequest`s for what happened in one session at or after `since`.
 pub fn requests(timeline: &Timeline, repository: &str, user: &User, since: u64) -> Vec<Value> {
     let mut records = Vec::new();
     for conversation in &timeline.contexts {
@@ -39,13 +39,13 @@ struct Receipt<'a> {
     timeline: &'a Timeline,
     conversation: &'a Conversation,
     event: &'a Happening,
-    /// Among its context's events.
+    /// This is the event's index in its context.
     place: usize,
     user: &'a User,
 }
 
 impl Receipt<'_> {
-    /// One for each of its rules, or else one.
+    /// Returns one record for each of the event's rules, or a single record if it has none.
     fn records(&self) -> Vec<Value> {
         if self.event.rules.is_empty() {
             return vec![self.record(0, self.without_rules())];
@@ -100,13 +100,15 @@ impl Receipt<'_> {
         ]
     }
 
-    /// The id of a file outside the project is its whole path, which would name the user.
+    /// Returns the attribute for a rule's id, with the home folder abbreviated. The id of a file outside the project is
+    /// its whole path, which would reveal the user's name.
     fn rule_id(&self, id: &str) -> Value {
         attribute("inforce.rule.id", self.user.abbreviate(Path::new(id)))
     }
 }
 
-/// Where a host does not say which subagent writes, we name the context after the paths.
+/// Hashes a context's name if it contains paths. We name a context after the written paths when a host does not say
+/// which subagent writes.
 fn context_name(context: &str) -> String {
     if context.contains("-writing-") { Digest::of(context).to_string() } else { context.to_owned() }
 }

@@ -1,4 +1,4 @@
-//! The start of a period, as a person writes it.
+//! This module parses the start of a period, such as `30d` or `2026-01-31`.
 
 use std::str::FromStr;
 
@@ -12,7 +12,7 @@ const DAY: u64 = 24 * HOUR;
 /// There is no `m`, which could mean minutes or months.
 const UNITS: [(char, u64); 4] = [('h', HOUR), ('d', DAY), ('w', 7 * DAY), ('y', 366 * DAY)];
 
-/// In milliseconds of Unix time.
+/// The value is Unix time in milliseconds.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Since(pub u64);
 
@@ -38,7 +38,7 @@ fn age(written: &str) -> Option<u64> {
     Some(number.saturating_mul(unit))
 }
 
-/// In the local zone.
+/// Parses a date, and returns the start of that day in the local time zone.
 fn start_of_day(written: &str) -> Option<u64> {
     let day: Date = written.parse().ok()?;
     // Jiff also reads a day with a time, which we would ignore.

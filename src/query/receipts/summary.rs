@@ -1,4 +1,4 @@
-//! One session in the list of `receipts`.
+//! This module summarises one session for the list that `receipts` prints.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ pub struct Summary {
     pub holds: usize,
     pub refusals: usize,
     pub findings: usize,
-    /// Of our replies, with their labels and notes.
+    /// This counts the characters of our replies, including their labels and notes.
     pub chars: usize,
     pub root: PathBuf,
     pub branch: Option<String>,

@@ -1,4 +1,5 @@
-//! The few things worth doing. A false alarm is a fault too, so each needs enough evidence.
+//! This module picks the few changes that are worth recommending. Wrong advice does harm too, so each piece needs
+//! enough evidence.
 
 use serde::Serialize;
 
@@ -10,21 +11,21 @@ use crate::ledger::switches::Target;
 use crate::ledger::tally::Tally;
 use crate::rules::{Agents, Rule, When};
 
-/// From fewer, one day's task would pass for the project's habit.
+/// With fewer sessions, one day's task could be mistaken for the project's usual work.
 pub const ENOUGH_SESSIONS: usize = 10;
-/// Of findings or of holds: so many are no accident.
+/// This many findings or holds are unlikely to be an accident.
 const OFTEN: usize = 3;
-/// The characters for each session below which an always-on rule is not worth a person's time.
+/// An always-on rule that costs fewer characters per session than this is not worth the user's time.
 const EXPENSIVE_CHARS: usize = 500;
-/// Twice the size of a usual path rule.
+/// This is twice the size of a typical path rule.
 const LARGE: usize = 2000;
-/// How many rules one piece of advice names.
+/// One piece of advice names at most this many rules.
 const MAX_NAMED: usize = 3;
 
 #[derive(Debug, Serialize)]
 pub struct Advice {
     pub kind: AdviceKind,
-    /// The ids of all the rules that it is about.
+    /// The advice is about all the rules with these ids.
     pub rules: Vec<String>,
     pub message: String,
     pub help: &'static str,
@@ -52,7 +53,7 @@ fn never_arrived(rows: &[(Row, &Rule)], tallies: &[Tally]) -> Option<Advice> {
     let mut unused = Vec::new();
     let mut fewest_chances = usize::MAX;
     for (row, rule) in rows {
-        // A guard that nobody meets is doing its work, and an import comes and goes with its rule file.
+        // A guard that is never triggered is doing its job, and an import arrives only with the rule that imports it.
         let is_plain = rule.when() == When::Paths && !rule.polices() && rule.importers.is_empty();
         if !is_plain || row.applied > 0 || rule.text.is_empty() || rule.agents == Agents::Subagents {
             continue;
@@ -80,7 +81,7 @@ fn never_arrived(rows: &[(Row, &Rule)], tallies: &[Tally]) -> Option<Advice> {
     })
 }
 
-/// The sessions that would have got the rule as it is now, had they touched one of its files.
+/// Counts the sessions that would have got the rule as it is now if they had touched one of its files.
 fn chances_of(rule: &Rule, tallies: &[Tally]) -> usize {
     let written_at = rule.origin.file.metadata().and_then(|about| about.modified()).map_or(0, ledger::millis);
     let switches = [Target::Part(Switch::All), Target::Part(Switch::Touch), Target::Rule(rule.id.clone())];
@@ -142,7 +143,7 @@ fn large_and_held(rows: &[(Row, &Rule)]) -> Option<Advice> {
     Some(Advice { kind: AdviceKind::LargeAndHeld, rules: vec![row.id.clone()], message, help })
 }
 
-/// The row that measures most, unless all measure nothing.
+/// Returns the row with the highest measure, or `None` if every measure is zero.
 fn most<'a>(rows: &'a [(Row, &Rule)], measure: impl Fn(&Row) -> usize) -> Option<&'a Row> {
     rows.iter().map(|(row, _)| row).filter(|row| measure(row) > 0).max_by_key(|row| measure(row))
 }

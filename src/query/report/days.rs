@@ -1,4 +1,4 @@
-//! Sessions and findings by the day, in the local zone.
+//! This module counts sessions and findings per day, in the local time zone.
 
 use std::collections::BTreeMap;
 
@@ -13,9 +13,9 @@ const MAX_DAYS: usize = 2 * 366;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Day {
-    /// As in `2026-01-31`.
+    /// The date has the form `2026-01-31`.
     pub day: String,
-    /// Those whose last event was on this day.
+    /// This many sessions had their last event on this day.
     pub sessions: usize,
     pub findings: usize,
     pub stopped: usize,

@@ -1,4 +1,4 @@
-//! What each rule cost and did, over a project's sessions. The fields are a contract.
+//! This module reports what each rule cost and did across a project's sessions. The fields are a contract.
 
 mod advice;
 mod days;
@@ -21,15 +21,15 @@ use crate::stack::Stack;
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub sessions: usize,
-    /// In milliseconds of Unix time.
+    /// This is Unix time in milliseconds.
     pub since: u64,
     pub advice: Vec<Advice>,
-    /// Each rule in force, the dearest first.
+    /// Each rule in force has a row. The most expensive comes first.
     pub rules: Vec<Row>,
-    /// These also count the rules that are gone, typed or another repository's.
+    /// The totals also count rules that are gone, were typed or belong to another repository.
     pub total: Total,
     pub hosts: BTreeMap<String, Total>,
-    /// Each day on which a session ended or something was found, and the days between.
+    /// This lists each day on which a session ended or something was found, and the days between.
     pub days: Vec<Day>,
 }
 
@@ -71,7 +71,7 @@ impl Report {
         }
     }
 
-    /// The characters of rules that have no row.
+    /// Returns how many characters were spent on rules that have no row.
     pub fn other_chars(&self) -> usize {
         self.total.chars - self.rules.iter().map(|row| row.chars).sum::<usize>()
     }

@@ -13,7 +13,7 @@ use crate::stack::Stack;
 #[derive(Debug, Serialize)]
 pub struct Row {
     pub id: String,
-    /// In how many it arrived, whole or in part.
+    /// The rule arrived in this many sessions, wholly or in part.
     pub sessions: usize,
     pub chars: usize,
     pub holds: usize,
@@ -25,22 +25,23 @@ pub struct Row {
     pub fixed: usize,
     pub sessions_by: SessionsBy,
     pub chars_by: Chars,
-    /// In how many sessions it applied, whether or not it arrived.
+    /// The rule applied in this many sessions, whether or not it arrived.
     pub applied: usize,
     pub offered: usize,
     pub over_budget: usize,
-    /// In how many it had nothing to say that was not there already.
+    /// In this many sessions, the context already had all of the rule's text.
     pub needless: usize,
     pub when: When,
     pub source: String,
-    /// The characters of its text now.
+    /// The rule's text currently has this many characters.
     pub size: usize,
-    /// For people: its id, or its file where another rule has the same id.
+    /// This name is shown to people. It is the rule's id, or its file if another rule has the same id.
     #[serde(skip)]
     pub name: String,
 }
 
-/// A session can be in both: the host may load a rule for the main agent, and we for a subagent.
+/// A session can count in both fields. For example, the host may load a rule for the main agent while we send it to a
+/// subagent.
 #[derive(Debug, Default, Serialize)]
 pub struct SessionsBy {
     pub host: usize,
@@ -88,7 +89,7 @@ impl<'a> Rows<'a> {
         if is_foreign(key) {
             return None;
         }
-        // Another file may import it now. Its id still tells it, unless several rules share that.
+        // A different file may import the rule now. Its id still identifies it, unless several rules share that id.
         match self.by_id.get(key.id.as_str())?.as_slice() {
             [only] => Some(*only),
             _ => None,
@@ -147,12 +148,12 @@ impl Row {
         self.last_used = self.last_used.max(counts.last_used);
     }
 
-    /// False for a rule that the model or a person reads when they want to, which leaves no receipt.
+    /// Returns false for a rule that the model or the user reads on demand, which leaves no receipt.
     pub fn is_counted(&self) -> bool {
         self.applied > 0 || !matches!(self.when, When::OnDemand | When::Manual)
     }
 
-    /// Why it arrived in fewer sessions than it applied in, if it did.
+    /// Says why the rule arrived in fewer sessions than it applied in, if it did.
     pub fn remark(&self) -> Option<String> {
         if self.over_budget > 0 {
             return Some(format!("over the budget in {}", count(self.over_budget, "session")));

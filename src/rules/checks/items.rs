@@ -1,13 +1,13 @@
-//! A list of expressions or commands, read from the text as it was written.
+//! Reads a list of expressions or commands from the raw text of a frontmatter value.
 //!
-//! YAML is not enough here. It refuses `"console\.log"`, turns `"\b"` into a backspace, and takes
-//! `[Tt]odo` for a broken list. Our lenient reading of globs would split `a{1,2}` and trim `'var '`.
+//! A YAML parser is not enough here. It rejects `"console\.log"`, turns `"\b"` into a backspace, and takes `[Tt]odo`
+//! for a broken list. Our lenient glob reader would split `a{1,2}` and trim `'var '`.
 
 use crate::rules::frontmatter::{Field, Frontmatter, Value, starts_with_bullet};
 
 type Cause = &'static str;
 
-/// The quotes of word processors, of Markdown and of raw strings, each with its closing quote.
+/// Word processors, Markdown and raw strings use these pairs of opening and closing quotes.
 const OTHER_QUOTES: [(&str, &str); 12] = [
     ("‘", "’"),
     ("’", "’"),
@@ -27,7 +27,8 @@ const OTHER_QUOTES: [(&str, &str); 12] = [
 const WRAPPERS: [&str; 9] =
     ["pattern: ", "regex: ", "regexp: ", "match: ", "re.compile(", "new RegExp(", "!!", "!regex", "!ruby/"];
 
-/// Empty if the key is absent or has no value. The items of a repeated key add up.
+/// Returns the items of a key, or an empty list if the key is absent or has no value. The items of a repeated key are
+/// concatenated.
 pub fn of(front: &Frontmatter, key: &str) -> Result<Vec<String>, Cause> {
     let mut items = Vec::new();
     for field in front.fields_named(key) {
@@ -53,7 +54,8 @@ fn of_field(field: &Field) -> Result<Vec<String>, Cause> {
     let items: Vec<String> = block.lines().map(|line| line.trim().to_owned()).filter(|item| !item.is_empty()).collect();
     let lines: Vec<&str> = written.lines().skip(1).map(str::trim).filter(|line| !line.is_empty()).collect();
     let is_folded = written.starts_with('>') && items.len() < lines.len();
-    // A long command may be wrapped. If `needs` was not meant so, it is never met, which nobody can miss.
+    // A long command may be wrapped. If the lines of `needs` were meant as several commands, the check can never pass,
+    // so the mistake is obvious.
     let is_wrapped_command = match field.key.as_str() {
         "forbid" => false,
         "needs" => true,
@@ -97,7 +99,7 @@ fn parse(written: &str) -> Result<Vec<String>, Cause> {
         match bracketed(inside) {
             Ok(items) => return Ok(items),
             Err(cause) if inside.trim_start().starts_with(['\'', '"']) || lines.len() > 1 => return Err(cause),
-            // Not a list, but an expression that starts with a class.
+            // This is an expression that starts with a character class, rather than a list.
             Err(_) => {}
         }
     }
@@ -108,7 +110,8 @@ fn parse(written: &str) -> Result<Vec<String>, Cause> {
     }
 }
 
-/// Whether the text between two brackets is a class of characters, as in `[a-z]` or `[^\x00-\x7F]`, and no list.
+/// Checks whether the text between two brackets is a character class, such as `[a-z]` or `[^\x00-\x7F]`, rather than a
+/// list.
 fn is_class(inside: &str) -> bool {
     let mut rest = inside.strip_prefix('^').unwrap_or(inside);
     if rest.chars().count() > 1 && rest.chars().all(|sign| !sign.is_ascii() && !sign.is_alphanumeric()) {
@@ -123,7 +126,7 @@ fn is_class(inside: &str) -> bool {
     false
 }
 
-/// The text after its first character, which may be written as a code such as `\x7F`.
+/// Returns the text after its first character, which may be written as an escape such as `\x7F`.
 fn skip_character(text: &str) -> Option<&str> {
     match text.get(..2) {
         Some("\\x") => text.get(4..),
@@ -132,7 +135,7 @@ fn skip_character(text: &str) -> Option<&str> {
     }
 }
 
-/// A line that holds one item, and perhaps a comment.
+/// Parses a line that holds one item and an optional comment.
 fn single(line: &str) -> Result<String, Cause> {
     if let Some((item, _)) = in_other_quotes(line, &[]) {
         return Ok(item);
@@ -154,9 +157,9 @@ fn unquoted(item: &str) -> Result<String, Cause> {
     Ok(item.trim_end().to_owned())
 }
 
-/// The item in one of [`OTHER_QUOTES`] with which `text` starts, and what follows it.
+/// If `text` starts with one of [`OTHER_QUOTES`], returns the quoted item and the text after it.
 ///
-/// The closing quote is the first that stands before one of `separators` or at the end.
+/// The item ends at the first closing quote that is followed by one of `separators` or by the end of the text.
 fn in_other_quotes<'a>(text: &'a str, separators: &[char]) -> Option<(String, &'a str)> {
     let (inside, closing) = OTHER_QUOTES.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, *close)))?;
     let mut splits = inside.match_indices(closing).map(|(at, _)| (&inside[..at], &inside[at + closing.len()..]));
@@ -169,7 +172,7 @@ fn in_other_quotes<'a>(text: &'a str, separators: &[char]) -> Option<(String, &'
     Some((item.to_owned(), rest))
 }
 
-/// The items of `[a, 'b']`, given what follows the `[`.
+/// Parses the items of a list such as `[a, 'b']`, given the text after the `[`.
 fn bracketed(mut rest: &str) -> Result<Vec<String>, Cause> {
     let mut items = Vec::new();
     loop {
@@ -203,9 +206,9 @@ fn skip_remarks(mut text: &str) -> &str {
     text.trim_start()
 }
 
-/// The item in the quotes with which `text` starts, and what follows them.
+/// Returns the quoted item at the start of `text`, and the text after it.
 ///
-/// In double quotes only `\\` and `\"` are escapes. Any other backslash is the expression's.
+/// In double quotes, only `\\` and `\"` are escapes. Any other backslash belongs to the expression.
 fn quoted(text: &str) -> Result<(String, &str), Cause> {
     let (quote, mut rest) = text.split_at(1);
     let escapes: &[&str] = if quote == "'" { &["''"] } else { &["\\\\", "\\\""] };
@@ -224,7 +227,7 @@ fn quoted(text: &str) -> Result<(String, &str), Cause> {
     Err("a quote is never closed")
 }
 
-/// An item without quotes in a list. It ends at a comma or a `]` that is outside its own brackets.
+/// Parses an unquoted list item. It ends at a comma or a `]` that is outside its own brackets.
 fn bare(text: &str) -> Result<(String, &str), Cause> {
     let mut depth = 0_usize;
     let mut characters = text.char_indices();

@@ -1,4 +1,4 @@
-//! The keys with which a rule asks for checks. What they mean is in `checks/`, one kind to a file.
+//! Reads the frontmatter keys with which a rule asks for checks. The check engine gives them their meaning.
 
 mod items;
 
@@ -11,16 +11,16 @@ const KINDS: [&str; 4] = ["write", "run", "forbid", "needs"];
 /// These keys mean something only beside one of those above.
 const OPTIONS: [&str; 1] = ["via"];
 
-/// The frontmatter of a rule that has a key of a check.
+/// This holds the frontmatter of a rule that has at least one check key.
 #[derive(Debug, Clone)]
 pub struct CheckKeys {
     pub front: Frontmatter,
-    /// The patterns under `commands` that are sound.
+    /// These are the valid patterns under `commands`.
     pub commands: Vec<String>,
 }
 
 impl CheckKeys {
-    /// Returns `None` if the frontmatter has no key of a check.
+    /// Returns `None` if the frontmatter has no check key.
     pub(super) fn of(front: &Frontmatter, commands: &[String]) -> Option<Self> {
         if !KINDS.iter().chain(&OPTIONS).any(|key| front.field(key).is_some()) {
             return None;
@@ -45,12 +45,12 @@ impl CheckKeys {
         })
     }
 
-    /// Returns a key's command patterns. One that no command could match is left out, with a fault.
+    /// Returns a key's command patterns. A pattern that no command could match is left out and reported as a fault.
     pub fn patterns(&self, key: &str, faults: &mut Vec<Fault>) -> Vec<String> {
         sound_patterns(self.list(key, faults), self.front.line(key), faults)
     }
 
-    /// For `key: {inner: VALUE}`, in one line or several, returns keys in which `key` has just that value.
+    /// Unwraps `key: {inner: VALUE}`, written on one line or several, and returns keys that hold just `key: VALUE`.
     pub fn unwrapped(&self, key: &str, inner: &str) -> Option<Self> {
         let written = self.front.field(key)?.written.trim();
         let mapping = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(written);
@@ -59,7 +59,7 @@ impl CheckKeys {
         Some(Self { front, commands: self.commands.clone() })
     }
 
-    /// Returns the meaning of a key's one word. Any other word is a fault.
+    /// Returns the value that `words` gives for a key's single word. An unknown word is a fault.
     pub fn choice<T: Clone>(&self, key: &str, words: &[(&str, T)], faults: &mut Vec<Fault>) -> Option<T> {
         self.front.choice(key, words).unwrap_or_else(|fault| {
             let names: Vec<&str> = words.iter().map(|(word, _)| *word).collect();
@@ -68,13 +68,14 @@ impl CheckKeys {
         })
     }
 
-    /// Makes the fault of a key that cannot be used.
+    /// Builds the fault for a key that cannot be used.
     pub fn broken(&self, key: &str, message: String, remedy: &str) -> Fault {
         broken(message, remedy, self.front.line(key))
     }
 }
 
-/// Reads `commands`. If that fails the rule is kept out, since without them it would apply more widely than was meant.
+/// Reads `commands`. If that fails, the rule is left out, because without its commands it would apply more widely than
+/// intended.
 pub(super) fn read_commands(front: &Frontmatter, faults: &mut Vec<Fault>) -> Result<Vec<String>, Fault> {
     let line = front.line("commands");
     let patterns = items::of(front, "commands").map_err(|cause| {
@@ -125,7 +126,7 @@ fn fault_of(pattern: &str) -> Option<(String, &'static str)> {
     None
 }
 
-/// Returns whether a character that joins or redirects commands stands outside quotes.
+/// Checks for an unquoted character that joins or redirects commands.
 fn has_an_operator(pattern: &str) -> bool {
     let mut quote = None;
     let mut characters = pattern.chars();

@@ -1,4 +1,4 @@
-//! `.agents/rules/`, and `.agent/rules/` before it: Antigravity's `trigger` is Windsurf's.
+//! Reads Antigravity's `.agents/rules/` and the older `.agent/rules/`. `trigger` works as it does in Windsurf.
 
 use super::{Format, Layout, cursor, scope_by, windsurf};
 use crate::rules::{Fault, Rule};

@@ -1,4 +1,4 @@
-//! `.augment/rules/`: `type` decides, and its absence means always.
+//! Reads `.augment/rules/`. The `type` key decides when a rule applies, and a rule without it always applies.
 
 use super::{Format, Layout};
 use crate::rules::Mode;

@@ -1,4 +1,4 @@
-//! Joins the two sides of a merge conflict in a guard or a check, so that neither is lifted.
+//! Joins the two sides of a merge conflict in a guard or a check, so that both stay in force.
 
 use crate::rules::glob::Glob;
 use crate::rules::{Agents, Mode, Rule};

@@ -1,4 +1,4 @@
-//! `.claude/rules/`, and Qwen Code's copy of the format: `paths`, or else always.
+//! Reads `.claude/rules/` and Qwen Code's copy of the format. A rule applies to its `paths`, or always if it has none.
 
 use super::{Format, Layout, scope_by};
 

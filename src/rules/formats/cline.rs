@@ -1,4 +1,5 @@
-//! `.clinerules/` and `.cline/rules/`: `paths`, or else always. An empty list switches the rule off.
+//! Reads `.clinerules/` and `.cline/rules/`. A rule applies to its `paths`, or always if the key is absent. An empty
+//! list switches the rule off.
 
 use super::{Format, Layout, scope_by};
 use crate::rules::frontmatter::Value;

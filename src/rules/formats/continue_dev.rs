@@ -1,4 +1,5 @@
-//! `.continue/rules/`: as Cursor's, except that a rule with no `alwaysApply` and no `globs` applies always.
+//! Reads `.continue/rules/`. The format is like Cursor's, except that a rule with neither `alwaysApply` nor `globs`
+//! always applies.
 
 use super::{Format, Layout, on_request, scope_by};
 use crate::rules::frontmatter::Value;
@@ -13,7 +14,7 @@ pub static RULES: Format = Format {
 };
 
 fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
-    // A prompt that a person calls by its name.
+    // An invokable rule is a prompt that the user calls by name.
     if rule.front.flag("invokable")? == Some(true) {
         rule.mode = Mode::Manual;
         return Ok(());
@@ -23,7 +24,8 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
         return Ok(());
     }
     let has_globs = scope_by("globs", rule, faults)?;
-    // `regex` narrows a rule by what is in a file. We do not look there, and never widen a rule.
+    // `regex` limits a rule to files with certain contents. We do not test contents and never widen a rule, so it
+    // becomes on-demand.
     if rule.front.field("regex").is_some_and(|field| field.value != Value::Empty) {
         rule.mode = Mode::OnDemand;
     } else if !has_globs && always == Some(false) {

@@ -1,9 +1,10 @@
-//! `.github/instructions/`: `applyTo`, and without it never automatic.
+//! Reads `.github/instructions/`. `applyTo` lists a rule's globs, and a rule without globs is never automatic.
 
 use super::{Format, Layout, on_request, scope_by};
 use crate::rules::Mode;
 
-/// What `excludeAgent` calls the agent that writes code: today, and before it was renamed.
+/// `excludeAgent` uses these names for the agent that writes code. The first is the current name, and the second the
+/// old one.
 const CODING_AGENT: [&str; 2] = ["cloud-agent", "coding-agent"];
 
 pub static INSTRUCTIONS: Format = Format {

@@ -1,4 +1,5 @@
-//! `.cursor/rules/`: the first that fits of `alwaysApply`, `globs` and `description`, or else manual.
+//! Reads `.cursor/rules/`. The first of `alwaysApply`, `globs` and `description` that is set decides when a rule
+//! applies. With none of them, the rule is manual.
 
 use super::{Format, Layout, on_request, scope_by};
 use crate::rules::{Fault, Rule};

@@ -1,4 +1,4 @@
-//! `.kiro/steering/`: `inclusion` decides, and its absence means always.
+//! Reads `.kiro/steering/`. The `inclusion` key decides when a rule applies, and a rule without it always applies.
 
 use super::{Format, Layout, require_globs};
 use crate::rules::{Mode, When};

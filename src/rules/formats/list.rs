@@ -1,10 +1,10 @@
-//! The one list of formats, and which of them a path is.
+//! Lists all the formats, and finds the format of a path.
 
 use super::{antigravity, augment, claude, cline, continue_dev, copilot, cursor, kiro, own, plain, skill, windsurf};
 use crate::repo::RepoPath;
 use crate::rules::rule::Format;
 
-/// In order of precedence within a layer: files written for one tool, then `AGENTS.md`, then ours.
+/// The formats are in order of precedence within a layer: files written for one tool, then `AGENTS.md`, then ours.
 const GROUPS: &[&[&Format]] = &[
     &[&plain::CLAUDE, &plain::DOT_CLAUDE, &claude::RULES, &plain::CLAUDE_LOCAL, &plain::DOT_CLAUDE_AGENTS],
     &[&plain::GEMINI],
@@ -42,7 +42,7 @@ const fn flatten<const N: usize>(mut groups: &[&[&'static Format]]) -> [&'static
     all
 }
 
-/// The format of the file at `path` and the folder that it governs, if it is a rule file.
+/// If `path` is a rule file, returns the folder that it governs and its format.
 pub fn classify(path: &RepoPath) -> Option<(RepoPath, &'static Format)> {
     path.parent().chain().find_map(|folder| {
         let rest = path.below(&folder)?;

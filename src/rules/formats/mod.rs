@@ -1,6 +1,6 @@
-//! The kinds of rule file: where each is kept, and how its frontmatter says when it applies.
+//! Each format says where one kind of rule file is kept, and how its frontmatter decides when it applies.
 //!
-//! A new format is a file here and a line in `list.rs`, or just an entry in `plain.rs`.
+//! To add a format, add a file here and a line in `list.rs`, or just an entry in `plain.rs`.
 
 pub mod antigravity;
 pub mod augment;

@@ -1,4 +1,4 @@
-//! Our own format, in `.inforce/rules/`, the user's config folder and libraries.
+//! Reads our own format, which is used in `.inforce/rules/`, in the user's config folder and in libraries.
 
 use super::{Format, Layout, require_globs};
 use crate::base::{hosts, text};

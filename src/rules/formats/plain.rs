@@ -1,4 +1,4 @@
-//! Files that apply to their whole folder. Any frontmatter is stripped, and changes nothing.
+//! Files in these formats apply to their whole folder. Any frontmatter is stripped and has no effect.
 
 use super::{Format, Layout};
 
@@ -37,10 +37,10 @@ static ROO: Format = tree(".roo/rules", &[".md", ".txt"], "roo");
 static KILO: Format = tree(".kilocode/rules", &[".md", ".txt"], "kilocode");
 static AMAZON_Q: Format = tree(".amazonq/rules", &[".md"], "amazonq");
 
-/// The formats of tools that have no other. A tool like these needs no line outside this file.
+/// Each of these tools has only one format. Adding such a tool needs no change outside this file.
 pub(super) const OF_OTHER_TOOLS: &[&Format] = &[&KIMI, &JUNIE, &ROO, &KILO, &AMAZON_Q];
 
-/// Where hosts keep skills. Of several skills with one name, the first found stands for all.
+/// Hosts keep skills in these folders. If several skills have the same name, the first one found represents them all.
 pub const SKILL_FOLDERS: [&str; 11] = [
     ".agents/skills",
     ".claude/skills",
@@ -55,8 +55,8 @@ pub const SKILL_FOLDERS: [&str; 11] = [
     ".cline/skills",
 ];
 
-/// An imported file, or a typed rule.
+/// Imported files and rules that the user types in have this format.
 pub static OTHER: Format = Format::PLAIN;
 
-/// A review's rubric or role: delivered as a rule is, and labelled as none.
+/// A review's rubric or role has this format. It is delivered like a rule, but is not labelled as one.
 pub static BRIEF: Format = Format::PLAIN;

@@ -7,10 +7,10 @@ use crate::rules::frontmatter::{self, SCOPING_KEYS, Split};
 use crate::rules::rule::Format;
 use crate::rules::{Code, Fault, Help, Mode, Origin, Rule, Severity};
 
-/// The keys whose items add up if the key is written twice.
+/// If one of these keys is repeated, its items are concatenated.
 const ADDING_KEYS: [&str; 4] = ["forbid", "commands", "needs", "via"];
 
-/// `None` if the text cannot be read, and `faults` then says why.
+/// Parses a rule. Returns `None` if the text cannot be read, and adds the reason to `faults`.
 pub fn read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> Option<Rule> {
     let source = origin.source.clone();
     let mut found = Vec::new();
@@ -23,8 +23,8 @@ pub fn read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
     rule
 }
 
-/// Markers in the text alone leave no doubt about when the rule applies. In the frontmatter they do:
-/// a guard or a check then holds for both sides, and any other rule is left out.
+/// Reads a file that has merge conflict markers. If they are only in the body, it is still clear when the rule applies.
+/// If they are in the frontmatter, the guards and checks of both sides stay in force, and any other rule is left out.
 fn read_unmerged(
     id: String,
     origin: Origin,
@@ -44,7 +44,7 @@ fn read_unmerged(
         faults.push(fault("its text is delivered with the markers"));
         return try_read(id, origin, text, faults);
     }
-    // A side's own faults would name lines that the file does not have.
+    // We drop the faults of each side, because their line numbers would not match the file.
     let sides =
         conflict.sides.iter().filter_map(|side| try_read(id.clone(), origin.clone(), side, &mut Vec::new()).ok());
     let Some(rule) = sides.filter(|side| side.polices() && side.is_enforced()).reduce(both_sides::join) else {
@@ -79,7 +79,7 @@ fn try_read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> 
     Ok(rule)
 }
 
-/// Where frontmatter means nothing, only what plainly is frontmatter is taken off the text.
+/// Strips the frontmatter in a format that ignores it. Only text that is clearly frontmatter is removed.
 fn strip_keys(text: &str) -> Split<'_> {
     match frontmatter::split(text) {
         Ok(split) if split.front.stray_line.is_none() && frontmatter::opens_with_keys(text) => split,
@@ -87,7 +87,7 @@ fn strip_keys(text: &str) -> Split<'_> {
     }
 }
 
-/// For a rule without keys: they may stand below an empty frontmatter, a title or a comment.
+/// If a rule has no keys, looks for misplaced ones below an empty frontmatter, a title or a comment.
 fn look_for_lost_frontmatter(rule: &Rule, text: &str, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     let is_second = rule.first_line > 1 && frontmatter::opens_with_keys(&rule.text);
     if is_second {
@@ -107,7 +107,8 @@ fn look_for_lost_frontmatter(rule: &Rule, text: &str, faults: &mut Vec<Fault>) -
     Ok(())
 }
 
-/// A line that is no key may be the one that was meant to narrow the rule.
+/// Reports a frontmatter line that is not a key. It may have been meant to narrow the rule, so a rule that would apply
+/// everywhere without it is left out.
 fn check_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     let Some(line) = rule.front.stray_line else { return Ok(()) };
     let message = "this line of the frontmatter is not `key: value`";
@@ -120,7 +121,8 @@ fn check_stray_line(rule: &Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     Ok(())
 }
 
-/// The items of a check's repeated list add up. Of any other repeated key, all but the last are lost.
+/// Reports repeated keys, of which only the last value is used. The lists of a check are exempt, because their items
+/// are concatenated.
 fn repeated_keys(rule: &Rule) -> Vec<Fault> {
     let mut faults = Vec::new();
     for key in rule.origin.format.keys.iter().filter(|key| !ADDING_KEYS.contains(key)) {
@@ -136,7 +138,8 @@ fn repeated_keys(rule: &Rule) -> Vec<Fault> {
     faults
 }
 
-/// Other tools keep keys of their own in these files, so only a near miss is worth a word.
+/// Reports an unknown key. Other tools keep their own keys in these files, so outside our own format only a near miss
+/// is reported.
 fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
     let own_scoping_key = format.keys.iter().copied().find(|known| SCOPING_KEYS.contains(known));
     let meant = match text::nearest(key, format.keys.iter().copied()) {
@@ -150,7 +153,7 @@ fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
         None => return None,
     };
     let mut fault = Fault::warning(Code::UnknownKey, format!("`{key}` means nothing in this kind of file"), help);
-    // Its author believes that a check is in force.
+    // This is an error because the rule's author believes that a check is in force.
     if format.has_ids && matches!(meant, Some("forbid" | "write" | "needs")) {
         fault.severity = Severity::Error;
     }

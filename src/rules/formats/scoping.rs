@@ -1,13 +1,13 @@
-//! The steps that most formats share, to say when a rule applies.
+//! Most formats share these steps for deciding when a rule applies.
 
 use crate::base::text;
 use crate::rules::glob::{self, Glob};
 use crate::rules::{Code, Fault, Help, Mode, Rule, Scope, frontmatter};
 
-/// A glob that is refused has cost work too, so this many fill a rule's room for globs.
+/// A broken glob also takes work to parse, so this many of them use up a rule's size limit for globs.
 const MAX_BROKEN: usize = 32;
 
-/// Narrows a rule to the globs under `key`, and says whether there were any.
+/// Narrows a rule to the globs under `key`, and returns whether there were any.
 pub fn scope_by(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<bool, Fault> {
     let written = rule.front.globs(key)?;
     if written.is_empty() {
@@ -42,12 +42,13 @@ pub fn scope_by(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<b
     Ok(true)
 }
 
-/// For a rule that is not automatic: the model can pick it only if it has a description.
+/// Makes a rule on-demand if it has a description, and manual otherwise. The model needs a description to pick the
+/// rule.
 pub fn on_request(rule: &mut Rule) {
     rule.mode = if rule.description.is_some() { Mode::OnDemand } else { Mode::Manual };
 }
 
-/// For a format whose trigger promises globs.
+/// Narrows a rule whose trigger requires globs. If it has none, the rule becomes manual and gets a warning.
 pub fn require_globs(key: &str, rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     if !scope_by(key, rule, faults)? {
         rule.mode = Mode::Manual;

@@ -1,10 +1,10 @@
-//! `SKILL.md`: on demand, unless any host's flag says that only a person may call it.
+//! Reads `SKILL.md`. A skill is on-demand, unless any host's flag says that only a person may call it.
 
 pub use super::plain::SKILL_FOLDERS as FOLDERS;
 use super::{Format, Layout};
 use crate::rules::Mode;
 
-/// Where, beside a skill, Codex looks for its manual-only flag.
+/// Codex looks for the manual-only flag in this file, relative to the skill's folder.
 pub const CODEX_POLICY: &str = "agents/openai.yaml";
 
 pub static SKILL: Format = Format {
@@ -23,7 +23,7 @@ pub static SKILL: Format = Format {
     ..Format::PLAIN
 };
 
-/// Whether the text of a [`CODEX_POLICY`] file makes its skill manual.
+/// Checks whether the text of a [`CODEX_POLICY`] file makes its skill manual.
 pub fn policy_is_manual(yaml: &str) -> bool {
     yaml.lines()
         .filter_map(|line| line.split('#').next()?.split_once("allow_implicit_invocation:"))

@@ -1,4 +1,5 @@
-//! `.windsurf/rules/`, and `.devin/rules/` after it: `trigger` decides. A file without one was copied from Cursor.
+//! Reads `.windsurf/rules/` and the newer `.devin/rules/`. The `trigger` key decides when a rule applies. A file
+//! without it is assumed to be copied from Cursor.
 
 use super::{Format, Layout, cursor, require_globs};
 use crate::rules::{Code, Fault, Mode, Rule, When};
@@ -29,7 +30,7 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     cursor::read(rule, faults)
 }
 
-/// Follows a rule's `trigger`, and says whether it has one.
+/// Applies a rule's `trigger`, and returns whether it has one.
 pub(super) fn by_trigger(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<bool, Fault> {
     let Some(when) = rule.front.choice("trigger", &TRIGGERS)? else { return Ok(false) };
     match when {

@@ -3,10 +3,10 @@
 /// Claude Code 2.1 has the same cap.
 pub const MAX_EXPANSIONS: usize = 1000;
 pub const MAX_LENGTH: usize = 4096;
-/// For the globs of one rule, or of one setting, together: see `Glob::size`.
+/// This limits the total size of the globs of one rule or one setting. See `Glob::size`.
 pub const MAX_SIZE: usize = 256 * 1024;
 
-/// Expands `{a,b}`, nested ones too.
+/// Expands `{a,b}`, including nested braces.
 pub fn expand(pattern: &str) -> Result<Vec<String>, &'static str> {
     if pattern.len() > MAX_LENGTH {
         return Err("it is longer than the limit of 4,096 bytes");
@@ -34,7 +34,7 @@ pub fn expand(pattern: &str) -> Result<Vec<String>, &'static str> {
     Ok(done)
 }
 
-/// The offsets of the first `{`, its commas and its `}`.
+/// Returns the offsets of the first `{`, its commas and its `}`.
 fn first_braces(pattern: &str) -> Result<Vec<usize>, &'static str> {
     let mut cuts = Vec::new();
     let mut depth = 0;

@@ -1,4 +1,4 @@
-//! Matches a pattern without braces straight from its text, and makes up a path that it matches.
+//! Matches a pattern without braces directly from its text, and generates an example path that it matches.
 
 pub fn segments(text: &str) -> std::str::Split<'_, char> {
     text.split('/')
@@ -7,7 +7,7 @@ pub fn segments(text: &str) -> std::str::Split<'_, char> {
 /// Matches a pattern without braces. `**` stands for any number of folders, or for none.
 pub fn matches(pattern: &str, path: &str, fold: bool) -> bool {
     let (mut pattern, mut path) = (segments(pattern), segments(path));
-    // After the last `**`: the rest of the pattern, and the rest of the path that it was last tried on.
+    // For backtracking, this holds the pattern after the last `**` and the rest of the path that it was last tried on.
     let mut retry = None;
     loop {
         let wanted = pattern.next();
@@ -28,7 +28,7 @@ pub fn matches(pattern: &str, path: &str, fold: bool) -> bool {
     }
 }
 
-/// Matches one file or folder name, in the same way: at a mismatch, the last `*` takes one more character.
+/// Matches one file or folder name. On a mismatch, it backtracks and lets the last `*` take one more character.
 pub fn matches_name(pattern: &str, name: &str, fold: bool) -> bool {
     let (mut pattern, mut name) = (pattern.chars(), name.chars());
     let mut retry = None;

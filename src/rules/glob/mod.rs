@@ -1,9 +1,9 @@
-//! Globs, as rule files spell them.
+//! Parses and matches globs as rule files spell them.
 //!
-//! These are our own for two reasons. Hosts disagree about spellings, and no crate reads them all as
-//! their authors mean. And a hook tests one path against every rule and then exits, so compiling a
-//! pattern would cost far more than it saves. These match straight from the text, in time bounded by
-//! pattern times path. A property test holds the matcher to the `globset` crate.
+//! We implement these ourselves for two reasons. First, hosts disagree about spellings, and no crate reads them all as
+//! their authors intend. Second, a hook tests one path against every rule and then exits, so compiling a pattern would
+//! cost far more than it saves. We match directly from the text, in time bounded by the pattern's length times the
+//! path's. A property test compares the matcher with the `globset` crate.
 
 mod braces;
 mod matcher;
@@ -20,12 +20,12 @@ use crate::base::files::folds_case;
 pub struct Glob {
     pub written: String,
     pub negated: bool,
-    /// Braces expanded, each anchored at the rule's folder.
+    /// These patterns have their braces expanded, and are anchored at the rule's folder.
     patterns: Vec<String>,
 }
 
 impl Glob {
-    /// The error is the cause, for a message.
+    /// Parses a glob. The error gives the cause, for use in a message.
     pub fn new(written: &str) -> Result<Self, &'static str> {
         let body = written.strip_prefix('!').unwrap_or(written);
         let mut patterns = Vec::new();
@@ -44,12 +44,12 @@ impl Glob {
         Ok(Self { written: written.to_owned(), negated: body.len() < written.len(), patterns })
     }
 
-    /// About the bytes of memory that the glob takes, with its braces expanded.
+    /// Estimates how many bytes of memory the glob takes, with its braces expanded.
     pub fn size(&self) -> usize {
         self.patterns.iter().map(|pattern| pattern.len() + 64).sum()
     }
 
-    /// Braces expanded, each anchored at the rule's folder.
+    /// Returns the patterns with their braces expanded, each anchored at the rule's folder.
     pub fn patterns(&self) -> &[String] {
         &self.patterns
     }
@@ -62,20 +62,21 @@ impl Glob {
         !self.negated && self.patterns.iter().any(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "**/**"))
     }
 
-    /// Whether `folder` lies in the part of the tree that this glob names outright.
+    /// Checks whether `folder` is in the part of the tree that this glob names explicitly.
     ///
-    /// A search of `src/api` is about `src/api/**/*.ts`. A search of `src` is not, nor is any
-    /// search about `**/*.ts`: it would bring every rule at once.
+    /// A search of `src/api` is about `src/api/**/*.ts`, but a search of `src` is not. No search is about `**/*.ts`,
+    /// because that would deliver every rule at once.
     pub fn is_about(&self, folder: &str) -> bool {
         self.patterns.iter().any(|pattern| is_about(pattern, folder))
     }
 
-    /// Whether it could match any path below `folder`, which is empty for the glob's own folder.
+    /// Checks whether the glob could match any path below `folder`. An empty `folder` means the glob's own folder.
     pub fn may_match_below(&self, folder: &str) -> bool {
         self.patterns.iter().any(|pattern| may_match_below(pattern, folder))
     }
 
-    /// Whether it surely matches every path below `folder`, which is empty for the glob's own folder.
+    /// Checks whether the glob is certain to match every path below `folder`. An empty `folder` means the glob's own
+    /// folder.
     pub fn matches_all_below(&self, folder: &str) -> bool {
         self.patterns.iter().any(|pattern| {
             let open_ended = pattern.strip_suffix("/*").unwrap_or(pattern);
@@ -84,7 +85,7 @@ impl Glob {
         })
     }
 
-    /// For each pattern, plain text that any path it matches starts with, and ends with.
+    /// Returns, for each pattern, a literal prefix and suffix that every matching path has.
     pub fn ends(&self) -> impl Iterator<Item = (&str, &str)> {
         const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
         self.patterns.iter().map(|pattern| {
@@ -95,13 +96,14 @@ impl Glob {
         })
     }
 
-    /// Paths that this glob matches, made up from its text. An odd pattern may have none.
+    /// Generates example paths that this glob matches. An unusual pattern may yield none.
     pub fn examples(&self) -> impl Iterator<Item = String> {
         self.patterns.iter().map(|pattern| example(pattern)).filter(|path| self.matches(path))
     }
 }
 
-/// A backslash is Windows' separator, or escapes the next character. Where it could be either, both count.
+/// Returns the possible readings of a glob with backslashes. A backslash is either the Windows separator or an escape,
+/// and both count if it is ambiguous.
 fn backslash_readings(written: &str) -> Vec<Cow<'_, str>> {
     if !written.contains('\\') {
         return vec![written.into()];
@@ -120,7 +122,7 @@ fn backslash_readings(written: &str) -> Vec<Cow<'_, str>> {
     if after_backslashes.any(|rest| needs_no_escape(rest) || rest.starts_with('*')) {
         return vec![windows.into()];
     }
-    // `src\.env` or `*\.ts`; `app\[id]` or `a\[1\].txt`.
+    // A backslash is a separator in `src\.env` and `app\[id]`, but an escape in `*\.ts` and `a\[1\].txt`.
     let is_sound =
         |reading: &String| expand(reading).is_ok_and(|all| !all.iter().any(|one| segments(one).any(has_open_class)));
     std::iter::once(written.into()).chain(Some(windows).filter(is_sound).map(Cow::from)).collect()

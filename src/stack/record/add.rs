@@ -61,7 +61,8 @@ fn taken(id: &str) -> Error {
         .help("edit that file, or add a rule of another id and run `inforce rule supersede`")
 }
 
-/// The file for a new rule. An id cannot leave the folder, or take another rule's file on any disk.
+/// Validates a new rule's id and returns its file. The id must not leave the rules folder or collide with another
+/// rule's file, even on a case-insensitive disk.
 pub fn check_new(root: &Path, id: &str) -> Result<PathBuf> {
     let is_name = |part: &str| {
         part.starts_with(char::is_alphanumeric)
@@ -82,7 +83,7 @@ pub fn check_new(root: &Path, id: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-/// An id from a rule's first words that no file has.
+/// Makes an unused id from the first words of a rule.
 pub fn free_id(root: &Path, text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let words: Vec<String> = words.take(5).map(str::to_lowercase).collect();
@@ -91,7 +92,8 @@ pub fn free_id(root: &Path, text: &str) -> String {
     std::iter::once(base.clone()).chain(numbered).find(|id| check_new(root, id).is_ok()).unwrap_or(base)
 }
 
-/// Writes the whole file or nothing, and returns the rule as it reads back. `faults_of` finds the faults of its checks.
+/// Writes the rule's file atomically, and returns the rule as it parses back. `faults_of` finds the faults in its
+/// checks.
 pub fn add(root: &Path, draft: &Draft, faults_of: fn(&Rule) -> Vec<Fault>) -> Result<Rule> {
     let file = check_new(root, &draft.id)?;
     let text = draft.text.trim_matches(['\n', '\r']);
@@ -101,7 +103,7 @@ pub fn add(root: &Path, draft: &Draft, faults_of: fn(&Rule) -> Vec<Fault>) -> Re
     draft.paths.iter().try_for_each(|glob| check_glob(glob))?;
     check_one_line_each(draft)?;
 
-    // A draft may bring a frontmatter of its own. Ours must not push it into the text.
+    // A draft may have its own frontmatter. Adding a second one would turn it into body text.
     let opening = if frontmatter::opens_with_keys(text) { "" } else { "---\n---\n" };
     let mut content = format!("{opening}{text}\n");
     let own_front = frontmatter::split(&content).map_err(|fault| not_added(&fault.message, &fault.help.remedy))?.front;
@@ -134,7 +136,7 @@ fn check_one_line_each(draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-/// The frontmatter's keys and values, in the order in which they are written.
+/// Returns the frontmatter's keys and values, in the order in which they are written.
 fn keys_of(draft: &Draft, text_has_status: bool) -> Vec<(&'static str, String)> {
     let mut keys = Vec::new();
     if !draft.paths.is_empty() {
@@ -153,7 +155,7 @@ fn keys_of(draft: &Draft, text_has_status: bool) -> Vec<(&'static str, String)> 
     keys
 }
 
-/// No file is written that we would then refuse to read.
+/// Parses the new content, so that we never write a file that we would refuse to read.
 fn read_back(id: &str, file: &Path, content: &str) -> Result<Rule> {
     if content.len() as u64 > files::MAX_FILE {
         return Err(Error::new("the rule is larger than the limit of 4 MiB").help("split it into several"));

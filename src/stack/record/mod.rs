@@ -1,4 +1,4 @@
-//! Writes the record of decisions: plain files under `.inforce/rules/`.
+//! Writes the project's record of decisions, which consists of plain files under `.inforce/rules/`.
 
 mod add;
 mod splice;

@@ -6,7 +6,7 @@ use crate::base::{Error, Result, files, text};
 use crate::rules::frontmatter::{self, Frontmatter};
 use crate::rules::{Rule, formats};
 
-/// A value in double quotes.
+/// Formats a value in double quotes.
 pub fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }
@@ -16,7 +16,7 @@ pub fn list(items: &[String]) -> String {
     format!("[{}]", items.join(", "))
 }
 
-/// In single quotes, where a backslash stands for itself.
+/// Formats a list with each item in single quotes, where a backslash is literal.
 pub fn list_of_expressions(items: &[String]) -> String {
     let items: Vec<String> = items.iter().map(|item| format!("'{}'", item.replace('\'', "''"))).collect();
     format!("[{}]", items.join(", "))
@@ -73,7 +73,7 @@ fn edited(&KeyChange { rule, keys }: &KeyChange<'_>) -> Result<Option<String>> {
     Ok(Some(format!("{byte_order_mark}{after}")))
 }
 
-/// Whether `edited` reads as the same rule, but for these keys.
+/// Checks whether `edited` parses as the same rule, apart from these keys.
 fn differs_only_in(keys: &[(&str, &str)], rule: &Rule, edited: &str) -> bool {
     let others = |front: &Frontmatter| -> Vec<_> {
         let fields = front.fields.iter().filter(|field| keys.iter().all(|(key, _)| *key != field.key));
@@ -106,14 +106,14 @@ pub fn with_key(text: &str, key: &str, value: &str) -> String {
     let without_comment = line.split_once(" #").map_or(line.as_str(), |(before, _)| before).trim_ascii_end();
     let comment_and_ending = &line[without_comment.len()..];
     let mut replacement = vec![format!("{}{key}: {value}{comment_and_ending}", margin_of(line))];
-    // The old value's further lines go, and the comments among them stay.
+    // The old value's continuation lines are removed, but comments among them are kept.
     let is_remark = |line: &&String| line.trim_ascii().is_empty() || line.trim_ascii().starts_with('#');
     replacement.extend(lines[first + 1..end].iter().filter(is_remark).cloned());
     lines.splice(first..end, replacement);
     lines.concat()
 }
 
-/// The index of the `---` that ends the frontmatter, if there is one.
+/// Returns the index of the `---` line that ends the frontmatter, if there is one.
 fn closing_line(lines: &[String]) -> Option<usize> {
     let is_fence = |at: &usize| lines[*at].trim_end() == "---";
     let opening = lines.iter().position(|line| !line.trim().is_empty()).filter(is_fence)?;

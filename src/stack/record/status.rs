@@ -7,7 +7,7 @@ use crate::rules::formats::{self, own};
 use crate::rules::{Rule, Status};
 use crate::stack::Stack;
 
-/// Also retires the rules that it supersedes.
+/// Puts a proposed rule in force, and retires the rules that it supersedes.
 pub fn accept(stack: &Stack, id: &str) -> Result<Vec<String>> {
     let rule = in_record(stack, id)?;
     if let Status::Superseded(_) = rule.status {
@@ -27,7 +27,7 @@ pub fn accept(stack: &Stack, id: &str) -> Result<Vec<String>> {
     splice::set(&changes)
 }
 
-/// The new rule is put in force first, so that there is no moment with neither.
+/// Replaces the rule `old` with `new`. The new rule is put in force first, so one of the two always applies.
 pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
     let successor = in_record(stack, new)?;
     let retired = stack.find(old)?;
@@ -45,7 +45,8 @@ pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
             .help("change it where it is kept"));
     }
     let mut ids = successor.supersedes.clone();
-    // A rule kept elsewhere is out of force only while an active rule names it.
+    // A rule that is stored elsewhere stays retired only while an active rule supersedes it, so the successor inherits
+    // those ids.
     let inherited = retired.supersedes.iter().filter(|id| retired.is_active() && in_record(stack, id).is_err());
     for id in inherited.chain([&retired.id]) {
         if !ids.contains(id) {
@@ -61,7 +62,7 @@ pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
     splice::set(&changes)
 }
 
-/// The rule of this id that is one of the project's own files, and so ours to edit.
+/// Finds the rule with this id among the project's own files, which are the only ones that we may edit.
 fn in_record<'a>(stack: &'a Stack, id: &str) -> Result<&'a Rule> {
     let named = stack.find(id)?;
     let is_ours = |rule: &&Rule| rule.id == named.id && rule.origin.format.has_ids && rule.origin.path.is_some();

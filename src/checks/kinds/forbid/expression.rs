@@ -1,10 +1,10 @@
-//! One expression of `forbid`, read as its author meant it.
+//! This module reads one `forbid` expression as its author meant it.
 //!
-//! People bring habits from other languages and from word processors, and the result is often a valid
-//! expression that matches nothing. Where the meaning is certain, [`as_meant`] rewrites it. Everything
-//! else stays as it is written, and `faults.rs` reports it.
+//! People bring habits from other languages and from word processors, and the result is often a valid expression that
+//! matches nothing. Where the meaning is certain, [`as_meant`] rewrites it. Everything else stays as it is written, and
+//! is reported as a fault.
 
-/// An expression between delimiters, such as JavaScript's `/todo/i`.
+/// A literal is an expression between delimiters, such as JavaScript's `/todo/i`.
 pub struct Literal<'a> {
     pub body: &'a str,
     flags: &'a str,
@@ -33,7 +33,8 @@ impl<'a> Literal<'a> {
         Some(Self { body, flags })
     }
 
-    /// Whether this cannot be a folder's name between slashes, as `/tmp/` and `/v\d+/` can.
+    /// Returns whether this is surely a regex literal. `/tmp/` and `/v\d+/` are not, since each could be a folder's
+    /// name between slashes.
     fn is_certain(&self) -> bool {
         const NOT_IN_A_NAME: [&str; 10] = [r"\(", r"\[", r"\b", r"\s", r"\$", " ", "=", "'", "\"", "(?i)"];
         let body = self.body;
@@ -48,13 +49,14 @@ impl<'a> Literal<'a> {
     }
 }
 
-/// People write flags in the order of the alphabet, which tells them from a folder such as `img`.
+/// Checks whether a text looks like regex flags. People write flags in alphabetical order, which tells them apart from
+/// a folder such as `img`.
 fn are_flags(flags: &str) -> bool {
     let are_known = flags.chars().all(|flag| "gimsu".contains(flag));
     are_known && (flags == "ig" || flags.as_bytes().is_sorted_by(|a, b| a < b))
 }
 
-/// Whether `wanted` stands in an expression with no backslash before it, and outside any class.
+/// Checks whether `wanted` occurs in an expression with no backslash before it, and outside any character class.
 pub fn has_unescaped(expression: &str, wanted: char) -> bool {
     let mut is_in_class = false;
     let mut characters = expression.chars();

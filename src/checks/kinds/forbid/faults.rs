@@ -11,14 +11,15 @@ use super::expression::{Literal, has_unescaped};
 use crate::base::text;
 use crate::rules::{Code, Fault, Help, Rule};
 
-/// Between slashes, each of these is a folder and no regex literal.
+/// Between slashes, each of these words is taken for a folder and not for a regex literal.
 const FOLDERS: &str = "admin api app bin build dev dist etc home internal lib mnt node_modules opt private proc \
     public root src srv sys test tests tmp users usr var vendor";
 
-/// The characters that a word processor puts in place of quotes, hyphens, dots and spaces.
+/// A word processor puts these characters in place of quotes, hyphens, dots and spaces.
 const TYPOGRAPHIC: [char; 10] = ['‘', '’', '“', '”', '–', '—', '…', '\u{a0}', '\u{200b}', '\u{feff}'];
 
-/// Each habit of another tool: how to recognise it in an expression, what it means here, and the fix.
+/// Each row describes a habit from another tool: how to recognise it in an expression, what it means here, and how to
+/// fix it.
 const CAPABILITIES: [(&str, &str, &str); 5] = [
     (
         r"(^|[^\\])\\\\([.][A-Za-z]|[sdwSW][+*{]|b.*\\\\b)",
@@ -45,7 +46,8 @@ pub fn of(expressions: &[String], rule: &Rule) -> Vec<Fault> {
     faults
 }
 
-/// With `is_unquoted`, the expression is the key's whole value and stands without quotes.
+/// Returns the fault in one expression, if any. `is_unquoted` means that the expression is the key's whole value and
+/// has no quotes.
 fn fault_of(expression: &str, is_unquoted: bool) -> Option<Fault> {
     let shown = text::shorten(expression, 80);
     let regex = match super::compile(expression) {
@@ -76,7 +78,7 @@ fn fault_of(expression: &str, is_unquoted: bool) -> Option<Fault> {
     Some(Fault::warning(Code::ForbidDoubtful, message, fix))
 }
 
-/// The fix for an expression that no single line can match.
+/// Returns a suggested fix if no single line can match the expression.
 fn fix_if_impossible(tree: &Hir) -> Option<&'static str> {
     match tree.kind() {
         HirKind::Literal(literal) if literal.0.contains(&b'\n') || literal.0.contains(&b'\r') => {
@@ -106,7 +108,7 @@ fn fix_misplaced_anchor(parts: &[Hir]) -> Option<&'static str> {
     })
 }
 
-/// The cause and the fix, if an expression works but probably not as its author hoped.
+/// Returns the cause and the fix, if an expression works but probably not as its author intended.
 fn doubt(expression: &str, is_unquoted: bool) -> Option<(String, String)> {
     static SIGNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         CAPABILITIES.iter().map(|(sign, ..)| Regex::new(sign).expect("a test compiles these")).collect()
@@ -133,7 +135,7 @@ fn doubt(expression: &str, is_unquoted: bool) -> Option<(String, String)> {
     Some((cause.to_owned(), fix.to_owned()))
 }
 
-/// The expression's own line in a list of several lines, or else the key's.
+/// Returns the number of the expression's own line in a list of several lines, or else that of the key.
 fn line_of(rule: &Rule, expression: &str) -> usize {
     let doubled = expression.replace('\\', "\\\\");
     let spellings = [format!("'{expression}'"), format!("\"{expression}\""), format!("\"{doubled}\"")];

@@ -21,7 +21,7 @@ const KEY: &str = "forbid";
 
 struct Forbid {
     expressions: Vec<String>,
-    /// They are compiled when a file first needs them. A broken one is `None`.
+    /// The expressions are compiled when a file first needs them. A broken one is `None`.
     compiled: OnceLock<Vec<Option<Regex>>>,
     subjects: OnceLock<Vec<u64>>,
 }
@@ -34,10 +34,11 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
     Some(Box::new(Forbid { expressions, compiled: OnceLock::new(), subjects: OnceLock::new() }))
 }
 
-/// The error is the cause, in one line.
+/// Compiles an expression. On failure it returns the cause, in one line.
 fn compile(expression: &str) -> Result<Regex, String> {
     Regex::new(expression).map_err(|error| {
-        // The crate first draws the expression, with a mark under the fault.
+        // The regex crate's message first draws the expression with a mark under the fault. The cause is on the last
+        // line.
         let said = error.to_string();
         let last = said.lines().last().unwrap_or_default();
         last.trim_start_matches("error: ").trim_end_matches('.').to_owned()
@@ -45,7 +46,7 @@ fn compile(expression: &str) -> Result<Regex, String> {
 }
 
 impl Forbid {
-    /// Returns the subject of each expression's marks, and last that of the `inforce-allow` lines.
+    /// Returns the subject of each expression's marks, followed by the subject for `inforce-allow` lines.
     fn subjects(&self, rule: &Rule) -> &[u64] {
         self.subjects.get_or_init(|| {
             let expressions = self.expressions.iter().map(String::as_str).chain([""]);

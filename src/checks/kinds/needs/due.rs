@@ -1,4 +1,5 @@
-//! Whether a command is about any of a rule's files, so that the rule's needs are due before it.
+//! This module decides whether a command involves any of a rule's files. If it does, the needed commands must pass
+//! first.
 
 use super::files::Files;
 use super::staging::{Due, Staging};
@@ -12,9 +13,10 @@ use crate::repo::{GitFolders, Objects, Refs, RepoPath};
 /// These may put commits on the branch that we cannot see before the line has run.
 const BRING_COMMITS: [&str; 7] = ["merge", "cherry-pick", "revert", "am", "reset", "switch", "checkout"];
 
-/// Returns the files that make a run due before `gate`, or `None` if none is.
+/// Returns the files that make a run due before `gate`, or `None` if no run is due.
 ///
-/// `program` is the gate's own. `earlier` are the commands that run before it, and `written` the files that tools write.
+/// `program` is the program of `gate` that the rule names. `earlier` are the commands that run before it, and `written`
+/// are the files that tools write.
 pub fn before(
     (gate, program): (&Command, &Program),
     earlier: &[&Command],
@@ -60,7 +62,7 @@ pub fn before(
     due.changed_files()
 }
 
-/// Returns the files that make a run due before some command of the rule's, or `None` if there are none.
+/// Returns the files that would make a run due before one of the rule's `commands`, or `None` if there are none.
 pub fn at_some_point(needs: &Needs, files: &Files<'_>) -> Option<Vec<RepoPath>> {
     let Some(uncommitted) = files.uncommitted() else { return Due::IN_DOUBT.changed_files() };
     let mut due = Due { files: &uncommitted.changed | &uncommitted.staged, is_in_doubt: false };
@@ -70,7 +72,8 @@ pub fn at_some_point(needs: &Needs, files: &Files<'_>) -> Option<Vec<RepoPath>> 
     due.changed_files()
 }
 
-/// Returns `None` if we cannot tell. `new_branch` is one that the line has switched to, and may have just made.
+/// Returns the rule's files that unpushed commits have changed, or `None` if we cannot tell. `new_branch` is a branch
+/// that the line has switched to, and may have just created.
 fn unpushed(sources: &[&Source], new_branch: Option<&str>, files: &Files<'_>) -> Option<Due> {
     let git = GitFolders::of(files.root)?;
     let refs = Refs::open(&git);

@@ -1,4 +1,4 @@
-//! The files under a rule's paths as they are now, and how they differ from what git has.
+//! This module lists the current files under a rule's paths, and works out how they differ from what git has.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -16,7 +16,7 @@ pub struct Files<'a> {
     pub ids: BTreeMap<RepoPath, ObjectId>,
 }
 
-/// The files under the rule's paths that are not as `HEAD` has them.
+/// These files under the rule's paths differ from `HEAD`.
 #[derive(Debug, Default)]
 pub struct Uncommitted {
     /// These differ in the index.
@@ -27,7 +27,7 @@ pub struct Uncommitted {
     pub untracked: BTreeSet<RepoPath>,
 }
 
-/// Why the files are not known.
+/// This says why the files could not be listed.
 pub enum Unknown {
     /// No state can be stored, which the user is told once.
     NoState,
@@ -49,7 +49,7 @@ impl<'a> Files<'a> {
         Ok(Self { root: state.root, scope, ids })
     }
 
-    /// Returns a name for all of the files' paths and contents together.
+    /// Returns one digest of all the files' paths and contents.
     pub fn fingerprint(&self) -> Digest {
         let mut bytes = Vec::new();
         for (path, id) in &self.ids {

@@ -1,4 +1,5 @@
-//! Before a call: stops each of a rule's `commands` that would run with a need unmet.
+//! Before a call, this module stops any of a rule's `commands` that would run before the needed commands have passed.
+//! Such a command is called a gate.
 
 use super::files::Files;
 use super::results::{self, Outcome, Record, Results, Run};
@@ -13,7 +14,7 @@ use crate::effects::Command;
 use crate::effects::commands::{Patterns, Wrappers};
 use crate::repo::RepoPath;
 
-/// We judge no more gates of one line than this, since each reads git's trees.
+/// We check at most this many gates in one line, since each check reads git's trees.
 const MAX_GATES: usize = 20;
 
 pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> Option<Violation> {
@@ -38,7 +39,7 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     let results = Results::load(state)?;
     let fingerprint = files.fingerprint();
 
-    // Some hosts ask about all the calls of an answer before they run the first.
+    // Some hosts run the hooks for all the calls in a model response before they run the first call.
     let waiting = || subject.activity.others.iter().map(|other| &other.call);
     let written: Vec<&RepoPath> =
         waiting().filter(|call| call.writes_only_those).flat_map(|call| &call.writes).collect();
@@ -79,7 +80,8 @@ fn is_in_a_new_repository(at: usize, commands: &[Command], subject: &Subject<'_>
     commands[..at].iter().filter_map(made_by).any(|made| made != subject.engine.root && folder.starts_with(made))
 }
 
-/// Any rule's need will do, since the same fingerprint means the same files.
+/// Checks whether the command at this index has already passed on these files. A result for any rule counts, since the
+/// same fingerprint means the same files.
 fn has_passed(at: usize, fingerprint: Digest, results: &Results, subject: &Subject<'_>) -> bool {
     subject.engine.checks_of_kind::<Needs>().any(|(rule, needs)| {
         needs.needs.iter().any(|need| {
@@ -94,7 +96,7 @@ fn disturbs(command: &Command, files: &Files<'_>, subject: &Subject<'_>) -> bool
     command.changes.iter().any(|path| !files.at(path).is_empty()) || may_change_any_file(command, subject)
 }
 
-/// How the needs stand at one point of a line.
+/// This tracks the status of each need at one point in a shell line.
 struct Line<'a> {
     standings: Vec<Standing>,
     counts: &'a dyn Fn(&Run) -> Result<(), String>,

@@ -1,7 +1,8 @@
-//! `needs` names commands that must have passed on the files under a rule's paths, as those are now.
+//! `needs` names commands that must have passed on the current contents of the files under a rule's paths.
 //!
-//! A result belongs to the files that it ran on, not to a session. `runs` stores each with a fingerprint
-//! of those files. `gate` asks for one before the rule's `commands`, and `turn` at the end of a turn.
+//! A result belongs to the files that it ran on, not to a session. `runs` stores each result with a fingerprint of
+//! those files. `gate` requires a passing result before the rule's `commands`, and `turn` requires one at the end of a
+//! turn.
 
 mod due;
 mod files;
@@ -33,13 +34,13 @@ struct Needs {
     /// These are the patterns as the rule has them, with any exceptions.
     written: Vec<String>,
     needs: Vec<Need>,
-    /// One of them is enough.
+    /// If this is true, one of the needs is enough.
     is_any: bool,
     /// These are the rule's `commands`. Without any, the needs are due at the end of a turn.
     gates: Vec<String>,
 }
 
-/// One needed command.
+/// A need is one command that must pass.
 struct Need {
     written: String,
     pattern: Patterns,
@@ -156,7 +157,7 @@ impl Needs {
         let unmet: Vec<_> = self.needs.iter().zip(statuses).filter(|(_, status)| **status != Status::Met).collect();
         let names: Vec<String> = unmet.iter().map(|(need, _)| text::shorten(&need.written, 100)).collect();
         let listed = words::codes(&names, if self.is_any { "or" } else { "and" });
-        // The message explains the need about which there is most to say.
+        // The message explains the need with the most informative status.
         let (at, (_, status)) = unmet.iter().enumerate().min_by_key(|(_, (_, status))| status.rank())?;
         let it = if names.len() == 1 { "it".to_owned() } else { words::code(&names[at]) };
         let occasion = match changed {
@@ -181,7 +182,7 @@ fn may_change_any_file(command: &Command, subject: &Subject<'_>) -> bool {
     let may_change = match command.reach {
         Reach::Reads | Reach::GitRecords | Reach::WritesNamed => false,
         Reach::GitBrings => true,
-        // What a rule needs is a check, unless its name says otherwise.
+        // We assume that a needed command only checks files, unless its name suggests that it rewrites them.
         Reach::Writes => !command.leaves_source_alone() && (command.rewrites_source() || !is_needed()),
     };
     may_change && crate::checks::place::runs_in(command, subject.engine.root)

@@ -1,4 +1,5 @@
-//! Which packages of a workspace a run is limited to, by its folder or by an option such as `--filter`.
+//! This module works out which packages of a workspace a run is limited to, by its folder or by an option such as
+//! `--filter`.
 
 use std::path::Path;
 
@@ -25,7 +26,8 @@ const MANIFESTS: [&str; 10] = [
 /// We read no more manifests than this to find a package by its name.
 const MAX_MANIFESTS: usize = 2000;
 
-/// Returns nothing if the run is about all packages, or if we cannot tell which it is about.
+/// Returns the packages that a run is limited to. The list is empty if the run covers all packages, or if we cannot
+/// tell.
 pub fn of(command: &Command, matched: &Program, root: &Path) -> Vec<RepoPath> {
     let programs = command.programs();
     let Some(folder) = command.workplace() else { return Vec::new() };
@@ -58,13 +60,14 @@ fn is_package(folder: &Path) -> bool {
     MANIFESTS.iter().any(|manifest| folder.join(manifest).is_file())
 }
 
-/// Returns the nearest package at or above a folder. The root is none, since it holds every file.
+/// Returns the nearest package at or above a folder. The root does not count as a package, since it holds every file.
 fn holding(folder: &Path, root: &Path) -> Option<RepoPath> {
     let path = RepoPath::within(root, &files::resolve(folder))?;
     path.chain().skip(1).filter(|above| is_package(&above.under(root))).last()
 }
 
-/// Returns `None` if a filter names no one package, as `web...` and `@shop/*` do not.
+/// Returns the package that a filter selects. It returns `None` unless the filter names a single package, so `web...`
+/// and `@shop/*` give `None`.
 fn chosen_by(filter: &str, folder: &Path, root: &Path) -> Option<RepoPath> {
     if filter.contains("...") || filter.contains(['*', '!', '[', UNKNOWN]) {
         return None;

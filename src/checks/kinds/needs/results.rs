@@ -1,6 +1,6 @@
-//! The results of needed commands in one checkout, from every session.
+//! This module stores the results of needed commands in one checkout, from every session.
 //!
-//! They are lines of JSON that are only appended, so hooks need no lock. A result holds no command's text.
+//! Results are appended as lines of JSON, so hooks need no lock. A result never holds the text of a command.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -28,14 +28,14 @@ pub struct RunResult {
     pub task: Option<Digest>,
 }
 
-/// One way to run a needed command.
+/// A run describes how a needed command was invoked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     /// This is the same for the same arguments in the same folder.
     pub command: Digest,
-    /// It has no argument beyond the pattern's.
+    /// The command has no arguments beyond those in the pattern.
     pub is_plain: bool,
-    /// These are the workspace packages that it was limited to. None stands for all.
+    /// The run was limited to these workspace packages. An empty list stands for all packages.
     pub packages: Vec<RepoPath>,
     /// No other command of its line is likely to fail.
     pub is_alone: bool,
@@ -45,7 +45,7 @@ pub struct Run {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
-    /// The line failed, which is this run's failure if it was alone.
+    /// The line failed. That is this run's own failure if `is_alone` is true.
     Failed,
     Running,
     /// This completes "That run does not count, because ...".
@@ -70,7 +70,7 @@ impl Results {
     }
 
     pub fn add(&mut self, result: RunResult) -> std::io::Result<()> {
-        // Each line also starts with a line end, so that one which was torn spoils no other.
+        // Each line also starts with a line end, so that a partly written line cannot spoil the next one.
         let line = |result: &RunResult| format!("\n{}\n", serde_json::json!(result));
         let new_line = line(&result);
         self.all.push(result);
@@ -89,12 +89,12 @@ impl Results {
     }
 }
 
-/// The runs of one need on the same files, oldest first.
+/// A record lists the runs of one need on the same files, oldest first.
 #[derive(Debug, Clone, Default)]
 pub struct Record(pub Vec<(Run, Outcome)>);
 
 impl Record {
-    /// `counts` says whether a run is about the files that have changed.
+    /// Returns the need's status after these runs. `counts` says whether a run covers the files that have changed.
     pub fn status(&self, counts: impl Fn(&Run) -> Result<(), String>) -> Status {
         let mut passes: Vec<&Run> = Vec::new();
         let mut failures: Vec<&Run> = Vec::new();

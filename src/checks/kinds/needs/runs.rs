@@ -1,4 +1,5 @@
-//! After a call: stores the result of each needed command that it ran, and says so if one does not count.
+//! After a call, this module stores the result of each needed command that ran. It tells the model if a run does not
+//! count.
 
 use super::files::{Files, Unknown};
 use super::results::{self, Outcome, Results, Run, RunResult};
@@ -14,15 +15,15 @@ use crate::effects::commands::{Match, Wrappers};
 use crate::effects::{Command, Reach, shell};
 use crate::repo::{RepoPath, Selection};
 
-/// These stand beside a needed command in many lines, and hardly ever fail.
+/// These commands often share a line with a needed command, and hardly ever fail.
 const SELDOM_FAIL: &str = "cd set export source echo printf tail tee cat exit true : [ test bash sh zsh";
 /// A longer line is not repeated to the model.
 const MAX_LINE: usize = 300;
 
-/// One needed command in a line.
+/// This describes one needed command that was found in a line.
 pub struct Found<'a> {
     pub run: Run,
-    /// This is the reason why it cannot count, whatever its status is.
+    /// If the command runs nothing, this says why. It then cannot count, whatever its exit status is.
     pub idles: Option<String>,
     pub command: &'a Command,
 }
@@ -104,10 +105,10 @@ fn waiting_for(task: Digest, needs: &Needs, subject: &Subject<'_>, results: &Res
     needs.needs.iter().filter_map(last_of).filter(|result| result.outcome == Outcome::Running).cloned().collect()
 }
 
-/// With `is_followed`, the host will tell us how a command in the background ends.
+/// Converts an exit to an outcome. `is_followed` means that the host will tell us how a background command ends.
 fn outcome_of(exit: Exit, is_followed: bool) -> Outcome {
     match exit {
-        // Where the host does not give the status, having run has to do.
+        // If the host does not report the exit status, we count any run as a pass.
         Exit::Succeeded | Exit::Untold => Outcome::Passed,
         Exit::Failed => Outcome::Failed,
         Exit::Interrupted => Outcome::NotCounted("it was interrupted".to_owned()),
@@ -138,7 +139,7 @@ fn disturbance(at: usize, subject: &Subject<'_>, ended: &Ended) -> Option<String
     None
 }
 
-/// Tells the model of a run that does not count, if that leaves a need unmet that is or will be due.
+/// Tells the model that a run does not count, if that leaves a need unmet that is due or will be.
 fn hint(
     needs: &Needs,
     runs: Vec<(&Need, &Found<'_>)>,
@@ -187,7 +188,7 @@ fn at_the_rules_folder(need: &Need, command: &Command, files: &Files<'_>) -> Str
     format!("cd {} && {}", text::shell_word(&folder.to_string_lossy()), need.written)
 }
 
-/// Keeps as much of the agent's own line as it can.
+/// Returns a shell line that would count, keeping as much of the agent's own line as possible.
 fn line_that_counts(need: &Need, found: &Found<'_>, subject: &Subject<'_>) -> String {
     let commands = &subject.activity.call.commands;
     let was_piped = found.command.masked_by.as_deref() == Some(shell::PIPED);

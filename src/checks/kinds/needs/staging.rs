@@ -13,12 +13,12 @@ use crate::rules::glob;
 const COMMIT_OPTIONS_WITH_VALUES: &str = "-m -F -C -c -t --message --file --reuse-message --reedit-message --template \
     --author --date --fixup --squash --trailer --cleanup --pathspec-from-file";
 
-/// The files of a rule that a command is about.
+/// This lists the files of a rule that a command involves.
 #[derive(Debug, Clone, Default)]
 pub struct Due {
-    /// The command is about these files.
+    /// The command certainly involves these files.
     pub files: BTreeSet<RepoPath>,
-    /// It may be about others. When in doubt, a run is due.
+    /// The command may involve other files too. When in doubt, a run is due.
     pub is_in_doubt: bool,
 }
 
@@ -36,7 +36,7 @@ impl Due {
     }
 }
 
-/// The rule's files at one point of a line.
+/// This tracks the state of the rule's files at one point in a shell line.
 pub struct Staging<'a> {
     files: &'a Files<'a>,
     pub now: Uncommitted,
@@ -53,7 +53,7 @@ impl<'a> Staging<'a> {
         Self { files, now, has_unknown_changes: false, has_unknown_staged: false, script_may_have_staged: false }
     }
 
-    /// Takes in a write to a file or a folder.
+    /// Records a write to a file or a folder.
     pub fn write(&mut self, path: &RepoPath) {
         for file in self.files.at(path) {
             if !self.files.ids.contains_key(&file) {
@@ -63,13 +63,13 @@ impl<'a> Staging<'a> {
         }
     }
 
-    /// Takes in a command that may change any file.
+    /// Records a command that may change any file.
     pub fn write_anything(&mut self, command: &Command) {
         self.has_unknown_changes = true;
         self.script_may_have_staged |= command.reach == Reach::Writes;
     }
 
-    /// Takes in what one of git's commands does to the index.
+    /// Records what a git command does to the index.
     pub fn follow(&mut self, command: &Command, subcommand: &str, words: &[String]) {
         let arguments = Arguments::new(words, "-s --source --pathspec-from-file");
         let pathspec = Pathspec::new(command, &arguments, self.files);
@@ -112,7 +112,7 @@ impl<'a> Staging<'a> {
         self.now.changed.iter().filter(is_taken).cloned().collect()
     }
 
-    /// Takes in a `git commit`, and returns what it includes of the rule's files.
+    /// Records a `git commit`, and returns the rule's files that it includes.
     pub fn commit(&mut self, command: &Command, words: &[String]) -> Due {
         let arguments = Arguments::new(words, COMMIT_OPTIONS_WITH_VALUES);
         if arguments.has("--dry-run --help -h") {
@@ -134,7 +134,7 @@ impl<'a> Staging<'a> {
     }
 }
 
-/// The paths that one of git's commands is given. With none, it is about all.
+/// A pathspec holds the paths that a git command is given. An empty one matches every file.
 struct Pathspec<'a> {
     command: &'a Command,
     files: &'a Files<'a>,
@@ -182,7 +182,7 @@ impl<'a> Pathspec<'a> {
         is_included && !excluded.iter().any(|word| names_it(word).unwrap_or(false))
     }
 
-    /// Returns whether it could take in a file under the rule's paths that a script may yet write.
+    /// Returns whether the pathspec could match a file under the rule's paths that a script has yet to write.
     fn may_reach_the_rule(&self) -> bool {
         let scope = self.files.scope;
         let may_reach = |word: &&str| {

@@ -1,4 +1,4 @@
-//! How one needed command stands, and what a message says of that.
+//! This module defines the status of one needed command, and the messages that describe it.
 
 use crate::checks::words;
 
@@ -11,9 +11,9 @@ pub enum Status {
     LineFailed,
     /// It went to the background, and the host has not reported its end.
     Running,
-    /// It ran, but that does not count. This completes "because ...".
+    /// It ran, but the run does not count. The text completes "because ...".
     NotCounted(String),
-    /// Something before the gate may change the files after the run. This says what that is.
+    /// Something may change the files between the run and the gate. The text says what.
     Outdated(String),
 }
 
@@ -22,7 +22,7 @@ impl Status {
         matches!(self, Self::Failed | Self::LineFailed)
     }
 
-    /// Of several statuses, a message explains the one of the lowest rank.
+    /// Ranks the status. If there are several, a message explains the one with the lowest rank.
     pub fn rank(&self) -> u8 {
         match self {
             Self::Failed | Self::LineFailed => 0,
@@ -32,7 +32,7 @@ impl Status {
         }
     }
 
-    /// Returns a clause. `it` stands for the needed command.
+    /// Returns a clause that describes the status. `it` is the word or name to use for the needed command.
     pub fn fate(&self, it: &str) -> String {
         let last_run = if it == "it" { "its last run".to_owned() } else { format!("the last run of {it}") };
         match self {

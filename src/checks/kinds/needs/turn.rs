@@ -1,4 +1,5 @@
-//! For a rule without `commands`: a turn that has changed its files may end only once its needs are met.
+//! This module handles a rule without `commands`. A turn that has changed the rule's files may end only once the needs
+//! are met.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +12,11 @@ use crate::checks::state::State;
 use crate::checks::violation::Violation;
 use crate::repo::{GitFolders, ObjectId, Objects, RepoPath, Selection};
 
-/// We remember no more files of one turn than this. Hardly any turn undoes so many changes and keeps others.
+/// We remember at most this many files for one turn. Hardly any turn undoes so many changes and keeps others.
 const MAX_FILES: usize = 50;
 
-/// A file that this turn has changed. If it is as one of these again, the change is undone.
+/// This records a file that the turn has changed. The change counts as undone if the file returns to either of these
+/// versions.
 #[derive(Serialize, Deserialize)]
 struct Edited {
     /// Each is `None` if there was no such file.

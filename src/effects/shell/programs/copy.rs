@@ -1,4 +1,4 @@
-//! Programs that copy, move and remove files.
+//! This module handles the programs that copy, move and remove files.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use crate::effects::arguments::Arguments;
 use crate::effects::shell::state::State;
 use crate::effects::{Put, Use};
 
-/// With more patterns than this, we do not say what rsync copies.
+/// With more exclude patterns than this, we do not predict what rsync copies.
 const MAX_EXCLUDES: usize = 100;
 
 pub fn remove(state: &mut State, name: &str, rest: &[String]) -> Ran {
@@ -17,7 +17,7 @@ pub fn remove(state: &mut State, name: &str, rest: &[String]) -> Ran {
     Ran::writes_named()
 }
 
-/// `cp`, `mv`, `ln` and `install`.
+/// Handles `cp`, `mv`, `ln` and `install`.
 pub fn copy(state: &mut State, name: &str, rest: &[String]) -> Ran {
     let valued = if name == "install" { "-t -m -o -g --target-directory" } else { "-S -t --target-directory" };
     let arguments = Arguments::new(rest, valued);
@@ -41,7 +41,7 @@ pub fn rsync(state: &mut State, rest: &[String]) -> Ran {
     const OTHER_FILTERS: &str = "-f --filter --include --exclude-from --include-from --files-from";
     let arguments = Arguments::new(rest, &format!("-e --rsh --exclude {OTHER_FILTERS}"));
     let except: Vec<String> = arguments.values("--exclude").map(str::to_owned).collect();
-    // With a filter that we do not follow, we would accuse files that rsync leaves alone.
+    // With a filter that we do not understand, we would report files that rsync leaves alone.
     if arguments.has("-n --dry-run") || arguments.has(OTHER_FILTERS) || except.len() > MAX_EXCLUDES {
         state.add_all(Use::Named, arguments.operands);
         return Ran::writes();
@@ -50,7 +50,7 @@ pub fn rsync(state: &mut State, rest: &[String]) -> Ran {
     let deletes = except.is_empty() && arguments.options.iter().any(|(name, _)| name.starts_with("--del"));
     for source in sources {
         state.add(Use::Named, source);
-        // To rsync, `src/` is what the folder holds.
+        // To rsync, `src/` means the contents of the folder.
         let source = if source.ends_with('/') { format!("{source}.") } else { (*source).to_owned() };
         if let Some(put) = put(state, &source, target, target.ends_with('/') || sources.len() > 1) {
             if deletes && is_contents(&source) {
@@ -72,7 +72,7 @@ fn put(state: &State, source: &str, target: &str, is_into_folder: bool) -> Optio
     Some(Put { from, to: state.path(target)?, is_into_folder, except: Vec::new() })
 }
 
-/// `src/.` is what the folder holds.
+/// Checks whether a source means the contents of a folder, as `src/.` does.
 fn is_contents(source: &str) -> bool {
     source == "." || source.ends_with("/.")
 }

@@ -1,4 +1,5 @@
-//! Programs that take a script or a pattern, and then files. Most can rewrite those in place.
+//! This module handles the programs that take a script or a pattern, and then files. Most can rewrite those files in
+//! place.
 
 use super::ran::Ran;
 use crate::effects::Use;
@@ -32,7 +33,7 @@ pub fn sed(state: &mut State, rest: &[String]) -> Ran {
     if arguments.has("-f --file") || scripts.into_iter().any(may_write_or_run) { Ran::writes() } else { Ran::reads() }
 }
 
-/// `-i.bak` and BSD's `-i .bak` become `-i`, so that the ending is taken for neither options nor a file.
+/// Rewrites `-i.bak` and BSD's `-i .bak` as `-i`, so that the ending is not mistaken for options or a file.
 fn without_backup_endings(words: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for (at, word) in words.iter().enumerate() {
@@ -47,7 +48,7 @@ fn without_backup_endings(words: &[String]) -> Vec<String> {
     kept
 }
 
-/// Whether a sed script may hold the command `w` or `e`. A pattern that looks like one only costs a look at the tree.
+/// Checks whether a sed script may hold the command `w` or `e`. A false match only costs a snapshot.
 fn may_write_or_run(script: &str) -> bool {
     let has = |endings: &[&str]| endings.iter().any(|ending| script.contains(ending));
     script.contains(UNKNOWN) || has(&["w ", "W ", "e ", "e;", "e}", "e\n"]) || script.ends_with('e')
@@ -65,7 +66,7 @@ pub fn awk(state: &mut State, rest: &[String]) -> Ran {
     if may_write { Ran::writes() } else { Ran::reads() }
 }
 
-/// `perl` and `ruby`.
+/// Handles `perl` and `ruby`.
 pub fn interpreter(state: &mut State, rest: &[String]) -> Ran {
     let arguments = Arguments::new(rest, "-e -E -M -I -r");
     if arguments.has("-i") {

@@ -1,4 +1,4 @@
-//! `find` and `xargs`, which hand paths to another command.
+//! This module handles `find` and `xargs`, which pass paths to another command.
 
 use super::ran::{Inner, Ran};
 use crate::effects::Use;
@@ -7,18 +7,18 @@ use crate::effects::shell::parse::MAX_WORDS;
 use crate::effects::shell::state::State;
 use crate::effects::shell::stream::{Stream, UNKNOWN};
 
-/// With any other filter, we would accuse files that `find` leaves alone.
+/// We understand only these filters. With any other, we would report files that `find` leaves alone.
 const FOLLOWED: &str = "-name -iname -type -o -or -delete -depth -print -print0 -mindepth -maxdepth";
 const ACTIONS: &str = "-exec -execdir -ok -okdir";
 const WRITES: &str = "-delete -fprint -fprint0 -fprintf -fls";
-/// Only for these is it worth searching the disk for what `find` will match.
+/// We search the disk for what `find` will match only if it runs one of these programs.
 const CHANGERS: &str = "rm unlink mv sed perl truncate";
-/// Bounds the folders and the names of one `find`.
+/// We read at most this many folders, and as many names, from one `find`.
 const MAX_TERMS: usize = 30;
 const MAX_TERM: usize = 1024;
-/// A larger `-maxdepth` is taken for none.
+/// A larger `-maxdepth` is treated as no limit.
 const MAX_DEPTH: usize = 6;
-/// Bounds the commands of one `xargs -I`.
+/// We follow at most this many commands from one `xargs -I`.
 const MAX_ROUNDS: usize = 100;
 
 pub fn find(state: &mut State, words: &[String]) -> Ran {
@@ -29,7 +29,7 @@ pub fn find(state: &mut State, words: &[String]) -> Ran {
     state.budget.work += patterns.iter().map(String::len).sum::<usize>();
 
     if words.iter().any(|word| word == "-delete") {
-        // It removes a folder only once that is empty.
+        // `-delete` removes a folder only once it is empty.
         state.add_all(Use::Unlink, patterns.iter().map(String::as_str));
     }
     let mut commands = Vec::new();
@@ -53,7 +53,7 @@ pub fn find(state: &mut State, words: &[String]) -> Ran {
     ran
 }
 
-/// The part of `find`'s words before its first action.
+/// A search is the part of `find`'s words before its first action.
 struct Search<'a> {
     filters: &'a [String],
     starts: Vec<&'a str>,
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
         self.values(option).first()?.parse().ok().filter(|depth| *depth <= MAX_DEPTH)
     }
 
-    /// Wildcard patterns for what it finds. There are none if we cannot tell.
+    /// Returns wildcard patterns for what the search finds, or none if we cannot tell.
     fn patterns(&self) -> Vec<String> {
         let is_followed = |word: &String| !word.starts_with(['-', '!']) || is_among(word, FOLLOWED);
         if !self.filters.iter().all(|word| is_followed(word) && word.len() <= MAX_TERM) {
@@ -99,12 +99,13 @@ impl<'a> Search<'a> {
         patterns
     }
 
-    /// `-maxdepth 1 -type f` is `*`, which also matches the folders that `find` passes over.
+    /// Checks whether our patterns match too much. `-maxdepth 1 -type f` becomes `*`, which also matches the folders
+    /// that `find` skips.
     fn patterns_match_folders_too(&self) -> bool {
         self.depth("-maxdepth").is_some() && self.values("-type") == ["f"] && self.values("-name -iname").is_empty()
     }
 
-    /// Whether the command would seem to take those folders with it.
+    /// Checks whether the command would seem to move or remove folders that only our patterns match.
     fn would_overreach(&self, command: &[String]) -> bool {
         let takes_folders = program_name(&command[0]) == "mv" || Arguments::new(command, "").has("-r -R --recursive");
         takes_folders && self.patterns_match_folders_too()
@@ -128,7 +129,7 @@ pub fn xargs(state: &mut State, words: &[String], input: &Stream) -> Ran {
     Ran::starts(Inner::Commands(commands))
 }
 
-/// The command with `item` in place of each `mark`, unless the line's budget is spent.
+/// Returns the command with `item` in place of each `mark`, or `None` if the line's budget is spent.
 fn with_item(state: &mut State, command: &[String], mark: &str, item: &str) -> Option<Vec<String>> {
     let size = |word: &String| word.len() + 1 + word.matches(mark).count() * item.len();
     state.budget.work += command.iter().map(size).sum::<usize>();

@@ -1,11 +1,12 @@
-//! Formatters, linters that fix, and other programs that are told to rewrite their files.
+//! This module handles formatters, linters that fix, and other programs that are told to rewrite their files.
 
 use super::ran::Ran;
 use crate::effects::Use;
 use crate::effects::arguments::{Arguments, is_among};
 use crate::effects::shell::state::State;
 
-/// Each rewrites its files if it is given one of the options. Without options, it always does.
+/// Each program rewrites its files if it is given one of the options in its row. If the row has no options, it always
+/// does.
 const FORMATTERS: [(&str, &str); 7] = [
     ("prettier gofmt gofumpt goimports shfmt", "-w --write"),
     ("eslint stylelint oxlint markdownlint ruff golangci-lint", "--fix"),
@@ -21,21 +22,21 @@ const FORMAT_WORDS: &str = "fmt format fix";
 const ONLY_CHECKS: &str = "-check --check --check-only --diff --dry-run --verify-no-changes";
 /// Any program with one of these is taken to rewrite its files.
 const REWRITES: &str = "--write --fix --in-place --inplace";
-/// The values of these are only read.
+/// The values of these options are only read, never rewritten.
 const SETTINGS: &str = "-c --config --config-path --settings-path --rulesdir --plugin --ext --parser --rule --select \
     --edition --stdin-filepath --stdin-filename --cache-location --manifest-path";
 const EXCLUSIONS: &str = "--ignore-pattern --ignore-path --exclude --extend-exclude --force-exclude --skip --skip-glob";
 
-/// `None` if the command does not say that it rewrites files.
+/// Returns `None` if the command does not say that it rewrites files.
 pub fn format(state: &mut State, name: &str, rest: &[String]) -> Option<Ran> {
-    // `pnpm prettier -w a.ts`
+    // A package manager may start the formatter, as in `pnpm prettier -w a.ts`.
     if is_among(name, "pnpm yarn bun")
         && let Some((program, rest)) = rest.split_first()
         && options_of(program).is_some()
     {
         return format(state, program, rest);
     }
-    // `npm run lint -- --fix a.ts`
+    // We drop `--` so that we see the option in `npm run lint -- --fix a.ts`.
     let words: Vec<String> = rest.iter().filter(|word| *word != "--").cloned().collect();
     let arguments = Arguments::new(&words, &format!("{SETTINGS} {EXCLUSIONS}"));
     let only_checks = words.iter().any(|word| is_among(word, ONLY_CHECKS));
@@ -50,7 +51,7 @@ pub fn format(state: &mut State, name: &str, rest: &[String]) -> Option<Ran> {
     for word in &arguments.operands {
         let is_folder = state.path(word).is_some_and(|path| path.is_dir());
         let has_ending = word.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'));
-        // What is excluded may be just what a guard is for.
+        // The excluded files may be exactly the guarded ones.
         let may_be_excluded = has_exclusions && (is_folder || word.contains(['*', '{']));
         let may_be_subcommand = !has_ending && !word.contains('/');
         if may_be_excluded || (may_be_subcommand && is_folder) {

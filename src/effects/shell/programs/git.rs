@@ -1,4 +1,4 @@
-//! Git's commands.
+//! This module handles git's commands.
 
 use super::ran::Ran;
 use super::{copy, patches};
@@ -13,7 +13,7 @@ const READS: &str = "status diff log show blame grep ls-files ls-tree ls-remote 
 const RECORDS: &str = "add commit push fetch branch tag remote config notes update-index";
 const BRINGS: &str = "switch pull merge rebase stash reset cherry-pick revert bisect worktree submodule \
     sparse-checkout clone";
-/// The operands of these are branches and remotes, also where a folder has that name.
+/// The operands of these commands are branches and remotes, even if a folder has the same name.
 const TAKES_NO_PATHS: &str = "branch switch merge rebase push pull fetch tag remote cherry-pick revert";
 
 pub fn git(state: &mut State, mut words: &[String], input: &Stream) -> Ran {
@@ -91,7 +91,7 @@ fn reach(command: &str, arguments: &Arguments<'_>) -> Reach {
         "branch" | "tag" | "remote" if action.is_none() => Reach::Reads,
         "reset" if !arguments.has("--hard --merge --keep") => Reach::GitRecords,
         "switch" if arguments.has("-c --create") && arguments.operands.len() == 1 => Reach::GitRecords,
-        // Those that change the working tree do not come here.
+        // The forms that change the working tree were handled earlier.
         "rm" | "mv" | "restore" => Reach::GitRecords,
         _ if is_among(command, READS) => Reach::Reads,
         _ if is_among(command, RECORDS) => Reach::GitRecords,
@@ -108,7 +108,7 @@ fn switch_branch(state: &mut State, arguments: &Arguments<'_>) {
     }
 }
 
-/// The words before `--`, and the paths after it.
+/// Returns the words before `--`, and the paths after it.
 fn split_at_dashes(words: &[String]) -> (&[String], Vec<&str>) {
     let before = words.iter().take_while(|word| *word != "--").count();
     (&words[..before], words.iter().skip(before + 1).map(String::as_str).collect())
@@ -134,7 +134,7 @@ fn checkout(state: &mut State, rest: &[String], arguments: &Arguments<'_>) -> Ra
     Ran::writes_named()
 }
 
-/// Whether the first operand of `git checkout` is a path rather than a branch.
+/// Checks whether the first operand of `git checkout` is a path rather than a branch.
 fn is_path(state: &State, word: &str) -> bool {
     let Some(path) = state.path(word) else { return false };
     if word.contains('*') || word.starts_with('.') || path.is_file() {
@@ -144,12 +144,12 @@ fn is_path(state: &State, word: &str) -> bool {
     if path.is_dir() {
         return word.contains('/');
     }
-    // A file that was deleted, as against `release/1.2`.
+    // The word may name a deleted file, but a branch such as `release/1.2` must not count.
     let has_ending = path.extension().is_some_and(|ending| ending.to_string_lossy().starts_with(char::is_alphabetic));
     has_ending && word.contains('/') && path.parent().is_some_and(std::path::Path::is_dir)
 }
 
-/// `git diff PATH` and `git show REV:PATH` read those paths, also if they are gone from the tree.
+/// `git diff PATH` and `git show REV:PATH` read those paths, even if they are gone from the working tree.
 fn show(state: &mut State, rest: &[String]) {
     let (before, paths) = split_at_dashes(rest);
     for word in Arguments::new(before, "-S -G").operands {

@@ -1,4 +1,4 @@
-//! What the usual programs do with their arguments.
+//! This module knows what the usual programs do with their arguments.
 //!
 //! The list is closed. What any other program changes is seen after the call, by `snapshot`.
 
@@ -22,13 +22,13 @@ use crate::effects::commands::wrappers::SHELLS;
 use crate::effects::{Reach, Use};
 use ran::Ran;
 
-/// These change no file, and their words are no paths.
+/// These programs change no file, and their arguments are not paths.
 const BUILTINS: &str = "true false : local declare readonly exit return which type command sleep date \
     read shift wait whoami uname hostname id printenv env seq tr";
 /// These change no file, whatever their arguments.
 const READERS: &str = "ls wc cut stat file du df diff cmp comm jq basename dirname realpath readlink test [ od hexdump \
     strings column paste fold rev md5sum sha1sum sha256sum shasum cksum ps";
-/// To these a bare word is a task or a package, also where a folder has that name.
+/// To these programs a bare word is a task or a package, even if a folder has the same name.
 const RUNNERS: &str = "npm pnpm yarn bun cargo go make just mvn gradle gradlew dotnet docker gh pip uv rake";
 const SYSTEM_FOLDERS: [&str; 4] = ["/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"];
 
@@ -135,7 +135,8 @@ fn write(state: &mut State, files: Vec<&str>) -> Ran {
     Ran::writes_named()
 }
 
-/// Prints a path in the folder that the new file will be in, so that a scratch repository is not taken for the project.
+/// Handles `mktemp`. It prints a path in the folder that the new file will be in, so that a scratch repository is not
+/// mistaken for the project.
 fn make_temporary(rest: &[String]) -> Ran {
     let arguments = Arguments::new(rest, "-p");
     let template = arguments.operands.first().copied();
@@ -165,14 +166,14 @@ fn other(state: &mut State, name: &str, rest: &[String]) -> Ran {
 
     let only_reads = match name {
         "sort" | "tree" => !arguments.has(output_options),
-        // A second operand is where it writes.
+        // `uniq` writes to its second operand.
         "uniq" => arguments.operands.len() < 2,
         _ => is_among(name, READERS),
     };
     if only_reads { Ran::reads() } else { Ran::writes() }
 }
 
-/// `tests/a.py::case` and `src/a.rs:12` name their files.
+/// Removes the position from a word such as `tests/a.py::case` or `src/a.rs:12`, leaving the file.
 fn without_place(word: &str) -> &str {
     match word.split_once(':') {
         Some((file, _)) if file.contains('.') => file,

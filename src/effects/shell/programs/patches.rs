@@ -1,4 +1,4 @@
-//! Programs that apply a patch.
+//! This module handles the programs that apply a patch.
 
 use super::ran::Ran;
 use crate::effects::Use;
@@ -9,7 +9,7 @@ use crate::effects::shell::stream::Stream;
 use crate::repo::Project;
 use crate::stack::wildcard;
 
-/// Bounds the patch files of one command.
+/// We read at most this many patch files for one command.
 const MAX_FILES: usize = 100;
 
 pub fn apply_patch(state: &mut State, rest: &[String], input: &Stream) -> Ran {
@@ -23,7 +23,7 @@ pub fn apply_patch(state: &mut State, rest: &[String], input: &Stream) -> Ran {
     Ran::writes()
 }
 
-/// `patch [OPTIONS] [FILE [PATCH]]`
+/// Handles `patch [OPTIONS] [FILE [PATCH]]`.
 pub fn patch(state: &mut State, rest: &[String], input: &Stream) -> Ran {
     let arguments = Arguments::new(rest, "-p -i -d -o -F -r -z --strip --input --directory --output");
     if arguments.has("--dry-run") {
@@ -49,11 +49,11 @@ pub fn patch(state: &mut State, rest: &[String], input: &Stream) -> Ran {
     Ran::writes()
 }
 
-/// `git apply` and `git am`.
+/// Handles `git apply` and `git am`.
 pub fn git_apply(state: &mut State, rest: &[String], input: &Stream) -> Ran {
     let arguments = Arguments::new(rest, "-p -C --directory --exclude --include --whitespace");
     let is_read_only = arguments.has("--check --stat --numstat --summary") && !arguments.has("--apply");
-    // With a filter that we do not follow, we would accuse files that git leaves alone.
+    // With a filter that we do not understand, we would report files that git leaves alone.
     if is_read_only || arguments.has("--cached --exclude --include") {
         state.add_all(Use::Named, arguments.operands);
         return if is_read_only { Ran::reads() } else { Ran::writes() };
@@ -77,7 +77,7 @@ fn applied(arguments: &Arguments<'_>) -> Applied {
     Applied { strip, is_reversed: arguments.has("-R --reverse") }
 }
 
-/// The patch files that a command names, or else its input.
+/// Returns the patch files that a command names, or else its input.
 fn source(state: &mut State, files: &[&str], input: &Stream) -> Stream {
     if files.iter().all(|file| *file == "-") {
         return input.clone();

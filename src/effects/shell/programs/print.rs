@@ -1,4 +1,4 @@
-//! Programs whose output we can know: `echo`, `printf`, `cat` and `tee`.
+//! This module handles the programs whose output we can predict: `echo`, `printf`, `cat` and `tee`.
 
 use super::ran::Ran;
 use crate::effects::Use;

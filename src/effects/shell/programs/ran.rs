@@ -1,4 +1,4 @@
-//! What a program does besides using paths.
+//! This module describes what a program does besides using paths.
 
 use std::rc::Rc;
 
@@ -7,26 +7,26 @@ use crate::effects::shell::status::Options;
 use crate::effects::shell::stream::Stream;
 
 pub struct Ran {
-    /// Of the program itself. What it starts are commands of their own.
+    /// The reach covers only the program itself. The commands that it starts are recorded separately.
     pub reach: Reach,
     pub printed: Stream,
     pub inner: Inner,
 }
 
-/// What the walk has to follow next.
+/// This says what the walk has to follow next.
 pub enum Inner {
     Nothing,
-    /// `set`, with its arguments.
+    /// The command is `set`, with these arguments.
     Set(Vec<String>),
-    /// A line for this shell.
+    /// The current shell runs this line.
     Eval(Rc<str>),
-    /// A line for a new shell. It does not read the input if the line came from there.
+    /// A new shell runs this line. The line does not read the input if it came from that input itself.
     Script {
         line: Rc<str>,
         options: Options,
         reads_input: bool,
     },
-    /// The commands that `find` or `xargs` starts.
+    /// `find` or `xargs` starts these commands.
     Commands(Vec<Vec<String>>),
 }
 
@@ -39,7 +39,7 @@ impl Ran {
         Self::reaching(Reach::Reads)
     }
 
-    /// It changes the paths that it has added to the state, and no others.
+    /// Describes a program that changes the paths that it has added to the state, and no others.
     pub fn writes_named() -> Self {
         Self::reaching(Reach::WritesNamed)
     }

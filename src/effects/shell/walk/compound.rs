@@ -1,4 +1,4 @@
-//! Groups, loops and branches.
+//! This module follows groups, loops and branches.
 
 use std::mem::replace;
 
@@ -81,13 +81,14 @@ impl Walker {
         }
     }
 
-    /// One round of a loop. Each is taken to start in the same folder.
+    /// Follows one round of a loop. We assume that each round starts in the same folder.
     fn round(&mut self, body: &CompoundList) {
         let outcome = self.in_subshell(|walker| walker.list(body, &Stream::Unknown));
         self.hidden(outcome, status::IN_LOOP);
     }
 
-    /// Each branch, with its condition, starts in the same folder. The line goes on where the first `cd` led.
+    /// Follows each branch and its condition from the same starting folder. The line then continues in the folder that
+    /// the first `cd` led to.
     fn branches<'a>(&mut self, branches: impl Iterator<Item = (Option<&'a CompoundList>, &'a CompoundList)>) {
         let start = self.state.folder.clone();
         let mut end = start.clone();
@@ -98,7 +99,8 @@ impl Walker {
                 self.state.found.mask(&outcome.passed, status::CONDITION);
                 self.succeeded.extend(outcome.passed);
             }
-            // A branch that enters a missing folder is not taken: its condition will have asked for the folder.
+            // We assume that a branch which enters a missing folder is not taken, since its condition probably tests
+            // for the folder.
             let was_in_branch = replace(&mut self.is_in_branch, true);
             let outcome = self.list(body, &Stream::Unknown);
             self.is_in_branch = was_in_branch;

@@ -1,4 +1,5 @@
-//! Commands with `;`, `&`, `&&`, `||` or `|` between them, and whose success the line's status shows.
+//! This module follows commands joined by `;`, `&`, `&&`, `||` or `|`. It works out which of them have succeeded if the
+//! line succeeds.
 
 use std::mem::take;
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ impl Walker {
         self.items(list.0.iter(), input)
     }
 
-    /// Commands with `;`, `&` or a line end between them.
+    /// Follows commands with `;`, `&` or a line end between them.
     pub(super) fn items<'a>(&mut self, items: impl Iterator<Item = &'a CompoundListItem>, input: &Stream) -> Outcome {
         let succeeded_before = self.succeeded.len();
         let mut printed = Stream::Unknown;
@@ -53,7 +54,7 @@ impl Walker {
         Outcome { passed: self.succeeded.split_off(succeeded_before), is_fatal: false, printed }
     }
 
-    /// Pipelines with `&&` or `||` between them.
+    /// Follows pipelines with `&&` or `||` between them.
     fn chain(&mut self, chain: &AndOrList, input: &Stream) -> Outcome {
         if chain.additional.is_empty() {
             let outcome = self.pipeline(&chain.first, input);
@@ -84,7 +85,7 @@ impl Walker {
                     if handler == Handler::Hides {
                         self.state.found.mask(&earlier, status::BEFORE_OR);
                     } else {
-                        // The handler's own `exit $?` was masked with it.
+                        // If the handler runs `exit $?`, the earlier commands were masked along with it.
                         self.state.found.unmask(&earlier);
                         self.succeeded.extend(earlier);
                     }
@@ -95,7 +96,7 @@ impl Walker {
         Outcome { passed: self.succeeded.split_off(succeeded_before), is_fatal, printed }
     }
 
-    /// The pipeline after `||`. `start` is the folder in which its chain began.
+    /// Follows the pipeline after `||`. `start` is the folder in which its chain began.
     fn after_or(&mut self, pipeline: &Pipeline, handler: Handler, start: &Option<PathBuf>, input: &Stream) {
         if handler != Handler::Exits {
             self.state.undo_failed_cd();

@@ -21,10 +21,10 @@ use super::status::{self, Options};
 use super::stream::Stream;
 use super::words;
 
-/// What a part of a line comes to.
+/// An outcome is the result of following one part of a line.
 #[derive(Default)]
 struct Outcome {
-    /// The commands that have succeeded if the part has, by their index.
+    /// If the part succeeds, the commands at these indexes have succeeded.
     passed: Vec<usize>,
     /// If the part fails, the shell exits.
     is_fatal: bool,
@@ -37,11 +37,11 @@ pub struct Walker {
     documents: Documents,
     depth: usize,
     options: Options,
-    /// The status of the part at hand is being tested, so `set -e` does not hold in it.
+    /// The status of the current part is being tested, so `set -e` does not apply in it.
     is_tested: bool,
-    /// The part at hand is in an `if` or a `case`.
+    /// The current part is in an `if` or a `case`.
     is_in_branch: bool,
-    /// The commands that have succeeded if the part at hand runs.
+    /// If the current part runs, these commands have succeeded.
     succeeded: Vec<usize>,
     statuses: Statuses,
 }
@@ -140,7 +140,7 @@ impl Walker {
         self.state.before_failed_cd = None;
     }
 
-    /// A part whose success the line's status does not show.
+    /// Masks a part whose success the line's exit status does not show.
     fn hidden(&mut self, outcome: Outcome, reason: &str) -> Outcome {
         self.state.found.mask(&outcome.passed, reason);
         Outcome::default()
@@ -169,7 +169,7 @@ impl Walker {
         outcome
     }
 
-    /// A substitution. Returns what it prints.
+    /// Follows a substitution, and returns what it prints.
     fn aside(&mut self, part: impl FnOnce(&mut Self) -> Outcome) -> Stream {
         let outcome = self.in_subshell(|walker| walker.tested(part));
         self.state.found.mask(&outcome.passed, status::SUBSTITUTED);

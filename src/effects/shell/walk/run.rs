@@ -12,13 +12,13 @@ use crate::effects::shell::status;
 use crate::effects::shell::stream::Stream;
 use crate::effects::{Command, Reach};
 
-/// A command is said to run after at most this many others, the latest ones.
+/// We record at most this many commands that must succeed before another runs, and keep the latest.
 const MAX_RUNS_AFTER: usize = 64;
-/// The words that we keep of one command, which is enough to match a pattern.
+/// We keep at most this many words of one command, which is enough to match a pattern.
 const MAX_KEPT_WORDS: usize = 1000;
 
 impl Walker {
-    /// Runs one program, whose words are known by now. Each assignment is a `NAME=value` that stands before it.
+    /// Follows one program whose words have been expanded. Each assignment is a `NAME=value` that comes before it.
     pub(super) fn run(&mut self, assignments: &[String], words: &[String], streams: Streams) -> Outcome {
         if words.is_empty() {
             let owner = self.start_redirection(&streams);

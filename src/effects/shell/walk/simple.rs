@@ -1,4 +1,4 @@
-//! The words, assignments and redirections of one command.
+//! This module follows the words, assignments and redirections of one command.
 
 use brush_parser::ast::{
     self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Arrow,
@@ -98,7 +98,7 @@ impl Walker {
     }
 }
 
-/// The `1` of `2>&1`, or the `-` of `2>&-`.
+/// Checks whether a word names a stream, like the `1` of `2>&1` or the `-` of `2>&-`.
 fn is_stream_number(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_digit() || c == '-')
 }

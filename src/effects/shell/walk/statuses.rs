@@ -1,6 +1,6 @@
-//! Follows an exit status through `$?`, `PIPESTATUS` and variables, to the command that passes it on.
+//! This module follows an exit status through `$?`, `PIPESTATUS` and variables, to the command that passes it on.
 //!
-//! A status is held as the commands that have succeeded if it is 0, by their index.
+//! A status is stored as the indexes of the commands that have succeeded if it is 0.
 
 use std::collections::HashMap;
 
@@ -21,7 +21,7 @@ pub struct Statuses {
     saved: HashMap<String, Vec<usize>>,
 }
 
-/// What it says of a status if a test is true.
+/// A verdict is what a test says about an exit status when the test is true.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Success,
@@ -29,7 +29,7 @@ pub enum Verdict {
 }
 
 impl Statuses {
-    /// Takes in `name=value`, with the value as it is written.
+    /// Records `name=value`, with the value as it is written.
     pub fn assign(&mut self, name: &str, value: &str) {
         let status = self.named_by(value);
         if status.is_empty() {
@@ -39,7 +39,7 @@ impl Statuses {
         }
     }
 
-    /// Returns nothing for a word that is no status.
+    /// Returns the status that a word such as `$?` refers to. The list is empty for any other word.
     fn named_by(&self, word: &str) -> Vec<usize> {
         let Some(name) = word.trim_matches('"').strip_prefix('$') else { return Vec::new() };
         let name = name.trim_matches(['{', '}']).trim_end_matches(":-0");
@@ -81,7 +81,7 @@ impl Walker {
         passed
     }
 
-    /// Returns the earlier commands of whose status a test gives this verdict.
+    /// Returns the earlier commands whose status a test checks for this verdict.
     pub(super) fn status_shown_by(&mut self, test: &ast::Command, verdict: Verdict) -> Vec<usize> {
         let passed = match test {
             ast::Command::Simple(simple) => self.statuses.tested_by(&status::written_words(simple), verdict),

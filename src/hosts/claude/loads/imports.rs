@@ -10,20 +10,20 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::rules::imports::MAX_TOKENS;
 
-/// The endings of the files that it takes for text. `mdx`, `mdc` and `markdown` are not among them.
+/// Claude Code treats files with these extensions as text. `mdx`, `mdc` and `markdown` are not among them.
 const TEXT_ENDINGS: &str = "md txt text json yaml yml toml xml csv html htm css scss sass less js ts tsx jsx mjs cjs \
     mts cts py pyi pyw rb erb rake go rs java kt kts scala c cpp cc cxx h hpp hxx cs swift sh bash zsh fish ps1 bat \
     cmd env ini cfg conf config properties sql graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r \
     dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt rst adoc \
     asciidoc org tex latex lock log diff patch";
 
-/// Whether it would load a file of this name as an import or a rule.
+/// Checks whether Claude Code would load a file with this name as an import or a rule.
 pub fn is_text(file: &Path) -> bool {
     let Some(ending) = file.extension() else { return true };
     TEXT_ENDINGS.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
 }
 
-/// The paths that a text imports, as they are written.
+/// Returns the paths that a text imports, as they are written.
 pub fn targets(text: &str) -> Vec<String> {
     if !text.contains('@') {
         return Vec::new();
@@ -42,7 +42,7 @@ pub fn targets(text: &str) -> Vec<String> {
     found
 }
 
-/// The path at the start of the text that follows an `@`.
+/// Parses the path at the start of the text that follows an `@`.
 fn target(text: &str) -> Option<String> {
     let mut word = String::new();
     let mut rest = text.chars().peekable();
@@ -54,19 +54,19 @@ fn target(text: &str) -> Option<String> {
             _ => word.push(next),
         }
     }
-    // The punctuation of a sentence is dropped only after `.md`.
+    // Trailing punctuation is dropped only after `.md`.
     let bare = word.trim_end_matches(['.', ',', ':', ';', '!', '?', ')', ']']);
     let path = if bare.to_ascii_lowercase().ends_with(".md") { bare } else { &word };
     let starts_like_path = path.starts_with("~/")
         || path.starts_with(|first: char| first.is_ascii_alphanumeric() || "._-/".contains(first));
-    // To Windows, `//host/share` is another machine.
+    // On Windows, `//host/share` refers to another machine.
     (starts_like_path && !path.starts_with("//")).then(|| path.to_owned())
 }
 
-/// The ranges of the text in which the host looks.
+/// Returns the ranges of the text that the host searches for imports.
 fn plain_pieces(text: &str) -> Vec<Range<usize>> {
     let mut pieces: Vec<Range<usize>> = Vec::new();
-    // An item of a tight list is searched as it is written too, code spans and all.
+    // An item of a tight list is also searched as raw text, including its code spans.
     let mut items: Vec<Range<usize>> = Vec::new();
     let mut open: Vec<TagEnd> = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {
@@ -96,7 +96,7 @@ fn is_inline(event: &Event<'_>) -> bool {
     matches!(event, Event::Text(_) | Event::Code(_) | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. }))
 }
 
-/// Our parser cuts a text at each mark that might have meant something.
+/// Joins adjacent ranges, because our parser splits text at every character that could have been markup.
 fn join_or_push(pieces: &mut Vec<Range<usize>>, next: Range<usize>) {
     match pieces.last_mut() {
         Some(last) if last.end == next.start => last.end = next.end,
@@ -104,7 +104,8 @@ fn join_or_push(pieces: &mut Vec<Range<usize>>, next: Range<usize>) {
     }
 }
 
-/// What is left of an HTML block that starts with a comment. Any other block is not searched.
+/// Returns the text outside the comments of an HTML block that starts with a comment. Other HTML blocks are not
+/// searched.
 fn beside_comments(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
     let mut left = Vec::new();
     if !text[block.clone()].trim_start().starts_with("<!--") {

@@ -1,6 +1,6 @@
-//! What Claude Code 2.1 loads by itself, and what its user can tell it to leave out.
+//! Models what Claude Code 2.1 loads by itself, and what its user can tell it to leave out.
 //!
-//! `tests/hosts/layouts/` holds this model to the real host.
+//! The layout tests check this model against the real host.
 
 mod imports;
 mod settings;
@@ -27,35 +27,35 @@ const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md
 const AGENTS_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const IMPORT_HOPS: usize = 4;
 
-/// A larger file brings only an AGENTS.md when a prompt mentions it.
+/// When a prompt mentions a file larger than this, the host loads only an AGENTS.md for it.
 const MAX_MENTIONED_BYTES: u64 = 256 * 1024;
-/// A larger file brings no rule when a shell line prints it.
+/// When a shell command prints a file larger than this, the host loads no rule for it.
 const MAX_PRINTED_BYTES: u64 = 10 * 1024 * 1024;
 
 pub struct Loads<'a> {
     place: Place<'a>,
     start: PathBuf,
     settings: OnceCell<Settings>,
-    /// What each file imports. One touch asks about the same files for each of its rules.
+    /// Caches what each file imports, because one touch asks about the same files for each of its rules.
     imported: RefCell<HashMap<PathBuf, Vec<String>>>,
 }
 
-/// How the host reads one file and all that it imports.
+/// Describes how the host reads one file and everything that it imports.
 #[derive(Clone, Copy)]
 struct Reading<'a> {
-    /// An import, or a rule behind a link, is loaded only from this folder. `None` for the user's own files.
+    /// An import, or a rule behind a link, is loaded only from this folder. This is `None` for the user's own files.
     within: Option<&'a Path>,
     wanted: Wanted<'a>,
     hops: usize,
 }
 
-/// Which of the files that it reads the host keeps. From a rule folder, each goes by its own
-/// `paths`, even if it is only imported.
+/// Says which of the files that the host reads it keeps. In a rule folder, each file's own `paths` decides, even if the
+/// file is only imported.
 #[derive(Clone, Copy)]
 enum Wanted<'a> {
     All,
     WithoutPaths,
-    /// Those with `paths` that match this path, which is relative to the rule folder's place.
+    /// The host keeps files whose `paths` match this path, which is relative to the folder that holds `.claude/rules/`.
     Matching(&'a str),
     WithoutPathsOrMatching(&'a str),
 }
@@ -69,7 +69,7 @@ impl Wanted<'_> {
             Self::WithoutPathsOrMatching(_) if written.is_empty() => true,
             Self::Matching(path) | Self::WithoutPathsOrMatching(path) => {
                 let patterns: Vec<_> = written.iter().flat_map(|one| glob::expand(one).unwrap_or_default()).collect();
-                // It drops a closing `/**`, so `sub/**` matches a folder of that name at any depth.
+                // The host drops a trailing `/**`, so `sub/**` matches a folder of that name at any depth.
                 let lines = patterns.iter().map(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern));
                 Patterns::new(lines).covers(path, true)
             }
@@ -92,7 +92,8 @@ impl<'a> Loads<'a> {
         self.settings.get_or_init(|| Settings::read(self.place))
     }
 
-    /// Started in a subfolder, the host takes a file from above it for one from outside the project.
+    /// Returns how the host reads a project file. When it starts in a subfolder, it treats any file above that folder
+    /// as outside the project.
     fn in_project(&self) -> Reading<'_> {
         Reading { within: Some(&self.start), wanted: Wanted::All, hops: IMPORT_HOPS }
     }
@@ -142,7 +143,7 @@ impl<'a> Loads<'a> {
         known.entry(file.to_owned()).or_insert_with(|| imports::targets(text)).clone()
     }
 
-    /// Whether a folder has a file of Claude Code's own that says anything.
+    /// Checks whether a folder has one of Claude Code's own files with any content other than comments.
     fn has_own_file(&self, folder: &Path) -> bool {
         let users = (ABOUT.home)(self.place.user).map(|home| home.join("CLAUDE.md"));
         OWN_FILES.iter().map(|name| folder.join(name)).any(|file| {
@@ -154,7 +155,8 @@ impl<'a> Loads<'a> {
         })
     }
 
-    /// AGENTS.md is a fallback for the whole session, and below the start for each folder again.
+    /// Checks whether the host loads AGENTS.md. By default it is a fallback for when there is no CLAUDE.md. That is
+    /// decided for the whole session, and again for each folder below the start folder.
     fn loads_agents_file(&self, nested: Option<&Path>) -> bool {
         match self.settings().files {
             InstructionFiles::Both => true,
@@ -172,7 +174,7 @@ impl<'a> Loads<'a> {
         definition.front.flag("omitClaudeMd") == Ok(Some(true))
     }
 
-    /// Whether this touch makes the host look for its own kinds of rule file.
+    /// Checks whether this touch makes the host look for its own kinds of rule file.
     fn looks_for_own_files(&self, touch: &Touch) -> bool {
         let size = || touch.path.under(&self.place.project.root).metadata().map_or(0, |about| about.len());
         match touch.tool {
@@ -183,9 +185,9 @@ impl<'a> Loads<'a> {
         }
     }
 
-    /// The nested CLAUDE.md files on the way to a touched path, with their imports.
+    /// Returns the nested CLAUDE.md files on the way to a touched path, with their imports.
     ///
-    /// A rule folder can be large, so one is walked only if it may well import the rule in question.
+    /// A rule folder can be large, so it is walked only if it is likely to import the rule in question.
     fn own_files_on(&self, touch: &Touch, rule: &Rule) -> Loading {
         let project = self.place.project;
         let is_import = !rule.importers.is_empty();
@@ -204,7 +206,7 @@ impl<'a> Loads<'a> {
         loading
     }
 
-    /// The nested AGENTS.md files on the way to a touched path, with their imports.
+    /// Returns the nested AGENTS.md files on the way to a touched path, with their imports.
     fn agents_files_on(&self, touch: &Touch) -> Loading {
         let mut loading = Loading::default();
         if !matches!(touch.tool, Tool::Read | Tool::Mention) {
@@ -219,14 +221,14 @@ impl<'a> Loads<'a> {
         loading
     }
 
-    /// Which files of a folder's `.claude/rules/` a touch brings. `None` if the path is not in the folder.
+    /// Returns which files of a folder's `.claude/rules/` a touch loads, or `None` if the path is not in the folder.
     fn wanted_on<'t>(&self, touch: &'t Touch, folder: &RepoPath) -> Option<Wanted<'t>> {
         let below = touch.path.below(folder)?;
         let was_read_at_start = self.place.project.start.is_in(folder);
         Some(if was_read_at_start { Wanted::Matching(below) } else { Wanted::WithoutPathsOrMatching(below) })
     }
 
-    /// For a file in a `.claude/rules/`, the project's or the user's. It spares a walk of the folder.
+    /// Checks whether a touch loads a file in the project's or the user's `.claude/rules/`, without walking the folder.
     fn loads_rule_file(&self, rule: &Rule, touch: &Touch) -> bool {
         let origin = &rule.origin;
         if let Some(path) = &origin.path
@@ -238,7 +240,7 @@ impl<'a> Loads<'a> {
         is_wanted && loads::reads_alike(rule)
     }
 
-    /// Adds the files of a folder's `.claude/rules/` that a touch brings.
+    /// Adds the files of a folder's `.claude/rules/` that a touch loads.
     fn add_rules_on(&self, loading: &mut Loading, touch: &Touch, folder: &RepoPath) {
         if let Some(wanted) = self.wanted_on(touch, folder) {
             let rules = folder.join(".claude/rules").under(&self.place.project.root);
@@ -247,12 +249,13 @@ impl<'a> Loads<'a> {
     }
 }
 
-/// Whether the host takes a file that it found in a rule folder. The two paths differ behind a link.
+/// Checks whether the host accepts a file that it found in a rule folder. The two paths differ if the file is behind a
+/// link.
 fn takes_rule(found_at: &Path, real: &Path, how: Reading<'_>) -> bool {
     found_at == real || how.admits(real) && imports::is_text(real)
 }
 
-/// None for a rule that loads at the start.
+/// Returns a rule's `paths` patterns. The list is empty for a rule that loads at the start.
 fn paths(front: &Frontmatter) -> Vec<String> {
     let patterns = loads::patterns(front, "paths", true);
     if patterns.iter().all(|pattern| pattern == "**") { Vec::new() } else { patterns }
@@ -275,7 +278,7 @@ impl Native for Loads<'_> {
             );
         }
         let loads_agents_file = self.loads_agents_file(None);
-        // It does not stop at the git root.
+        // The host does not stop at the git root.
         let folders: Vec<&Path> = self.start.ancestors().collect();
         for folder in folders.into_iter().rev() {
             self.add_files(&mut loading, folder, &["CLAUDE.md", ".claude/CLAUDE.md"], how);
@@ -310,7 +313,7 @@ impl Native for Loads<'_> {
         self.agents_files_on(touch).brings(rule)
     }
 
-    /// It reads their globs from the start folder.
+    /// Returns the user's path rules. The host matches their globs relative to the start folder.
     fn user_rules(&self) -> Vec<Rule> {
         let Some(home) = (ABOUT.home)(self.place.user) else { return Vec::new() };
         let mut files = loads::rule_folder(&home.join("rules"), ".md", LinkedFolders::Entered);
@@ -330,7 +333,7 @@ impl Native for Loads<'_> {
             Some(path) => path.under(&project.root),
             None => self.place.user.expand(&origin.source, &project.root),
         };
-        // The other name of a linked file is no way round the setting.
+        // If an excluded CLAUDE.md links to this file, the file's other name must not bypass the setting.
         let twin = origin.file.with_file_name("CLAUDE.md");
         let is_twin_excluded = settings.excludes(&twin) && files::resolve(&twin) == origin.file;
         if settings.excludes(&found_at) || settings.excludes(&origin.file) || is_twin_excluded {

@@ -1,4 +1,4 @@
-//! The settings that decide what Claude Code 2.1 loads.
+//! Reads the settings that decide what Claude Code 2.1 loads.
 
 use std::path::Path;
 
@@ -8,15 +8,15 @@ use crate::hosts::claude::settings::settings;
 use crate::rules::glob;
 
 pub struct Settings {
-    /// The globs of `claudeMdExcludes`.
+    /// These globs come from `claudeMdExcludes`.
     excludes: Vec<String>,
     pub files: InstructionFiles,
 }
 
-/// The `instructionFiles` option of the built-in AGENTS.md plugin.
+/// Mirrors the `instructionFiles` option of the built-in AGENTS.md plugin.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InstructionFiles {
-    /// AGENTS.md only where there is no CLAUDE.md.
+    /// The host loads AGENTS.md only where there is no CLAUDE.md.
     Fallback,
     Both,
     ClaudeOnly,

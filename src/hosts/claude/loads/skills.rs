@@ -1,4 +1,4 @@
-//! Which skills Claude Code 2.1 lists without their descriptions, for want of room.
+//! Works out which skills Claude Code 2.1 lists without their descriptions because it runs out of room.
 
 use crate::hosts::Place;
 use crate::hosts::claude::about::ABOUT;
@@ -6,14 +6,16 @@ use crate::hosts::claude::settings::settings;
 use crate::hosts::shared::loads;
 use crate::rules::Rule;
 
-/// The list's characters for each hundredth of the window: with the default model's million tokens, and with 200,000.
+/// The list gets this many characters for each 1% of the context window. The large window is the default model's
+/// million tokens, and the small one is 200,000.
 const ROOM_IN_LARGE_WINDOW: f64 = 30_000.0;
 const ROOM_IN_SMALL_WINDOW: f64 = 8_000.0;
-/// Its own skills come first. They measured 6,450 characters, and an account may bring a few more.
+/// The host's built-in skills come first. They measured 6,450 characters, and an account may add a few more.
 const BUILT_IN: usize = 7_000;
 const MAX_DESCRIPTION: usize = 1536;
 
-/// Every name is listed. Then each description is added, in order, if it still fits.
+/// Returns the skills whose descriptions do not fit. The host lists every name, and then adds each description in order
+/// if it still fits.
 pub fn undescribed(place: Place<'_>, skills: &[&Rule]) -> Vec<String> {
     let users_folder = Vec::from_iter((ABOUT.home)(place.user).map(|home| home.join("skills")));
     let listed = loads::listed_skills(&users_folder, skills);

@@ -1,4 +1,4 @@
-//! The plain facts about OpenCode 2.
+//! Lists the basic facts about OpenCode 2.
 
 use crate::delivery::Capabilities;
 use crate::hosts::About;
@@ -7,7 +7,8 @@ use crate::hosts::opencode::flavor::Flavor;
 
 pub static ABOUT: About = About {
     measured: Some(("@opencode/cli", "2.2.5")),
-    // It tells the model of an edit once its file watcher has seen it. Each request shows whether it has.
+    // The host tells the model about an edit once its file watcher has seen it. Each request shows whether that has
+    // happened.
     capabilities: Capabilities { rereads_on_resume: false, has_request_channel: true, ..Capabilities::USUAL },
     ..version_1::ABOUT
 };

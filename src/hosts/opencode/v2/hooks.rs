@@ -1,4 +1,4 @@
-//! The events that `v2.js` forwards, and the channels that each one has.
+//! Describes the events that `v2.js` forwards, and the channels that each one has.
 
 use super::instructions;
 use super::tools::TOOLS;
@@ -9,7 +9,7 @@ use crate::hosts::shared::hooks::payload::{Payload, text_of};
 use crate::hosts::shared::hooks::protocol::{Hook, Meaning, Protocol};
 use crate::hosts::shared::plugin;
 
-/// No row notifies, since a plugin of the server cannot show the person a line.
+/// No hook shows a notice, because a server plugin cannot display anything to the user.
 pub static PROTOCOL: Protocol = Protocol {
     hooks: &[
         Hook::new("request", Meaning::Request).says(CHANNEL),
@@ -42,7 +42,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
         EventKind::After(call) if event.outcome.exit != Exit::Failed => event.outcome = outcome(payload, call),
         _ => {}
     }
-    // The calls inside one program share its id.
+    // All calls made from inside one program share that program's call id.
     if payload.json["is_inner"] == true {
         let call = format!("{} {}", payload.tool(), payload.json["tool_input"]);
         event.id = event.id.map(|id| format!("{id}-{}", Digest::of(call.as_str())));
@@ -51,7 +51,7 @@ fn complete(payload: &Payload<'_>, mut event: Event) -> Option<Event> {
     Some(event)
 }
 
-/// `opencode run --file` pastes the file after the prompt, and nobody typed that.
+/// Extracts what the user typed. `opencode run --file` appends the file to the prompt, so that part is dropped.
 fn typed(prompt: &str) -> String {
     unquoted(prompt.split("\n\n<file name=").next().unwrap_or(prompt))
 }

@@ -1,7 +1,7 @@
-//! What the model has been told of the host's own instruction files.
+//! Reconstructs what the model has been told of the host's own instruction files.
 //!
-//! OpenCode 2.2 leaves them in the system prompt as they were when the conversation began. About a tenth of a
-//! second after an edit, it adds a message with the new text or a diff. We send an edit only until that message comes.
+//! OpenCode 2.2 leaves them in the system prompt as they were when the conversation began. About a tenth of a second
+//! after an edit, it adds a message with the new text or a diff. We send an edit only until that message arrives.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ const CHANGE: &str = "The instructions from ";
 const DIFF: &str = " changed. Here's the diff:";
 const HEADINGS: [&str; 2] = ["The instructions changed:", "New instructions apply from:"];
 
-/// The text of all files, with each update applied.
+/// Returns the text of all files, with each update applied.
 pub fn current(baseline: &str, updates: &[String]) -> String {
     let mut files: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for message in [baseline].into_iter().chain(updates.iter().map(String::as_str)) {
@@ -31,7 +31,7 @@ fn path_of_diff(line: &str) -> Option<&str> {
     line.strip_prefix(CHANGE)?.strip_suffix(DIFF)
 }
 
-/// Applies a unified diff. A hunk that does not fit is left out, so its edit counts as not yet told.
+/// Applies a unified diff. A hunk that does not fit is skipped, so we assume that the model has not seen that edit.
 fn apply<'a>(diff: &[&'a str], file: &mut Vec<&'a str>) {
     let end = diff.iter().position(|line| *line == "```").unwrap_or(diff.len());
     for hunk in diff[..end].chunk_by(|_, next| !next.starts_with("@@ ")) {
@@ -44,7 +44,7 @@ fn apply<'a>(diff: &[&'a str], file: &mut Vec<&'a str>) {
     }
 }
 
-/// The index of line 9 for the header `@@ -7,3 +9,4 @@`.
+/// Returns the zero-based index of a hunk's first new line. For the header `@@ -7,3 +9,4 @@`, that is 8.
 fn first_new_line(header: &str) -> Option<usize> {
     let (_, new) = header.strip_prefix("@@ ")?.split_once('+')?;
     let number: usize = new.split([',', ' ']).next()?.parse().ok()?;

@@ -1,4 +1,5 @@
-//! OpenCode 2. It has another plugin API and other tools than version 1, and reads only files called `AGENTS.md`.
+//! Adds support for OpenCode 2. Its plugin API and tools differ from those of version 1, and it reads only files called
+//! `AGENTS.md`.
 
 mod about;
 mod hooks;

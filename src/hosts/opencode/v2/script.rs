@@ -1,4 +1,4 @@
-//! OpenCode 2 against a stand-in model. It takes the config and the variables of version 1.
+//! Drives OpenCode 2 against a stand-in model. It takes the same config and variables as version 1.
 
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ impl Script for OpenCode2 {
         invocation
     }
 
-    /// A request for a summary offers the usual tools.
+    /// Classifies a request. A summary is recognised by its text, because that request offers the usual tools too.
     fn role(&self, request: &Value) -> Role {
         if last_message(request).contains("Return only the structured summary") {
             Role::Summary

@@ -1,4 +1,5 @@
-//! OpenCode 2 gets the same plugin file as version 1. A run and the ways to switch a plugin off differ.
+//! Installs the same plugin file for OpenCode 2 as for version 1. The versions differ in how a run is launched, and in
+//! how a plugin can be switched off.
 
 use super::about::FLAVOR;
 use crate::base::{Error, Result, parse};
@@ -16,7 +17,8 @@ pub static INSTALLER: Installer = Installer {
     launch_reach: |_| None,
 };
 
-/// An item `-ID` in a list of plugins switches off the plugins that it matches, and a later `ID` turns them on again.
+/// Checks whether a config switches our plugin off. An item `-ID` in a list of plugins disables the plugins that it
+/// matches, and a later `ID` enables them again.
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let mut obstacle = None;
     for file in FLAVOR.config_files(place.user, &place.project.chain()) {

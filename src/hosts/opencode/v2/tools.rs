@@ -1,4 +1,5 @@
-//! The tools of OpenCode 2. The plugin forwards the calls inside `execute` one by one, and not that tool itself.
+//! Describes the tools of OpenCode 2. The plugin forwards the calls inside `execute` one by one, but not `execute`
+//! itself.
 
 use crate::effects::call::Arguments::{Create, Harmless, Patch, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};

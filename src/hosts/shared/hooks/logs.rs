@@ -1,4 +1,4 @@
-//! Looks into a host's own log, for what no event tells.
+//! Reads a host's own log to find out what no event reports.
 
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -9,8 +9,8 @@ use crate::base::files;
 const STEP: u64 = 64 * 1024;
 const MAX_STEPS: u64 = 1024;
 
-/// How many lines hold `mark`. Inside a JSON string its quotes would be escaped, so a conversation
-/// about the mark does not count.
+/// Counts the lines that contain `mark`. A conversation about the mark does not count, because the mark's quotes are
+/// escaped inside a JSON string.
 pub fn count(log: &Path, mark: &str) -> Option<usize> {
     if !log.is_file() {
         return None;
@@ -19,7 +19,8 @@ pub fn count(log: &Path, mark: &str) -> Option<usize> {
     Some(files::lines(log).filter(|line| finder.find(line).is_some()).count())
 }
 
-/// Where `mark` last stands, or 0 if it is not there. `None` for a log that is missing or empty.
+/// Returns the offset of the last occurrence of `mark`, or 0 if there is none. Returns `None` for a missing or empty
+/// log.
 pub fn last(log: &Path, mark: &str) -> Option<u64> {
     let mut file = files::unblocking().read(true).open(log).ok()?;
     let about = file.metadata().ok()?;
@@ -39,7 +40,7 @@ pub fn last(log: &Path, mark: &str) -> Option<u64> {
     Some(0)
 }
 
-/// The last line that holds `mark`, from the mark to its end.
+/// Returns the text from the last occurrence of `mark` to the end of its line.
 pub fn rest_of_line(log: &Path, mark: &str) -> Option<String> {
     let at = last(log, mark)?;
     let mut file = files::unblocking().read(true).open(log).ok()?;

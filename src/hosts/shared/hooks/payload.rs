@@ -1,4 +1,4 @@
-//! A hook's input, read forgivingly: a newer host may add fields, or drop some.
+//! Reads a hook's input leniently, because a newer host may add or drop fields.
 
 use std::path::Path;
 
@@ -9,18 +9,18 @@ use crate::delivery::Exit;
 
 pub struct Payload<'a> {
     pub json: &'a Value,
-    /// The event's name on the command line, for the hosts that send none.
+    /// The command line gives this event name, for the hosts that send none in the payload.
     pub hint: Option<&'a str>,
     pub user: &'a User,
 }
 
 impl<'a> Payload<'a> {
-    /// The event's name.
+    /// Returns the event's name.
     pub fn name(&self) -> &'a str {
         self.text(&["hook_event_name"]).or(self.hint).unwrap_or_default()
     }
 
-    /// The first of these fields that holds a text, and not an empty one.
+    /// Returns the first of these fields that holds a non-empty string.
     pub fn text(&self, keys: &[&str]) -> Option<&'a str> {
         keys.iter().filter_map(|key| self.json[key].as_str()).find(|text| !text.is_empty())
     }
@@ -34,7 +34,7 @@ impl<'a> Payload<'a> {
     }
 }
 
-/// A field's text, or an empty one.
+/// Returns a field's text, or an empty string if it has none.
 pub fn text_of(field: &Value) -> &str {
     field.as_str().unwrap_or_default()
 }

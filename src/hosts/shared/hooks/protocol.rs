@@ -1,6 +1,6 @@
-//! A host's table of events and tools, and the one way in which a payload is read with it.
+//! Defines a host's table of events and tools, and parses every payload with it.
 //!
-//! The same rows say what is installed and how it is understood, so the two cannot drift apart.
+//! The same rows decide which hooks are installed and how their payloads are read, so the two cannot drift apart.
 
 use serde_json::Value;
 
@@ -13,42 +13,44 @@ use crate::effects::call::{self, Call, Signature};
 pub struct Protocol {
     pub hooks: &'static [Hook],
     pub tools: &'static [Signature],
-    /// Adds to an event what only this host knows. `None` for one that is nothing to us after all.
+    /// Adds host-specific details to an event. Returns `None` if the event turns out to be one that we ignore.
     pub complete: fn(&Payload<'_>, Event) -> Option<Event>,
-    /// What to print for a reply and a line for the person, if anything.
+    /// Returns what to print, if anything, for a reply and a notice to the user.
     pub print: fn(&Payload<'_>, &Reply, Option<&str>) -> Option<String>,
-    /// For an event with a `prompt_id`. It may read a whole log, so it is asked once for each prompt.
+    /// Counts the conversation's rewinds, for an event with a `prompt_id`. This may read a whole log, so it is called
+    /// only once per prompt.
     pub rewinds: Option<fn(&Payload<'_>) -> Option<usize>>,
     pub guest: Option<Guest>,
 }
 
-/// A host that also runs the entries that were installed for another.
+/// Describes a host that also runs the entries that were installed for another host.
 pub struct Guest {
-    /// The other host's name.
+    /// This is the other host's name.
     pub of: &'static str,
-    /// Whether a payload that came to one of those entries is this host's.
+    /// Checks whether a payload that came to one of the other host's entries was sent by this host.
     pub recognises: fn(&Value) -> bool,
 }
 
-/// One of a host's events.
+/// Describes one of a host's events.
 #[derive(Clone, Copy)]
 pub struct Hook {
     pub name: &'static str,
-    /// Its name in a payload for another host's entry.
+    /// The event has this name when the host sends it to another host's entry.
     pub alias: Option<&'static str>,
     pub meaning: Meaning,
     pub say: Option<Channel>,
     pub deny: Option<Channel>,
     pub can_ask: bool,
-    /// A reply can carry a line that the person sees and the model does not.
+    /// A reply can carry a notice that the user sees and the model does not.
     pub shows_notice: bool,
-    /// How many entries are installed. Each may fill the channel once.
+    /// We install this many entries for the event. Each may fill the channel once.
     pub entries: usize,
-    /// Installs it only for the table's tools that may write, and for those that this expression matches.
+    /// If this is set, the hook is installed only for the table's tools that may write, and for those that this
+    /// expression matches.
     pub only_writers_and: Option<&'static str>,
 }
 
-/// What kind of event a hook tells of.
+/// Says which kind of event a hook reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
     Start,
@@ -61,7 +63,7 @@ pub enum Meaning {
     Request,
     Before,
     After,
-    /// After a call that failed.
+    /// A tool call has failed.
     Failure,
     TurnEnd,
 }
@@ -120,24 +122,25 @@ impl Protocol {
         self.hooks.iter().find(|hook| hook.is_called(name))
     }
 
-    /// What carries always-on text to the main agent.
+    /// Returns the channel that carries always-on text to the main agent.
     pub fn start_channel(&self) -> Channel {
         let said = [Meaning::Start, Meaning::Request, Meaning::Prompt].into_iter().find_map(|on| self.row(on)?.say);
         said.unwrap_or(Channel::UNCAPPED)
     }
 
-    /// What carries a path rule after a read. That is a denial, where nothing else speaks.
+    /// Returns the channel that carries a path rule after a read. If the host has no other way to add text, that is the
+    /// denial channel.
     pub fn touch_channel(&self) -> Channel {
         let said = [Meaning::Before, Meaning::After, Meaning::Request].into_iter().find_map(|on| self.row(on)?.say);
         said.or_else(|| self.row(Meaning::Before)?.deny).unwrap_or(Channel::UNCAPPED)
     }
 
-    /// The first hook with this meaning.
+    /// Returns the first hook with this meaning.
     pub fn row(&self, meaning: Meaning) -> Option<&Hook> {
         self.hooks.iter().find(|hook| hook.meaning == meaning)
     }
 
-    /// The regular expression for the tools that an entry is to hear of. `None` for all of them.
+    /// Returns the regular expression for the tools that trigger an entry, or `None` if all tools do.
     pub fn matcher(&self, hook: &Hook) -> Option<String> {
         let others = hook.only_writers_and?;
         let mut names = Vec::new();
@@ -150,7 +153,8 @@ impl Protocol {
         Some(names.join("|"))
     }
 
-    /// `all` are the protocols of all hosts. `None` for an event that is nothing to us.
+    /// Parses a payload into an event, or returns `None` for an event that we ignore. `all` holds the protocols of all
+    /// hosts.
     pub fn event(&self, payload: &Payload<'_>, all: &[&Self]) -> Option<Event> {
         let hook = self.hook(payload)?;
         let session = payload.text(&["session_id", "sessionId"]).unwrap_or_default();
@@ -198,8 +202,8 @@ impl Protocol {
         if let Some(call) = self.tools.iter().find_map(|row| row.read(tool, input)) {
             return call;
         }
-        // Hosts take over each other's tools, so a newer version may have one that another table
-        // explains. That a tool is harmless is believed of the host's own table alone.
+        // Hosts copy each other's tools, so a newer version may have one that another host's table describes. Only the
+        // host's own table is trusted to say that a tool is harmless.
         let others = all.iter().flat_map(|protocol| protocol.tools);
         let mut readings = others.filter_map(|row| row.read(tool, input));
         readings.find(|call| *call != Call::Other).unwrap_or_else(|| call::guess(tool, input))
@@ -215,8 +219,9 @@ fn agent(payload: &Payload<'_>) -> Agent {
     }
 }
 
-/// No host names a turn's end, but two registrations must know that they heard the same one. They
-/// get the same payload, and a later end has another time in it, or a longer transcript.
+/// Derives an id for the end of a turn. No host provides one, but two registrations of our hook must be able to tell
+/// that they received the same event. They get the same payload, whereas a later end has a different time in it or a
+/// longer transcript.
 fn name_of_end(payload: &Payload<'_>) -> String {
     let transcript = payload.text(&["agent_transcript_path", "transcript_path"]);
     let size = transcript.and_then(|log| logs::size(log.as_ref())).unwrap_or_default();

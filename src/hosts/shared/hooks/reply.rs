@@ -1,11 +1,11 @@
-//! Replies as JSON, in the shape of Claude Code that several hosts have taken over.
+//! Formats replies in Claude Code's JSON format, which several other hosts have adopted.
 
 use serde_json::{Value, json};
 
 use super::payload::Payload;
 use crate::delivery::Reply;
 
-/// A reply, with the line for the person in `systemMessage`.
+/// Formats a reply, with the notice for the user in `systemMessage`.
 pub fn print(payload: &Payload<'_>, reply: &Reply, notice: Option<&str>) -> Option<String> {
     with_notice(shaped(payload, reply), "systemMessage", notice)
 }
@@ -18,7 +18,7 @@ pub fn shaped(payload: &Payload<'_>, reply: &Reply) -> Value {
     }
 }
 
-/// The members of a reply, without an object round them.
+/// Returns the members of a reply, without the `hookSpecificOutput` wrapper.
 pub fn flat(reply: &Reply) -> Value {
     match reply {
         Reply::Silent => json!({}),
@@ -37,13 +37,13 @@ pub fn permission(decision: &str, reason: &str, context: &str) -> Value {
     members
 }
 
-/// Puts members where a host looks for those of one event.
+/// Wraps members in `hookSpecificOutput`, where a host looks for event-specific fields.
 pub fn specific(payload: &Payload<'_>, mut members: Value) -> Value {
     members["hookEventName"] = payload.name().into();
     json!({ "hookSpecificOutput": members })
 }
 
-/// An object as text, with the line for the person under `key`.
+/// Serialises an object, with the notice for the user under `key`.
 pub fn with_notice(mut object: Value, key: &str, notice: Option<&str>) -> Option<String> {
     if let Some(notice) = notice {
         object[key] = notice.into();
@@ -51,7 +51,7 @@ pub fn with_notice(mut object: Value, key: &str, notice: Option<&str>) -> Option
     printed(&object)
 }
 
-/// An object as text. An empty one is not printed.
+/// Serialises an object. Returns `None` for an empty one, which is not printed.
 pub fn printed(object: &Value) -> Option<String> {
     if *object == json!({}) { None } else { Some(object.to_string()) }
 }

@@ -1,4 +1,4 @@
-//! Our entries in the lists under a settings file's `hooks`, as most hosts keep them.
+//! Edits our entries in the lists under a settings file's `hooks` key, which is where most hosts keep them.
 
 use serde_json::{Value, json};
 
@@ -9,29 +9,29 @@ use super::wrappers;
 use crate::base::Result;
 use crate::hosts::shared::hooks::protocol::{Hook, Protocol};
 
-/// Seconds. A hook takes milliseconds; this is for a machine that is swamped.
+/// A hook times out after this many seconds. It normally takes milliseconds, so this allows for an overloaded machine.
 pub const TIMEOUT: u64 = 20;
 
-/// From each event to our one item in its list.
+/// Pairs each event with the one item that we add to its list.
 pub type Items = Vec<(&'static str, Value)>;
 
-/// A member that a file must have beside `hooks`, such as its version.
+/// A settings file must have this member next to `hooks`. The file's version is one example.
 pub struct Seed {
     pub key: &'static str,
     pub value: Value,
 }
 
-/// The command line of an event's first entry.
+/// Returns the command line of an event's first entry.
 pub fn command(program: &Program, shell: Shell, host: &str, hook: &Hook) -> String {
     line(program, shell, host, hook.name)
 }
 
-/// `arguments` follows the host's name.
+/// Returns a hook's command line, in which `arguments` follows the host's name.
 fn line(program: &Program, shell: Shell, host: &str, arguments: &str) -> String {
     wrappers::fitted(&program.hook(shell, &format!("{host} {arguments}")), host)
 }
 
-/// A group in Claude Code's shape for each of a host's events. `adjust` adds what is the host's own.
+/// Builds a group in Claude Code's format for each of a host's events. `adjust` adds the host-specific fields.
 pub fn groups(
     protocol: &Protocol,
     program: &Program,
@@ -57,7 +57,7 @@ pub fn groups(
     items
 }
 
-/// The same, for a host whose entries can choose their shell. On Windows they choose PowerShell.
+/// Builds the groups for a host whose entries can choose their shell. On Windows they choose PowerShell.
 pub fn groups_naming_shell(protocol: &Protocol, program: &Program, host: &str) -> Items {
     let shell = Shell::PowerShell.on_windows(program);
     groups(protocol, program, shell, host, |_, group| {
@@ -69,17 +69,18 @@ pub fn groups_naming_shell(protocol: &Protocol, program: &Program, host: &str) -
     })
 }
 
-/// A whole `hooks` object, for a file of our own.
+/// Builds a whole `hooks` object, for a file that belongs to inforce.
 pub fn hooks_object(items: Items) -> Value {
     items.into_iter().map(|(event, item)| (event, json!([item]))).collect()
 }
 
-/// The program of one handler, if it is ours.
+/// Returns the program that a handler calls, if the handler is ours.
 pub fn program_of(handler: &Value, host: &str) -> Option<Program> {
     ["command", "bash"].iter().find_map(|key| Program::of_hook(&wrappers::plain(handler[key].as_str()?), host))
 }
 
-/// Where a teammate on Windows has installed lines for any shell, POSIX ones must not replace them.
+/// Converts the wanted lines to the any-shell form if the file already uses it. A teammate on Windows installed those
+/// lines, so POSIX ones must not replace them.
 pub fn keep_for_any_shell(json: &Json, host: &str, wanted: &mut Items) {
     let mut present = json.get(&[Key("hooks")]).cloned().unwrap_or_default();
     if lines_in(&mut present).iter().any(|line| program::is_for_any_shell(&wrappers::plain(line), host)) {
@@ -89,7 +90,7 @@ pub fn keep_for_any_shell(json: &Json, host: &str, wanted: &mut Items) {
     }
 }
 
-/// Every string in a value.
+/// Returns every string in a value, at any depth.
 fn lines_in(value: &mut Value) -> Vec<&mut String> {
     match value {
         Value::String(line) => vec![line],
@@ -99,7 +100,7 @@ fn lines_in(value: &mut Value) -> Vec<&mut String> {
     }
 }
 
-/// Leaves `wanted` as our only items in a file. Returns the program that our old ones called.
+/// Makes `wanted` our only items in a file. Returns the program that our previous items called.
 pub fn set_all(
     json: &mut Json,
     found: &mut Found,
@@ -135,7 +136,8 @@ pub fn set_all(
 }
 
 impl Seed {
-    /// Adds it to an empty file. If it stood there alone already, it is the user's, and will stay.
+    /// Adds the member to an empty file. If it already was the file's only member, it is the user's and an uninstall
+    /// keeps it.
     fn plant(&self, json: &mut Json, found: &mut Found) -> Result<()> {
         found.note(json, &[]);
         if self.is_alone(json) {
@@ -155,8 +157,8 @@ fn member_count(json: &Json) -> usize {
     json.get(&[]).and_then(Value::as_object).map_or(0, serde_json::Map::len)
 }
 
-/// Leaves `wanted` as our only item in an event's list. An item of ours keeps its place, and a new
-/// one goes last, because Codex trusts hooks by their position.
+/// Makes `wanted` our only item in an event's list. An existing item of ours keeps its position and a new one goes
+/// last, because Codex trusts hooks by their position.
 fn set_one(
     json: &mut Json,
     found: &mut Found,
@@ -167,7 +169,7 @@ fn set_one(
     let list = [Key("hooks"), Key(event)];
     let items = json.get(&list).and_then(Value::as_array).cloned().unwrap_or_default();
     let mut installed = None;
-    // From the end, so that a removal moves nothing that is still to come.
+    // Iterate from the end, so that a removal does not shift the items that are still to be visited.
     for (index, item) in items.iter().enumerate().rev() {
         let handlers = item["hooks"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice);
         let ours: Vec<usize> = (0..handlers.len()).filter(|at| program_of(&handlers[*at], host).is_some()).collect();

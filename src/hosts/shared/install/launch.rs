@@ -1,4 +1,4 @@
-//! Starting a host with our hooks for one run, with nothing installed.
+//! Starts a host with our hooks for one run, without installing anything.
 
 use std::ffi::OsString;
 use std::fs;
@@ -14,13 +14,13 @@ use crate::hosts::Place;
 pub struct Launch<'a> {
     pub place: Place<'a>,
     pub program: &'a Program,
-    /// This run's own, and removed after it.
+    /// This folder belongs to the run, and is removed after it.
     pub folder: &'a Path,
-    /// The user's.
+    /// The user gave these arguments for the host.
     pub arguments: &'a [String],
-    /// To give without a hook. Empty unless the host named a reach for it.
+    /// The host gets this text at launch, without a hook. It is empty unless the host has a way to take such a text.
     pub text: &'a str,
-    /// The ids of the rules with a guard or a check, which only hooks can enforce.
+    /// These are the ids of the rules with a guard or a check, which only hooks can enforce.
     pub checks: &'a [&'a str],
 }
 
@@ -32,7 +32,8 @@ pub struct Launched {
 }
 
 impl Launch<'_> {
-    /// Says that no hook would run, and why. That is an error if a guard or a check would be off.
+    /// Handles a launch in which no hook would run because of `cause`. Returns an error if that would disable a guard
+    /// or a check.
     pub fn without_hooks(&self, cause: Error) -> Result<()> {
         if self.checks.is_empty() {
             return Ok(());
@@ -42,7 +43,8 @@ impl Launch<'_> {
         Err(Error { message, ..cause })
     }
 
-    /// The same, if the user's arguments have one of these options, each of which turns hooks off.
+    /// Fails if the user passed one of the `stopping` options, which turn hooks off, and a guard or a check needs the
+    /// hooks.
     pub fn check_options(&self, stopping: &[&str]) -> Result<()> {
         match stopping.iter().find(|option| has_any(self.arguments, &[option])) {
             Some(option) => {
@@ -58,12 +60,12 @@ impl Launch<'_> {
         files::write_private(&file, text.to_string()).map(|()| file)
     }
 
-    /// The user's arguments, after ours.
+    /// Returns our arguments followed by the user's.
     pub fn after(&self, ours: impl IntoIterator<Item = String>) -> Vec<String> {
         self.around(0, ours)
     }
 
-    /// The user's arguments, with ours before the one at `at`.
+    /// Returns the user's arguments, with ours inserted at index `at`.
     pub fn around(&self, at: usize, ours: impl IntoIterator<Item = String>) -> Vec<String> {
         let mut arguments = self.arguments.to_vec();
         arguments.splice(at..at, ours);
@@ -71,18 +73,18 @@ impl Launch<'_> {
     }
 }
 
-/// The arguments up to a `--`.
+/// Returns the arguments before the first `--`.
 pub fn options(arguments: &[String]) -> &[String] {
     let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
     &arguments[..end]
 }
 
-/// Whether one of these options or words is among the arguments.
+/// Checks whether any of these options or words is among the arguments.
 pub fn has_any(arguments: &[String], names: &[&str]) -> bool {
     options(arguments).iter().any(|word| names.contains(&word.split('=').next().unwrap_or(word)))
 }
 
-/// The values that the arguments give to any of these options, in order.
+/// Returns the values that the arguments give to any of these options, in order.
 pub fn values<'a>(arguments: &'a [String], names: &[&str]) -> Vec<&'a str> {
     let words = options(arguments);
     let mut values = Vec::new();
@@ -96,7 +98,8 @@ pub fn values<'a>(arguments: &'a [String], names: &[&str]) -> Vec<&'a str> {
     values
 }
 
-/// A folder that stands in for one of the host's, with a link to each entry but the few that we add.
+/// A temporary folder stands in for one of the host's. It links to every entry of the real folder, except lock files
+/// and the few entries that we supply.
 #[derive(Debug)]
 pub struct StandIn {
     real: PathBuf,
@@ -105,8 +108,8 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// `shared` names folders that the host may be about to make. They are made in the real one, so
-    /// that nothing depends on [`Self::settle`] being reached.
+    /// Creates the stand-in. `shared` names folders that the host may be about to create. They are created in the real
+    /// folder first, so that their content survives even if [`Self::settle`] is never reached.
     pub fn new(real: &Path, folder: &Path, ours: &[&'static str], shared: &[&str]) -> Result<Self> {
         let create = |folder: &Path| {
             files::create_private_folder(folder).map_err(|cause| Error::io("create the folder", folder, &cause))
@@ -121,7 +124,7 @@ impl StandIn {
         Ok(Self { real: real.to_owned(), folder: folder.to_owned(), ours: ours.to_vec() })
     }
 
-    /// Moves to the real folder whatever the host made here, or put in place of a link.
+    /// Copies to the real folder whatever the host created in the stand-in, or wrote in place of a link.
     pub fn settle(&self) -> Result<()> {
         for (name, kind) in files::entries(&self.folder) {
             if !kind.is_symlink() && !self.ours.contains(&name.as_str()) {
@@ -153,7 +156,8 @@ fn bring(from: &Path, to: &Path) -> Result<()> {
     fs::set_permissions(to, about.permissions()).map_err(failed)
 }
 
-/// What to write over a real file. Another run may have added to the same list since this one started.
+/// Returns the content to write over a real file. Lists are merged, because another run may have added to the same list
+/// since this one started.
 fn joined(real: &Path, ours: Vec<u8>) -> std::io::Result<Vec<u8>> {
     let name = real.file_name().unwrap_or_default().to_string_lossy();
     if name == "projects.json" || name == "workspaces.json" {

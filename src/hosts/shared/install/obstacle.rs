@@ -1,4 +1,4 @@
-//! What keeps a host from running hooks that are installed.
+//! Finds what prevents a host from running the installed hooks.
 
 use std::path::{Path, PathBuf};
 
@@ -10,24 +10,24 @@ use crate::base::{Error, User, files, parse};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Obstacle {
     pub cause: Hindrance,
-    /// For the person: what is in the way, where, and what to do.
+    /// This tells the user what is in the way, where it is, and what to do.
     pub error: Error,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hindrance {
     UntrustedFolder,
-    /// One of the host's settings files.
+    /// One of the host's settings files stops the hooks.
     Setting,
-    /// A setting that stops the installed entries, and spares those of `inforce run`.
+    /// A setting stops the installed entries, but not those of `inforce run`.
     SettingForEntries,
-    /// A variable of the environment.
+    /// An environment variable stops the hooks.
     Variable,
     /// The entries are in the project's root, and the host looks only where it starts.
     StartFolder,
 }
 
-/// Settings files with their content. Later ones win.
+/// Lists settings files with their content. Later files override earlier ones.
 pub type Settings = Vec<(PathBuf, Value)>;
 
 pub fn read_settings(files: impl IntoIterator<Item = PathBuf>) -> Settings {
@@ -43,7 +43,7 @@ impl Obstacle {
         Self { cause: Hindrance::Setting, error: Error::new(message).in_file(file).help(help) }
     }
 
-    /// If the last of these files to set a dotted key gives it the value that stops hooks.
+    /// Returns an obstacle if the last file that sets this dotted key gives it the value that stops hooks.
     pub fn of_setting(settings: &[(PathBuf, Value)], key: &str, stopping: bool) -> Option<Self> {
         let (file, value) = last_flag(settings, key)?;
         if value != stopping {
@@ -53,14 +53,15 @@ impl Obstacle {
         Some(Self::in_file(file, message, format!("remove `{key}` from that file")))
     }
 
-    /// If an administrator's flag lets only the administrator's own hooks run.
+    /// Returns an obstacle if an administrator's flag allows only the administrator's own hooks.
     pub fn of_managed_only(settings: &[(PathBuf, Value)], key: &str) -> Option<Self> {
         let (file, true) = last_flag(settings, key)? else { return None };
         let message = format!("`{key}` is true, so only the administrator's hooks run, and none of inforce's");
         Some(Self::in_file(file, message, format!("add inforce's hooks to the managed ones, or remove `{key}`")))
     }
 
-    /// If an administrator lets hooks come only from plugins, as those of `inforce run` do.
+    /// Returns an obstacle if an administrator allows hooks only from plugins. The hooks of `inforce run` come from a
+    /// plugin, so they still run.
     pub fn of_plugins_only(settings: &[(PathBuf, Value)], host: &str) -> Option<Self> {
         const KEY: &str = "strictPluginOnlyCustomization";
         let (file, content) = settings.iter().rfind(|(_, content)| !content[KEY].is_null())?;
@@ -72,12 +73,13 @@ impl Obstacle {
         Some(Self::in_file(file, message, help).sparing_runs())
     }
 
-    /// For a setting that does not stop the hooks of `inforce run`.
+    /// Marks the setting as one that does not stop the hooks of `inforce run`.
     pub fn sparing_runs(self) -> Self {
         Self { cause: Hindrance::SettingForEntries, ..self }
     }
 
-    /// Most users cannot edit a file in the administrator's folder, so the fix for one says whom to ask.
+    /// Rewords the help to say "ask your administrator" if the file is in the administrator's folder, which most users
+    /// cannot edit.
     pub fn for_administrator_in(mut self, folder: &Path) -> Self {
         if self.error.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder)) {
             self.error.help = self.error.help.map(|help| format!("ask your administrator to {help}"));
@@ -85,7 +87,7 @@ impl Obstacle {
         self
     }
 
-    /// For each of these variables that is switched on.
+    /// Returns an obstacle for each of these variables that is switched on.
     pub fn of_variables(user: &User, names: &[&str]) -> Vec<Self> {
         let is_set = |name: &&&str| user.variable(name).is_some_and(|value| is_on(&value.to_string_lossy()));
         let obstacle = |name: &&str| Self {
@@ -96,12 +98,12 @@ impl Obstacle {
     }
 }
 
-/// Whether hosts take a variable's value for "yes".
+/// Checks whether hosts treat a variable's value as "yes".
 pub fn is_on(value: &str) -> bool {
     ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str())
 }
 
-/// The last of these files to set a dotted key to true or false, and that value.
+/// Returns the last file that sets a dotted key to true or false, with that value.
 pub fn last_flag<'a>(settings: &'a [(PathBuf, Value)], key: &str) -> Option<(&'a Path, bool)> {
     settings.iter().rev().find_map(|(file, content)| {
         let value = key.split('.').fold(content, |value, name| &value[name]);
@@ -109,7 +111,7 @@ pub fn last_flag<'a>(settings: &'a [(PathBuf, Value)], key: &str) -> Option<(&'a
     })
 }
 
-/// Whether any of these files has one of our entries for a host, as when an administrator has put them there.
+/// Checks whether any of these files has one of our entries for a host, for example because an administrator added it.
 pub fn hold_our_hooks(settings: &[(PathBuf, Value)], host: &str) -> bool {
     fn holds(value: &Value, host: &str) -> bool {
         match value {
@@ -122,13 +124,13 @@ pub fn hold_our_hooks(settings: &[(PathBuf, Value)], host: &str) -> bool {
     settings.iter().any(|(_, content)| holds(&content["hooks"], host))
 }
 
-/// The JSON files of a folder of drop-ins, in the order in which a host reads them.
+/// Returns the JSON files of a drop-in folder, in the order in which a host reads them.
 pub fn drop_ins(folder: &Path) -> Vec<PathBuf> {
     let names = files::entries(folder).into_iter().map(|(name, _)| name);
     names.filter(|name| name.ends_with(".json") && !name.starts_with('.')).map(|name| folder.join(name)).collect()
 }
 
-/// Of the folders in which an administrator keeps a host's settings, the one for this system.
+/// Picks the administrator's settings folder for this operating system.
 pub fn system_folder(linux: &str, macos: &str, windows: &str) -> PathBuf {
     PathBuf::from(match std::env::consts::OS {
         "macos" => macos,
@@ -137,15 +139,15 @@ pub fn system_folder(linux: &str, macos: &str, windows: &str) -> PathBuf {
     })
 }
 
-/// The administrator's two files of Gemini CLI and its fork: defaults below the user's settings,
-/// and settings above the project's.
+/// Gemini CLI and its fork read two files from the administrator. The defaults rank below the user's settings, and the
+/// settings rank above the project's.
 pub struct SystemFiles {
     pub defaults: PathBuf,
     pub settings: PathBuf,
 }
 
 impl SystemFiles {
-    /// `prefix` starts the names of the variables that move them out of `folder`.
+    /// Locates both files in `folder`, unless an environment variable whose name starts with `prefix` moves them.
     pub fn find(user: &User, prefix: &str, folder: &Path) -> Self {
         let named = |name: &str| user.variable(&format!("{prefix}_SYSTEM_{name}_PATH")).map(PathBuf::from);
         let settings = named("SETTINGS").unwrap_or_else(|| folder.join("settings.json"));
@@ -153,7 +155,7 @@ impl SystemFiles {
         Self { defaults, settings }
     }
 
-    /// All settings that count, given those of the user and the project.
+    /// Returns all settings that apply, given those of the user and the project.
     pub fn around(self, own: Settings) -> Settings {
         [read_settings([self.defaults]), own, read_settings([self.settings])].concat()
     }

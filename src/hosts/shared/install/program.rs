@@ -1,22 +1,24 @@
-//! How a host's settings name this binary, and the command lines that call it.
+//! Writes and recognises the command lines with which a host's settings call this binary.
 
 use std::path::{Path, PathBuf};
 
 use crate::base::{Error, Result, User, files, paths};
 
-/// The shell that runs a host's hook commands.
+/// A host runs its hook commands in one of these shells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
     Posix,
     PowerShell,
     Cmd,
-    /// Any of the three. The line can name only a program on `PATH`, and does not hide its errors.
+    /// The line must work in all three shells. It can only name a program on `PATH`, and it does not hide errors.
     Any,
 }
 
 impl Shell {
-    /// This shell for a program of Windows, and a POSIX one elsewhere. Teammates on other systems run
-    /// the entries that name the program on `PATH`, so Windows writes those for any shell.
+    /// Returns this shell for a Windows program, and the POSIX shell elsewhere.
+    ///
+    /// Entries that name the program on `PATH` are also run by teammates on other systems, so on Windows those are
+    /// written for any shell.
     pub fn on_windows(self, program: &Program) -> Self {
         if !cfg!(windows) && !program.0.ends_with(".exe") {
             Self::Posix
@@ -27,8 +29,8 @@ impl Shell {
         }
     }
 
-    /// Each line ends so that a missing or crashed binary is silent and succeeds. Two hosts would
-    /// otherwise block the user's work.
+    /// Returns the suffix that makes a line succeed silently if the binary is missing or crashes. Without it, two hosts
+    /// would block the user's work.
     const fn ending(self) -> &'static str {
         match self {
             Self::Posix => " 2>/dev/null || true",
@@ -40,12 +42,12 @@ impl Shell {
     }
 }
 
-/// Whether a line is one of ours that calls the program on `PATH` in any shell.
+/// Checks whether a line is one of ours that calls the program on `PATH` in any shell.
 pub fn is_for_any_shell(line: &str, host: &str) -> bool {
     line.ends_with(Shell::Any.ending()) && Program::of_hook(line, host) == Some(Program::on_path())
 }
 
-/// A POSIX line that calls the program on `PATH`, for any shell.
+/// Converts a POSIX line that calls the program on `PATH` into one that works in any shell.
 pub fn for_any_shell(line: &str) -> String {
     line.replace(Shell::Posix.ending(), Shell::Any.ending())
 }
@@ -74,7 +76,8 @@ impl Program {
         Ok(replaced.unwrap_or(current))
     }
 
-    /// The absolute path. A package manager's link on `PATH` is preferred, as it outlives an upgrade.
+    /// Returns this binary by its absolute path. A package manager's link on `PATH` is preferred, because it survives
+    /// an upgrade.
     pub fn absolute(user: &User) -> Result<Self> {
         let current = Self::current()?;
         let path =
@@ -82,7 +85,7 @@ impl Program {
         Self::at(&path)
     }
 
-    /// The program at an absolute path.
+    /// Returns the program at an absolute path.
     pub fn at(path: &Path) -> Result<Self> {
         let unusable =
             || Error::new("the binary's path is not Unicode").in_file(path).help("move it to another folder");
@@ -90,7 +93,7 @@ impl Program {
         Ok(Self(paths::shown(path.as_ref())))
     }
 
-    /// For a file that teammates share.
+    /// Returns the bare name `inforce`, for use in a file that teammates share.
     pub fn on_path() -> Self {
         Self("inforce".to_owned())
     }
@@ -99,7 +102,7 @@ impl Program {
         user.program(Path::new(&self.0)).is_some()
     }
 
-    /// `arguments` follows `hook`, and holds nothing that a shell would act on.
+    /// Builds a hook's command line. `arguments` follows `hook`, and must contain nothing that a shell would interpret.
     pub fn hook(&self, shell: Shell, arguments: &str) -> String {
         let program = match shell {
             Shell::Posix => posix_quoted(&self.0),
@@ -110,8 +113,8 @@ impl Program {
         format!("{program} hook {arguments}{}", shell.ending())
     }
 
-    /// The program of a command line that [`Self::hook`] made for this host. A line that someone
-    /// wrote by hand is theirs, even if it runs inforce.
+    /// Returns the program of a command line that [`Self::hook`] built for this host. A handwritten line is not ours,
+    /// even if it runs inforce.
     pub fn of_hook(command: &str, host: &str) -> Option<Self> {
         let (program, rest) = command.rsplit_once(&format!(" hook {host} "))?;
         let is_plain = |arguments: &str| arguments.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));

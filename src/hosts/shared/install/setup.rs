@@ -1,4 +1,4 @@
-//! Puts our entries into a host's settings, or takes them out. One description serves both ways.
+//! Adds our entries to a host's settings, or removes them. Install and uninstall share one description of the entries.
 
 use std::path::{Path, PathBuf};
 
@@ -21,13 +21,13 @@ pub enum Level {
     Project,
 }
 
-/// When a host runs the entries in a project's settings.
+/// Describes when a host runs the entries in a project's settings.
 pub struct ProjectHooks {
-    /// Also when it starts in a folder below the root.
+    /// The host also runs them when it starts in a folder below the root.
     pub run_below_root: bool,
-    /// Whether it trusts the place, for a host that skips them otherwise.
+    /// Checks whether the host trusts the place. Some hosts skip the entries otherwise.
     pub is_trusted: fn(Place<'_>) -> bool,
-    /// Why it takes another folder for the root here, for a host that can.
+    /// Returns an error that explains why the host treats another folder as the root here, if it does.
     pub root_unseen: fn(Place<'_>) -> Option<Error>,
 }
 
@@ -39,18 +39,18 @@ pub struct Setup<'a> {
     pub host: &'static Host,
     pub place: Place<'a>,
     pub level: Level,
-    /// `None` takes our entries out.
+    /// The entries call this program. `None` removes our entries.
     pub program: Option<Program>,
-    /// Also register the MCP server. Taking our entries out always removes it.
+    /// If this is true, the MCP server is registered too. Removing our entries always removes the server.
     pub mcp: bool,
     pub plan: Plan,
-    /// For the user.
+    /// These notes are shown to the user.
     pub notes: Vec<String>,
-    /// The program that the entries already there call.
+    /// The existing entries call this program.
     pub installed: Option<Program>,
 }
 
-/// `base`, with the members of `over` set in it at any depth.
+/// Returns `base` with the members of `over` merged into it recursively.
 pub fn merged(base: Value, over: &Value) -> Value {
     match (base, over) {
         (Value::Object(mut members), Value::Object(others)) => {
@@ -84,12 +84,12 @@ impl<'a> Setup<'a> {
         Ok(setup)
     }
 
-    /// The plan that takes a host's entries out, if it has any at this level.
+    /// Returns the plan that removes a host's entries, if it has any at this level.
     fn removal(host: &'static Host, place: Place<'a>, level: Level) -> Option<Self> {
         Self::plan(host, place, level, None, false).ok().filter(|removal| removal.installed.is_some())
     }
 
-    /// Leaves the MCP server in a file that one of the `staying` hosts reads too, while that has our hooks.
+    /// Keeps the MCP server in a file that one of the `staying` hosts also reads, as long as that host has our hooks.
     pub fn spare_shared(&mut self, staying: &[&'static Host]) {
         let removes_server =
             self.program.is_none() && self.plan.changes.iter().any(|change| change.purpose == Purpose::Mcp);
@@ -105,7 +105,7 @@ impl<'a> Setup<'a> {
         self.plan.apply(self.program.is_none())
     }
 
-    /// Something that the user should know of an install.
+    /// Adds a note for the user about an install. An uninstall ignores it.
     pub fn note(&mut self, note: &str) {
         if self.program.is_some() {
             self.notes.push(note.to_owned());
@@ -116,7 +116,7 @@ impl<'a> Setup<'a> {
         user::needed(self.host.home(self.place.user))
     }
 
-    /// The file `in_home` of the host's own folder, or `in_project`, by the level.
+    /// Returns the file for this level: `in_home` in the host's own folder, or `in_project` in the project.
     pub fn file(&self, in_home: &str, in_project: &str) -> Result<PathBuf> {
         match self.level {
             Level::User => Ok(self.home()?.join(in_home)),
@@ -124,7 +124,7 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Brings the lists under `hooks` in line. `comments` says whether the host reads a file that has any.
+    /// Updates our entries in the lists under `hooks`. `comments` says whether the host accepts comments in the file.
     pub fn hook_lists(
         &mut self,
         file: &Path,
@@ -142,7 +142,8 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// A file that is ours alone. `program_of` reads one back, and so tells it from a stranger's.
+    /// Writes or removes a file that belongs entirely to inforce. `program_of` parses an existing file, which tells
+    /// ours from someone else's.
     pub fn own_file(
         &mut self,
         file: &Path,
@@ -165,12 +166,13 @@ impl<'a> Setup<'a> {
         self.plan.write(file, Purpose::Hooks, after)
     }
 
-    /// The server in the shape that most hosts share.
+    /// Registers or removes the MCP server, in the format that most hosts share.
     pub fn mcp_server(&mut self, file: &Path, comments: bool) -> Result<()> {
         self.mcp_member(file, comments, "mcpServers", |program| json!({ "command": program.0, "args": ["mcp"] }))
     }
 
-    /// The server as the member `inforce` of `table`. What the user has added to it stays.
+    /// Registers or removes the MCP server as the member `inforce` of `table`. An update keeps whatever the user has
+    /// added to that member.
     pub fn mcp_member(
         &mut self,
         file: &Path,
@@ -197,17 +199,18 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// Whether a file of MCP servers has to be looked at.
+    /// Checks whether a file of MCP servers may need a change.
     pub fn concerns_mcp(&self, file: &Path) -> bool {
         let mentions = |word: &str| self.plan.read(file).ok().flatten().is_some_and(|text| text.contains(word));
         let Some(program) = &self.program else { return mentions("inforce") };
-        // Also without `--mcp`, a server that we registered follows a binary that has moved.
+        // If the binary has moved, a server that we registered is updated even without `--mcp`.
         let has_moved = |old: &Program| old != program && mentions(&json!(old.0).to_string());
         self.mcp || self.installed.as_ref().is_some_and(has_moved)
     }
 }
 
-/// A file of the project that we may write. A clone could make it a link to any file of the user's.
+/// Returns the path of a project file, after checking that it stays inside the project. In a cloned repository it could
+/// be a link to any of the user's files.
 pub fn inside(root: &Path, name: &str) -> Result<PathBuf> {
     let file = root.join(name);
     if !files::resolve(&file).starts_with(root) {
@@ -222,7 +225,7 @@ pub fn has_project_entries(host: &'static Host, place: Place<'_>) -> bool {
     host.installer.project_hooks.is_some() && Setup::removal(host, place, Level::Project).is_some()
 }
 
-/// Why a host would skip the project's entries here, if it has no others.
+/// Returns why a host would skip the project's entries here, unless it also has entries at the user level.
 pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacle> {
     let hooks = host.installer.project_hooks.as_ref()?;
     let is_installed = |level| Setup::removal(host, place, level).is_some();

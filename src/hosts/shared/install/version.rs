@@ -1,4 +1,4 @@
-//! Which version of a host is on this machine.
+//! Finds out which version of a host is on this machine.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -12,7 +12,7 @@ use crate::hosts::Host;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// The version of each program that this process has looked at. One command may ask many times.
+/// Caches the version of each program that this process has looked up, because one command may ask many times.
 static KNOWN: Mutex<BTreeMap<PathBuf, Option<String>>> = Mutex::new(BTreeMap::new());
 
 pub fn of(host: &Host, user: &User) -> Option<String> {
@@ -30,7 +30,7 @@ pub fn major(version: &str) -> Option<u64> {
     version.split('.').next()?.parse().ok()
 }
 
-/// The problem to report if the host on this machine is of a major version that we have not measured.
+/// Returns the problem to report if the host on this machine has a major version that we have not measured.
 pub fn unmeasured_major(host: &Host, user: &User) -> Option<Error> {
     let (_, measured) = host.on_machine(user).about.measured?;
     let version = of(host, user)?;
@@ -45,13 +45,14 @@ pub fn unmeasured_major(host: &Host, user: &User) -> Option<Error> {
     Some(Error::new(message).help(format!("run `inforce probe {}` to measure this version", host.name())))
 }
 
-/// Reads the package beside the program if there is one, since a Node.js program takes a second to say.
+/// Finds a program's version. It tries the nearby `package.json` first, because a Node.js program takes a second to
+/// print its version.
 fn find(host: &Host, program: &Path, user: &User) -> Option<String> {
     let real = files::resolve(program);
     let packages: Vec<&str> = host.majors().iter().filter_map(|host| Some(host.about.measured?.0)).collect();
     let above: Vec<&Path> = real.ancestors().skip(1).take(4).collect();
     let mut folders: Vec<PathBuf> = above.iter().map(|folder| folder.to_path_buf()).collect();
-    // The program may be in a package for this platform, which lies beside the host's own.
+    // The program may be in a platform-specific package, which is next to the host's main package.
     for folder in above {
         folders.extend(packages.iter().map(|package| folder.join(package)));
     }
@@ -72,7 +73,7 @@ fn number_in(text: &str) -> Option<String> {
         .map(str::to_owned)
 }
 
-/// In a scratch home, because some hosts write to theirs even for this.
+/// Runs the program with `--version`. It uses a scratch home, because some hosts write to their home even for this.
 fn ask(program: &Path, user: &User) -> Option<String> {
     let home = tempfile::tempdir().ok()?;
     let mut printed = tempfile::NamedTempFile::new().ok()?;
@@ -92,7 +93,7 @@ fn ask(program: &Path, user: &User) -> Option<String> {
     Some(text)
 }
 
-/// Ends a child that leads a process group, and that group. Either may be gone already.
+/// Kills a child that leads a process group, and the group too. Either may have exited already.
 pub fn end_group(child: &mut std::process::Child) {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);

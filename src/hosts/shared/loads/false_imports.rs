@@ -1,5 +1,7 @@
-//! Gemini CLI 0.72 takes every word that starts with `@` for an import, and puts an error in the place of one
-//! that names no file: `@example.org`, `@alice`, `@types/node`. Qwen Code 0.24 does so only for a folder's name.
+//! Finds words that a host mistakes for imports.
+//!
+//! Gemini CLI 0.72 treats every word that starts with `@` as an import, and replaces it with an error if it names no
+//! file. Examples are `@example.org`, `@alice` and `@types/node`. Qwen Code 0.24 does so only for the name of a folder.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,7 +10,7 @@ use super::loading::{whole_word, words_after_at};
 use crate::base::files;
 use crate::delivery::Loaded;
 
-/// No longer run of backticks is looked for, so that no file makes the search slow.
+/// We look for runs of at most this many backticks, so that no file makes the search slow.
 const MAX_TICKS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -18,7 +20,7 @@ pub enum FalseImports {
 }
 
 impl FalseImports {
-    /// Where the words that the host replaces stand in the text of `file`, each with its `@`.
+    /// Returns the ranges of the words that the host replaces in the text of `file`, each including its `@`.
     pub fn find(self, text: &str, file: &Path, root: &Path) -> Vec<Range<usize>> {
         let mut words: Vec<(usize, &str)> =
             words_after_at(text).filter(|(_, word)| whole_word(word).is_some()).collect();
@@ -30,7 +32,8 @@ impl FalseImports {
         words.into_iter().map(|(at, word)| at..at + 1 + word.len()).collect()
     }
 
-    /// Gives each of the project's files the text that the model gets of it.
+    /// Rewrites each of the project's files to the text that the model gets, with an error in place of each false
+    /// import.
     pub fn garble(self, files: &mut [Loaded], root: &Path) {
         for loaded in files.iter_mut().filter(|loaded| loaded.file.starts_with(root)) {
             for word in self.find(&loaded.text, &loaded.file, root).into_iter().rev() {
@@ -41,7 +44,7 @@ impl FalseImports {
 
     fn fails(self, word: &str, file: &Path, root: &Path) -> bool {
         let target = files::tidy(&file.with_file_name(word));
-        // The folder is tested first, since to Windows `//host/share` is another machine.
+        // The folder is checked first, because on Windows `//host/share` refers to another machine.
         if !target.starts_with(root) {
             return true;
         }
@@ -52,7 +55,7 @@ impl FalseImports {
     }
 }
 
-/// Code as Gemini CLI finds it: from some backticks to the next as many. It knows no other kind of fence.
+/// Finds code as Gemini CLI does: from a run of backticks to the next run of as many. It knows no other kind of fence.
 fn code_spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     let mut done = 0;

@@ -8,30 +8,30 @@ use crate::base::files;
 use crate::delivery::Loaded;
 use crate::rules::{Rule, copy, imports};
 
-/// The files that a host has loaded so far, each once.
+/// Collects the files that a host has loaded so far, without duplicates.
 #[derive(Default)]
 pub struct Loading {
     pub files: Vec<Loaded>,
     met: HashSet<PathBuf>,
 }
 
-/// How a host follows `@file`.
+/// Describes how a host follows `@file` imports.
 #[derive(Clone, Copy)]
 pub struct Imports<'a> {
     pub hops: usize,
     /// Nothing outside this folder is followed.
     pub within: &'a Path,
-    /// The file that the host sees in the word after an `@`, if any.
+    /// Returns the file that the host sees in the word after an `@`, if any.
     pub target: fn(&str) -> Option<&str>,
 }
 
-/// For a host that takes the word as it stands, punctuation and all, if it starts like a path.
+/// Accepts the whole word, including punctuation, if it starts like a path. Some hosts read imports this way.
 pub fn whole_word(word: &str) -> Option<&str> {
     word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '.' || first == '/').then_some(word)
 }
 
 impl Loading {
-    /// Says whether the file is there.
+    /// Adds a file and, if asked, its imports. Returns whether the file exists.
     pub fn add(&mut self, file: &Path, imports: Option<Imports<'_>>) -> bool {
         let Some(loaded) = read(file) else { return false };
         let is_new = self.push(loaded.clone());
@@ -56,7 +56,7 @@ impl Loading {
         for (offset, word) in words_after_at(&importer.text) {
             let Some(target) = (how.target)(word) else { continue };
             let file = importer.file.with_file_name(target);
-            // The folder is tested first, since to Windows `//host/share` is another machine.
+            // The folder is checked first, because on Windows `//host/share` refers to another machine.
             if files::tidy(&file).starts_with(how.within) && file.is_file() {
                 named.push((offset, file));
             }
@@ -68,7 +68,7 @@ impl Loading {
         }
     }
 
-    /// Says whether the file is new.
+    /// Adds a loaded file unless it was seen before. Returns whether it is new.
     pub fn push(&mut self, loaded: Loaded) -> bool {
         let is_new = self.meet(&loaded.file);
         if is_new {
@@ -77,18 +77,18 @@ impl Loading {
         is_new
     }
 
-    /// Notes a file that the host has looked at, and will not look at again. Says whether it is new.
+    /// Marks a file as seen, so the host will not read it again. Returns whether it is new.
     pub fn meet(&mut self, file: &Path) -> bool {
         self.met.insert(file.to_owned())
     }
 
-    /// Whether a rule's text came through whole.
+    /// Checks whether a rule's whole text was loaded.
     pub fn brings(&self, rule: &Rule) -> bool {
         self.files.iter().any(|loaded| loaded.file == rule.origin.file && copy::holds(&loaded.text, &rule.text))
     }
 }
 
-/// Each word that starts with `@`, without it, and where it stands.
+/// Returns each word that starts with `@`, without the `@`, along with its offset.
 pub(super) fn words_after_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let starts_word = |offset: &usize| text[..*offset].chars().next_back().is_none_or(char::is_whitespace);
     let offsets = text.match_indices('@').map(|(offset, _)| offset).filter(starts_word);

@@ -1,4 +1,4 @@
-//! The pieces from which each host's model of its own loading is built.
+//! Provides the shared pieces for modelling what each host loads by itself.
 
 mod false_imports;
 mod loading;
@@ -24,7 +24,7 @@ use crate::hosts::{About, Place};
 use crate::repo::RepoPath;
 use crate::rules::{Layer, Rule};
 
-/// The folders between the start folder and a touched path, outermost first.
+/// Returns the folders between the start folder and a touched path, outermost first.
 pub fn folders_to(touch: &Touch, place: Place<'_>) -> Vec<PathBuf> {
     let start = &place.project.start;
     let touched = touch.folder();
@@ -36,7 +36,7 @@ pub fn is_projects(rule: &Rule) -> bool {
     matches!(rule.origin.layer, Layer::Repository | Layer::Nested)
 }
 
-/// Whether a host finds a skill and can read it. `looks_in` says which folders' skills it looks at.
+/// Checks whether a host finds a skill and can read it. `looks_in` says in which folders the host looks for skills.
 pub fn lists_skill(about: &About, rule: &Rule, looks_in: impl Fn(&RepoPath) -> bool) -> bool {
     if !skill_flaws::is_in_folder_of(about, rule) || !looks_in(&rule.origin.folder) {
         return false;
@@ -44,18 +44,19 @@ pub fn lists_skill(about: &About, rule: &Rule, looks_in: impl Fn(&RepoPath) -> b
     !skill_flaws::of_file(rule).into_iter().any(|flaw| flaw.is_fatal_in(about))
 }
 
-/// The folders down to the start, from the nearest that holds one of `markers`.
+/// Returns the folders from the nearest one that contains any of `markers` down to the start folder.
 ///
-/// Some hosts take any entry called `.git` for the project's root, even an empty folder that git passes over.
+/// Some hosts treat any entry called `.git` as the mark of the project's root, even an empty folder that git ignores.
 pub fn chain_from_marker(place: Place<'_>, markers: &[String]) -> Vec<PathBuf> {
     let mut chain = place.project.chain();
-    // The root needs no look: it is what `.git` leads to, unless a folder below it has one.
+    // The root always counts as having `.git`, so we do not check the disk for it. A folder below it that has one takes
+    // precedence.
     let is_marked = |at: usize, marker: &String| (at == 0 && marker == ".git") || chain[at].join(marker).exists();
     let top = (0..chain.len()).rfind(|at| markers.iter().any(|marker| is_marked(*at, marker)));
     chain.split_off(top.unwrap_or(chain.len() - 1))
 }
 
-/// The names that a setting gives for a project's root, or else `.git`.
+/// Returns the names that mark a project's root according to a setting, or else `.git`.
 pub fn root_markers(setting: &Value) -> Vec<String> {
     if setting.is_array() { parse::strings(setting) } else { vec![".git".to_owned()] }
 }

@@ -10,15 +10,15 @@ use crate::rules::frontmatter::{self, Frontmatter};
 
 const MAX_FOLDER_ENTRIES: usize = 50_000;
 
-/// A file in a folder of rules.
+/// Holds one file of a rule folder.
 pub struct RuleFile {
-    /// Where it was found, which may be through a link.
+    /// The file was found at this path, which may lead through a link.
     pub found_at: PathBuf,
     pub loaded: Loaded,
     pub front: Frontmatter,
 }
 
-/// Every host reads UTF-8, whatever the file holds.
+/// Decodes bytes as UTF-8, as every host does whatever the file's real encoding.
 pub fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace("\r\n", "\n")
 }
@@ -28,14 +28,15 @@ pub fn read(file: &Path) -> Option<Loaded> {
     Some(Loaded { file, text: text_of(&bytes) })
 }
 
-/// The resolved file and its bytes.
+/// Returns a file's resolved path and its bytes.
 pub fn read_bytes(file: &Path) -> Option<(PathBuf, Vec<u8>)> {
     let real = follow(file)?;
     let bytes = files::read(&real, files::MAX_FILE).ok()?;
     Some((real, bytes))
 }
 
-/// A clone's link that leaves it counts as not loaded, whatever the host does: we do not read there.
+/// Resolves a path. A link that leads out of a cloned repository counts as not loaded, whatever the host does, because
+/// we do not read outside the clone.
 fn follow(path: &Path) -> Option<PathBuf> {
     let real = dunce::canonicalize(path).ok()?;
     if real != path
@@ -47,19 +48,20 @@ fn follow(path: &Path) -> Option<PathBuf> {
     Some(real)
 }
 
-/// Whether a host goes into a subfolder that is a link.
+/// Says whether a host enters a subfolder that is a link.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LinkedFolders {
     Entered,
     Skipped,
 }
 
-/// The files of a rule folder with this ending, sorted.
+/// Returns the files of a rule folder that have this ending, sorted by path.
 pub fn rule_folder(folder: &Path, ending: &str, linked: LinkedFolders) -> Vec<RuleFile> {
     rule_folder_where(folder, ending, linked, |_| true)
 }
 
-/// The same, but only those whose text passes a test. The others' frontmatter is not parsed.
+/// Returns the files of a rule folder that have this ending and whose text passes a test. The frontmatter of the others
+/// is not parsed.
 pub fn rule_folder_where(
     folder: &Path,
     ending: &str,
@@ -83,7 +85,7 @@ pub fn rule_folder_where(
     found
 }
 
-/// Adds what is behind each link to a folder. A folder is entered once, so a circle of links ends.
+/// Adds the files behind each link to a folder. Each folder is entered only once, so a cycle of links terminates.
 fn add_linked_folders(names: &mut Vec<PathBuf>) {
     let mut entered = HashSet::new();
     let mut next = 0;
@@ -98,7 +100,7 @@ fn add_linked_folders(names: &mut Vec<PathBuf>) {
 }
 
 impl RuleFile {
-    /// `None` too for a file whose frontmatter is never closed.
+    /// Reads a rule file. Returns `None` if it cannot be read, or if its frontmatter is never closed.
     pub fn read(found_at: PathBuf) -> Option<Self> {
         let loaded = read(&found_at)?;
         Self::parse(found_at, loaded)

@@ -1,4 +1,4 @@
-//! The settings that Gemini CLI and its fork, Qwen Code, read in the same way.
+//! Reads the settings that Gemini CLI and its fork, Qwen Code, have in common.
 
 use std::path::PathBuf;
 
@@ -7,14 +7,14 @@ use serde_json::Value;
 use crate::base::{files, parse};
 use crate::hosts::Place;
 
-/// The user's `settings.json`, and then that in `folder` of the start folder.
+/// Returns the user's `settings.json`, followed by the one in the start folder's subfolder `folder`.
 pub fn two_settings(home: Option<PathBuf>, folder: &str, place: Place<'_>) -> Vec<(PathBuf, Value)> {
     let folders = home.into_iter().chain([place.project.start_folder().join(folder)]);
     let files = folders.map(|folder| folder.join("settings.json"));
     files.map(|file| (file.clone(), parse::settings(&file))).collect()
 }
 
-/// The names of the instruction files, from the last of these settings to give any.
+/// Returns the names of the instruction files, from the last of these settings that gives any.
 pub fn context_names(settings: &[(PathBuf, Value)]) -> Vec<String> {
     for (_, settings) in settings.iter().rev() {
         for key in [&settings["context"]["fileName"], &settings["contextFileName"]] {
@@ -27,7 +27,7 @@ pub fn context_names(settings: &[(PathBuf, Value)]) -> Vec<String> {
     Vec::new()
 }
 
-/// What a `trustedFolders.json` says of the start folder. The longest entry counts.
+/// Returns whether `trustedFolders.json` trusts the start folder. The longest matching entry wins.
 pub fn folder_trust(home: Option<PathBuf>, place: Place<'_>) -> Option<bool> {
     let entries = parse::settings(&home?.join("trustedFolders.json"));
     let start = place.project.start_folder();

@@ -7,14 +7,15 @@ use crate::base::files;
 use crate::rules::Rule;
 use crate::rules::frontmatter::Frontmatter;
 
-/// A skill as a host's list has it.
+/// Describes a skill as it appears in a host's list.
 pub struct Listed {
     pub name: String,
-    /// The characters of its description.
+    /// The description has this many characters.
     pub description: usize,
 }
 
-/// The user's skills in these folders, and then the project's by name. Each name counts once.
+/// Lists the user's skills in these folders, followed by the project's. The project's skills are sorted by name, and
+/// each of their names appears once.
 pub fn listed_skills(users_folders: &[PathBuf], projects: &[&Rule]) -> Vec<Listed> {
     let mut listed = Vec::new();
     for folder in users_folders {

@@ -25,11 +25,11 @@ pub struct Json {
     comments: bool,
 }
 
-/// Where an object or an array is, and each of its members.
+/// Records the position of an object or an array, and of each of its members.
 struct Container {
     range: Range<usize>,
     members: Vec<Range<usize>>,
-    /// The commas after the members, and there may be one after the last.
+    /// These are the offsets of the commas after the members, including a trailing one.
     commas: Vec<usize>,
 }
 
@@ -51,8 +51,8 @@ impl Json {
         })
     }
 
-    /// Adds an item to the array at `path`, or with a key a member to the object there. Whatever is
-    /// missing on the way is made.
+    /// Adds an item to the array at `path` or, given a key, a member to the object there. Missing containers on the way
+    /// are created.
     pub fn push(&mut self, path: &[PathPart<'_>], key: Option<&str>, value: Value) -> Result<()> {
         let found = self.get(path);
         if let (None, [above @ .., PathPart::Key(name)]) = (found, path) {
@@ -89,7 +89,7 @@ impl Json {
         self.set(text)
     }
 
-    /// A new last member, with the white space before it, in the manner of those that are there.
+    /// Formats a new last member and the whitespace before it, in the style of the existing members.
     fn laid_out(&self, at: &Container, key: Option<&str>, value: &Value) -> String {
         let name = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
         let is_one_line = !at.members.is_empty() && !self.text[at.range.clone()].contains(['\n', '\r']);
@@ -103,17 +103,17 @@ impl Json {
         self.indented(&format!("\n{name}{}", pretty(value, self.unit())), &indent)
     }
 
-    /// Gives a text the file's line ends, and starts each line after its first with `indent`.
+    /// Converts a text to the file's line endings, and starts each line after the first with `indent`.
     fn indented(&self, text: &str, indent: &str) -> String {
         text.replace('\n', &format!("{}{indent}", line_ending(&self.text)))
     }
 
-    /// The white space that puts a container's closing bracket on a line of its own.
+    /// Returns the whitespace that puts a container's closing bracket on a line of its own.
     fn line_before_closing(&self, at: &Container) -> String {
         self.indented("\n", self.indent_at(at.range.start))
     }
 
-    /// Removes the member or item at `path`, as [`Self::push`] would have put it there.
+    /// Removes the member or item at `path`. This is the exact inverse of [`Self::push`].
     pub fn remove(&mut self, path: &[PathPart<'_>]) -> Result<()> {
         let (Some((_, above)), Some(_)) = (path.split_last(), self.get(path)) else { return Ok(()) };
         let at = self.container(above)?;
@@ -128,7 +128,7 @@ impl Json {
         let comma = at.commas.get(index).or(at.commas.last()).copied();
         let tidy = Self::parse(without(&self.text, with_spaces, comma), self.comments);
         self.set(without(&self.text, member, comma))?;
-        // Without its line end, what followed may stand behind a line comment. Then the spaces stay.
+        // Removing the line ending may pull the following text into a line comment. In that case the whitespace stays.
         if let Ok(tidy) = tidy
             && tidy.value == self.value
         {
@@ -137,7 +137,7 @@ impl Json {
         Ok(())
     }
 
-    /// Puts `value` where the one at `path` is.
+    /// Replaces the value at `path`.
     pub fn replace(&mut self, path: &[PathPart<'_>], value: &Value) -> Result<()> {
         if self.get(path) == Some(value) {
             return Ok(());
@@ -178,13 +178,13 @@ impl Json {
         Ok(Container { range: shift(node.range()), commas: members.iter().filter_map(comma_after).collect(), members })
     }
 
-    /// The white space that starts the line holding `offset`.
+    /// Returns the indentation of the line that contains `offset`.
     fn indent_at(&self, offset: usize) -> &str {
         let line = &self.text[self.text[..offset].rfind('\n').map_or(0, |at| at + 1)..offset];
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
 
-    /// One level of the file's indentation.
+    /// Returns one level of the file's indentation.
     fn unit(&self) -> &str {
         for line in self.text.lines() {
             let rest = line.trim_start_matches([' ', '\t']);
@@ -198,7 +198,7 @@ impl Json {
 
 fn child<'a, 'text>(node: &'a Node<'text>, step: &PathPart<'_>) -> Option<&'a Node<'text>> {
     match (node, step) {
-        // Of a repeated key, the last counts.
+        // If a key is repeated, the last one counts.
         (Node::Object(object), PathPart::Key(key)) => {
             object.properties.iter().rfind(|member| member.name.as_str() == *key).map(|member| &member.value)
         }
@@ -207,7 +207,7 @@ fn child<'a, 'text>(node: &'a Node<'text>, step: &PathPart<'_>) -> Option<&'a No
     }
 }
 
-/// A text with a range cut out, and a comma that stands before or after it.
+/// Removes a range from a text, along with a comma before or after it.
 fn without(text: &str, cut: Range<usize>, comma: Option<usize>) -> String {
     let mut cuts = vec![cut];
     cuts.extend(comma.map(|comma| comma..comma + 1));

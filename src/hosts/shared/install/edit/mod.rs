@@ -1,7 +1,7 @@
-//! Edits of other people's settings files that can be undone to the byte.
+//! Edits other people's settings files in a way that can be undone byte for byte.
 //!
-//! Printing a parsed file again changes most real ones. So a parser only tells us where things are,
-//! and we splice text in and out; each removal is the exact inverse of its insertion.
+//! Parsing and reprinting would change most real files. So a parser only tells us where things are, and we splice text
+//! in and out. Each removal is the exact inverse of its insertion.
 
 mod json;
 mod plan;

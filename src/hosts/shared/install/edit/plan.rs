@@ -1,4 +1,4 @@
-//! The changes to a set of files, worked out in full before any is made.
+//! Plans the changes to a set of files in full before making any of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Json, PathPart, Toml};
 use crate::base::{Error, Result, User, files, parse, stored, text};
 
-/// `~/.claude.json` grows with use.
+/// The size limit is generous because `~/.claude.json` grows with use.
 const MAX_SETTINGS: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -26,18 +26,19 @@ pub enum Purpose {
 pub struct Change {
     pub file: PathBuf,
     pub purpose: Purpose,
-    /// `None` is a file that is not there.
+    /// `None` means that the file does not exist.
     pub before: Option<String>,
     pub after: Option<String>,
 }
 
-/// What was empty before we filled it. Uninstalling removes every empty thing but these.
+/// Records what was empty before we filled it. Uninstalling keeps these, and removes anything else that it leaves
+/// empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Found {
-    /// The text of a file that held no value.
+    /// If the file held no value, this is its original text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     blank: Option<String>,
-    /// JSON paths, with `/` between the keys.
+    /// Uninstalling keeps the containers at these JSON paths, which have `/` between the keys.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub kept: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,7 +48,7 @@ pub struct Found {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Remembered {
     files: BTreeMap<PathBuf, Found>,
-    /// The folder that was empty before we stored this in it.
+    /// This folder was empty before we stored this record in it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     folder: Option<PathBuf>,
 }
@@ -65,13 +66,13 @@ pub struct Plan {
 }
 
 impl Found {
-    /// Notes the empty containers on the way to a place that we are about to fill.
+    /// Records the empty containers on the way to a place that we are about to fill.
     pub fn note(&mut self, json: &Json, path: &[PathPart<'_>]) {
         let found = (0..=path.len()).map(|depth| &path[..depth]).filter(|path| json.get(path).is_some_and(is_empty));
         self.kept.extend(found.map(name));
     }
 
-    /// Removes what has become empty on the way to a place that we have left.
+    /// Removes the containers that have become empty on the way to a place from which we removed something.
     pub fn tidy(&self, json: &mut Json, path: &[PathPart<'_>]) -> Result<()> {
         for path in (1..=path.len()).rev().map(|depth| &path[..depth]) {
             if json.get(path).is_some_and(is_empty) && !self.kept.contains(&name(path)) {
@@ -97,14 +98,14 @@ fn bare(text: &str) -> &str {
     text.trim_start_matches('\u{feff}').trim()
 }
 
-/// False for a file of white space, or of comments alone.
+/// Returns false for a file that has only whitespace or comments.
 fn holds_a_value(text: &str, comments: bool) -> bool {
     let text = bare(text);
     let is_only_comments = comments && text != "null" && parse::jsonc(text) == Ok(Value::Null);
     !text.is_empty() && !is_only_comments
 }
 
-/// A blank file with an object to fill, below its comments.
+/// Appends an empty object to a blank file, below its comments.
 fn with_empty_object(blank: &str) -> String {
     let gap = if bare(blank).is_empty() { "" } else { "\n" };
     format!("{blank}{gap}{{}}\n")
@@ -117,9 +118,9 @@ impl Plan {
         if let Some(file) = &store {
             match stored::load(file) {
                 Ok(loaded) => remembered = loaded,
-                // What a later version noted is not ours to overwrite.
+                // We must not overwrite a record that a later version wrote.
                 Err(error) if error == stored::too_new(file) => store = None,
-                // A damaged record costs only the memory of what was empty.
+                // A damaged record only makes us forget what was empty.
                 Err(_) => {}
             }
         }
@@ -132,21 +133,21 @@ impl Plan {
         }
     }
 
-    /// Lets empty folders be removed below one that is outside the home and the project.
+    /// Allows empty folders to be removed below a folder that is outside the home and the project.
     pub fn reach_into(&mut self, folder: PathBuf) {
         if !self.floors.iter().any(|floor| folder.starts_with(floor)) {
             self.floors.push(folder);
         }
     }
 
-    /// The empty folder that a new file will fill.
+    /// Returns the nearest existing folder above a new file, if that folder is empty.
     fn empty_above(&self, file: &Path) -> Option<PathBuf> {
         let nearest = file.ancestors().skip(1).find(|folder| folder.is_dir())?;
         let is_floor = self.floors.iter().any(|floor| floor == nearest);
         if is_floor || !files::entries(nearest).is_empty() { None } else { Some(nearest.into()) }
     }
 
-    /// A file's text as the plan so far leaves it.
+    /// Returns a file's text after the changes planned so far.
     pub fn read(&self, file: &Path) -> Result<Option<String>> {
         if let Some(change) = self.changes.iter().rfind(|change| change.file == file) {
             return Ok(change.after.clone());
@@ -159,7 +160,7 @@ impl Plan {
         Ok(Some(valid.to_owned()))
     }
 
-    /// Plans a file's whole text, or with `None` its removal.
+    /// Plans to write a file's whole text, or to remove the file if `after` is `None`.
     pub fn write(&mut self, file: &Path, purpose: Purpose, after: Option<String>) -> Result<()> {
         let before = self.read(file)?;
         if before.is_none() && after.is_some() {
@@ -217,7 +218,8 @@ impl Plan {
         self.write(file, purpose, after)
     }
 
-    /// Makes all of the changes or none. With `forget`, these files hold nothing of ours afterwards.
+    /// Makes all of the changes or none. `forget` means that these files hold nothing of ours afterwards, so their
+    /// records are dropped.
     pub fn apply(mut self, forget: bool) -> Result<()> {
         self.changes.retain(|change| change.before != change.after);
         if !forget {
@@ -225,7 +227,7 @@ impl Plan {
         }
         for (done, change) in self.changes.iter().enumerate() {
             if let Err(error) = self.put(&change.file, change.after.as_deref()) {
-                // The first failure is the one to tell.
+                // Errors during the rollback are ignored, because we report the first failure.
                 for made in self.changes[..done].iter().rev() {
                     let _ = self.put(&made.file, made.before.as_deref());
                 }
@@ -274,7 +276,7 @@ impl Plan {
             self.floors.iter().any(|floor| folder.starts_with(floor))
                 && !self.floors.iter().chain(kept()).any(|floor| floor == folder)
         };
-        // The first folder that is not empty ends it.
+        // The removal stops at the first folder that is not empty.
         let _ = file.ancestors().skip(1).take_while(may_go).try_for_each(fs::remove_dir);
     }
 }

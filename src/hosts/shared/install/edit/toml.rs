@@ -1,4 +1,5 @@
-//! Splices TOML. We only ever add whole tables, at the end, where they cannot take over a key.
+//! Splices TOML. We only add whole tables. They go at the end of the file, where they cannot capture an existing key,
+//! unless their parent is written inline.
 
 use std::ops::Range;
 
@@ -23,7 +24,7 @@ impl Toml {
         path.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
     }
 
-    /// Adds the table `path`, or with `is_listed` one more of `[[path]]`.
+    /// Adds the table `path` or, with `is_listed`, another `[[path]]` table.
     pub fn push(&mut self, path: &[&str], is_listed: bool, members: &Value) -> Result<()> {
         let members = members.as_object().into_iter().flatten().map(|(key, value)| (key, to_toml(value))).collect();
         let text = match self.inline_container(path) {
@@ -35,14 +36,15 @@ impl Toml {
         Ok(())
     }
 
-    /// The innermost value on the way to `path` that is written inline, and its depth. Later headers cannot add to it.
+    /// Returns the innermost inline value on the way to `path`, and its depth. A later header cannot add to such a
+    /// value.
     fn inline_container(&self, path: &[&str]) -> Option<(usize, &toml_edit::Value)> {
         let mut values =
             (1..=path.len()).rev().filter_map(|depth| Some((depth, self.get(&path[..depth])?.as_value()?)));
         values.find(|(_, value)| value.as_inline_table().is_none_or(|table| !table.is_dotted()))
     }
 
-    /// The text with a new first member in an inline list or table. `below` is the rest of its path.
+    /// Returns the text with a new first member in an inline list or table. `below` is the rest of the member's path.
     fn with_inline(
         &self,
         container: &toml_edit::Value,
@@ -65,7 +67,7 @@ impl Toml {
         Some(text)
     }
 
-    /// The text with a table at its end, before its last line end.
+    /// Returns the text with a table appended, before the final line ending.
     fn with_table(&self, header: &str, members: &InlineTable) -> String {
         let ending = line_ending(&self.text);
         let mut table = header.to_owned();
@@ -87,7 +89,7 @@ impl Toml {
             .help(format!("write it as a `{wanted}` table"))
     }
 
-    /// Puts `value` where the one at `path` is, and says whether there was one.
+    /// Replaces the value at `path`, and returns whether there was one.
     pub fn replace(&mut self, path: &[&str], value: &Value) -> Result<bool> {
         let Some(old) = self.get(path).and_then(Item::as_value) else { return Ok(false) };
         let is_same = old.as_str().is_some() && old.as_str() == value.as_str();
@@ -97,13 +99,13 @@ impl Toml {
         Ok(true)
     }
 
-    /// The keys of the table `path`.
+    /// Returns the keys of the table `path`.
     pub fn keys(&self, path: &[&str]) -> Vec<String> {
         let table = self.get(path).and_then(Item::as_table_like);
         table.into_iter().flat_map(|table| table.iter()).map(|(key, _)| key.to_owned()).collect()
     }
 
-    /// Removes the table `path` with those below it, or the one at `index` of that list.
+    /// Removes the table `path` with its subtables, or the table at `index` of that list.
     pub fn remove(&mut self, path: &[&str], index: Option<usize>) -> Result<()> {
         for key in self.keys(path) {
             let below = [path, &[&key]].concat();
@@ -122,7 +124,7 @@ impl Toml {
         cut.map_or(Ok(()), |cut| self.splice(cut, ""))
     }
 
-    /// Gives the key at `path` another name, and changes nothing else.
+    /// Renames the key at `path`, and changes nothing else.
     pub fn rename(&mut self, path: &[&str], name: &str) -> Result<()> {
         self.key_span(path).map_or(Ok(()), |span| self.splice(span, &dotted(&[name])))
     }
@@ -152,7 +154,8 @@ impl Toml {
         let before = &self.text[..header.start];
         let after = &self.text[last..];
         let end = last + after.find(['\r', '\n']).unwrap_or(after.len());
-        // Up to two line ends go with it: those after it at the top of a file, and else those before it.
+        // Up to two line endings are removed with the table: those after it if it starts the file, and otherwise those
+        // before it.
         if before.is_empty() {
             let rest = &self.text[end..];
             let rest = (0..2).fold(rest, |rest, _| rest.strip_prefix(ending).unwrap_or(rest));
@@ -161,15 +164,15 @@ impl Toml {
         Some((0..2).fold(before, |before, _| before.strip_suffix(ending).unwrap_or(before)).len()..end)
     }
 
-    /// An item of an inline list.
+    /// Returns the range of an item in an inline list.
     fn item_range(&self, list: &Item, index: usize) -> Option<Range<usize>> {
         Some(self.with_comma(list.as_array()?.get(index)?.span()?))
     }
 
-    /// A key with its value.
+    /// Returns the range of a key and its value.
     fn member_range(&self, path: &[&str]) -> Option<Range<usize>> {
         let mut before = &self.text[..self.key_span(path)?.start];
-        // The earlier parts of a dotted key go too.
+        // The earlier parts of a dotted key are removed too.
         while let Some(rest) = before.trim_end_matches(' ').strip_suffix('.') {
             before = match rest.trim_end_matches(' ') {
                 rest if rest.ends_with(['"', '\'']) => {
@@ -182,7 +185,7 @@ impl Toml {
         Some(self.with_comma(before.len()..self.get(path)?.span()?.end))
     }
 
-    /// A range with the comma after it, or else with the one before it.
+    /// Extends a range to include the comma after it, or else the one before it.
     fn with_comma(&self, value: Range<usize>) -> Range<usize> {
         let before = &self.text[..value.start];
         let after = &self.text[value.end..];
@@ -201,13 +204,13 @@ fn dotted(path: &[&str]) -> String {
     path.iter().map(|key| Key::new(*key).to_string()).collect::<Vec<_>>().join(".")
 }
 
-/// The same value in TOML's inline syntax, on one line.
+/// Converts a JSON value to TOML's inline syntax, on one line.
 pub fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Null => "".into(),
         Value::Bool(flag) => (*flag).into(),
         Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into),
-        // JSON's escapes are TOML's too, and never span lines.
+        // A JSON string is also a valid TOML string, and it never spans lines.
         Value::String(text) => value.to_string().parse().unwrap_or_else(|_| text.into()),
         Value::Array(items) => items.iter().map(to_toml).collect(),
         Value::Object(members) => members.iter().map(|(key, value)| (key, to_toml(value))).collect(),

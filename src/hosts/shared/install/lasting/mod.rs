@@ -1,8 +1,8 @@
-//! Gives hook entries a program that is native, and that will still be there next month.
+//! Makes sure that hook entries call a native binary at a permanent path.
 //!
-//! An entry fails open, so one that named a file in the cache of `npx` or `uvx` would one day stop
-//! delivering without a word. From such a place `install` copies the program to the user's data folder.
-//! The copy keeps one path through upgrades, and goes with the last entry that names it.
+//! An entry fails open, so one that named a file in the cache of `npx` or `uvx` would one day silently stop delivering
+//! rules. When `install` runs from such a place, it copies the program to the user's data folder. The copy keeps the
+//! same path across upgrades, and is removed with the last entry that names it.
 
 mod places;
 mod store;
@@ -21,24 +21,24 @@ use crate::base::{Error, Result, User, files, text};
 use crate::hosts::{ALL, Host, Place};
 use crate::repo::Project;
 
-/// One run of `install` or `uninstall`, as far as it concerns the copy.
+/// Manages the copy of the program during one run of `install` or `uninstall`.
 pub struct Lasting<'a> {
     place: Place<'a>,
     level: Level,
     dry_run: bool,
-    /// Whether the entries that this run writes call the copy.
+    /// This is true if the entries that this run writes call the copy.
     is_wanted: bool,
     is_copied: bool,
 }
 
-/// What the entries are to call.
+/// Holds the program that the entries will call.
 pub struct Choice {
     pub program: Program,
-    /// Why a project's entries are not fit to be committed.
+    /// This explains why a project's entries should not be committed.
     pub warning: Option<Error>,
 }
 
-/// What became of the copy, or would in a dry run.
+/// Describes what happened to the copy or, in a dry run, what would happen.
 #[derive(Debug, Serialize)]
 pub struct Outcome {
     pub file: PathBuf,
@@ -57,7 +57,8 @@ impl<'a> Lasting<'a> {
         Self { place, level, dry_run, is_wanted: false, is_copied: false }
     }
 
-    /// Chooses the program, and copies it if need be. It comes before any entry, so a failure changes none.
+    /// Chooses the program, and copies it if necessary. This runs before any entry is written, so a failure changes
+    /// none of them.
     pub fn provide(&mut self) -> Result<Choice> {
         let user = self.place.user;
         let found = if self.level == Level::Project { always_on_path(user) } else { None };
@@ -78,7 +79,7 @@ impl<'a> Lasting<'a> {
         Ok(Choice { program, warning })
     }
 
-    /// Removes a copy that no entry needs any more. It comes after the entries of `hosts` were changed.
+    /// Removes the copy if no entry needs it any more. This runs after the entries of `hosts` have been changed.
     pub fn settle(self, hosts: &[&'static Host]) -> Result<Option<Outcome>> {
         let Ok(store) = Store::of(self.place.user) else { return Ok(None) };
         let outcome = |action| Some(Outcome { file: store.program(), action });
@@ -96,7 +97,7 @@ impl<'a> Lasting<'a> {
         Ok(if self.is_copied { None } else { outcome(CopyAction::Removed) })
     }
 
-    /// The running program by its absolute path, or its copy.
+    /// Returns the running program by its absolute path, or its copy if that path is not permanent.
     fn own_program(&mut self) -> Result<Program> {
         let user = self.place.user;
         let current = files::resolve(&Program::current()?);
@@ -109,7 +110,7 @@ impl<'a> Lasting<'a> {
         Ok(program)
     }
 
-    /// Makes the copy equal to the running program, and notes a project that comes to depend on it.
+    /// Updates the copy to match the running program, and records a project that now depends on it.
     fn keep_copy(&mut self) -> Result<()> {
         let store = Store::of(self.place.user)?;
         let current = Program::current()?;
@@ -127,7 +128,7 @@ impl<'a> Lasting<'a> {
 
     fn is_needed(&self, store: &Store, hosts: &[&'static Host]) -> Result<bool> {
         let user = self.place.user;
-        // Then it is the user's `inforce`, which the entries of any project may call.
+        // A copy on `PATH` is the user's `inforce`, which the entries of any project may call.
         if all_on_path(user).iter().any(|found| store.holds(found)) {
             return Ok(true);
         }
@@ -148,7 +149,7 @@ impl<'a> Lasting<'a> {
 }
 
 impl Outcome {
-    /// A line for the user.
+    /// Describes the outcome in one line for the user.
     pub fn describe(&self, user: &User, dry_run: bool) -> String {
         let file = user.abbreviate(&self.file);
         match (self.action, dry_run) {
@@ -162,8 +163,8 @@ impl Outcome {
     }
 }
 
-/// For `status`: what is wrong with the program of installed entries, though it is there for now.
-/// Installing again mends each of these.
+/// Tells `status` what is wrong with the program of installed entries, even though it still exists. Installing again
+/// fixes each of these problems.
 pub fn fault(program: &Program, user: &User) -> Option<String> {
     let file = user.program(&program.0)?;
     let called = if *program == Program::on_path() { on_path(user) } else { Some(file.clone()) };
@@ -184,7 +185,8 @@ pub fn fault(program: &Program, user: &User) -> Option<String> {
     Some(format!("its hooks call a copy of inforce {copied}, and this is {VERSION}"))
 }
 
-/// Settings that cannot be read may hold such an entry, if they mention the copy at all.
+/// Checks whether a host's entries may call the copy. Settings that cannot be parsed count if they mention inforce at
+/// all.
 fn may_call(host: &'static Host, place: Place<'_>, level: Level, store: &Store) -> bool {
     match Setup::plan(host, place, level, None, false) {
         Ok(removal) => removal.installed.is_some_and(|program| store.holds(Path::new(&program.0))),

@@ -1,4 +1,4 @@
-//! The copy of the program in the user's data folder, and the record of who depends on it.
+//! Manages the copy of the program in the user's data folder, and the record of which projects depend on it.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -12,18 +12,18 @@ use crate::base::{Error, Result, User, files, user};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The folder of the copy.
+/// Represents the folder that holds the copy.
 pub struct Store {
     folder: PathBuf,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
-    /// The version of inforce that was copied.
+    /// This version of inforce was copied.
     pub release: String,
-    /// The roots of the projects whose entries may name the copy.
+    /// The entries of the projects with these roots may name the copy.
     pub projects: BTreeSet<PathBuf>,
-    /// How many folders were created to hold this file, counted from its own.
+    /// We created this many folders to hold the record, counting upwards from its own folder.
     created: usize,
 }
 
@@ -53,7 +53,7 @@ impl Store {
         stored::load(&self.record_file())
     }
 
-    /// A failure leaves the earlier copy, or nothing.
+    /// Copies the program if needed, and saves the record. A failure leaves the earlier copy, or nothing.
     pub fn fill(&self, source: &Path, must_copy: bool, mut record: Record) -> Result<()> {
         let missing = self.folder.ancestors().take_while(|folder| !folder.exists()).count();
         record.created = record.created.max(missing);
@@ -97,7 +97,8 @@ pub fn are_equal(program: &Path, copy: &Path) -> bool {
     can_run && matches!((fs::read(program), fs::read(copy)), (Ok(program), Ok(copy)) if program == copy)
 }
 
-/// A hook that starts meanwhile gets the whole old program, or the whole new one.
+/// Replaces the copy atomically, so a hook that starts meanwhile gets either the whole old program or the whole new
+/// one.
 fn replace(source: &Path, copy: &Path) -> io::Result<()> {
     let folder = copy.parent().unwrap_or(copy);
     fs::create_dir_all(folder)?;
@@ -107,7 +108,7 @@ fn replace(source: &Path, copy: &Path) -> io::Result<()> {
     draft.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     draft.as_file().sync_all()?;
     let draft = draft.into_temp_path();
-    // Windows replaces no program that runs, as our MCP server may, but lets it be renamed.
+    // Windows cannot replace a running program, such as our MCP server, but it can rename one.
     let is_set_aside = cfg!(windows) && fs::rename(copy, set_aside(copy)).is_ok();
     let placed = draft.persist(copy).map_err(|failed| failed.error);
     if placed.is_err() && is_set_aside {
