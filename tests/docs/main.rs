@@ -5,6 +5,7 @@ mod support;
 
 mod commands;
 mod diagnostics;
+mod links;
 mod pages;
 mod readme;
 mod tutorial;
