@@ -1,41 +1,27 @@
-//! inforce makes a project's rules arrive in every coding agent's host, when they matter, once.
+//! inforce delivers a project's rules to coding agents in every host, and checks that they are kept.
 //!
-//! The library exists for the binary and its tests, and is no stable interface. `ARCHITECTURE.md`
-//! is the map: each module here uses only those below it.
+//! The library exists for the binary and its tests, and is not a stable interface. `ARCHITECTURE.md` maps the modules.
 
-pub mod checks;
-pub mod cli;
+mod base;
+mod checks;
+mod cli;
+mod delivery;
+mod effects;
+mod export;
+mod hook;
+mod hosts;
+mod ledger;
+mod lint;
+mod mcp;
+mod probe;
+mod query;
+mod repo;
+mod rules;
+mod skills;
+mod stack;
+#[doc(hidden)]
+pub mod testing;
+mod verify;
+mod worker;
 
-pub mod probe;
-
-pub mod export;
-
-pub mod skills;
-
-pub mod worker;
-
-pub mod verify;
-
-pub mod lint;
-
-pub mod mcp;
-
-pub mod query;
-
-pub mod hook;
-
-pub mod hosts;
-
-pub mod ledger;
-
-pub mod delivery;
-
-pub mod effects;
-
-pub mod stack;
-
-pub mod rules;
-
-pub mod repo;
-
-pub mod base;
+pub use cli::main;

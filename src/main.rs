@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    inforce::cli::main()
+    inforce::main()
 }

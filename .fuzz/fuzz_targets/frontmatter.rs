@@ -1,7 +1,7 @@
 //! Any text splits into frontmatter and a body, or is a fault.
 #![no_main]
 
-use inforce::rules::frontmatter;
+use inforce::testing::rules::frontmatter;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = (frontmatter::opens_with_keys(text), frontmatter::split(text));

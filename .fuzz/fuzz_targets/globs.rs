@@ -1,7 +1,7 @@
 //! The first line is a pattern, and the rest a path.
 #![no_main]
 
-use inforce::rules::glob::{self, Glob};
+use inforce::testing::rules::glob::{self, Glob};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (pattern, path) = text.split_once('\n').unwrap_or((text, "src/a.rs"));

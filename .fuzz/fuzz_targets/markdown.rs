@@ -1,8 +1,8 @@
 //! A rule's body: its imports and its sections.
 #![no_main]
 
-use inforce::rules::imports;
-use inforce::rules::sections::Outline;
+use inforce::testing::rules::imports;
+use inforce::testing::rules::sections::Outline;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     imports::tokens(text);

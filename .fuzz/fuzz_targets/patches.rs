@@ -1,7 +1,7 @@
 //! Both kinds of patch.
 #![no_main]
 
-use inforce::effects::patch;
+use inforce::testing::effects::patch;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     patch::uses(text, "/repo".as_ref());

@@ -1,7 +1,7 @@
 //! What we add to a settings file can be taken out again, which leaves the same bytes.
 #![no_main]
 
-use inforce::hosts::edit::{Json, PathPart, Toml};
+use inforce::testing::hosts::edit::{Json, PathPart, Toml};
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -22,5 +22,5 @@ pub use commands::{Command, Reach};
 pub use output::shown_in_output;
 pub use predict::predict;
 pub use prompt::in_prompt;
-pub use touch::{Effects, Elsewhere, Evidence, Tool, Touch};
+pub use touch::{Effects, Evidence, Tool, Touch};
 pub use uses::{Put, Use};

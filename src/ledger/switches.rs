@@ -71,10 +71,6 @@ impl Switches {
         project.slot(user, FOLDER).map_or_else(|| Ok(Self::default()), |slot| slot.load())
     }
 
-    pub fn save(&self, project: &Project, user: &User) -> Result<()> {
-        slot(project, user)?.replace(self)
-    }
-
     /// Sets one switch, and keeps what other commands set at the same time.
     pub fn set(project: &Project, user: &User, target: &Target, is_on: bool) -> Result<Self> {
         slot(project, user)?.update(|switches: &mut Self| {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use resolve::{Resolution, Resolved, resolve, sent};
+pub use resolve::{Resolved, resolve, sent};
 
 use crate::base::{Result, User};
 use crate::checks;

@@ -89,13 +89,6 @@ impl Project {
         common.as_deref().and_then(Path::parent).unwrap_or(&self.root).to_owned()
     }
 
-    /// Returns the linked worktree that holds `folder`, if that is another checkout of this repository.
-    pub fn worktree_at(&self, folder: &Path) -> Option<Self> {
-        let other = Self::containing(folder)?;
-        let is_sibling = other.root != self.root && is_linked_worktree(&other.root) && other.is_same_repository(self);
-        if is_sibling { Some(other) } else { None }
-    }
-
     /// Names the project in the user's state folder. Its worktrees share the name.
     pub fn digest(&self) -> Digest {
         let Some(common) = self.linked_to() else { return digest_of(&self.root) };

@@ -4,8 +4,8 @@
 //! for an alias. A line reader cannot follow a description that wraps. So we split the block at its top-level keys, and
 //! parse each value separately.
 
+pub use super::value::Value;
 use super::value::{self, is_blank_or_comment, key_of};
-pub use super::value::{MAX_DEPTH, Value};
 use super::{Code, Fault, Help, glob};
 use crate::base::text::{is_fence, line_at};
 

@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
                 }
             },
             Err(cause) => {
-                Fault::error(Code::LinkBroken, format!("the link leads nowhere: {cause}"), "mend or remove it")
+                Fault::error(Code::LinkBroken, format!("the link leads nowhere: {cause}"), "fix or remove it")
             }
         };
         self.faults.push(fault.in_file(source));

@@ -72,11 +72,6 @@ impl Diff {
         let base_files = Listing::of(&git, base.as_deref());
         Ok(Self { base, base_files, files: files.into_values().collect(), merged_in })
     }
-
-    pub fn file(&self, path: &RepoPath) -> Option<&ChangedFile> {
-        let at = self.files.binary_search_by(|file| file.path.cmp(path)).ok()?;
-        self.files.get(at)
-    }
 }
 
 /// Counts the paths that have uncommitted changes. A new folder counts once.

@@ -23,8 +23,8 @@ pub fn acting(stack: &Stack, with_proposed: bool) -> Vec<&Rule> {
 
 /// Evaluates the rules' checks on a diff. `stack` was read from the copy of the base in `tree`.
 pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>) -> Result<Report> {
-    rules.retain(|rule| checks::of(rule).iter().any(|check| check.judges_diffs()));
-    let engine = Engine::for_tree(stack, tree, rules.iter().copied()).only(|check| check.judges_diffs());
+    rules.retain(|rule| checks::of(rule).iter().any(|check| check.applies_to_diffs()));
+    let engine = Engine::for_tree(stack, tree, rules.iter().copied()).only(|check| check.applies_to_diffs());
     let read: Vec<&ChangedFile> = diff.files.iter().filter(|file| engine.reads(&file.path)).collect();
     let contents = Contents::of_diff(engine.root, diff, &read)?;
     let mut report = Report::new(&rules, read.len());

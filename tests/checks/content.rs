@@ -1,8 +1,8 @@
 //! Which lines are new, for edits before a call and for violations at the end of a turn.
 
-use inforce::checks::{Memory, State, Violation, ViolationKind, producers};
-use inforce::effects::{Call, Edit, Effects};
-use inforce::repo::RepoPath;
+use inforce::testing::checks::{Memory, State, Violation, ViolationKind, producers};
+use inforce::testing::effects::{Call, Edit, Effects};
+use inforce::testing::repo::RepoPath;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 

@@ -1,10 +1,10 @@
 //! Takes snapshots and diffs in the test's own process.
 
-use inforce::checks::producers::{self, Observed};
-use inforce::checks::{Call, Change, Ended, Engine, Memory, State, Violation};
-use inforce::effects::snapshot::{GitState, Snapshots};
-use inforce::repo::Project;
-use inforce::stack::{Request, Stack};
+use inforce::testing::checks::producers::{self, Observed};
+use inforce::testing::checks::{Call, Change, Ended, Engine, Memory, State, Violation};
+use inforce::testing::effects::snapshot::{GitState, Snapshots};
+use inforce::testing::repo::Project;
+use inforce::testing::stack::{Request, Stack};
 
 use super::sh;
 use super::support::Scratch;

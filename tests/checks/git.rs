@@ -1,6 +1,6 @@
 //! What git brings is nobody's fault. What a script writes is its own, whatever git does next.
 
-use inforce::repo::{GitFolders, Refs};
+use inforce::testing::repo::{GitFolders, Refs};
 
 use super::diffing::watched;
 use super::support::Scratch;

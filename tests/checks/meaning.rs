@@ -1,7 +1,7 @@
 //! A pattern names a command by what that does, and not by how it is spelled.
 
-use inforce::effects::commands::{Patterns, Wrappers};
-use inforce::effects::shell;
+use inforce::testing::effects::commands::{Patterns, Wrappers};
+use inforce::testing::effects::shell;
 
 use super::support::Scratch;
 

@@ -4,10 +4,10 @@ use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
-use inforce::base::Digest;
-use inforce::checks::nested_folders;
-use inforce::effects::snapshot::{Failure, Interest};
-use inforce::repo::{RepoPath, Selection};
+use inforce::testing::base::Digest;
+use inforce::testing::checks::nested_folders;
+use inforce::testing::effects::snapshot::{Failure, Interest};
+use inforce::testing::repo::{RepoPath, Selection};
 
 use super::diffing::{diff_after, in_a_hook, keep_before, watched};
 use super::support::{self, Scratch};

@@ -20,7 +20,7 @@ pub fn snapshot(scratch: &Scratch, folder: &str) -> Value {
 
 #[test]
 fn arguments_stdin_and_the_exit_code_pass_through_in_every_host() {
-    for (host, program) in inforce::hosts::ALL.map(|host| (host.name(), host.about.programs[0])) {
+    for (host, program) in inforce::testing::hosts::ALL.map(|host| (host.name(), host.about.programs[0])) {
         let scratch = Scratch::with(&[ALWAYS]);
         assert!(scratch.run(&["run", host]).exits(2).err.contains("is not on PATH"));
         fake(&scratch, program, "printf '[%s]' \"$@\"; cat; exit 7");

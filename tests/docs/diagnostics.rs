@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use inforce::rules::Code;
+use inforce::testing::rules::Code;
 
 const PAGE: &str = "docs/reference/diagnostics.md";
 const START: &str = "<!-- Generated from src/rules/code.rs. Do not edit until the end mark. -->\n";

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use inforce::base::User;
-use inforce::hosts::{self, Payload};
+use inforce::testing::base::User;
+use inforce::testing::hosts::{self, Payload};
 use serde_json::{Value, json};
 
 use crate::support::Scratch;

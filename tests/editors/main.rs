@@ -10,7 +10,7 @@ mod strangers;
 mod versions;
 mod vscode;
 
-use inforce::hosts::setup::merged;
+use inforce::testing::hosts::setup::merged;
 use serde_json::Value;
 use support::Scratch;
 

@@ -57,7 +57,7 @@ fn resolved(
 }
 
 fn uri(scratch: &Scratch, folder: &str) -> String {
-    let path = inforce::base::files::resolve(&scratch.path(folder)).display().to_string().replace('\\', "/");
+    let path = inforce::testing::base::files::resolve(&scratch.path(folder)).display().to_string().replace('\\', "/");
     format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('é', "%C3%A9"))
 }
 

@@ -1,7 +1,7 @@
 //! VS Code, through the entries of Copilot CLI and of Claude Code.
 
-use inforce::effects::{Call, Edit, Use, patch};
-use inforce::hosts::{self, Payload};
+use inforce::testing::effects::{Call, Edit, Use, patch};
+use inforce::testing::hosts::{self, Payload};
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
@@ -100,10 +100,11 @@ fn several_replacements_keep_each_text_with_its_file() {
         { "filePath": "a", "oldString": "one\n\ntwo", "newString": "" },
         { "filePath": "b", "oldString": "x", "newString": "*** Delete File: c\n" },
     ]);
-    let payload = Payload { json: &json, hint: None, user: &inforce::base::User::current() };
-    let event = hosts::caller(hosts::named("claude").unwrap(), &json, &inforce::base::User::with(Default::default()))
-        .event(&payload)
-        .unwrap();
+    let payload = Payload { json: &json, hint: None, user: &inforce::testing::base::User::current() };
+    let event =
+        hosts::caller(hosts::named("claude").unwrap(), &json, &inforce::testing::base::User::with(Default::default()))
+            .event(&payload)
+            .unwrap();
     let Some(Call::Patch(text)) = event.call() else { panic!("{event:?}") };
     let edit = |path: &str, old: &str, new: &str| {
         Use::Edit(scratch.path(path), Edit::Replace { old: old.to_owned(), new: new.to_owned(), is_all: false })
@@ -134,9 +135,10 @@ fn a_path_rule_reaches_each_agent_once_and_returns_after_a_compaction() {
 #[test]
 fn a_turn_goes_on_by_a_reply_inside_hook_specific_output() {
     let json = base(&Scratch::new(), "Stop");
-    let payload = Payload { json: &json, hint: Some("agentStop"), user: &inforce::base::User::current() };
-    let host = hosts::caller(hosts::named("copilot").unwrap(), &json, &inforce::base::User::with(Default::default()));
-    let printed = host.output(&payload, &inforce::delivery::Reply::GoOn("Test it.".to_owned()), None).unwrap();
+    let payload = Payload { json: &json, hint: Some("agentStop"), user: &inforce::testing::base::User::current() };
+    let host =
+        hosts::caller(hosts::named("copilot").unwrap(), &json, &inforce::testing::base::User::with(Default::default()));
+    let printed = host.output(&payload, &inforce::testing::delivery::Reply::GoOn("Test it.".to_owned()), None).unwrap();
     let wanted =
         json!({ "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": "Test it." } });
     assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), wanted);

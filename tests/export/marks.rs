@@ -1,7 +1,7 @@
 //! The format of the marks.
 
-use inforce::rules::Key;
-use inforce::rules::copy::{self, Holder, Marked, Part};
+use inforce::testing::rules::Key;
+use inforce::testing::rules::copy::{self, Holder, Marked, Part};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

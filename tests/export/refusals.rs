@@ -105,12 +105,16 @@ fn nothing_is_written_through_a_link_that_leaves_the_project_or_its_rule_files()
 
 #[test]
 fn a_write_that_fails_takes_the_earlier_ones_back() {
-    use inforce::export::{Export, Wish};
+    use inforce::testing::export::{Export, Wish};
     let scratch = exported(&[ALWAYS, AGENTS, CLAUDE]);
     scratch.write(ALWAYS.0, "OTHERWORD\n");
     scratch.write(DB.0, DB.1);
     let user = scratch.user();
-    let site = inforce::query::Site { project: inforce::repo::Project::find(&scratch.root), user, project_name: None };
+    let site = inforce::testing::query::Site {
+        project: inforce::testing::repo::Project::find(&scratch.root),
+        user,
+        project_name: None,
+    };
     let export = Export::plan(&site, Wish::Add(&[])).unwrap();
     // A file where a folder must be made stops even the superuser.
     scratch.write(".cursor", "");

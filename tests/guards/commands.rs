@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use inforce::effects::commands::{Patterns, Wrappers};
-use inforce::effects::shell::{self, Parsed};
-use inforce::effects::{Command, Reach};
+use inforce::testing::effects::commands::{Patterns, Wrappers};
+use inforce::testing::effects::shell::{self, Parsed};
+use inforce::testing::effects::{Command, Reach};
 
 fn parsed(line: &str) -> Parsed {
     shell::effects(line, Path::new("/repo"), None)

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use inforce::effects::Use;
-use inforce::effects::shell::{self, Parsed};
+use inforce::testing::effects::Use;
+use inforce::testing::effects::shell::{self, Parsed};
 
 use crate::support::slashed;
 
@@ -74,7 +74,7 @@ fn a_line_uses_the_paths_that_it_names() {
 
 #[test]
 fn only_the_forms_that_claude_code_takes_for_a_read_count_as_a_print() {
-    let is_shell_read = inforce::hosts::named("claude").unwrap().about.capabilities.is_shell_read;
+    let is_shell_read = inforce::testing::hosts::named("claude").unwrap().about.capabilities.is_shell_read;
     for line in [
         "cat a",
         "X=1 cat 'a b' -n # why",

@@ -17,7 +17,7 @@ mod ways;
 use std::cell::Cell;
 use std::ops::Deref;
 
-use inforce::base::hosts::NAMES as HOSTS;
+use inforce::testing::base::hosts::NAMES as HOSTS;
 use serde_json::{Value, json};
 use support::Scratch;
 

@@ -1,8 +1,8 @@
 //! What `predict` says of a call: its touches, its new text, and the other checkouts that it reaches.
 
-use inforce::base::User;
-use inforce::effects::{self, Call, Edit, Effects, Evidence, Touch};
-use inforce::repo::Project;
+use inforce::testing::base::User;
+use inforce::testing::effects::{self, Call, Edit, Effects, Evidence, Touch};
+use inforce::testing::repo::Project;
 
 use super::*;
 

@@ -1,8 +1,8 @@
 //! The paths that a prompt names.
 
-use inforce::base::User;
-use inforce::effects;
-use inforce::repo::Project;
+use inforce::testing::base::User;
+use inforce::testing::effects;
+use inforce::testing::repo::Project;
 
 use super::*;
 

@@ -7,7 +7,8 @@ use crate::support::Scratch;
 
 fn send(scratch: &Scratch, entry: &str, event: &str, fields: Value) -> Value {
     let base = json!({ "hook_event_name": event, "conversation_id": "c1", "cursor_version": "3.20.17", "workspace_roots": [scratch.root], "cwd": "" });
-    let ran = scratch.feed(&["hook", entry], inforce::hosts::setup::merged(base, &fields).to_string()).exits(0);
+    let ran =
+        scratch.feed(&["hook", entry], inforce::testing::hosts::setup::merged(base, &fields).to_string()).exits(0);
     if ran.out.is_empty() { Value::Null } else { ran.json() }
 }
 

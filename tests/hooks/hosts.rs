@@ -1,6 +1,6 @@
 //! What no scripted session can bring about in a real host.
 
-use inforce::hosts::{self, Host};
+use inforce::testing::hosts::{self, Host};
 use serde_json::json;
 
 use crate::session::*;
@@ -8,7 +8,7 @@ use crate::support::Scratch;
 
 #[test]
 fn the_rules_know_the_same_hosts_as_the_host_list() {
-    assert_eq!(hosts::ALL.map(Host::name), inforce::base::hosts::NAMES);
+    assert_eq!(hosts::ALL.map(Host::name), inforce::testing::base::hosts::NAMES);
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use inforce::repo::{Project, RepoPath};
-use inforce::rules::glob::Glob;
-use inforce::stack::index::Focus;
-use inforce::stack::{Request, Stack};
+use inforce::testing::repo::{Project, RepoPath};
+use inforce::testing::rules::glob::Glob;
+use inforce::testing::stack::index::Focus;
+use inforce::testing::stack::{Request, Stack};
 use proptest::prelude::*;
 
 use crate::session::*;

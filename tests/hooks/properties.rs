@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use inforce::base::{Digest, User};
-use inforce::delivery::{self, *};
-use inforce::effects::{Call, Tool, Touch};
-use inforce::repo::{Project, RepoPath};
-use inforce::rules::glob::Glob;
-use inforce::rules::{Rule, Scope};
-use inforce::stack::{Request, Stack};
+use inforce::testing::base::{Digest, User};
+use inforce::testing::delivery::{self, *};
+use inforce::testing::effects::{Call, Tool, Touch};
+use inforce::testing::repo::{Project, RepoPath};
+use inforce::testing::rules::glob::Glob;
+use inforce::testing::rules::{Rule, Scope};
+use inforce::testing::stack::{Request, Stack};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -52,7 +52,7 @@ fn a_session_that_was_active_within_a_day_is_never_pruned() {
 fn a_lock_that_times_out_at_a_compaction_loses_nothing() {
     let scratch = Scratch::with(&[ALWAYS, DB]);
     let session = at_work(&scratch);
-    let lock = inforce::ledger::Ledger::open(scratch.path(LEDGER)).unwrap();
+    let lock = inforce::testing::ledger::Ledger::open(scratch.path(LEDGER)).unwrap();
     let compacted = session.open("compact");
     assert!(compacted.has("ALWAYSWORD") && compacted.has("TYPEDWORD"));
     drop(lock);
@@ -145,7 +145,7 @@ fn a_rule_and_a_part_of_one_name_are_switched_apart() {
 #[test]
 fn a_stored_switch_for_a_rule_named_checks_is_still_that_rules() {
     let scratch = Scratch::with(&[(".inforce/rules/checks.md", "CHECKSWORD\n")]);
-    let digest = inforce::repo::Project::find(&scratch.root).digest();
+    let digest = inforce::testing::repo::Project::find(&scratch.root).digest();
     scratch.write(&format!("~/.local/state/inforce/switches/{digest}.json"), r#"{"version":1,"off":["checks"]}"#);
     assert_eq!(Session::new(&scratch, "claude").start(), SILENT);
     let switches = scratch.run(&["switch", "--json"]).json();

@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use inforce::repo::Project;
-use inforce::worker::snapshot::Snapshot;
+use inforce::testing::repo::Project;
+use inforce::testing::worker::snapshot::Snapshot;
 use serde_json::{Value, json};
 
 use crate::session::*;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use inforce::base::{Digest, User};
-use inforce::delivery::{self, *};
-use inforce::effects::{Call, Tool, Touch};
-use inforce::hosts::protocol::Meaning;
-use inforce::hosts::{self, Host, Place};
-use inforce::repo::{Project, RepoPath};
-use inforce::stack::{Request, Stack};
+use inforce::testing::base::{Digest, User};
+use inforce::testing::delivery::{self, *};
+use inforce::testing::effects::{Call, Tool, Touch};
+use inforce::testing::hosts::protocol::Meaning;
+use inforce::testing::hosts::{self, Host, Place};
+use inforce::testing::repo::{Project, RepoPath};
+use inforce::testing::stack::{Request, Stack};
 
 use crate::support::Scratch;
 

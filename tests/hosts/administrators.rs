@@ -37,7 +37,7 @@ fn with_etc(command: &[&str]) -> Vec<String> {
     words.into_iter().map(str::to_owned).collect()
 }
 
-fn inforce(stage: &Stage, arguments: &[&str]) -> inforce::base::Result<String> {
+fn inforce(stage: &Stage, arguments: &[&str]) -> inforce::testing::base::Result<String> {
     let words = with_etc(&[&[stage.binary.to_str().unwrap()], arguments].concat());
     stage.rig.run(&words[0], &words[1..].iter().map(String::as_str).collect::<Vec<_>>())
 }

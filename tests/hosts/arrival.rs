@@ -1,9 +1,9 @@
 //! Checks that `docs/internals/arrival.json` matches the real hosts, and that its page is up to date.
 
-use inforce::delivery::Moment;
-use inforce::hosts::version;
-use inforce::probe::reference::{CONTROL, RECORD, Reference, SWITCHED_OFF};
-use inforce::probe::{Outcome, Report, table};
+use inforce::testing::delivery::Moment;
+use inforce::testing::hosts::version;
+use inforce::testing::probe::reference::{CONTROL, RECORD, Reference, SWITCHED_OFF};
+use inforce::testing::probe::{Outcome, Report, table};
 
 use crate::stage::{Stage, bench_for, has_subagents, host_named};
 

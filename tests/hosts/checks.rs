@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use inforce::probe::attempts::Attempts;
-use inforce::probe::checks::{self, Fate};
-use inforce::repo::Project;
-use inforce::stack::{self, Stack};
+use inforce::testing::probe::attempts::Attempts;
+use inforce::testing::probe::checks::{self, Fate};
+use inforce::testing::repo::Project;
+use inforce::testing::stack::{self, Stack};
 
 use crate::stage::*;
 

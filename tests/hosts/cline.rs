@@ -112,5 +112,5 @@ fn a_run_that_ends_with_a_call_is_sent_back_twice() {
     let without_act = ["sh", "-c", "shift; exec cline \"$@\"", "sh"].map(str::to_owned).to_vec();
     let recording = stage.install().play(Play { wrapper: without_act, ..Play::of(vec![shell("add", "sh add.sh")]) });
     assert!(recording.first().has("submit_and_exit"));
-    assert_eq!(recording.last().count(inforce::delivery::render::stops::GO_ON), 2);
+    assert_eq!(recording.last().count(inforce::testing::delivery::render::stops::GO_ON), 2);
 }

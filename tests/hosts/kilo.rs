@@ -8,7 +8,9 @@ fn each_of_its_own_rules_arrives_once() {
         "kilo",
         &[
             (".kilocode/rules/plain.md", "WORD-plain.\n"),
-            (".kilo/rules/twin.md", "Another rule.\n"),
+            (".kilo/rules/twin.md", "WORD-first.\n"),
+            (".kilo/skills/one/SKILL.md", "---\nname: one\ndescription: WORD-skill.\n---\nBody.\n"),
+            (".kilocode/skills/two/SKILL.md", "---\nname: two\ndescription: WORD-older.\n---\nBody.\n"),
             (".kilocode/rules/twin.md", "WORD-twin.\n"),
             (".kilocode/rules/deep/a.md", "WORD-deep.\n"),
             (".kilocode/rules/text.txt", "WORD-text.\n"),
@@ -22,7 +24,7 @@ fn each_of_its_own_rules_arrives_once() {
     stage.install();
     for folder in ["", "pkg"] {
         let recording = stage.play(Play { folder: Some(stage.path(folder)), ..Play::of(Vec::new()) });
-        let words = ["plain", "twin", "deep", "text", "variable", "listed", "claude"];
-        assert_eq!(words.map(|word| recording.most(&format!("WORD-{word}."))), [1; 7], "in `{folder}`");
+        let words = ["plain", "first", "skill", "older", "twin", "deep", "text", "variable", "listed", "claude"];
+        assert_eq!(words.map(|word| recording.most(&format!("WORD-{word}."))), [1; 10], "in `{folder}`");
     }
 }

@@ -3,7 +3,7 @@
 //! A rule that arrives once shows that the model was right. If it credited the host wrongly the rule
 //! would be missing, and if it failed to, the rule would be there twice.
 
-use inforce::hosts::script::Dialect;
+use inforce::testing::hosts::script::Dialect;
 
 use crate::stage::*;
 

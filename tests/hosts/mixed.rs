@@ -1,4 +1,4 @@
-//! One session in a repository with the rule files of five tools. It owes 26 arrivals.
+//! These tests play one session in a repository with the rule files of five tools. A rule should arrive in 26 cases.
 
 use crate::arrival_counts;
 use crate::stage::*;

@@ -34,7 +34,7 @@ fn commits(stage: &Stage) -> Vec<String> {
 
 /// Returns the conversation from the prompt on, for the message of a test that fails.
 fn end_of(recording: &Recording) -> String {
-    let (_, end) = recording.last().text.split_once(inforce::probe::play::PROMPT).unwrap();
+    let (_, end) = recording.last().text.split_once(inforce::testing::probe::play::PROMPT).unwrap();
     end.chars().take(4000).collect()
 }
 

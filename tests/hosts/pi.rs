@@ -41,8 +41,8 @@ fn an_untrusted_project_runs_no_extension_and_lists_no_skill() {
     stage.inforce(&["install", "pi", "--scope", "project"]);
     assert!(!stage.steps(Vec::new()).ever("ALWAYSWORD"));
     let user = stage.rig.user();
-    let project = inforce::repo::Project::find(&stage.rig.root);
-    let obstacles = || stage.rig.host.obstacles_of_install(inforce::hosts::Place::new(&project, &user)).len();
+    let project = inforce::testing::repo::Project::find(&stage.rig.root);
+    let obstacles = || stage.rig.host.obstacles_of_install(inforce::testing::hosts::Place::new(&project, &user)).len();
     assert_eq!(obstacles(), 1);
 
     stage.write("~/.pi/agent/trust.json", json!({ stage.rig.top.to_str().unwrap(): true }).to_string());
@@ -68,11 +68,11 @@ fn a_worktree_inside_its_checkout_hides_that_ones_file_as_our_model_says() {
     stage.exec("git", &["worktree", "add", "-q", "trees/one"]);
     let folder = stage.path("trees/one");
     let user = stage.rig.user();
-    let project = inforce::repo::Project::find(&folder);
+    let project = inforce::testing::repo::Project::find(&folder);
     for (name, hides) in [("AGENTS.md", true), ("AGENTS.override.md", false)] {
         stage.write(&format!("trees/one/{name}"), "TREEWORD\n");
         let recording = stage.play(Play { folder: Some(folder.clone()), ..Play::of(Vec::new()) });
-        let modelled = stage.rig.host.native(inforce::hosts::Place::new(&project, &user)).at_start();
+        let modelled = stage.rig.host.native(inforce::testing::hosts::Place::new(&project, &user)).at_start();
         assert_eq!([recording.most("TREEWORD"), recording.most("MAINWORD")], [1, usize::from(!hides)], "{name}");
         assert_eq!(modelled.iter().any(|loaded| loaded.text.contains("MAINWORD")), !hides, "{name}");
     }

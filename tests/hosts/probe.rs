@@ -67,7 +67,7 @@ fn a_setting_that_decides_what_a_host_loads_is_carried_over() {
 #[test]
 fn a_host_that_has_changed_fails_the_probe_and_is_said_to_disagree() {
     let scratch = Scratch::with(&[("CLAUDE.md", "Be brief.\n")]);
-    let real = inforce::base::User::current().program("claude").expect("run scripts/test");
+    let real = inforce::testing::base::User::current().program("claude").expect("run scripts/test");
     // A newer host that has stopped reading its own file.
     scratch.program(
         "claude",

@@ -3,7 +3,7 @@
 use crate::stage::*;
 
 fn folder(host: &str) -> &'static str {
-    inforce::hosts::named(host).unwrap().about.skill_folders[0]
+    inforce::testing::hosts::named(host).unwrap().about.skill_folders[0]
 }
 
 /// Skills by the name of their folder. `NAME` stands for a name, and `WORD` for a word of the description.

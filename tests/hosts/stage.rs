@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use inforce::base::User;
-pub use inforce::hosts::script::{Action, Role};
-use inforce::hosts::{self, Host};
-pub use inforce::probe::play::{Play, Recording, Request, Step, Turn};
-use inforce::probe::rig::{Bench, Rig};
+use inforce::testing::base::User;
+pub use inforce::testing::hosts::script::{Action, Role};
+use inforce::testing::hosts::{self, Host};
+pub use inforce::testing::probe::play::{Play, Recording, Request, Step, Turn};
+use inforce::testing::probe::rig::{Bench, Rig};
 
 pub static BENCH: LazyLock<Bench> = LazyLock::new(|| Bench {
     user: User::current(),

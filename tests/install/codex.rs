@@ -1,6 +1,6 @@
 //! Codex's trust of hooks.
 
-use inforce::base::digest::sha256;
+use inforce::testing::base::digest::sha256;
 
 use super::*;
 

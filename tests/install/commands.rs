@@ -1,6 +1,6 @@
 //! The command lines that we install.
 
-use inforce::hosts::program::{Program, Shell};
+use inforce::testing::hosts::program::{Program, Shell};
 
 use super::*;
 

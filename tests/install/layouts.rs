@@ -1,9 +1,9 @@
 //! Other people's settings survive, however they are laid out.
 
-use inforce::hosts::program::Program;
-use inforce::hosts::setup::{Level, Setup};
-use inforce::hosts::{self, Place};
-use inforce::repo::Project;
+use inforce::testing::hosts::program::Program;
+use inforce::testing::hosts::setup::{Level, Setup};
+use inforce::testing::hosts::{self, Place};
+use inforce::testing::repo::Project;
 
 use super::*;
 

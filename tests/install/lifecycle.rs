@@ -7,7 +7,7 @@ use super::*;
 
 #[test]
 fn every_host_has_a_target() {
-    for host in inforce::base::hosts::NAMES {
+    for host in inforce::testing::base::hosts::NAMES {
         assert!(TARGETS.iter().any(|target| target.host == host), "{host}");
     }
 }

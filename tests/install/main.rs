@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use inforce::base::parse;
+use inforce::testing::base::parse;
 use serde_json::{Value, json};
 use support::{BINARY, Ran, Scratch, slashed};
 

@@ -1,6 +1,6 @@
 //! A removal is the exact inverse of its insertion.
 
-use inforce::hosts::edit::{Json, PathPart, Toml};
+use inforce::testing::hosts::edit::{Json, PathPart, Toml};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};

@@ -93,7 +93,7 @@ fn every_hosts_hooks_and_server_name_the_copy_and_uninstall_leaves_nothing() {
     let scratch = entries::project();
     let binary = from_npx(&scratch);
     let mut install = vec!["install", "--mcp", "--json"];
-    install.extend(inforce::hosts::ALL.map(|host| host.name()));
+    install.extend(inforce::testing::hosts::ALL.map(|host| host.name()));
     let report = run(&scratch, &binary, &install).exits(0).json();
     assert_eq!(report["copy"], json!({ "file": "/scratch/home/.local/share/inforce/bin/inforce", "action": "copied" }));
     for file in report["hosts"].as_array().unwrap().iter().flat_map(|host| column(&host["files"], "file")) {

@@ -1,6 +1,6 @@
 //! How a call came out.
 
-use inforce::delivery::Exit::{self, Failed, Running, Succeeded, Untold};
+use inforce::testing::delivery::Exit::{self, Failed, Running, Succeeded, Untold};
 
 use super::*;
 use crate::support::Scratch;
@@ -107,7 +107,7 @@ fn kimi() {
     expect("kimi", Meaning::After, json!({ "tool_output": "out\n" }), Succeeded, "out");
     let failure = "out\nCommand failed with exit code: 3.";
     expect("kimi", Meaning::Failure, json!({ "error": { "message": failure } }), Failed, failure);
-    let denial = json!({ "tool_name": "Bash", "error": { "message": inforce::delivery::render::HOLD } });
+    let denial = json!({ "tool_name": "Bash", "error": { "message": inforce::testing::delivery::render::HOLD } });
     assert_eq!(response("kimi", "PostToolUseFailure", denial), None);
     let launch = "task_id: bash-1\npid: 1\ndescription: d\nstatus: running";
     expect("kimi", Meaning::After, json!({ "tool_output": launch }), Running, launch);
@@ -124,7 +124,7 @@ fn cursor() {
 
 #[test]
 fn the_events_before_and_after_give_the_same_call() {
-    for host in inforce::base::hosts::NAMES {
+    for host in inforce::testing::base::hosts::NAMES {
         let before = after(host, Meaning::Before, json!({}));
         let after = after(host, Meaning::After, json!({}));
         assert!(matches!(after.kind, EventKind::After(Call::Shell { .. })), "{host}");

@@ -1,7 +1,7 @@
 //! What Cline's plugin forwards, and what it is told.
 
-use inforce::delivery::Exit;
-use inforce::effects::Edit;
+use inforce::testing::delivery::Exit;
+use inforce::testing::effects::Edit;
 
 use super::*;
 

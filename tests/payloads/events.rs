@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use inforce::delivery::Agent;
+use inforce::testing::delivery::Agent;
 
 use super::*;
 
 #[test]
 fn every_host_tells_of_a_turns_end_and_lets_it_be_refused() {
-    for host in inforce::base::hosts::NAMES {
+    for host in inforce::testing::base::hosts::NAMES {
         let end = event(host, name_of(host, Meaning::TurnEnd), json!({}));
         assert_eq!(end.kind, EventKind::TurnEnd, "{host}");
         assert!(end.say.is_none(), "{host}");
@@ -98,7 +98,8 @@ fn a_prompts_files_and_the_workspaces_roots_are_passed_on() {
 fn a_timestamp_alone_does_not_make_a_payload_copilots() {
     let caller = |entry: &str, fields: Value| {
         let payload = merged(json!({ "session_id": "one", "timestamp": "2026-01-01T00:00:00Z" }), &fields);
-        hosts::caller(hosts::named(entry).unwrap(), &payload, &inforce::base::User::with(Default::default())).name()
+        hosts::caller(hosts::named(entry).unwrap(), &payload, &inforce::testing::base::User::with(Default::default()))
+            .name()
     };
     for (fields, host) in [
         (json!({ "source": "resume", "transcript_path": "/home/.claude/projects/p/one.jsonl" }), "claude"),

@@ -15,12 +15,12 @@ mod printing;
 mod tools;
 mod unknown;
 
-use inforce::base::User;
-use inforce::delivery::{Event, EventKind, Reply};
-use inforce::effects::Call;
-use inforce::hosts::protocol::Meaning;
-use inforce::hosts::setup::merged;
-use inforce::hosts::{self, Payload};
+use inforce::testing::base::User;
+use inforce::testing::delivery::{Event, EventKind, Reply};
+use inforce::testing::effects::Call;
+use inforce::testing::hosts::protocol::Meaning;
+use inforce::testing::hosts::setup::merged;
+use inforce::testing::hosts::{self, Payload};
 use serde_json::{Value, json};
 
 /// Hands `use_it` a payload of these fields, in a session and a folder.

@@ -1,7 +1,7 @@
 //! What a request of OpenCode 2 shows of the host's own instruction files.
 
-use inforce::base::User;
-use inforce::hosts::{self, Payload};
+use inforce::testing::base::User;
+use inforce::testing::hosts::{self, Payload};
 use serde_json::json;
 
 fn opening(updates: &[&str]) -> String {

@@ -1,7 +1,7 @@
 //! What Pi's extension forwards.
 
-use inforce::delivery::Exit;
-use inforce::effects::Edit;
+use inforce::testing::delivery::Exit;
+use inforce::testing::effects::Edit;
 
 use super::*;
 

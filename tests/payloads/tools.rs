@@ -1,6 +1,6 @@
 //! The tools that a host's table names.
 
-use inforce::effects::Edit;
+use inforce::testing::effects::Edit;
 
 use super::*;
 
@@ -111,7 +111,7 @@ fn every_host_understands_each_name_that_the_released_version_did() {
     let input = json!({
         "path": "/a", "file_path": "/a", "filePath": "/a", "notebook_path": "/a", "command": "ls", "patchText": "ls",
     });
-    for host in inforce::base::hosts::NAMES {
+    for host in inforce::testing::base::hosts::NAMES {
         for (tools, is_right) in kinds {
             for tool in tools.split(' ') {
                 let call = call(host, tool, input.clone());

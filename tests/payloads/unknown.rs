@@ -1,6 +1,6 @@
 //! Tools that no table names, with the names and arguments of well-known MCP servers.
 
-use inforce::effects::Edit;
+use inforce::testing::effects::Edit;
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! When each kind of file applies.
 
-use inforce::rules::sections::{Block, Outline};
+use inforce::testing::rules::sections::{Block, Outline};
 
 use crate::support::{Scratch, column};
 use crate::{NONE, rule, says};
@@ -49,6 +49,7 @@ fn a_plain_file_governs_its_folder() {
         ".claude/AGENTS.md",
         ".cline/rules/a.md",
         ".roo/rules/deep/a.txt",
+        ".kilo/rules/a.md",
         ".kilocode/rules/a.md",
         ".amazonq/rules/a.md",
         ".junie/guidelines.md",

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use inforce::base::{Digest, User};
-use inforce::repo::{Ignores, Index, Project, RepoPath};
+use inforce::testing::base::{Digest, User};
+use inforce::testing::repo::{Ignores, Index, Project, RepoPath};
 
 use crate::support::Scratch;
 use crate::{CONFIG, GUARD, NONE, rule, says};
@@ -226,7 +226,7 @@ fn the_index_names_a_blob_as_git_does() {
     let id = scratch.git(&["rev-parse", "HEAD:a/b.txt"]);
     assert_eq!(index.entry(&path("a/b.txt")).unwrap().blob_id().to_string(), id);
     assert_eq!(
-        inforce::repo::ObjectFormat::of(inforce::repo::GitFolders::of(&scratch.root).as_ref())
+        inforce::testing::repo::ObjectFormat::of(inforce::testing::repo::GitFolders::of(&scratch.root).as_ref())
             .blob_id(b"Text.\n")
             .to_string(),
         id

@@ -1,6 +1,6 @@
 //! The spellings of a glob.
 
-use inforce::rules::glob::Glob;
+use inforce::testing::rules::glob::Glob;
 
 use crate::support::Scratch;
 use crate::{NONE, rule, says};

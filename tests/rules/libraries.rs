@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use inforce::base::User;
-use inforce::repo::Project;
-use inforce::stack::{Request, Stack};
+use inforce::testing::base::User;
+use inforce::testing::repo::Project;
+use inforce::testing::stack::{Request, Stack};
 
 use crate::support::{Scratch, column, tree};
 use crate::{CONFIG, GUARD, NONE, USER_CONFIG, rule, says};
@@ -33,9 +33,9 @@ fn the_example_library_loads_without_a_fault() {
     scratch.link("../company-rules", EXAMPLE);
     scratch.run(&["library", "add", "../company-rules"]).exits(0);
     insta::assert_snapshot!(scratch.run(&["list", "--project", "payments"]).screen());
-    let entry = inforce::stack::settings::Listed::new(EXAMPLE.into(), true);
-    let library = inforce::stack::library::Library::at(&entry, EXAMPLE.as_ref(), None);
-    for name in [inforce::stack::library::RUBRIC, inforce::stack::library::ROLE] {
+    let entry = inforce::testing::stack::settings::Listed::new(EXAMPLE.into(), true);
+    let library = inforce::testing::stack::library::Library::at(&entry, EXAMPLE.as_ref(), None);
+    for name in [inforce::testing::stack::library::RUBRIC, inforce::testing::stack::library::ROLE] {
         assert!(library.document(name).unwrap().is_some(), "{name}");
     }
 }

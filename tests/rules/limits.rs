@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use inforce::repo::Project;
-use inforce::stack::index::Focus;
-use inforce::stack::{Request, Stack};
+use inforce::testing::repo::Project;
+use inforce::testing::stack::index::Focus;
+use inforce::testing::stack::{Request, Stack};
 
 use crate::support::{Ran, Scratch, column};
 use crate::{CONFIG, rule, says};

@@ -21,8 +21,8 @@ mod settings;
 mod stored;
 mod untrusted;
 
-use inforce::repo::Project;
-use inforce::stack::{Request, Stack};
+use inforce::testing::repo::Project;
+use inforce::testing::stack::{Request, Stack};
 use serde_json::{Value, json};
 
 use support::{Scratch, column};

@@ -1,10 +1,10 @@
 //! Our own matchers against their references, and our parsers against any text. The seed is fixed.
 
 use globset::GlobBuilder;
-use inforce::base::text;
-use inforce::repo::{Ignores, RepoPath};
-use inforce::rules::sections::Outline;
-use inforce::rules::{Layer, Origin, formats, glob, imports};
+use inforce::testing::base::text;
+use inforce::testing::repo::{Ignores, RepoPath};
+use inforce::testing::rules::sections::Outline;
+use inforce::testing::rules::{Layer, Origin, formats, glob, imports};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

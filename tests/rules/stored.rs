@@ -1,6 +1,6 @@
 //! Samples of what users have on their disks. Later versions must still open these: add, never edit.
 
-use inforce::base::Digest;
+use inforce::testing::base::Digest;
 
 use crate::support::{Scratch, column};
 use crate::{CONFIG, says};

@@ -1,6 +1,6 @@
 //! What differs between hosts is data in `hosts/`, so nothing else needs to know one by its name.
 
-use inforce::hosts;
+use inforce::testing::hosts;
 use proc_macro2::TokenTree;
 
 use crate::source::{is_mark, texts, tokens};

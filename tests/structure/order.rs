@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::source::Source;
 
 /// From the top down. Those in one row may use each other, as long as that makes no circle.
-const ROWS: [&[&str]; 13] = [
+const ROWS: [&[&str]; 14] = [
+    &["testing"],
     &["cli"],
     &["probe", "lint", "verify", "export", "skills", "worker", "mcp"],
     &["query"],

@@ -39,7 +39,7 @@ pub struct Usage<'a> {
 pub fn texts(folder: &str) -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut found = BTreeMap::new();
-    for file in inforce::base::files::below(&root.join(folder), 10_000) {
+    for file in inforce::testing::base::files::below(&root.join(folder), 10_000) {
         let name = file.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
         found.insert(name, std::fs::read_to_string(&file).unwrap());
     }

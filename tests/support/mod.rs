@@ -12,7 +12,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use inforce::base::User;
+use inforce::testing::base::User;
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_inforce");

@@ -1,6 +1,6 @@
 //! The keys of a check, and what `check` says of broken ones.
 
-use inforce::rules::{Mode, Rule};
+use inforce::testing::rules::{Mode, Rule};
 use serde_json::json;
 
 use super::{check_keys, findings, project, stack};

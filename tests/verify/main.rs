@@ -12,8 +12,8 @@ mod secrets;
 mod weakened;
 mod writing;
 
-use inforce::repo::Project;
-use inforce::stack::{Request, Stack};
+use inforce::testing::repo::Project;
+use inforce::testing::stack::{Request, Stack};
 use support::Scratch;
 
 /// A project with these rules, each as its id and its frontmatter.

@@ -1,7 +1,7 @@
 //! No check is dead in silence: it is read as its author meant it, or it is reported.
 
-use inforce::checks::weakenings;
-use inforce::rules::Rule;
+use inforce::testing::checks::weakenings;
+use inforce::testing::rules::Rule;
 
 use super::support::column;
 use super::{NOTHING, findings, project, stack};

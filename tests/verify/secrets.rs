@@ -1,7 +1,7 @@
 //! Nothing leaks by default.
 
-use inforce::repo::RepoPath;
-use inforce::verify::{self, Compared, Diff};
+use inforce::testing::repo::RepoPath;
+use inforce::testing::verify::{self, Compared, Diff};
 
 use super::closed::{RULE, publish};
 use super::support::{self, BINARY, Scratch};

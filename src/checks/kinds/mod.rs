@@ -52,7 +52,7 @@ pub trait Check: Any + Sync {
     }
 
     /// Returns false if it needs to know what was run, which a diff does not show.
-    fn judges_diffs(&self) -> bool {
+    fn applies_to_diffs(&self) -> bool {
         false
     }
 

@@ -1,4 +1,4 @@
-//! `run: deny` or `ask` guards the rule's `commands`.
+//! `run: deny` or `ask` restricts the rule's `commands`.
 
 use serde_json::{Value, json};
 
@@ -79,7 +79,7 @@ impl Check for RunGuard {
                 and do not run it in another spelling or from a script."
             }
         };
-        let cause = format!("a rule guards the command `{}`", text::shorten(found.written, 100));
+        let cause = format!("a rule restricts the command `{}`", text::shorten(found.written, 100));
         vec![Violation { advice: advice.to_owned(), ..Violation::new(ViolationKind::Run, self.guard.force(), cause) }]
     }
 }

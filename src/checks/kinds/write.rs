@@ -73,7 +73,7 @@ impl Check for WriteGuard {
         Watches::Files
     }
 
-    fn judges_diffs(&self) -> bool {
+    fn applies_to_diffs(&self) -> bool {
         true
     }
 

@@ -95,10 +95,6 @@ impl Event {
         Self { say: Some(channel), ..self }
     }
 
-    pub fn denying(self, channel: Channel) -> Self {
-        Self { deny: Some(channel), ..self }
-    }
-
     pub fn call(&self) -> Option<&Call> {
         match &self.kind {
             EventKind::Before(call) | EventKind::After(call) => Some(call),

@@ -20,7 +20,7 @@ mod words;
 use std::path::Path;
 
 pub use found::Parsed;
-pub use parse::{MAX_NESTING, NOT_POSIX};
+pub use parse::NOT_POSIX;
 pub use plain::plain_commands;
 pub use status::{IN_BACKGROUND, PIPED};
 

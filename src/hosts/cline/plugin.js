@@ -14,7 +14,7 @@ const PATIENCE = 2200
 /** @type {string | undefined} */
 let sessionId
 /** The messages that inforce has been told of as prompts. */
-const heard = new Set()
+const reported = new Set()
 /** The calls that inforce has denied. The host reports a result for them too. */
 const denied = new Set()
 /** For each agent, the text that went with its last request. */
@@ -70,7 +70,7 @@ const newPrompts = (messages) => {
   const lastAnswer = messages.map((message) => message.role).lastIndexOf("assistant")
   return messages.slice(lastAnswer + 1).filter((message) => {
     const isTyped = message.role === "user" && message.metadata?.displayRole !== "system"
-    return isTyped && !heard.has(message.id)
+    return isTyped && !reported.has(message.id)
   })
 }
 
@@ -94,7 +94,7 @@ export default {
       const prompts = snapshot.parentAgentId ? [] : newPrompts(snapshot.messages)
       for (const { id, content } of prompts) {
         const prompt = content.find((/** @type {any} */ part) => part.type === "text")?.text
-        if (await ask("prompt", { prompt })) heard.add(id)
+        if (await ask("prompt", { prompt })) reported.add(id)
       }
       const reply = await ask("request", { opening: request.systemPrompt, summary: summaryOf(request.messages) })
       // Without an answer, the last text still holds.

@@ -14,7 +14,7 @@ pub static ABOUT: About = About {
     home: |user| Some(user.folder_or("XDG_CONFIG_HOME", ".config")?.join("kilo")),
     capabilities: Capabilities { rereads_for_each_request: true, has_request_channel: true, ..Capabilities::USUAL },
     start_variable: None,
-    skill_folders: &[".agents/skills", ".claude/skills"],
+    skill_folders: &[".agents/skills", ".claude/skills", ".kilo/skills", ".kilocode/skills"],
     // Kilo reads a project's `opencode.json` too.
     manual_flag: Some(Flag::Permission),
     unlisted_skill_types: &[],

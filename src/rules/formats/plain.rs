@@ -34,14 +34,15 @@ pub static WINDSURF: Format = file(".windsurfrules", "windsurf");
 pub static KIMI: Format = file(".kimi-code/AGENTS.md", "kimi");
 static JUNIE: Format = file(".junie/guidelines.md", "junie");
 static ROO: Format = tree(".roo/rules", &[".md", ".txt"], "roo");
-static KILO: Format = tree(".kilocode/rules", &[".md", ".txt"], "kilocode");
+static KILO: Format = tree(".kilo/rules", &[".md"], "kilocode");
+static KILO_CODE: Format = tree(".kilocode/rules", &[".md", ".txt"], "kilocode");
 static AMAZON_Q: Format = tree(".amazonq/rules", &[".md"], "amazonq");
 
-/// Each of these tools has only one format. Adding such a tool needs no change outside this file.
-pub(super) const OF_OTHER_TOOLS: &[&Format] = &[&KIMI, &JUNIE, &ROO, &KILO, &AMAZON_Q];
+/// Nothing else names these formats, so adding one needs no change outside this file.
+pub(super) const OF_OTHER_TOOLS: &[&Format] = &[&KIMI, &JUNIE, &ROO, &KILO, &KILO_CODE, &AMAZON_Q];
 
 /// Hosts keep skills in these folders. If several skills have the same name, the first one found represents them all.
-pub const SKILL_FOLDERS: [&str; 11] = [
+pub const SKILL_FOLDERS: [&str; 13] = [
     ".agents/skills",
     ".claude/skills",
     ".codex/skills",
@@ -53,6 +54,8 @@ pub const SKILL_FOLDERS: [&str; 11] = [
     ".kimi-code/skills",
     ".pi/skills",
     ".cline/skills",
+    ".kilo/skills",
+    ".kilocode/skills",
 ];
 
 /// Imported files and rules that the user types in have this format.

@@ -10,10 +10,9 @@ mod matcher;
 
 use std::borrow::Cow;
 
-pub use self::braces::{MAX_EXPANSIONS, MAX_LENGTH, MAX_SIZE, expand};
+pub use self::braces::{MAX_SIZE, expand};
 use self::matcher::{example, has_open_class, segments};
 pub use self::matcher::{matches, matches_name};
-pub use crate::base::files::FOLDS_CASE;
 use crate::base::files::folds_case;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

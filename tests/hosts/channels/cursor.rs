@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use inforce::base::User;
+use inforce::testing::base::User;
 use serde_json::json;
 
 use super::windows::{GUARD, handler, place_program, run};

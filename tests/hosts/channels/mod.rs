@@ -3,8 +3,8 @@
 mod cursor;
 mod windows;
 
-use inforce::base::parse;
-use inforce::hosts::setup::merged;
+use inforce::testing::base::parse;
+use inforce::testing::hosts::setup::merged;
 use serde_json::{Value, json};
 
 use crate::stage::*;

@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use inforce::base::{User, parse};
-use inforce::hosts::program::{Program, Shell};
+use inforce::testing::base::{User, parse};
+use inforce::testing::hosts::program::{Program, Shell};
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Ran, Scratch};

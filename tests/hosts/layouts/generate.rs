@@ -1,6 +1,6 @@
 //! Makes a layout of rule files, links, imports and touches from a seed.
 
-use inforce::effects::Tool;
+use inforce::testing::effects::Tool;
 
 use super::Layout;
 

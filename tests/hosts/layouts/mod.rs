@@ -9,10 +9,10 @@ mod generate;
 
 use std::collections::BTreeSet;
 
-use inforce::effects::{Tool, Touch};
-use inforce::hosts::Place;
-use inforce::repo::{Project, RepoPath};
-use inforce::stack::{self, Stack};
+use inforce::testing::effects::{Tool, Touch};
+use inforce::testing::hosts::Place;
+use inforce::testing::repo::{Project, RepoPath};
+use inforce::testing::stack::{self, Stack};
 
 use crate::stage::*;
 

@@ -84,7 +84,7 @@ impl Check for Forbid {
         Watches::Text
     }
 
-    fn judges_diffs(&self) -> bool {
+    fn applies_to_diffs(&self) -> bool {
         true
     }
 
