@@ -25,9 +25,7 @@ pub static ALL: LazyLock<Vec<Recipient>> = LazyLock::new(|| {
 impl Recipient {
     fn of_host(host: &'static Host) -> Self {
         let about = host.about;
-        // An export is the same on every machine, so it goes by the newest major version and not by the installed one.
-        let model = host.majors.last().unwrap_or(&host).model;
-        Self { name: about.name, title: about.title, host, model, is_default: about.is_export_default }
+        Self { name: about.name, title: about.title, host, model: host.model, is_default: about.is_export_default }
     }
 
     pub fn native<'a>(&self, place: Place<'a>) -> Box<dyn Native + 'a> {

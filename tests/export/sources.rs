@@ -132,10 +132,3 @@ fn an_import_of_an_ignored_file_is_left_out_and_named_until_it_is_included() {
     std::fs::remove_file(scratch.path("local.md")).unwrap();
     scratch.run(&["export", "--check"]).exits(0);
 }
-
-#[test]
-fn an_export_for_opencode_serves_version_2_which_does_not_read_claude_md() {
-    let scratch = Scratch::with(&[CLAUDE]);
-    scratch.run(&["export", "opencode"]).exits(0);
-    assert_eq!(holders(&scratch, "CLAUDEWORD"), ["AGENTS.md", "CLAUDE.md"]);
-}
