@@ -21,7 +21,7 @@ mod switch;
 
 pub use self::decide::decide;
 pub use self::decider::Decision;
-pub use self::host::capabilities::{Capabilities, Kept, Repeats};
+pub use self::host::capabilities::{Capabilities, Kept, OncePer};
 pub use self::host::event::{Agent, Answer, Channel, Event, EventKind, Outcome, Reply, Size};
 pub use self::host::native::{Loaded, Native, why_withheld};
 pub use self::inputs::{Checkout, Inputs, Relation};

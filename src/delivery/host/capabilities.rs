@@ -22,7 +22,7 @@ pub struct Capabilities {
     pub escapes_results: bool,
     /// The model calls tools from a program of its own, which may catch a denial before the model reads it.
     pub may_swallow_denials: bool,
-    pub loads_on_touch: Repeats,
+    pub loads_on_touch: OncePer,
     /// Tells whether the host takes a shell line, run in this folder, for reading files.
     pub is_shell_read: fn(&str, &Path) -> bool,
 }
@@ -37,11 +37,11 @@ pub enum Kept {
 
 /// This says how often a host loads the same rule on a touch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Repeats {
+pub enum OncePer {
     /// The host loads the rule again after each compaction.
-    PerContext,
-    PerAgent,
-    PerSession,
+    Context,
+    Agent,
+    Session,
 }
 
 impl Capabilities {
@@ -58,7 +58,7 @@ impl Capabilities {
         keeps_shells_open: false,
         escapes_results: false,
         may_swallow_denials: false,
-        loads_on_touch: Repeats::PerContext,
+        loads_on_touch: OncePer::Context,
         is_shell_read: |_, _| false,
     };
 }

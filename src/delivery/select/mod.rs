@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use self::pending::Claim;
 use super::candidate::Candidate;
 use super::decider::Decider;
-use super::host::capabilities::Repeats;
+use super::host::capabilities::OncePer;
 use super::host::event::EventKind;
 use super::moment::Moment;
 use super::open::copies;
@@ -133,10 +133,10 @@ fn host_load<'a>(decider: &Decider<'a>, candidate: &'a Candidate<'a>) -> Option<
     let key = &candidate.key;
     let may_repeat = decider.context().entries.get(key).is_some_and(|entry| entry.host_may_repeat);
     let spends = match inputs.capabilities.loads_on_touch {
-        Repeats::PerContext if decider.context().knows(key) && !may_repeat => return None,
-        Repeats::PerContext => None,
-        Repeats::PerAgent => Some(format!("{} {key}", inputs.context_name)),
-        Repeats::PerSession => Some(format!("{MAIN} {key}")),
+        OncePer::Context if decider.context().knows(key) && !may_repeat => return None,
+        OncePer::Context => None,
+        OncePer::Agent => Some(format!("{} {key}", inputs.context_name)),
+        OncePer::Session => Some(format!("{MAIN} {key}")),
     };
     if spends.as_ref().is_some_and(|name| inputs.session.spent.contains(name)) {
         return None;

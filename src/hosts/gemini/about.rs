@@ -1,6 +1,6 @@
 //! Lists the basic facts about Gemini CLI.
 
-use crate::delivery::{Capabilities, Repeats};
+use crate::delivery::{Capabilities, OncePer};
 use crate::hosts::About;
 use crate::hosts::shared::skill_flags::Flag;
 
@@ -11,11 +11,7 @@ pub static ABOUT: About = About {
     signs: None,
     measured: Some(("@google/gemini-cli", "0.72.0")),
     home: |user| Some(user.folder("GEMINI_CLI_HOME").or(user.home())?.join(".gemini")),
-    capabilities: Capabilities {
-        has_request_channel: true,
-        loads_on_touch: Repeats::PerSession,
-        ..Capabilities::USUAL
-    },
+    capabilities: Capabilities { has_request_channel: true, loads_on_touch: OncePer::Session, ..Capabilities::USUAL },
     start_variable: None,
     skill_folders: &[".agents/skills", ".gemini/skills"],
     manual_flag: Some(Flag::Disabled),

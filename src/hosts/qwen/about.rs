@@ -1,6 +1,6 @@
 //! Lists the basic facts about Qwen Code.
 
-use crate::delivery::{Capabilities, Kept, Repeats};
+use crate::delivery::{Capabilities, Kept, OncePer};
 use crate::hosts::About;
 use crate::hosts::shared::skill_flags::Flag;
 
@@ -14,7 +14,7 @@ pub static ABOUT: About = About {
     capabilities: Capabilities {
         resume_keeps: Kept::AllButTheStart,
         escapes_results: true,
-        loads_on_touch: Repeats::PerSession,
+        loads_on_touch: OncePer::Session,
         ..Capabilities::USUAL
     },
     start_variable: Some("QWEN_PROJECT_DIR"),
