@@ -1,4 +1,4 @@
-# For scripts/action: finds the commit that a change starts from, in a clone that may hold only one.
+# Finds the commit that a change starts from, for scripts/action. The clone may hold only one commit.
 # shellcheck shell=bash
 
 is_shallow() {
@@ -13,7 +13,7 @@ fetch() {
   git fetch --quiet --no-tags --no-recurse-submodules "$@"
 }
 
-# Most bases are a few commits back. A failure is left to those who miss the commits.
+# Most bases are a few commits back. A failure is left for the code that needs the missing commits to report.
 deepen() {
   if is_shallow; then fetch --deepen=50 origin "$(git rev-parse HEAD)" || true; fi
 }
@@ -24,7 +24,7 @@ branch() {
 }
 
 fetched() {
-  # Anything else git could read as an option, or as an order to write a ref.
+  # Git could read anything else as an option, or as an order to write a ref.
   if [[ $1 == [-+]* ]] || ! git check-ref-format --allow-onelevel "$1"; then return 1; fi
   fetch origin "$1" && commit_of FETCH_HEAD
 }

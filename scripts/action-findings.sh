@@ -1,4 +1,4 @@
-# For scripts/action: passes on what inforce prints, and keeps its findings for the job's summary.
+# Passes on what inforce prints for scripts/action, and keeps its findings for the job's summary.
 # A step shows only ten annotations of each kind, so the summary lists them all.
 # shellcheck shell=bash disable=SC2154 # `scratch` and `path_prefix` are set in scripts/action.
 

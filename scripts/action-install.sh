@@ -1,7 +1,7 @@
-# For scripts/action: gets the program that belongs to the action's own ref.
+# Gets the program that belongs to the action's own ref, for scripts/action.
 # shellcheck shell=bash disable=SC2154 # `root` is set in scripts/action.
 
-# The targets of .github/workflows/release.yml.
+# Prints this runner's target, from those in .github/workflows/release.yml.
 runner_target() {
   case ${RUNNER_OS:-}-${RUNNER_ARCH:-} in
     Linux-X64) echo x86_64-unknown-linux-gnu ;;
@@ -42,7 +42,7 @@ compile() {
     cargo=(rustup run "$rust" cargo)
   fi
   command -v "${cargo[0]}" >/dev/null || fail "the runner has no Rust; use the action at a release's tag, or set \`program\`"
-  # From the action's folder, so that the project's own settings for cargo play no part.
+  # Cargo runs in the action's folder, so that the project's own settings for cargo play no part.
   (cd "$root" && "${cargo[@]}" install --locked --path . --root "$1") || fail "inforce could not be built"
 }
 

@@ -1,4 +1,4 @@
-// For scripts/arrival: joins reports into one with a cell on each line, or compares two reports.
+// Joins reports into one with a cell on each line, or compares two reports, for scripts/arrival.
 import { readFileSync } from "node:fs"
 
 /** @typedef {{ host: string, version: string, rule: string, moment: string, installed: boolean, result: string }} Cell */

@@ -1,4 +1,4 @@
-# What the scripts share: the cache, and ways to fill it. Nothing is installed anywhere else.
+# The scripts share this cache, and these ways to fill it. Nothing is installed anywhere else.
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -42,7 +42,7 @@ from_conda() {
   PATH=$folder/bin:$PATH
 }
 
-# need PROGRAM: the machine's own, or else conda-forge's.
+# need PROGRAM: uses the machine's own program, or else fetches conda-forge's.
 need() {
   command -v "$1" >/dev/null || from_conda "$1" "$1"
 }
@@ -54,7 +54,7 @@ need_node() {
   ((major >= 22)) || from_conda node 'nodejs=22'
 }
 
-# pins [NAME...]: a line "NAME PACKAGE VERSION KIND" for each program that can be fetched, or for those named.
+# pins [NAME...]: prints a line "NAME PACKAGE VERSION KIND" for each program that can be fetched, or for those named.
 # A host has a line for each major version, oldest first. KIND is `host`, or `borrower` for a program
 # that runs a host's hooks. The pins stand once, in the program, beside the facts that were measured
 # on them. Needs `inforce` and Node.js.

@@ -1,4 +1,4 @@
-# The tools that build the packages, and those that install them in tests/package. Source lib.sh first.
+# Fetches the tools that build the packages, and those that install them in tests/package. Source lib.sh first.
 # shellcheck shell=bash disable=SC2154 # `cache` is set in lib.sh.
 
 # Sets `python` to one that can make a virtual environment, which Debian's cannot by itself.
@@ -34,7 +34,7 @@ fetch_zig() {
   from_pypi zig-0.15.2 ziglang==0.15.2
 }
 
-# All that tests/package needs, on PATH.
+# Puts all that tests/package needs on PATH.
 fetch_package_tools() {
   need_node
   fetch_maturin

@@ -1,4 +1,4 @@
-//! Any text splits into frontmatter and a body, or is a fault.
+//! This target checks that any text either splits into frontmatter and a body, or is reported as a fault.
 #![no_main]
 
 use inforce::testing::rules::frontmatter;

@@ -1,4 +1,4 @@
-//! A rule's body: its imports and its sections.
+//! This target parses a rule's body for its imports and its sections.
 #![no_main]
 
 use inforce::testing::rules::imports;

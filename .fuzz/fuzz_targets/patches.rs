@@ -1,4 +1,4 @@
-//! Both kinds of patch.
+//! This target parses the input as both kinds of patch.
 #![no_main]
 
 use inforce::testing::effects::patch;

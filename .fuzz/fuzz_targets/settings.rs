@@ -1,4 +1,4 @@
-//! What we add to a settings file can be taken out again, which leaves the same bytes.
+//! This target checks that adding our entries to a settings file and removing them leaves the same bytes.
 #![no_main]
 
 use inforce::testing::hosts::edit::{Json, PathPart, Toml};

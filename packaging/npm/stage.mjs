@@ -1,4 +1,4 @@
-// For scripts/package: lays out the two npm packages, all but the program itself, and prints their version.
+// Lays out the two npm packages for scripts/package, all but the program itself, and prints their version.
 //
 //   node stage.mjs CARGO_METADATA TRIPLE FOLDER
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"

@@ -24,7 +24,7 @@ struct Versioned<T> {
 #[derive(Debug)]
 pub struct Slot {
     pub file: PathBuf,
-    /// Where release 0.1 kept it, in format version 1. That file is read until this one is written.
+    /// Release 0.1 kept the data at this path, in format version 1. That file is read until this one is written.
     pub former: PathBuf,
 }
 

@@ -7,10 +7,10 @@ use super::{Error, Result};
 /// Git treats a file as binary if there is a zero byte among this many bytes at its start.
 pub const BINARY_HEAD: usize = 8000;
 
-/// A file's text, with its line ends as they were saved.
+/// This holds a file's text, with its line ends as they were saved.
 pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
-    /// Whether some bytes were not valid, and so became U+FFFD.
+    /// Some bytes were not valid, and so became U+FFFD.
     pub has_invalid_bytes: bool,
 }
 

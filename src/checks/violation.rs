@@ -22,7 +22,7 @@ pub struct Violation {
     pub cause_with_source: Option<String>,
     /// The advice says what to do next. If it is empty, `verify` shows the start of the rule's text.
     pub advice: String,
-    /// Its code in `verify`. It is `None` for what only a hook can find, such as a denied command.
+    /// `verify` reports it under this code. This is `None` for what only a hook can find, such as a denied command.
     pub code: Option<Code>,
     /// Violations of one rule that have the same text here are reported only once in a session.
     pub once: Option<String>,

@@ -11,7 +11,7 @@ use super::touch::{Tool, Touch};
 use crate::base::User;
 use crate::repo::Project;
 
-/// Of a longer prompt we read this many bytes at each end. People write before or after what they paste.
+/// We read this many bytes at each end of a longer prompt. People write before or after what they paste.
 const END: usize = 16 * 1024;
 /// We look up at most this many words on the disk.
 const MAX_LOOKUPS: usize = 500;

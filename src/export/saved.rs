@@ -10,7 +10,7 @@ const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
 #[derive(Debug, Clone, Default)]
 pub struct Saved {
     has_byte_order_mark: bool,
-    /// Each with its line end. They are the lines of `text`.
+    /// These are the lines of `text`, each with its line end.
     lines: Vec<Vec<u8>>,
     /// This is the decoded text, with every line ending turned into `\n`.
     pub text: String,

@@ -1,4 +1,4 @@
-//! Where a session's ledger and texts are kept.
+//! This module decides where a session's ledger and texts are kept.
 //!
 //! While the ledger cannot be written, a hook answers from what it can still read. If the context begins anew in that
 //! time, the hook leaves a mark, so that the rules are sent again once the ledger is back.
@@ -46,7 +46,7 @@ impl Address<'_> {
         Ok(store)
     }
 
-    /// What can still be read of a session whose ledger cannot be written.
+    /// Returns what can still be read of a session whose ledger cannot be written.
     pub fn peek_session(&self) -> Session {
         let text = self.user.state().map(|state| Ledger::peek(&self.ledger_in(&state)));
         replay::session(&text.unwrap_or_default())

@@ -1,4 +1,5 @@
-//! The readings behind `docs/internals/arrival.md`: one small repository for each way to keep a rule.
+//! This module takes the readings behind `docs/internals/arrival.md`, with one small repository for each way to keep a
+//! rule.
 
 use super::course::{Addition, Course, Extent, Reading, Subject};
 use super::play::PROMPT;

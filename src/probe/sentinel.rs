@@ -68,7 +68,7 @@ fn with_sentinels(text: &str) -> (String, Vec<String>) {
     (marked, sentinels)
 }
 
-/// With the line endings and the byte order mark of the original.
+/// The result keeps the line endings and the byte order mark of the original.
 fn saved_like(original: &[u8], text: &str) -> Vec<u8> {
     let text = if original.contains(&b'\r') { text.replace('\n', "\r\n") } else { text.to_owned() };
     let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };

@@ -1,4 +1,4 @@
-//! Where git keeps its own files for a checkout.
+//! This module finds where git keeps its own files for a checkout.
 //!
 //! `gix-discover` 0.58 does not fit a hook. It opens `commondir` and `gitdir` with a blocking call, so a named pipe
 //! there would hang the hook. It also fails when the working directory has been deleted, and it does not return the

@@ -1,4 +1,4 @@
-//! The code of every diagnostic, with what it means and what to do about it.
+//! This module lists the code of every diagnostic, with what it means and what to do about it.
 //!
 //! `docs/reference/diagnostics.md` and the rule descriptions in SARIF are made from this table.
 
@@ -7,12 +7,12 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// What the manual says about one code. The texts are Markdown.
+/// An explanation holds what the manual says about one code. The texts are Markdown.
 #[derive(Debug, Clone, Copy)]
 pub struct Explanation {
-    /// The heading under which the manual lists the code.
+    /// The manual lists the code under this heading.
     pub topic: &'static str,
-    /// Whether it is an error or a warning, and when.
+    /// This says whether the code is an error or a warning, and when.
     pub severity: &'static str,
     pub description: &'static str,
     pub fix: &'static str,
@@ -33,7 +33,7 @@ macro_rules! codes {
         }
 
         impl Code {
-            /// Every code, in the order of the manual.
+            /// This lists every code, in the order of the manual.
             pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
 
             pub fn name(self) -> &'static str {
@@ -514,12 +514,12 @@ impl Code {
         self.is_barred_import() || matches!(self, Self::ImportCycle | Self::ImportLimit | Self::ImportMissing)
     }
 
-    /// Whether an import names a file that a fresh clone of the project would not have.
+    /// Checks whether the code is about an import of a file that a fresh clone of the project would not have.
     pub fn is_barred_import(self) -> bool {
         matches!(self, Self::ImportIgnored | Self::ImportOutside)
     }
 
-    /// Whether a file is left unread on purpose.
+    /// Checks whether the code is about a file that is left unread on purpose.
     pub fn is_note(self) -> bool {
         matches!(self, Self::UnreadAbove | Self::UnreadFolder | Self::UnreadSparse | Self::UnreadTrigger)
     }

@@ -1,4 +1,4 @@
-//! The marks around the text that `inforce export` writes, so that it is never taken for a source.
+//! Marks surround the text that `inforce export` writes, so that it is never taken for a source.
 //!
 //! ```text
 //! <!-- inforce:begin v1 5e0c11aa hosts=claude,codex -->

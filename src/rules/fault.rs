@@ -25,11 +25,11 @@ pub struct Fault {
     pub help: Help,
 }
 
-/// What to do about a fault. It is shown as "correct it; until then it matches nothing".
+/// The help says what to do about a fault. It is shown as "correct it; until then it matches nothing".
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Help {
     pub remedy: String,
-    /// What happens while the fault stands. A command that refuses because of the fault leaves this out.
+    /// This says what happens until the fault is fixed. A command that refuses because of the fault leaves this out.
     until_then: Option<String>,
 }
 

@@ -32,7 +32,7 @@ pub enum State {
     Absent,
 }
 
-/// What a fetched copy should hold (format version 1). A copy that release 0.1 fetched has no record.
+/// A record says what a fetched copy should hold (format version 1). A copy that release 0.1 fetched has no record.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Record {
     /// This digest covers every file's name and bytes. Commands compare it to detect damage.

@@ -1,4 +1,4 @@
-//! An agent in Claude Code whose calls really run, between the hooks that the host would fire.
+//! This module simulates an agent in Claude Code. Its calls really run, between the hooks that the host would fire.
 
 #![cfg_attr(windows, allow(dead_code))]
 
@@ -13,14 +13,14 @@ pub struct Agent<'a> {
     pub session: Session<'a>,
 }
 
-/// What the hooks said around one call.
+/// A response holds what the hooks said before and after one call.
 #[derive(Debug, Default)]
 pub struct Response {
     /// This is `deny` or `ask` if the call was stopped, in which case it did not run.
     pub decision: String,
-    /// All that the model was told.
+    /// This holds everything that the model was told.
     pub text: String,
-    /// The line for the person.
+    /// The person sees this line.
     pub notice: String,
 }
 
@@ -40,7 +40,7 @@ impl Response {
     }
 }
 
-/// A call that the hook before it has heard of.
+/// The hook before this call has already run.
 pub struct Started<'a> {
     agent: &'a Agent<'a>,
     call: Value,

@@ -1,4 +1,4 @@
-//! Which lines are new, for edits before a call and for violations at the end of a turn.
+//! These tests cover which lines count as new, for edits before a call and for violations at the end of a turn.
 
 use inforce::testing::checks::{Memory, State, Violation, ViolationKind, producers};
 use inforce::testing::effects::{Call, Edit, Effects};

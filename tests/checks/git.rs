@@ -1,4 +1,5 @@
-//! What git brings is nobody's fault. What a script writes is its own, whatever git does next.
+//! The agent is not blamed for changes that git brings in. It is blamed for what its scripts write, whatever git does
+//! next.
 
 use inforce::testing::repo::{GitFolders, Refs};
 
@@ -6,7 +7,8 @@ use super::diffing::watched;
 use super::support::Scratch;
 use super::{GENERATED, NO_LOG, NOTHING, REFTABLE, project, sh};
 
-/// On `main`. The branch `other` adds forbidden lines, and changes, adds and removes guarded files.
+/// Creates a repository that is on `main`. The branch `other` adds forbidden lines, and changes, adds and removes
+/// guarded files.
 fn repository(setup: &str) -> Scratch {
     let scratch = project(&[NO_LOG, GENERATED]);
     sh(&scratch, setup);
@@ -26,7 +28,7 @@ fn ref_formats() -> [&'static str; 2] {
 
 const DIVERGE: &str = "(echo top; cat src/a.ts) > x; mv x src/a.ts; git commit -qam top";
 const DIRTY: &str = "echo 'console.log(2)' | tee -a src/a.ts > src/new.ts; echo mine > gen/a; rm gen/old";
-/// Leaves `other` in another repository only.
+/// These commands move the branch `other` to another repository.
 const REMOTE: &str = "git clone -q --no-local --bare . ../remote; git branch -qD other
                       git reflog expire --expire=now --all; git gc -q --prune=now";
 

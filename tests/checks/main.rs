@@ -1,4 +1,4 @@
-//! The check engine: its kinds, its three producers, and what comes of a violation in a session.
+//! These tests cover the check engine: its kinds, its three producers, and what a violation leads to in a session.
 
 #[path = "../hooks/session.rs"]
 #[allow(dead_code)] // This suite uses a part of it.

@@ -1,4 +1,4 @@
-//! One table of changes, run through all three producers: the prediction, the snapshot diff and git's diff.
+//! These tests run one table of changes through all three producers: the prediction, the snapshot diff and git's diff.
 
 use serde_json::json;
 

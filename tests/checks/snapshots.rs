@@ -1,4 +1,4 @@
-//! The snapshot before a call, and the diff after it.
+//! These tests cover the snapshot before a call, and the diff after it.
 
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,4 +1,4 @@
-//! A turn answers only for what it did.
+//! A turn is responsible only for its own changes.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! A committed workspace with stand-ins for its tools.
+//! This module builds a committed workspace with stand-ins for its tools.
 
 use super::support::Scratch;
 use super::{project, sh};

@@ -1,4 +1,4 @@
-//! Help, completions and colours.
+//! These tests cover help, completions and colours.
 
 use crate::support::{BINARY, Scratch};
 

@@ -1,4 +1,4 @@
-//! The commands that work with hosts, with shell scripts in the hosts' place.
+//! These tests run the commands that work with hosts, with shell scripts in the hosts' place.
 
 #[path = "../support/mod.rs"]
 mod support;

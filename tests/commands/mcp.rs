@@ -1,4 +1,4 @@
-//! The MCP server, through the official SDK's client.
+//! These tests call the MCP server through the official SDK's client.
 
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;

@@ -1,4 +1,4 @@
-//! `probe` with a host that is absent, crashes or hangs.
+//! These tests run `probe` with a host that is absent, crashes or hangs.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -10,7 +10,7 @@ fn project() -> Scratch {
     Scratch::with(&[("AGENTS.md", "Text.\n"), (".inforce/rules/a&b.md", "Text.\n")])
 }
 
-/// A host that starts a process in a session of its own, notes both ids, and waits.
+/// Installs a fake host that starts a process in a session of its own, records both ids, and waits.
 fn hanging(scratch: &Scratch) {
     let pids = scratch.top.join("pids");
     scratch.program(

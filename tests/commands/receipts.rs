@@ -1,4 +1,4 @@
-//! `receipts`, and the pruning of what it reads.
+//! These tests cover `receipts`, and the pruning of the records that it reads.
 
 use std::fs::File;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! `review`: its three inputs, and where they come from.
+//! These tests cover the three inputs of `review`, and where they come from.
 
 use serde_json::json;
 

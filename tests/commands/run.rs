@@ -1,4 +1,4 @@
-//! `run`: what passes through to a host, and the snapshot.
+//! These tests cover what `run` passes through to a host, and its snapshot.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;

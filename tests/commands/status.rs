@@ -1,4 +1,4 @@
-//! `status`: each problem, with the command that mends it.
+//! `status` reports each problem with the command that fixes it.
 
 use serde_json::Value;
 

@@ -6,7 +6,7 @@ use crate::support::Scratch;
 const PAGE: &str = "docs/reference/commands.md";
 const REGENERATE: &str = "UPDATE_DOCS=1 cargo test --test docs commands";
 
-/// A command's full name, such as `inforce rule add`, and its `--help`.
+/// This holds a command's full name, such as `inforce rule add`, and its `--help`.
 struct Help {
     name: String,
     text: String,

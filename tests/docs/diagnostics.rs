@@ -1,4 +1,4 @@
-//! Holds the list of codes in `docs/reference/diagnostics.md` to the enum that it is generated from.
+//! Checks that the list of codes in `docs/reference/diagnostics.md` matches the enum that it is generated from.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! What others have reported of Cursor's payloads.
+//! These tests use the Cursor payloads that other people have reported.
 
 use std::path::Path;
 

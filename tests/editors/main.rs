@@ -1,4 +1,5 @@
-//! Editors and Windows, on payloads of the documented shape. Nothing here was measured in an editor.
+//! These tests cover editors and Windows, using payloads of the documented shape. Nothing here was measured in an
+//! editor.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -18,7 +19,7 @@ const GUARD: (&str, &str) = (".inforce/rules/gen.md", "---\npaths: [src/gen/**]\
 const CLIENT: (&str, &str) = ("src/gen/client.ts", "old\n");
 const ALWAYS: (&str, &str) = (".inforce/rules/always.md", "ALWAYSWORD\n");
 
-/// The reply of the entry with these words after `hook`, or null.
+/// Runs the entry that has these words after `hook`, and returns its reply or null.
 fn send(scratch: &Scratch, entry: &[&str], base: Value, fields: &Value) -> Value {
     let ran = scratch.feed(&[&["hook"], entry].concat(), merged(base, fields).to_string()).exits(0);
     if ran.out.is_empty() { Value::Null } else { ran.json() }

@@ -1,11 +1,11 @@
-//! PowerShell's writing commands, before a guard.
+//! These tests run PowerShell's writing commands against a guard.
 
 use serde_json::json;
 
 use crate::support::Scratch;
 use crate::{CLIENT, GUARD, is_refused, send};
 
-/// The lines that the guard on `src/gen` refuses, or else those that it lets through.
+/// Returns the lines that the guard on `src/gen` refuses, or else those that it lets through.
 fn judged<'a>(lines: &[&'a str], as_refused: bool) -> Vec<&'a str> {
     let scratch = Scratch::with(&[GUARD, CLIENT, ("a.ts", "")]);
     let base = json!({ "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": scratch.root });

@@ -1,4 +1,4 @@
-//! The MCP server as Cursor starts a user's: in the home folder, with the project as a root.
+//! These tests start the MCP server as Cursor starts a user's server: in the home folder, with the project as a root.
 
 #![expect(deprecated, reason = "the protocol has deprecated roots")]
 
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::support::{BINARY, Scratch};
 
-/// The URIs that the client has open. With none, it answers with an error.
+/// The client has these URIs open. With none, it answers with an error.
 #[derive(Clone, Default)]
 struct Editor(Arc<Mutex<Vec<String>>>);
 
@@ -29,7 +29,7 @@ impl ClientHandler for Editor {
     }
 }
 
-/// For each list of roots and arguments in turn, the text that `resolve` gives.
+/// Returns the text that `resolve` gives for each list of roots and arguments in turn.
 fn resolved(
     scratch: &Scratch,
     folder: &str,

@@ -1,4 +1,4 @@
-//! Programs that we do not know, on Claude Code's entries.
+//! These tests cover unknown programs that run Claude Code's hook entries.
 
 use serde_json::{Value, json};
 
@@ -39,7 +39,7 @@ fn claude_code_stays_itself_if_it_comes_to_send_more_fields() {
     assert!(text.contains("ALWAYSWORD") && !text.contains("CLAUDEWORD"), "{reply}");
 }
 
-/// What a start says to a caller that sets these variables, and whose payload has nothing odd in it.
+/// Returns what the start hook says to a caller that sets these variables and sends an ordinary payload.
 fn start_with(variables: &[(&str, &str)]) -> String {
     let scratch = Scratch::with(&[ALWAYS]);
     let mut hook = scratch.command(BINARY);

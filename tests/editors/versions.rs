@@ -1,4 +1,5 @@
-//! What `install` and `status` say of a major version that is unmeasured, and of a program that borrows a host's hooks.
+//! These tests cover what `install` and `status` say about an unmeasured major version, and about a program that
+//! borrows a host's hooks.
 
 use crate::support::Scratch;
 

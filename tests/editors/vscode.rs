@@ -1,4 +1,4 @@
-//! VS Code, through the entries of Copilot CLI and of Claude Code.
+//! These tests cover VS Code, which runs the entries of Copilot CLI and of Claude Code.
 
 use inforce::testing::effects::{Call, Edit, Use, patch};
 use inforce::testing::hosts::{self, Payload};

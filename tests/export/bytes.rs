@@ -1,4 +1,4 @@
-//! No byte changes but ours, however the file was saved.
+//! An export changes only our own bytes, however the file was saved.
 
 use std::fs;
 

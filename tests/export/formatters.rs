@@ -1,4 +1,4 @@
-//! A formatter's work on a copy is no edit, and does not make the copy stale.
+//! Formatting a copy does not count as an edit, and does not make the copy stale.
 //!
 //! The samples are what Prettier 3 made of this export with `--prose-wrap always --print-width 40 --tab-width 4
 //! --single-quote --no-semi`. They also hold the digests in the marks to their format.

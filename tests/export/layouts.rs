@@ -1,4 +1,4 @@
-//! Which files are written, for which hosts.
+//! These tests cover which files are written for which hosts.
 
 use crate::support::Scratch;
 use crate::*;

@@ -1,4 +1,4 @@
-//! `inforce export` through the real binary, and what the rest of the program makes of its copies.
+//! These tests run `inforce export` through the real binary, and check how the other commands treat its copies.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -28,7 +28,7 @@ use support::{Scratch, write};
 const AGENTS: (&str, &str) = ("AGENTS.md", "# Shop\n\nOWNWORD\n");
 const CLAUDE: (&str, &str) = ("CLAUDE.md", "CLAUDEWORD\n");
 const ALWAYS: (&str, &str) = (".inforce/rules/style.md", "STYLEWORD\n");
-/// With its heading, it is no short rule, whose text would stand in the block.
+/// The heading keeps this from being a short rule, whose text would go into the block.
 const DB: (&str, &str) = (".inforce/rules/db.md", "---\npaths: [\"db/**\"]\n---\n# Schema\n\nDBWORD\n");
 
 /// Adds the library `../library`, with these files under its `rules/`.
@@ -49,7 +49,7 @@ fn tree(scratch: &Scratch) -> BTreeMap<PathBuf, String> {
     support::tree(&scratch.root)
 }
 
-/// The project's files that hold a word, the rules themselves aside.
+/// Returns the project's files that contain a word, apart from the rules themselves.
 fn holders(scratch: &Scratch, word: &str) -> Vec<String> {
     let files = tree(scratch).into_iter().filter(|(_, content)| content.contains(word));
     let names = files.map(|(file, _)| support::slashed(file.strip_prefix(&scratch.root).unwrap()));

@@ -1,4 +1,4 @@
-//! The format of the marks.
+//! These tests cover the format of the marks.
 
 use inforce::testing::rules::Key;
 use inforce::testing::rules::copy::{self, Holder, Marked, Part};
@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use crate::support::Scratch;
 use crate::*;
 
-/// What version 1 wrote. Later versions must still read it.
+/// Version 1 wrote this text. Later versions must still read it.
 const SAMPLE: &str = "\
 Own.
 

@@ -1,4 +1,4 @@
-//! To the other commands, a project with copies is the same project.
+//! The other commands treat a project the same with or without copies.
 
 use crate::support::{Scratch, column};
 use crate::*;

@@ -1,4 +1,4 @@
-//! What an export will not do. Each refusal leaves every file as it was.
+//! These tests cover what an export refuses to do. Each refusal leaves every file as it was.
 
 use crate::support::{Scratch, write};
 use crate::*;

@@ -1,4 +1,4 @@
-//! Which rules are exported, and when a copy is stale.
+//! These tests cover which rules are exported, and when a copy is stale.
 
 use crate::support::{Scratch, write};
 use crate::*;

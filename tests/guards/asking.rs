@@ -1,4 +1,4 @@
-//! `write: ask`, and changes to inforce itself.
+//! These tests cover `write: ask`, and changes to inforce itself.
 
 use super::Verdict::{Asked, LeftToAPerson, Passes, Refused};
 use super::*;

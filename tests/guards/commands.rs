@@ -1,4 +1,4 @@
-//! The commands of a shell line: which pattern they match, and what their exit status is worth.
+//! These tests cover which pattern the commands of a shell line match, and what their exit status proves.
 
 use std::path::Path;
 

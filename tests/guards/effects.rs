@@ -1,4 +1,4 @@
-//! What `shell::effects` makes of a line.
+//! These tests cover the effects that we find in a shell line.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! What agents run all day is never refused, and brings only the rules of what it names.
+//! Everyday commands are never refused, and bring only the rules for the paths that they name.
 
 use super::Verdict::{Passes, Refused};
 use super::*;

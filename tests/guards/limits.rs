@@ -10,7 +10,7 @@ fn capped(project: &Guarded, tool: &str, input: Value) -> Verdict {
     verdict(&project.finish(command, payload.to_string().as_bytes()).exits(0).out)
 }
 
-/// A removal is seen after each of these.
+/// Asserts that a removal is still seen after each of these lines.
 fn still_refuses(lines: &[String]) {
     let project = Guarded::new("deny");
     for line in lines {

@@ -1,4 +1,4 @@
-//! Guards, through `inforce hook`. The shell lines here are only ever parsed.
+//! These tests run guards through `inforce hook`. The shell lines here are only ever parsed.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -27,14 +27,14 @@ const SHIPPED: &str = "db/migrations/001.sql";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Verdict {
     Passes,
-    /// By the guard on migrations, with its text.
+    /// The guard on migrations refused the call, and gave its text.
     Refused,
     Asked,
-    /// Refused, saying that a person must decide.
+    /// The call was refused with a message that a person must decide.
     LeftToAPerson,
 }
 
-/// A project whose migrations are guarded. Holds are off, so that each denial is a guard's.
+/// This project's migrations are guarded. Holds are off, so that each denial is a guard's.
 struct Guarded {
     scratch: Scratch,
     calls: Cell<usize>,
@@ -62,7 +62,7 @@ impl Guarded {
         Self { scratch, calls: Cell::new(0) }
     }
 
-    /// The event's name and the payload before a tool call, in a session of its own.
+    /// Returns the event's name and the payload before a tool call, in a session of its own.
     fn payload(&self, host: &str, tool: &str, input: Value) -> (&'static str, Value) {
         self.calls.set(self.calls.get() + 1);
         let (session, cwd) = (format!("session-{}", self.calls.get()), &self.root);
@@ -98,7 +98,7 @@ impl Guarded {
         verdict(&self.reply(host, tool, input))
     }
 
-    /// A write with the host's own tool for it.
+    /// Attempts a write with the host's own writing tool.
     fn write_with(&self, host: &str, path: &str) -> Verdict {
         let (tool, input) = match host {
             "codex" => ("apply_patch", json!({ "command": patch(&format!("*** Add File: {path}\n+x")) })),

@@ -1,4 +1,5 @@
-//! What `predict` says of a call: its touches, its new text, and the other checkouts that it reaches.
+//! These tests cover what `predict` says about a call: its touches, its new text, and the other checkouts that it
+//! reaches.
 
 use inforce::testing::base::User;
 use inforce::testing::effects::{self, Call, Edit, Effects, Evidence, Touch};

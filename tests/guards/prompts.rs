@@ -1,4 +1,4 @@
-//! The paths that a prompt names.
+//! These tests cover the paths that a prompt names.
 
 use inforce::testing::base::User;
 use inforce::testing::effects;

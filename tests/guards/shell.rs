@@ -1,4 +1,4 @@
-//! `write: deny` and shell lines.
+//! These tests run shell lines against `write: deny`.
 
 use super::Verdict::{Passes, Refused};
 use super::*;

@@ -1,4 +1,4 @@
-//! `write: deny` and the hosts' file tools.
+//! These tests run the hosts' file tools against `write: deny`.
 
 use super::Verdict::{Passes, Refused};
 use super::*;

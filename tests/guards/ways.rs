@@ -1,4 +1,4 @@
-//! Lines whose effect depends on what is on the disk, or on a program's filters.
+//! These tests cover lines whose effect depends on what is on the disk, or on a program's filters.
 
 use super::Verdict::{Passes, Refused};
 use super::*;

@@ -1,9 +1,9 @@
-//! Main rules, and those that are borrowed from other tools.
+//! These tests cover main rules, and rules that are borrowed from other tools.
 
 use crate::session::*;
 use crate::support::Scratch;
 
-/// A text of this many characters that starts with the word.
+/// Returns a text of this many characters that starts with the word.
 fn text(word: &str, chars: usize) -> String {
     format!("{word} {}", "x".repeat(chars - word.len() - 1))
 }

@@ -1,4 +1,4 @@
-//! The budget, and a channel's cap.
+//! These tests cover the budget, and a channel's cap.
 
 use crate::session::*;
 use crate::support::Scratch;
@@ -7,7 +7,7 @@ fn sections(name: &str, count: usize) -> String {
     (0..count).map(|at| format!("# {name}{at}\n\n{}\n\n", "x".repeat(980))).collect()
 }
 
-/// What Codex is sent at the start, of the project's own rules and those of other tools.
+/// Returns what Codex is sent at the start, from the project's own rules and those of other tools.
 fn start_with(budget: usize, files: &[(&str, &str)]) -> Said {
     let scratch = Scratch::with(files);
     scratch.write(".inforce/config.toml", format!("budget = {budget}\n"));

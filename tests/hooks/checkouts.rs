@@ -1,4 +1,4 @@
-//! Each path is judged by the checkout that git would put it in.
+//! Each path is checked against the rules of the checkout that git would put it in.
 
 use std::fs;
 

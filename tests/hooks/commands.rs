@@ -1,4 +1,4 @@
-//! Rules about commands: `commands` and `run`.
+//! These tests cover the keys `commands` and `run`, which make a rule about commands.
 
 use crate::session::*;
 use crate::support::Scratch;

@@ -1,4 +1,4 @@
-//! Cursor, on payloads of the documented shape. Nothing here was measured in Cursor itself.
+//! These tests cover Cursor, using payloads of the documented shape. Nothing here was measured in Cursor itself.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! The moments, one at a time.
+//! These tests cover each moment of delivery by itself.
 
 use serde_json::json;
 

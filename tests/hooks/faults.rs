@@ -84,7 +84,7 @@ fn a_garbled_ledger_and_damaged_texts_cost_a_repeat_and_no_more() {
     assert_eq!(session.shell("true"), SILENT);
 }
 
-/// Each way to have no state folder, as the start of a shell line.
+/// Each of these starts a shell line, and takes the state folder away in a different way.
 const STATELESS: [&str; 4] = [
     "unset HOME;",
     "export XDG_STATE_HOME=/proc/none;",

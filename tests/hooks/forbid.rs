@@ -1,4 +1,4 @@
-//! Forbidden lines and guarded files: before a call, after it, and at the end of the turn.
+//! These tests cover forbidden lines and guarded files before a call, after it, and at the end of the turn.
 
 use serde_json::{Value, json};
 

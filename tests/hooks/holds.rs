@@ -1,4 +1,4 @@
-//! Bringing rules early enough that no hold is needed, and what a person sees of one.
+//! These tests cover delivering rules early enough to avoid a hold, and what a person sees of a hold.
 
 use serde_json::{Value, json};
 

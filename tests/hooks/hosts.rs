@@ -1,4 +1,4 @@
-//! What no scripted session can bring about in a real host.
+//! These tests cover situations that no scripted session can cause in a real host.
 
 use inforce::testing::hosts::{self, Host};
 use serde_json::json;

@@ -17,7 +17,7 @@ fn rule(folder: &str, text: &str) -> String {
     format!("---\npaths: [\"{folder}/**\"]\n---\n{text}\n")
 }
 
-/// A project whose index has been written, with one session under way.
+/// Creates a project whose index has been written, with one session under way.
 fn indexed(more: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::with(more);
     (10..60).for_each(|at| {

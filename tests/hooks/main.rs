@@ -1,4 +1,4 @@
-//! Delivery through the real binary, with payloads in each host's shape and no host.
+//! These tests cover delivery through the real binary. They send payloads in each host's shape, and start no host.
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,5 @@
-//! The delivery core, over any sequence of events, against a model of what a conversation holds.
+//! These tests run the delivery core over arbitrary sequences of events, and compare it with a model of what a
+//! conversation holds.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -54,7 +55,7 @@ impl Native for Nothing {
 #[derive(Default)]
 struct Conversation {
     context: Context,
-    /// All that was sent, and how much of that the model has answered to.
+    /// These fields hold all that was sent, and how much of it the model has responded to.
     sent: String,
     seen: usize,
     touched: BTreeSet<usize>,
@@ -62,7 +63,7 @@ struct Conversation {
 
 struct World {
     stack: Stack,
-    /// Each rule's folder, if it has one, and its words.
+    /// Each rule has an optional folder, and its words.
     rules: Vec<(Option<usize>, Vec<String>)>,
     texts: HashMap<Digest, String>,
     conversations: [Conversation; 2],

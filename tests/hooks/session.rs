@@ -10,11 +10,11 @@ pub struct Session<'a> {
     pub scratch: &'a Scratch,
     pub host: &'static str,
     pub id: &'static str,
-    /// A subagent's id and type.
+    /// This holds a subagent's id and type.
     pub agent: Option<(&'static str, &'static str)>,
 }
 
-/// All the text of a reply, and its decision.
+/// This holds all the text of a reply, and its decision.
 #[derive(Debug, Default, PartialEq)]
 pub struct Said {
     pub text: String,
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
         self.tool("Bash", json!({ "command": command }))
     }
 
-    /// A shell call from start to end, as Claude Code reports it. `work` stands for the command.
+    /// Plays a shell call from start to end, as Claude Code reports it. `work` stands for the command.
     /// Returns what was said before the call if that stopped it, and else what was said after.
     pub fn run(&self, command: &str, succeeds: bool, work: impl FnOnce()) -> Said {
         let before = self.shell(command);
@@ -122,12 +122,12 @@ impl<'a> Session<'a> {
         self.send("PostToolUseFailure", call)
     }
 
-    /// A script that writes one file.
+    /// Plays a script that writes one file.
     pub fn script(&self, path: &str, text: &str) -> Said {
         self.run("python3 script.py", true, || self.scratch.write(path, text))
     }
 
-    /// The whole reply to the end of a turn.
+    /// Returns the whole reply to the end of a turn.
     pub fn stop(&self) -> Value {
         let event = if self.agent.is_some() { "SubagentStop" } else { "Stop" };
         static ENDS: AtomicUsize = AtomicUsize::new(0);
@@ -135,7 +135,7 @@ impl<'a> Session<'a> {
         serde_json::from_str(&self.raw(event, json!({ "last_assistant_message": last_words }))).unwrap_or_default()
     }
 
-    /// Claude Code's end of an answer.
+    /// Sends Claude Code's event for the end of an answer.
     pub fn answered(&self) -> Said {
         self.send("PostToolBatch", json!({}))
     }

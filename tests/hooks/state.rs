@@ -12,7 +12,7 @@ const SESSIONS: &str = "~/.local/state/inforce/sessions";
 const LEDGER: &str = "~/.local/state/inforce/sessions/claude-one.jsonl";
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// A session that has had a typed rule, an always-on rule and a path rule.
+/// Returns a session that has received a typed rule, an always-on rule and a path rule.
 fn at_work(scratch: &Scratch) -> Session<'_> {
     let session = Session::new(scratch, "claude");
     session.start();

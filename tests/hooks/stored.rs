@@ -1,5 +1,5 @@
-//! What version 1 of each format stored. Later versions must open these files as they are, so never
-//! regenerate them: add a folder for the new version.
+//! These tests open the files that version 1 of each format stored. Later versions must open these files as they are,
+//! so never regenerate them: add a folder for the new version.
 
 use std::path::{Path, PathBuf};
 
@@ -67,7 +67,7 @@ fn a_stored_snapshot_keeps_every_field() {
     assert!(holds(&again, &stored), "{again:#}");
 }
 
-/// Whether `whole` has all that `part` has. It may have further fields, at any depth.
+/// Checks whether `whole` has all that `part` has. It may have further fields, at any depth.
 fn holds(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(name, value)| holds(&whole[name], value)),

@@ -1,11 +1,12 @@
-//! Each switch, as the only difference between two sessions.
+//! Each test compares two sessions that differ only in one switch.
 
 use serde_json::json;
 
 use crate::session::*;
 use crate::support::Scratch;
 
-/// What a session got: at the start, in a subagent, on a touch, a hold, after an edit, a refusal, one rule.
+/// Returns what a session got: text at the start, in a subagent and on a touch, a hold, text after an edit, a refusal,
+/// and one particular rule.
 fn effects(off: Option<&str>) -> [bool; 7] {
     let guard = (".inforce/rules/guard.md", "---\npaths: [gen/**]\nwrite: deny\n---\nNo.\n");
     let scratch = Scratch::with(&[

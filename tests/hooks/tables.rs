@@ -1,4 +1,4 @@
-//! The core by itself, with each host's real habits, channels and model.
+//! These tests run the core by itself, with each host's real capabilities, channels and model.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -12,19 +12,19 @@ use inforce::testing::stack::{Request, Stack};
 
 use crate::support::Scratch;
 
-/// One conversation in one host, and all that its model has been given.
+/// This holds one conversation in one host, and all that its model has been given.
 struct Conversation {
     host: &'static Host,
     scratch: Scratch,
     context: Context,
     texts: HashMap<Digest, String>,
     history: String,
-    /// What went with the last request, in a host that has such a channel.
+    /// This text went with the last request, in a host that has such a channel.
     standing: String,
 }
 
 impl Conversation {
-    /// Its rules are in a format that no host loads by itself.
+    /// Starts a conversation whose rules are in a format that no host loads by itself.
     fn started(host: &'static Host) -> Self {
         let scratch = Scratch::with(&[
             (".inforce/rules/always.md", "ALWAYSWORD\n"),
@@ -44,7 +44,7 @@ impl Conversation {
         conversation
     }
 
-    /// Returns whether the call was denied. An event that the host's table lacks is not heard.
+    /// Returns whether the call was denied. An event that the host's table lacks is ignored.
     fn receive(&mut self, meaning: Meaning, kind: EventKind, touches: &[Touch]) -> bool {
         let Some(row) = self.host.protocol.row(meaning) else { return false };
         let is_request = kind == EventKind::Request;
@@ -81,13 +81,13 @@ impl Conversation {
         is_denied
     }
 
-    /// The events between one answer and the next request.
+    /// Plays the events between one answer and the next request.
     fn request(&mut self) {
         self.receive(Meaning::Answered, EventKind::Answered, &[]);
         self.receive(Meaning::Request, EventKind::Request, &[]);
     }
 
-    /// One answer with one call. Returns whether it was denied.
+    /// Plays one answer with one call. Returns whether it was denied.
     fn call(&mut self, path: &str, writes: bool) -> bool {
         let touch = [Touch { tool: Tool::Shell, writes, ..Touch::read(RepoPath::new(path).unwrap(), false) }];
         let is_denied = self.receive(Meaning::Before, EventKind::Before(Call::Other), &touch);

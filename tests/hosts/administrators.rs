@@ -1,4 +1,4 @@
-//! Settings that stop hooks, or only seem to: `status` and `run` must say what the real host then does.
+//! Some settings stop hooks, and some only seem to. `status` and `run` must say what the real host then does.
 //!
 //! The administrator's files stand in a scratch `/etc`, which only a private mount namespace sees.
 
@@ -42,7 +42,7 @@ fn inforce(stage: &Stage, arguments: &[&str]) -> inforce::testing::base::Result<
     stage.rig.run(&words[0], &words[1..].iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-/// The files that `status` blames for the host's problems.
+/// Returns the files that `status` blames for the host's problems.
 fn blamed_files(stage: &Stage) -> Vec<String> {
     let status: Value = serde_json::from_str(&inforce(stage, &["status", "--json"]).unwrap()).unwrap();
     let problems = status["problems"].as_array().unwrap().iter();

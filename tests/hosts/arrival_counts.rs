@@ -1,4 +1,4 @@
-//! How many of the 26 cases in `mixed.rs` reach the model in each host.
+//! This module records how many of the 26 cases in `mixed.rs` reach the model in each host.
 //!
 //! `mixed.rs` compares these counts with the real hosts, and `tests/docs` compares them with the README.
 

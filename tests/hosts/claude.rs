@@ -1,4 +1,4 @@
-//! What is special about Claude Code.
+//! These tests cover what is specific to Claude Code.
 
 use crate::stage::*;
 

@@ -1,4 +1,4 @@
-//! What is special about Cline CLI.
+//! These tests cover what is specific to Cline CLI.
 
 use std::os::unix::fs::PermissionsExt;
 

@@ -1,4 +1,4 @@
-//! What is special about Codex.
+//! These tests cover what is specific to Codex.
 
 use crate::stage::*;
 

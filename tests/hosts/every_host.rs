@@ -1,4 +1,4 @@
-//! What holds in each host, beyond the mixed session.
+//! These tests cover behaviour that every host shares, beyond the mixed session.
 
 use crate::stage::*;
 

@@ -1,4 +1,4 @@
-//! Exported copies in real hosts: alone, and beside our hooks.
+//! These tests load exported copies in real hosts, both alone and beside our hooks.
 
 use crate::stage::*;
 

@@ -1,4 +1,4 @@
-//! Grok, which runs the hooks that `install claude` wrote.
+//! These tests cover Grok, which runs the hooks that `install claude` wrote.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! What is special about Kilo.
+//! These tests cover what is specific to Kilo.
 
 use crate::stage::*;
 

@@ -1,4 +1,4 @@
-//! Holds our models of what the hosts load to the hosts, with inforce installed.
+//! Compares our models of what the hosts load with the real hosts, with inforce installed.
 //!
 //! A rule that arrives once shows that the model was right. If it credited the host wrongly the rule
 //! would be missing, and if it failed to, the rule would be there twice.
@@ -11,7 +11,7 @@ fn dialect(host: &str) -> &'static Dialect {
     host_named(host).script.unwrap().dialect()
 }
 
-/// A path rule, in the host's own format if it has one.
+/// Writes a path rule, in the host's own format if it has one.
 fn write_path_rule(stage: &Stage, folder: &str) {
     let (file, key) = dialect(stage.rig.host.name()).path_rule.unwrap_or((".claude/rules/path.md", "paths"));
     stage.write(&file.replace("path", folder), format!("---\n{key}: \"{folder}/**\"\n---\nPATH-{folder}.\n"));

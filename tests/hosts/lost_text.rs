@@ -1,4 +1,4 @@
-//! Text that a host loses by itself, and that has to arrive once with inforce.
+//! Text that a host loses by itself has to arrive exactly once with inforce.
 
 use crate::stage::*;
 

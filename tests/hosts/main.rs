@@ -1,4 +1,4 @@
-//! The real, pinned hosts against the stand-in model. `scripts/test` puts them on `PATH`.
+//! These tests run the real, pinned hosts against the stand-in model. `scripts/test` puts them on `PATH`.
 //! A host that is missing fails its tests.
 
 #[path = "../support/mod.rs"]

@@ -69,7 +69,7 @@ pub fn missed(host: &str, recording: &Recording) -> Vec<String> {
     expected.into_iter().filter(|(.., arrived)| !arrived).map(|(moment, word, _)| format!("{moment} {word}")).collect()
 }
 
-/// Nothing twice, nothing early and nothing stray, and in the end every context has everything.
+/// Asserts that nothing arrives twice, early or in the wrong place, and that in the end every context has everything.
 pub fn assert_tidy(host: &str, recording: &Recording) {
     for word in NEVER {
         assert!(!recording.ever(word), "{word} is stray");

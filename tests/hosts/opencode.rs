@@ -1,4 +1,4 @@
-//! What is special about OpenCode's two major versions.
+//! These tests cover what is specific to OpenCode's two major versions.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! What is special about the other hosts, and about two at once.
+//! These tests cover what is specific to the other hosts, and to two hosts at once.
 
 use crate::stage::*;
 

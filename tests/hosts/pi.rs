@@ -1,4 +1,4 @@
-//! What is special about Pi.
+//! These tests cover what is specific to Pi.
 
 use serde_json::json;
 

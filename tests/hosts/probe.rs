@@ -1,4 +1,4 @@
-//! `inforce probe` as a user runs it.
+//! These tests run `inforce probe` as a user does.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ fn cell<'a>(report: &'a Value, rule: &str, moment: &str, installed: bool) -> &'a
         .unwrap()
 }
 
-/// A repository with the files of `examples/shop`.
+/// Creates a repository with the files of `examples/shop`.
 pub fn shop() -> Scratch {
     let scratch = Scratch::new();
     let mut copy = scratch.command("cp");

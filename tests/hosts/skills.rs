@@ -1,4 +1,5 @@
-//! Skills that a host drops, or lists without a description. With inforce, each reaches the model once.
+//! These tests cover skills that a host drops, or lists without a description. With inforce, each reaches the model
+//! once.
 
 use crate::stage::*;
 
@@ -6,7 +7,7 @@ fn folder(host: &str) -> &'static str {
     inforce::testing::hosts::named(host).unwrap().about.skill_folders[0]
 }
 
-/// Skills by the name of their folder. `NAME` stands for a name, and `WORD` for a word of the description.
+/// Returns skills by the name of their folder. `NAME` stands for a name, and `WORD` for a word of the description.
 fn flawed_skills() -> Vec<(&'static str, String)> {
     let with = |keys: &str| format!("---\n{keys}\n---\nBody.\n");
     let plain = with("name: NAME\ndescription: WORD");

@@ -1,4 +1,4 @@
-//! A rig with the few verbs that the tests need.
+//! A stage wraps a rig in the few operations that the tests need.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ pub fn bench_for(name: &str, binary: &Path) -> Bench {
 
 pub struct Stage {
     pub rig: Rig,
-    /// This stage's own link to the binary, which a test may delete.
+    /// Each stage has its own link to the binary, which a test may delete.
     pub binary: PathBuf,
 }
 
@@ -94,7 +94,7 @@ impl Stage {
         self
     }
 
-    /// The words that start the host through `inforce run` or `review`.
+    /// Returns the words that start the host through `inforce run` or `review`.
     pub fn wrapper(&self, command: &str, options: &[&str]) -> Vec<String> {
         [&[self.binary.to_str().unwrap(), command, self.rig.host.name()], options, &["--"]]
             .concat()
@@ -148,18 +148,18 @@ pub fn shell(tag: &str, command: &str) -> Step {
     Step::new(tag, Action::Shell(command.to_owned()))
 }
 
-/// The requests that tests ask for by name.
+/// This trait lets tests ask for a request by name.
 pub trait Moments {
     fn first(&self) -> &Request;
-    /// The main agent's next request after a step of the first turn.
+    /// Returns the main agent's next request after a step of the first turn.
     fn next(&self, tag: &str) -> &Request;
-    /// The same, once the step has gone through.
+    /// Returns the main agent's next request once the step has gone through.
     fn done(&self, tag: &str) -> &Request;
     fn in_subagent(&self, tag: &str) -> &Request;
     fn compacted(&self) -> &Request;
     fn last(&self) -> &Request;
     fn ever(&self, word: &str) -> bool;
-    /// The most often that any one request holds a word.
+    /// Returns the highest number of times that a word appears in any one request.
     fn most(&self, word: &str) -> usize;
 }
 
@@ -206,7 +206,7 @@ impl Moments for Recording {
     }
 }
 
-/// A rule of about `size` characters, and its paragraphs.
+/// Returns a rule of about `size` characters, and its paragraphs.
 pub fn long_rule(name: &str, size: usize) -> (String, Vec<String>) {
     let paragraphs: Vec<String> =
         (0..size / 500).map(|at| format!("{name}{at:03} {}end{name}{at:03}", "é word ".repeat(68))).collect();

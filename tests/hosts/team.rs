@@ -1,4 +1,4 @@
-//! Libraries, the record, guards, typed rules and skills, in the real hosts.
+//! These tests cover libraries, the record, guards, typed rules and skills in the real hosts.
 
 use crate::stage::*;
 

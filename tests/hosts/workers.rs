@@ -1,4 +1,4 @@
-//! `inforce run` and `review` in the real hosts.
+//! These tests cover `inforce run` and `review` in the real hosts.
 
 use serde_json::Value;
 

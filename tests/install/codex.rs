@@ -1,4 +1,4 @@
-//! Codex's trust of hooks.
+//! These tests cover how Codex comes to trust hooks.
 
 use inforce::testing::base::digest::sha256;
 
@@ -7,7 +7,7 @@ use super::*;
 const CODEX: Target = TARGETS[2];
 const THEIRS: &str = r#"{ "hooks": [{ "type": "command", "command": "lint" }] }"#;
 
-/// The recipe, written out apart from the product's.
+/// Computes the hash independently of the product's code.
 fn hash(event: &str, command: &str, timeout: u32, matcher: &str) -> String {
     let handler = format!(
         r#"{{"additionalContextLimit":0,"async":false,"command":"{command}","timeout":{timeout},"type":"command"}}"#

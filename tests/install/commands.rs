@@ -1,4 +1,4 @@
-//! The command lines that we install.
+//! These tests cover the command lines that we install.
 
 use inforce::testing::hosts::program::{Program, Shell};
 
@@ -15,7 +15,7 @@ fn commands(value: &Value) -> Vec<String> {
     }
 }
 
-/// Every command of every host, installed from `binary`.
+/// Installs from `binary`, and returns every command of every host.
 fn installed(scratch: &Scratch, binary: &Path) -> Vec<String> {
     let of_target = |target: Target| {
         target.run_with(scratch, binary, &["install", "--mcp"]).exits(0);

@@ -68,7 +68,8 @@ fn a_folder_in_the_files_place_is_refused() {
     is_refused(TARGETS[0], &scratch, "not a regular file");
 }
 
-/// No file may grow past 32 KiB, or 64 in a shell whose blocks are larger. The signal for that kills.
+/// Installs while no file may grow past 32 KiB, or 64 in a shell whose blocks are larger. The signal for exceeding that
+/// limit kills the process.
 fn install_on_a_small_disk(scratch: &Scratch, prelude: &str) -> Ran {
     let mut command = scratch.command("sh");
     command.args(["-c", &format!("{prelude} ulimit -c 0; ulimit -f 64; exec \"$0\" install codex"), BINARY]);

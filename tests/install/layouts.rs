@@ -55,13 +55,13 @@ const TOML_LAYOUTS: [&str; 7] = [
     "[mcp_servers.other]\ncommand = \"other\"",
 ];
 
-/// Every byte of `old` is still there, in its order.
+/// Checks that every byte of `old` is still there, in the same order.
 fn is_within(old: &str, new: &str) -> bool {
     let mut rest = new.bytes();
     old.bytes().all(|byte| rest.any(|other| other == byte))
 }
 
-/// Every value of `old` is still there, in its place.
+/// Checks that every value of `old` is still there, in the same place.
 fn holds(new: &Value, old: &Value) -> bool {
     match old {
         Value::Object(members) => members.iter().all(|(key, old)| holds(&new[key], old)),
@@ -71,7 +71,7 @@ fn holds(new: &Value, old: &Value) -> bool {
     }
 }
 
-/// What `install --mcp` or `uninstall` does to the files, and whether that changed any.
+/// Applies `install --mcp` or `uninstall` to the files, and returns whether that changed any.
 /// It runs in this process, since the layouts need a thousand runs.
 fn set_up(target: Target, scratch: &Scratch, installs: bool) -> bool {
     let user = scratch.user();

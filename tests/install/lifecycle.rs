@@ -1,4 +1,4 @@
-//! Installing, repeating and uninstalling.
+//! These tests cover installing, installing again and uninstalling.
 
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! `install` and `uninstall`, in a scratch home.
+//! These tests run `install` and `uninstall` in a scratch home.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -21,7 +21,7 @@ use inforce::testing::base::parse;
 use serde_json::{Value, json};
 use support::{BINARY, Ran, Scratch, slashed};
 
-/// Where a host keeps our hooks and our MCP server, in one scope.
+/// A target says where a host keeps our hooks and our MCP server, in one scope.
 #[derive(Debug, Clone, Copy)]
 struct Target {
     host: &'static str,
@@ -89,12 +89,12 @@ impl Target {
     }
 }
 
-/// The home and the repository.
+/// Returns the contents of the home and the repository.
 fn everything(scratch: &Scratch) -> BTreeMap<PathBuf, String> {
     support::tree(&scratch.home).into_iter().chain(support::tree(&scratch.root)).collect()
 }
 
-/// The binary under another path. Copied by another process, so that no thread of ours holds it open.
+/// Copies the binary to another path. Another process does the copying, so that no thread of ours holds it open.
 fn binary_in(scratch: &Scratch, folder: &str) -> PathBuf {
     let binary = scratch.top.join(folder).join("inforce");
     fs::create_dir_all(scratch.top.join(folder)).unwrap();

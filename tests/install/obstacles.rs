@@ -1,11 +1,11 @@
-//! What keeps installed hooks from running, as `status` and `install` name it.
+//! These tests cover what keeps installed hooks from running, and how `status` and `install` report it.
 
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::*;
 
-/// A machine on which the host is installed for the user, and trusts the project.
+/// Sets up a machine on which the host is installed for the user, and trusts the project.
 fn installed(host: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch
@@ -14,7 +14,8 @@ fn installed(host: &str) -> Scratch {
     scratch
 }
 
-/// What `install` warns of in a folder, with these variables. `status` must agree that something is in the way.
+/// Returns the warnings of `install` in a folder, with these variables. `status` must agree that something is in the
+/// way.
 #[track_caller]
 fn warnings(scratch: &Scratch, folder: &str, install: &[&str], variables: &[(&str, &str)]) -> String {
     let run = |words: &[&str]| {

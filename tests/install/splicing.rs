@@ -15,7 +15,7 @@ fn gap() -> impl Strategy<Value = &'static str> {
     select(&["", "", " ", "\n", "\n  ", "\r\n\t", " // a, }\n", "/* ] */", "\n\n"][..])
 }
 
-/// A list, or with `keyed` an object, with anything between its members.
+/// Generates a list, or with `keyed` an object, with anything between its members.
 fn container(keyed: bool) -> impl Strategy<Value = String> {
     let member = (gap(), select(&["1", "\"é,\"", "[]", "{ \"a\": [1,\n2] }"][..]), gap());
     (prop::collection::vec(member, 0..4), any::<bool>(), gap()).prop_map(move |(members, has_comma, last)| {

@@ -1,4 +1,4 @@
-//! What an earlier version installed, later versions must still open. Never change these samples.
+//! Later versions must still open what an earlier version installed. Never change these samples.
 
 use super::*;
 

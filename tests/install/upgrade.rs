@@ -1,4 +1,4 @@
-//! The entries of the first release, which lack the events after a call and at a turn's end.
+//! These tests upgrade the entries of the first release, which lack the events after a call and at a turn's end.
 //! Never change the samples.
 
 use super::*;

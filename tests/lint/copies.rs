@@ -1,4 +1,4 @@
-//! Text that a host loads twice, and the advice on merging copies.
+//! These tests cover text that a host loads twice, and the advice on merging copies.
 
 use crate::{Scratch, finds, helps, is_clean, messages};
 

@@ -1,4 +1,4 @@
-//! What a host hides, cuts or invokes, and what the budget leaves out.
+//! These tests cover what a host hides, cuts or invokes, and what the budget leaves out.
 
 use crate::{findings, finds, is_clean, messages, sections};
 

@@ -1,4 +1,4 @@
-//! `check` in a library's own repository.
+//! These tests run `check` in a library's own repository.
 
 use crate::{finds, is_clean};
 

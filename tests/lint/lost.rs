@@ -1,4 +1,4 @@
-//! Text and skills that one host loses, doubles or treats in its own way.
+//! These tests cover text and skills that one host loses, doubles or treats in its own way.
 
 use crate::*;
 

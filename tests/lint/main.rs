@@ -1,4 +1,4 @@
-//! `inforce check`: each finding with a case that fires, and a near miss that does not.
+//! These tests give each finding of `inforce check` a case that triggers it, and a near miss that does not.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -14,7 +14,7 @@ mod texts;
 
 use support::Scratch;
 
-/// Each finding as `severity code file:line`.
+/// Returns each finding as `severity code file:line`.
 fn findings(scratch: &Scratch) -> Vec<String> {
     let report = scratch.run(&["check", "--json"]).json();
     let line = |finding: &serde_json::Value| {
@@ -44,7 +44,7 @@ fn is_clean(files: &[(&str, &str)]) {
     finds(files, &[]);
 }
 
-/// Sections of 100 bytes in four lines, no two alike.
+/// Returns distinct sections, each of 100 bytes in four lines.
 fn sections(word: &str, count: usize) -> String {
     (0..count).map(|at| format!("{:.<98}\n\n", format!("# {word} {at}\n\nKeep {word} {at} tidy"))).collect()
 }

@@ -1,4 +1,4 @@
-//! What a person and a program see, and the exit codes.
+//! These tests cover the output for people and for programs, and the exit codes.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Globs, guards, and files in the wrong place.
+//! These tests cover globs, guards, and files in the wrong place.
 
 use crate::{finds, is_clean, messages};
 

@@ -1,4 +1,4 @@
-//! Paths, scripts and versions that no longer describe the project.
+//! These tests cover paths, scripts and versions that no longer describe the project.
 
 use crate::{Scratch, findings, finds, helps, messages};
 

@@ -1,4 +1,4 @@
-//! Imports, mentions, copies and characters.
+//! These tests cover imports, mentions, copies and characters.
 
 use crate::{findings, finds, is_clean, messages};
 

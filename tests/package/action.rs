@@ -1,4 +1,4 @@
-//! `scripts/action run`, in clones as shallow as those of actions/checkout.
+//! These tests run `scripts/action run` in clones as shallow as those of actions/checkout.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,7 +15,8 @@ const BREACH: &str = "console.log(1)\n";
 const NOT_EXPORTED: &str = "`export --check`: skipped, as nothing is exported";
 const ZEROS: &str = "0000000000000000000000000000000000000000";
 
-/// The repository on GitHub. Its first commit has a breach, for which no later change is to blame.
+/// Creates the repository that stands for the one on GitHub. Its first commit has a violation, for which no later
+/// change is to blame.
 fn origin() -> Scratch {
     let origin = Scratch::with(&[(".inforce/rules/logging.md", RULE), ("src/old.js", BREACH)]);
     origin.commit();
@@ -45,7 +46,7 @@ fn publish(origin: &Scratch, rule: &str) {
     origin.git(&["-C", "../library", "commit", "-q", "-m", "Change"]);
 }
 
-/// One run of a workflow, with a home of its own.
+/// A job is one run of a workflow, with a home of its own.
 struct Job {
     runner: Scratch,
     variables: Vec<(&'static str, String)>,
@@ -89,7 +90,7 @@ impl Job {
         self.runner.finish(command, b"")
     }
 
-    /// The files that GitHub would annotate with an error.
+    /// Asserts that GitHub would annotate these files with an error.
     #[track_caller]
     fn blames(&self, files: &[&str]) -> Ran {
         let ran = self.run().exits(if files.is_empty() { 0 } else { 1 });

@@ -1,4 +1,4 @@
-//! `scripts/action install`, with a folder in GitHub's place and scripts in Rust's.
+//! These tests run `scripts/action install`, with a folder in place of GitHub and scripts in place of Rust's tools.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! The packages of the binary under test, and a machine without Rust to install them on.
+//! This module packages the binary under test, and sets up a machine without Rust to install the packages on.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ pub struct Packages {
     pub archive: String,
 }
 
-/// Built once for all tests.
+/// The packages are built once for all tests.
 pub static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages with a space");
     let _ = fs::remove_dir_all(&folder);
@@ -32,7 +32,7 @@ pub static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
     Packages { launcher, program, archive, wheel: find(&|file| file.ends_with(".whl")) }
 });
 
-/// `scripts/package`, with the developer's own environment.
+/// Returns a command that runs `scripts/package` with the developer's own environment.
 pub fn package() -> Command {
     Command::new(format!("{ROOT}/scripts/package"))
 }
@@ -46,7 +46,7 @@ pub fn tool(name: &str) -> PathBuf {
     which::which(name).unwrap_or_else(|_| panic!("`{name}` is not on PATH; run scripts/test --test package"))
 }
 
-/// A project with a rule, and these clients on `PATH`. None of them may reach a registry.
+/// Creates a project with a rule, and puts these clients on `PATH`. None of them may reach a registry.
 pub fn machine(tools: &[&str]) -> Scratch {
     let scratch = entries::project();
     for name in tools {
@@ -60,7 +60,7 @@ pub fn machine(tools: &[&str]) -> Scratch {
     scratch
 }
 
-/// A command on such a machine.
+/// Runs a command on a machine that `machine` set up.
 pub fn run(scratch: &Scratch, words: &[&str]) -> Ran {
     let mut command = scratch.command(words[0]);
     command.args(&words[1..]);

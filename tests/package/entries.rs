@@ -11,7 +11,7 @@ pub const COPY: &str = "~/.local/share/inforce/bin/inforce";
 pub const USER_SETTINGS: &str = "~/.claude/settings.json";
 pub const PROJECT_SETTINGS: &str = ".claude/settings.json";
 
-/// Claude Code does not load this rule by itself.
+/// Creates a project with a rule that Claude Code does not load by itself.
 pub fn project() -> Scratch {
     Scratch::with(&[(".inforce/rules/money.md", "Amounts are integer cents.\n")])
 }

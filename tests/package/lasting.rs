@@ -1,4 +1,5 @@
-//! The lasting copy from its making to its removal. The runners' folders are laid out by hand here.
+//! These tests follow the lasting copy from its creation to its removal. The runners' folders are laid out by hand
+//! here.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,7 +13,8 @@ use crate::support::{BINARY, Ran, Scratch, column};
 
 const RECORD: &str = "~/.local/share/inforce/copy.json";
 
-/// The binary at a path from the scratch folder. Copied by another process, so that no thread holds it open.
+/// Copies the binary to a path in the scratch folder. Another process does the copying, so that no thread holds it
+/// open.
 fn binary_at(scratch: &Scratch, path: &str) -> PathBuf {
     let binary = scratch.top.join(path);
     fs::create_dir_all(binary.parent().unwrap()).unwrap();
@@ -32,7 +34,7 @@ fn run(scratch: &Scratch, binary: &Path, words: &[&str]) -> Ran {
     scratch.finish(command, b"")
 }
 
-/// The paths in a folder. Unlike `tree`, it reads no file, and the copy is large.
+/// Lists the paths in a folder. Unlike `tree`, it reads no file, and the copy is large.
 fn names(folder: &Path) -> BTreeSet<PathBuf> {
     let mut found = BTreeSet::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {

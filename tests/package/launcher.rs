@@ -1,4 +1,4 @@
-//! The npm launcher, with a shell script in the program's place.
+//! These tests run the npm launcher with a shell script in the program's place.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -12,7 +12,7 @@ use crate::support::Scratch;
 
 struct Installed {
     scratch: Scratch,
-    /// The folder of the package that holds the program.
+    /// The package in this folder holds the program.
     package: String,
 }
 

@@ -1,4 +1,4 @@
-//! The packages, installed by the real clients, and the GitHub Action's script.
+//! These tests install the packages with the real clients, and run the GitHub Action's script.
 //! `scripts/test` puts the clients on `PATH`. One that is missing fails its tests.
 
 #[path = "../support/mod.rs"]

@@ -1,4 +1,4 @@
-//! The npm tarballs in npm, pnpm and Bun.
+//! These tests install the npm tarballs with npm, pnpm and Bun.
 
 use std::fs;
 

@@ -1,4 +1,5 @@
-//! A registry on loopback that holds our two tarballs, so that a client has to follow the optional dependency.
+//! This module serves our two tarballs from a registry on loopback, so that a client has to follow the optional
+//! dependency.
 //!
 //! It closes each connection. `tiny_http` cannot, and leaves one of Bun's waiting behind an idle one.
 
@@ -14,10 +15,10 @@ use serde_json::json;
 use crate::VERSION;
 use crate::built::{PACKAGES, manifest};
 
-/// From a path to its body.
+/// This maps a path to its body.
 type Pages = HashMap<String, Vec<u8>>;
 
-/// It serves until the tests end.
+/// The registry serves until the tests end.
 pub static ADDRESS: LazyLock<String> = LazyLock::new(|| {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());

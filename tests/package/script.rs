@@ -1,4 +1,4 @@
-//! `scripts/package` itself.
+//! These tests cover `scripts/package` itself.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! The wheel in pip, uv and pipx.
+//! These tests install the wheel with pip, uv and pipx.
 
 use crate::built::{PACKAGES, machine, run};
 use crate::entries::{self, COPY, PROJECT_SETTINGS, USER_SETTINGS};

@@ -1,11 +1,11 @@
-//! How a call came out.
+//! These tests cover how we read the outcome of a call.
 
 use inforce::testing::delivery::Exit::{self, Failed, Running, Succeeded, Untold};
 
 use super::*;
 use crate::support::Scratch;
 
-/// The event after a command.
+/// Returns the event after a command.
 #[track_caller]
 fn after(host: &str, meaning: Meaning, result: Value) -> Event {
     let tool = match host {

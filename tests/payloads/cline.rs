@@ -1,4 +1,4 @@
-//! What Cline's plugin forwards, and what it is told.
+//! These tests cover what Cline's plugin forwards, and what it is told.
 
 use inforce::testing::delivery::Exit;
 use inforce::testing::effects::Edit;

@@ -1,4 +1,4 @@
-//! The paths that Gemini CLI corrects after our hook.
+//! These tests cover the paths that Gemini CLI corrects after our hook.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::*;
 use crate::support::Scratch;
 use crate::support::slashed;
 
-/// The files that a call would write, from the project's root.
+/// Returns the files that a call would write, relative to the project's root.
 fn targets(scratch: &Scratch, tool: &str, path: &str, old: &str) -> Vec<String> {
     let input = json!({ "file_path": path, "content": "new", "old_string": old, "new_string": "new" });
     let fields = json!({ "cwd": scratch.root, "tool_name": tool, "tool_input": input });

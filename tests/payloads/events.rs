@@ -1,4 +1,4 @@
-//! A turn's end, what comes with a prompt, and which host has called.
+//! These tests cover a turn's end, what comes with a prompt, and which host has called.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! From each host's payloads to events, and from replies to what is printed. No host is needed.
+//! These tests turn each host's payloads into events, and replies into printed output. No host is needed.
 //!
 //! The payloads have the fields and texts that the pinned hosts send, and Cursor's those of its documentation.
 
@@ -42,7 +42,7 @@ fn printed(host: &str, event: &str, reply: &Reply, notice: Option<&str>) -> Opti
     with_payload(event, &json!({}), |payload| hosts::named(host).unwrap().output(payload, reply, notice))
 }
 
-/// A host's name for its first event with this meaning.
+/// Returns a host's name for its first event with this meaning.
 fn name_of(host: &str, meaning: Meaning) -> &'static str {
     hosts::named(host).unwrap().protocol.row(meaning).unwrap().name
 }

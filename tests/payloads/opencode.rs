@@ -1,4 +1,4 @@
-//! What a request of OpenCode 2 shows of the host's own instruction files.
+//! These tests cover what a request of OpenCode 2 shows of the host's own instruction files.
 
 use inforce::testing::base::User;
 use inforce::testing::hosts::{self, Payload};

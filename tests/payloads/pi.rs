@@ -1,4 +1,4 @@
-//! What Pi's extension forwards.
+//! These tests cover what Pi's extension forwards.
 
 use inforce::testing::delivery::Exit;
 use inforce::testing::effects::Edit;

@@ -1,4 +1,4 @@
-//! What a hook prints.
+//! These tests cover what a hook prints.
 
 use super::*;
 

@@ -1,4 +1,4 @@
-//! The tools that a host's table names.
+//! These tests cover the tools that a host's table names.
 
 use inforce::testing::effects::Edit;
 

@@ -1,10 +1,10 @@
-//! Tools that no table names, with the names and arguments of well-known MCP servers.
+//! These tests cover tools that no table names, using the names and arguments of well-known MCP servers.
 
 use inforce::testing::effects::Edit;
 
 use super::*;
 
-/// What a tool reads, and what it writes.
+/// Returns what a tool reads, and what it writes.
 #[track_caller]
 fn paths(tool: &str, input: Value) -> (Vec<String>, Vec<String>) {
     match call("claude", tool, input) {

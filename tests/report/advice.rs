@@ -1,4 +1,4 @@
-//! The few things worth doing.
+//! These tests cover the advice that the report gives.
 
 use serde_json::{Value, json};
 

@@ -29,7 +29,7 @@ fn archives(scratch: &Scratch) -> Vec<PathBuf> {
     tree(&scratch.path(STATE).join("counts")).into_keys().filter(|path| path.is_file()).collect()
 }
 
-/// The report without the start of its period, which moves with the clock.
+/// Returns the report without the start of its period, which moves with the clock.
 fn counts(scratch: &Scratch) -> Value {
     let mut report = report(scratch);
     report["since"].take();

@@ -1,4 +1,4 @@
-//! What is counted for each rule.
+//! These tests cover what is counted for each rule.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Findings, and what became of them.
+//! These tests cover findings, and what became of them.
 
 use serde_json::json;
 

@@ -1,4 +1,5 @@
-//! `report`, and what `receipts` says of many sessions: the list, the reason for a miss, and log records.
+//! These tests cover `report`, and what `receipts` says about many sessions: the list, the reason for a miss, and log
+//! records.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -29,7 +30,7 @@ const GUARD: (&str, &str) = (".inforce/rules/generated.md", "---\npaths: [gen/**
 const STATE: &str = "~/.local/state/inforce";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// A session that has started.
+/// Returns a session that has started.
 fn started<'a>(scratch: &'a Scratch, host: &'static str, id: impl ToString) -> Session<'a> {
     let session = Session { id: id.to_string().leak(), ..Session::new(scratch, host) };
     session.start();
@@ -46,7 +47,7 @@ fn row<'a>(report: &'a Value, id: &str) -> &'a Value {
     found.unwrap_or_else(|| panic!("no row for {id} in {report:#}"))
 }
 
-/// Some of an object's numbers.
+/// Returns the numbers in these fields of an object.
 #[track_caller]
 fn numbers<const N: usize>(object: &Value, fields: [&str; N]) -> [u64; N] {
     fields.map(|field| object[field].as_u64().unwrap_or_else(|| panic!("no {field} in {object:#}")))

@@ -1,4 +1,4 @@
-//! Why did it not arrive?
+//! These tests cover the explanation of why a rule did not arrive.
 
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ fn miss(scratch: &Scratch, id: &str) -> Value {
     scratch.run(&["receipts", "--rule", id, "--json"]).exits(1).json()["miss"].clone()
 }
 
-/// Rules from yesterday, so that none can pass for newer than a session.
+/// Creates a project whose rules date from yesterday, so that none seems newer than a session.
 fn project(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::with(files);
     for (name, _) in files {

@@ -1,4 +1,4 @@
-//! `receipts --otlp`, decoded by OpenTelemetry's own types.
+//! These tests decode `receipts --otlp` with OpenTelemetry's own types.
 
 use std::collections::{BTreeMap, BTreeSet};
 

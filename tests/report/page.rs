@@ -1,4 +1,4 @@
-//! `report --html`.
+//! These tests cover `report --html`.
 
 use crate::session::*;
 use crate::support::Scratch;

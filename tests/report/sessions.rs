@@ -1,4 +1,4 @@
-//! The list of sessions, and which ones are a project's.
+//! These tests cover the list of sessions, and which ones belong to a project.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Disks that ignore letter case, for which `INFORCE_FOLD_CASE` stands in on any platform.
+//! These tests cover disks that ignore letter case. `INFORCE_FOLD_CASE` simulates one on any platform.
 
 use crate::support::{BINARY, Scratch, column};
 use crate::{GUARD, rule};

@@ -1,4 +1,4 @@
-//! What `list`, `show` and `resolve` print.
+//! These tests cover what `list`, `show` and `resolve` print.
 
 use serde_json::json;
 

@@ -1,11 +1,11 @@
-//! Rule files that git could not merge.
+//! These tests cover rule files that git could not merge.
 
 use crate::support::{Scratch, column};
 use crate::{NONE, says};
 
 const FILE: &str = ".inforce/rules/a.md";
 
-/// A real merge of two edits of one rule, which stops at its conflict.
+/// Runs a real merge of two edits of one rule, which stops at its conflict.
 fn merged(base: &str, ours: &str, theirs: &str, style: &str) -> Scratch {
     let scratch = Scratch::with(&[(FILE, base)]);
     scratch.commit();

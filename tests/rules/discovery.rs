@@ -1,4 +1,4 @@
-//! Layers, their order, and what is not a rule.
+//! These tests cover layers, their order, and what is not a rule.
 
 use crate::support::{Scratch, column};
 use crate::{NONE, rule, says};

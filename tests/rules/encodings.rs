@@ -1,4 +1,4 @@
-//! Files as people save them.
+//! These tests cover the different ways in which people save files.
 
 use crate::support::Scratch;
 use crate::{CONFIG, says, utf16};

@@ -1,4 +1,4 @@
-//! When each kind of file applies.
+//! These tests cover when each kind of file applies.
 
 use inforce::testing::rules::sections::{Block, Outline};
 

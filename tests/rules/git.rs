@@ -1,4 +1,4 @@
-//! What git tracks and ignores, and which checkout a path is in.
+//! These tests cover what git tracks and ignores, and which checkout a path is in.
 
 use std::fs;
 
@@ -162,7 +162,7 @@ fn a_folder_that_the_homes_repository_ignores_is_a_project_of_its_own() {
     assert_eq!(scratch.texts(&["-C", "../home/.config/nvim", "resolve"]), ["Dotfiles."]);
 }
 
-/// The worktrees `../a1` and `../a2` of `code/a.git`, and `../b1` of `code/b.git`.
+/// Creates the worktrees `../a1` and `../a2` of `code/a.git`, and `../b1` of `code/b.git`.
 fn worktrees_of_bare_repositories() -> Scratch {
     let scratch = Scratch::with(&[("AGENTS.md", "Text."), (CONFIG, "include = [\"~/a.md\"]"), ("~/a.md", "Mine.")]);
     scratch.commit();

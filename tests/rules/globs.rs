@@ -1,4 +1,4 @@
-//! The spellings of a glob.
+//! These tests cover the ways to write a glob.
 
 use inforce::testing::rules::glob::Glob;
 

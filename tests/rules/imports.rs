@@ -1,4 +1,4 @@
-//! Imports, links and pointer files.
+//! These tests cover imports, links and pointer files.
 
 use crate::support::{Scratch, column};
 use crate::{NONE, says};

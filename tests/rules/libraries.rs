@@ -1,4 +1,4 @@
-//! Shared rules, from a folder or from git.
+//! These tests cover shared rules, from a folder or from git.
 
 use std::fs;
 
@@ -12,7 +12,7 @@ use crate::{CONFIG, GUARD, NONE, USER_CONFIG, rule, says};
 const LOCK: &str = ".inforce/lock.toml";
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/library");
 
-/// A git repository of one rule, and its URL.
+/// Returns a git repository with one rule, and its URL.
 fn remote() -> (Scratch, String) {
     let remote = Scratch::with(&[("rules/style.md", "First.\n")]);
     remote.commit();
@@ -233,7 +233,7 @@ fn a_projects_settings_cannot_take_a_final_rule_away() {
     assert_eq!(scratch.ids(&["resolve", "--host", "claude"]), ["secrets"]);
 }
 
-/// The folder of the one cached copy.
+/// Returns the folder of the one cached copy.
 fn cached(scratch: &Scratch) -> std::path::PathBuf {
     let files = tree(&scratch.path("~/.cache/inforce/libraries"));
     files.keys().find(|path| path.ends_with("rules")).unwrap().parent().unwrap().to_owned()

@@ -18,7 +18,7 @@ fn capped(scratch: &Scratch, arguments: &[&str]) -> Ran {
     scratch.finish(command, b"")
 }
 
-/// The ids that are in force beside a rule that is fine, and what was said on stderr.
+/// Returns the ids that are in force beside a valid rule, and what was printed on stderr.
 #[track_caller]
 fn beside_a_good_rule(scratch: &Scratch) -> (Vec<String>, String) {
     scratch.write("QWEN.md", "Fine.");

@@ -1,4 +1,5 @@
-//! Reading rules: the formats, the layers, libraries, the record and search, through the real binary.
+//! These tests read rules through the real binary. They cover the formats, the layers, libraries, the record and
+//! search.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -33,7 +34,7 @@ const GUARD: &str = "---\npaths: src/gen/**\nwrite: deny\n---\nGenerated.\n";
 const NONE: [&str; 0] = [];
 
 impl Scratch {
-    /// The `rules` that a command prints as JSON.
+    /// Returns the `rules` that a command prints as JSON.
     #[track_caller]
     fn rules(&self, arguments: &[&str]) -> Value {
         self.run(&[arguments, &["--json"]].concat()).exits(0).json()["rules"].take()
@@ -49,14 +50,15 @@ impl Scratch {
         column(&self.rules(arguments), "text").into_iter().map(str::to_owned).collect()
     }
 
-    /// Each fault of the whole stack as `code file`, with the notes that only `status` shows.
+    /// Returns each fault of the whole stack as `code file`, with the notes that only `status` shows.
     fn findings(&self) -> Vec<String> {
         let user = self.user();
         let stack = Stack::load(&Project::find(&self.root), &user, &Request { everything: true, ..Request::default() });
         stack.faults.iter().map(|fault| format!("{} {}", fault.code, fault.file)).collect()
     }
 
-    /// Whether a guard refuses Claude Code a write to this file. A hold does not count, since the retry passes it.
+    /// Checks whether a guard refuses a write by Claude Code to this file. A hold does not count, since the retry
+    /// passes it.
     #[track_caller]
     fn refuses(&self, file: &str) -> bool {
         self.refuses_with(&[], file)
@@ -74,7 +76,7 @@ impl Scratch {
         self.finish(hook, payload.to_string().as_bytes()).exits(0).out.contains("\"deny\"")
     }
 
-    /// What `list` says on stderr.
+    /// Returns what `list` prints on stderr.
     #[track_caller]
     fn faults(&self) -> String {
         self.run(&["list"]).exits(0).err
@@ -88,7 +90,7 @@ fn says(text: &str, parts: &[&str]) {
     }
 }
 
-/// A rule file with these keys.
+/// Returns a rule file with these keys.
 fn rule(keys: &str) -> String {
     format!("---\n{keys}\n---\nText.\n")
 }

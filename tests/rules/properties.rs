@@ -1,4 +1,4 @@
-//! Our own matchers against their references, and our parsers against any text. The seed is fixed.
+//! These tests compare our matchers with their references, and run our parsers on arbitrary text. The seed is fixed.
 
 use globset::GlobBuilder;
 use inforce::testing::base::text;
@@ -151,7 +151,8 @@ proptest! {
     }
 }
 
-/// Ways to name the user's own list, `~/.gi`, in `~/.gitconfig`. The last three name none that holds here.
+/// These are ways to name the user's own list, `~/.gi`, in `~/.gitconfig`. The last three name no list that applies
+/// here.
 const SETTINGS: &[&str] = &[
     "[core]\nexcludesFile = ~/.gi\n",
     "[core]\n\texcludesFile = ~/.gi # mine\n",

@@ -1,4 +1,4 @@
-//! `inforce rule add`, `accept` and `supersede`.
+//! These tests cover `inforce rule add`, `accept` and `supersede`.
 
 use std::fs;
 

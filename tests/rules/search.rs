@@ -1,4 +1,4 @@
-//! `inforce search`.
+//! These tests cover `inforce search`.
 
 use crate::support::{Scratch, column};
 use crate::{rule, says};

@@ -1,4 +1,4 @@
-//! `ignore`, `include`, `only`, `budget` and `inforce allow`.
+//! These tests cover `ignore`, `include`, `only`, `budget` and `inforce allow`.
 
 use crate::support::{Scratch, column};
 use crate::{CONFIG, NONE, USER_CONFIG, rule, says};

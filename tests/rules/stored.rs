@@ -1,4 +1,5 @@
-//! Samples of what users have on their disks. Later versions must still open these: add, never edit.
+//! These tests open samples of what users have on their disks. Later versions must still open them, so add samples and
+//! never edit one.
 
 use inforce::testing::base::Digest;
 

@@ -1,11 +1,11 @@
-//! What a clone cannot make us do.
+//! These tests cover what a cloned repository cannot make us do.
 
 use crate::support::{Scratch, tree};
 use crate::{CONFIG, rule, says};
 
 const MARK: &str = "PRIVATE_WORD";
 
-/// A clone with private files around it, and git-ignored ones in it.
+/// Creates a clone with private files around it, and git-ignored ones in it.
 fn clone_with(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::with(files);
     scratch.write(".gitignore", ".env\nprivate.*\n");

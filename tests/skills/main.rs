@@ -1,4 +1,4 @@
-//! `inforce skills sync`.
+//! These tests cover `inforce skills sync`.
 
 // Each of these makes links.
 #![cfg(unix)]

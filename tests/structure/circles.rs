@@ -1,4 +1,4 @@
-//! Among the files and subfolders of one folder, no uses lead round in a circle.
+//! The files and subfolders of one folder never depend on each other in a cycle.
 //!
 //! `source.rs` says what a use is. A subfolder counts as one member, with the uses of all its files.
 //! A `mod.rs` declares its files and holds the types that they share, so it both uses them and is
@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::source::Source;
 
-/// For each member, the members of the same folder that it uses, each with one path that shows it.
+/// This maps each member to the members of the same folder that it uses, each with one path that shows the use.
 type Uses = BTreeMap<String, BTreeMap<String, String>>;
 
 fn uses_between_members(source: &Source) -> Uses {
@@ -38,7 +38,7 @@ fn leads_to(uses: &Uses, start: &str, goal: &str) -> bool {
     met.contains(goal)
 }
 
-/// Each use that is part of a circle.
+/// Returns each use that is part of a cycle.
 fn circular_uses(source: &Source) -> Vec<String> {
     let uses = uses_between_members(source);
     let mut found = Vec::new();

@@ -5,11 +5,11 @@ use proc_macro2::TokenTree;
 
 use crate::source::{is_mark, texts, tokens};
 
-/// A string in the code that is a host's name or title.
+/// A naming is a string in the code that equals a host's name or title.
 #[derive(Debug, PartialEq)]
 struct Naming {
     name: String,
-    /// Beside `==` or `!=`, or as the pattern of a `match` arm.
+    /// The string stands beside `==` or `!=`, or is the pattern of a `match` arm.
     is_compared: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Holds the shape of the source to what `ARCHITECTURE.md` says of it.
+//! Checks that the shape of the source matches what `ARCHITECTURE.md` says.
 
 mod circles;
 mod host_names;

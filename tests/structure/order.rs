@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::source::Source;
 
-/// From the top down. Those in one row may use each other, as long as that makes no circle.
+/// The rows list the folders from the top down. Those in one row may use each other, as long as that makes no circle.
 const ROWS: [&[&str]; 14] = [
     &["testing"],
     &["cli"],

@@ -10,10 +10,10 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// The names from the crate's root down: `["hosts", "claude"]` is `src/hosts/claude/mod.rs`.
+/// A module is its names from the crate's root down: `["hosts", "claude"]` is `src/hosts/claude/mod.rs`.
 pub type Module = Vec<String>;
 
-/// A path as it is written, such as `super::turn::Turn`.
+/// This holds a path as it is written, such as `super::respond`.
 type Written = Vec<String>;
 
 pub struct Source {
@@ -23,19 +23,19 @@ pub struct Source {
 #[derive(Default)]
 struct File {
     paths: Vec<Written>,
-    /// What each name that a `use` brings in stands for.
+    /// This maps each name that a `use` brings in to the path that it stands for.
     imports: BTreeMap<String, Written>,
 }
 
-/// One path in one file.
+/// A usage is one path in one file.
 pub struct Usage<'a> {
     pub from: &'a Module,
     pub written: String,
-    /// Each module that the path passes through. The last one defines the item.
+    /// The path passes through these modules. The last one defines the item.
     pub route: Vec<Module>,
 }
 
-/// The text of each file in a folder of the repository, by its path from the repository's root.
+/// Returns the text of each file in a folder of the repository, by its path from the repository's root.
 pub fn texts(folder: &str) -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut found = BTreeMap::new();
@@ -70,7 +70,7 @@ impl Source {
         Self { files }
     }
 
-    /// The files and folders directly in `src/`.
+    /// Returns the files and folders directly in `src/`.
     pub fn top_level(&self) -> BTreeSet<&str> {
         self.files.keys().filter_map(|module| module.first()).map(String::as_str).collect()
     }

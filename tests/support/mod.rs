@@ -1,4 +1,4 @@
-//! A scratch home and repository, in which the real binary runs.
+//! This module provides a scratch home and repository, in which the real binary runs.
 
 #![allow(dead_code)] // Each test binary uses a part of it.
 
@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_inforce");
 
-/// A path as the program writes it into a host's settings, with `/` on every system.
+/// Formats a path as the program writes it into a host's settings, with `/` on every system.
 pub fn slashed(path: impl AsRef<Path>) -> String {
     path.as_ref().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
@@ -26,7 +26,7 @@ pub struct Scratch {
     _guard: tempfile::TempDir,
     pub top: PathBuf,
     pub home: PathBuf,
-    /// An empty git repository.
+    /// This folder starts as an empty git repository.
     pub root: PathBuf,
 }
 
@@ -49,7 +49,7 @@ impl Ran {
         serde_json::from_str(&self.out).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))
     }
 
-    /// All that a user would see, for a snapshot.
+    /// Returns all that a user would see, for a snapshot.
     pub fn screen(&self) -> String {
         format!("{}{}[exit {}]", self.err, self.out, self.code)
     }
@@ -73,12 +73,12 @@ impl Scratch {
         scratch
     }
 
-    /// From the repository's root, or with `~/` from the home.
+    /// Resolves a name from the repository's root, or from the home if it starts with `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
         name.strip_prefix("~/").map_or_else(|| self.root.join(name), |rest| self.home.join(rest))
     }
 
-    /// The scratch home's user, for code that runs in the test's own process.
+    /// Returns the scratch home's user, for code that runs in the test's own process.
     pub fn user(&self) -> User {
         User::with(BTreeMap::from([("HOME".to_owned(), self.home.clone().into())]))
     }
@@ -106,7 +106,7 @@ impl Scratch {
         self.finish(writer, format!("#!/bin/sh\n{script}\n").as_bytes()).exits(0);
     }
 
-    /// A program in the repository, with nothing of the real user's environment and no host on `PATH`.
+    /// Returns a command that runs in the repository, with none of the real user's environment and no host on `PATH`.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         if program.as_ref() != "git" && !Path::new(&program).is_absolute() {
             platform::need_unix();
@@ -117,7 +117,8 @@ impl Scratch {
         command
     }
 
-    /// The binary, with caps on its memory and time where the system has them. They turn a blow-up into a failure.
+    /// Returns a command for the binary, with caps on its memory and time where the system has them. They turn a
+    /// blow-up into a failure.
     pub fn capped(&self, kilobytes: usize) -> Command {
         if !cfg!(target_os = "linux") {
             return self.command(BINARY);
@@ -163,7 +164,8 @@ impl Scratch {
     }
 }
 
-/// What `git init` makes, without its samples. Starting git for each test would take a tenth of the suite's time.
+/// Creates what `git init` would, without its samples. Starting git for each test would take a tenth of the suite's
+/// time.
 fn make_repository(root: &Path) {
     let git = root.join(".git");
     write(&git.join("HEAD"), "ref: refs/heads/main\n");
@@ -177,7 +179,7 @@ pub fn write(file: &Path, bytes: impl AsRef<[u8]>) {
     fs::write(file, bytes).unwrap();
 }
 
-/// Every file, link and folder below a folder, `.git` aside, for comparing before and after.
+/// Returns every file, link and folder below a folder, except `.git`, for comparing before and after.
 pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
     let mut found = BTreeMap::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git"))
@@ -195,7 +197,7 @@ pub fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
     found
 }
 
-/// One field of each object in a JSON list.
+/// Returns one field of each object in a JSON list.
 pub fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or_default()).collect()
 }

@@ -1,9 +1,9 @@
-//! What the scratch needs from Linux and macOS.
+//! This module holds the scratch code that is specific to Linux and macOS.
 
 use std::ffi::OsString;
 use std::path::Path;
 
-/// The environment beside the home. `bin` is the first folder on `PATH`.
+/// Returns the environment variables other than the home. `bin` is the first folder on `PATH`.
 pub fn variables(bin: &Path, temporary: &Path) -> Vec<(&'static str, OsString)> {
     vec![("PATH", format!("{}:/usr/bin:/bin", bin.display()).into()), ("TMPDIR", temporary.into())]
 }

@@ -1,4 +1,4 @@
-//! What the scratch needs from Windows.
+//! This module holds the scratch code that is specific to Windows.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// The environment beside the home. `bin` is the first folder on `PATH`.
+/// Returns the environment variables other than the home. `bin` is the first folder on `PATH`.
 pub fn variables(bin: &Path, temporary: &Path) -> Vec<(&'static str, OsString)> {
     let git = which::which("git").unwrap();
     let path = std::env::join_paths([bin, git.parent().unwrap()]).unwrap();

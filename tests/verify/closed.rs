@@ -20,7 +20,7 @@ pub fn publish(scratch: &Scratch, rule: &str) {
     sh(scratch, "cd ../library; git init -q -b main; git add -A; git commit -qm Change");
 }
 
-/// A project on the branch `topic`, whose `main` pins that library.
+/// Creates a project on the branch `topic`, whose `main` pins the library that `publish` writes.
 pub fn with_library() -> Scratch {
     let scratch = Scratch::new();
     publish(&scratch, RULE);

@@ -1,4 +1,4 @@
-//! `inforce verify`.
+//! These tests cover `inforce verify`.
 
 use super::support::{BINARY, Ran, Scratch};
 use super::{GENERATED, NO_LOG, NOTHING, findings, project, sh};

@@ -1,9 +1,9 @@
-//! What `verify` reads follows the change, and not the repository.
+//! The amount that `verify` reads depends on the size of the change, not of the repository.
 
 use super::support::Scratch;
 use super::{NO_LOG, findings, project, sh};
 
-/// How many fetches a partial clone has made.
+/// Counts the fetches that a partial clone has made.
 fn fetches(scratch: &Scratch) -> usize {
     let packs = std::fs::read_dir(scratch.path(".git/objects/pack")).unwrap();
     packs.filter(|pack| pack.as_ref().unwrap().path().extension().is_some_and(|ending| ending == "promisor")).count()

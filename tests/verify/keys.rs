@@ -1,4 +1,4 @@
-//! The keys of a check, and what `check` says of broken ones.
+//! These tests cover the keys of a check, and what `check` says about broken ones.
 
 use inforce::testing::rules::{Mode, Rule};
 use serde_json::json;

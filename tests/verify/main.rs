@@ -1,4 +1,4 @@
-//! Checks: their keys, and `inforce verify`.
+//! These tests cover the keys of checks, and `inforce verify`.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -16,7 +16,7 @@ use inforce::testing::repo::Project;
 use inforce::testing::stack::{Request, Stack};
 use support::Scratch;
 
-/// A project with these rules, each as its id and its frontmatter.
+/// Creates a project with these rules, each given as its id and its frontmatter.
 fn project(rules: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::new();
     for (id, keys) in rules {
@@ -29,7 +29,7 @@ fn stack(scratch: &Scratch) -> Stack {
     Stack::load(&Project::find(&scratch.root), &scratch.user(), &Request { everything: true, ..Request::default() })
 }
 
-/// Each finding of a command as `severity code file:line`.
+/// Returns each finding of a command as `severity code file:line`.
 fn findings(scratch: &Scratch, arguments: &[&str]) -> Vec<String> {
     let report = scratch.run(&[arguments, &["--json"]].concat()).json();
     let line = |finding: &serde_json::Value| {

@@ -1,4 +1,4 @@
-//! No check is dead in silence: it is read as its author meant it, or it is reported.
+//! No check is silently ignored: it is read as its author meant it, or it is reported.
 
 use inforce::testing::checks::weakenings;
 use inforce::testing::rules::Rule;

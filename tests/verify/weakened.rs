@@ -1,4 +1,4 @@
-//! The warning `check-weakened`.
+//! These tests cover the warning `check-weakened`.
 
 use super::closed::{RULE, publish, with_library};
 use super::support::{Scratch, column};

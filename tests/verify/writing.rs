@@ -1,4 +1,4 @@
-//! `rule add` with checks, and `rule draft`.
+//! These tests cover `rule add` with checks, and `rule draft`.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! The snapshots' folder in the user's state.
+//! This module manages the snapshots' folder in the user's state.
 //!
 //! ```text
 //! newest/NAME    the newest snapshot of one checkout, for one interest

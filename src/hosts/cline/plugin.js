@@ -5,7 +5,7 @@ import { execFile } from "node:child_process"
 
 const PROGRAM = "inforce"
 
-/** Milliseconds for one hook. The rest of the three seconds is for the way to the host and back. */
+/** One hook may take this many milliseconds. The rest of the three seconds is for the way to the host and back. */
 const PATIENCE = 2200
 
 /** @typedef {{ text?: string, deny?: string }} Reply */
@@ -13,11 +13,11 @@ const PATIENCE = 2200
 
 /** @type {string | undefined} */
 let sessionId
-/** The messages that inforce has been told of as prompts. */
+/** inforce has been told of these messages as prompts. */
 const reported = new Set()
-/** The calls that inforce has denied. The host reports a result for them too. */
+/** inforce has denied these calls. The host reports a result for them too. */
 const denied = new Set()
-/** For each agent, the text that went with its last request. */
+/** This maps each agent to the text that went with its last request. */
 const lastTexts = new Map()
 
 /**
@@ -65,7 +65,7 @@ const callOf = ({ toolCall, input }) => ({
   tool_call_id: toolCall.toolCallId,
 })
 
-/** What the person has typed since the model last answered. @param {any[]} messages */
+/** Returns what the person has typed since the model last answered. @param {any[]} messages */
 const newPrompts = (messages) => {
   const lastAnswer = messages.map((message) => message.role).lastIndexOf("assistant")
   return messages.slice(lastAnswer + 1).filter((message) => {
@@ -74,7 +74,7 @@ const newPrompts = (messages) => {
   })
 }
 
-/** A text that changes with each compaction. @param {any[]} messages */
+/** Returns a text that changes with each compaction. @param {any[]} messages */
 const summaryOf = (messages) => {
   const marks = messages.map((message) => message.metadata).filter((mark) => mark?.kind?.startsWith("compaction"))
   return marks.length > 0 ? JSON.stringify(marks) : undefined

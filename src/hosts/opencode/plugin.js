@@ -44,7 +44,7 @@ export const connect = (common, parentOf) => {
   return ask
 }
 
-/** An attached file as a part of a prompt. A pasted image is no file, and gives none. @param {string} url */
+/** Turns an attached file into a part of a prompt. A pasted image is no file, and gives none. @param {string} url */
 export const attached = (url) => {
   try {
     return [{ file: fileURLToPath(url) }]

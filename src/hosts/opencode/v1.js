@@ -1,10 +1,10 @@
-// The hooks of OpenCode 1 and of Kilo.
+// This file has the hooks of OpenCode 1 and of Kilo.
 import { HOST, attached, connect } from "./plugin.js"
 
-/** Whether a message's parts are those that we add to keep a turn open. @param {any[]} parts */
+/** Checks whether a message's parts are those that we add to keep a turn open. @param {any[]} parts */
 const areOurs = (parts) => parts.some((part) => part.metadata?.inforce)
 
-/** What inforce needs of a part of a prompt. @param {any} part */
+/** Returns what inforce needs from a part of a prompt. @param {any} part */
 const forwarded = (part) => {
   if (part.type === "text") return [{ text: part.text, synthetic: part.synthetic }]
   if (part.type !== "file") return []
@@ -13,14 +13,14 @@ const forwarded = (part) => {
 
 /** @param {{ directory: string, client: any }} host */
 export const server = async ({ directory, client }) => {
-  /** For each session: its last prompt, and the last text of the model's that answers it. */
+  /** These hold each session's last prompt, and the model's last text that answers it. */
   const prompts = new Map()
   const lastTexts = new Map()
-  /** The calls that inforce has let through, and has not heard the end of. */
+  /** inforce has let these calls through, and has not been told of their end. */
   const running = new Map()
-  /** The answers whose end inforce has been told of. */
+  /** inforce has been told that these answers ended. */
   const ended = new Set()
-  /** The sessions in which a prompt of ours waits for the running one to end. */
+  /** In these sessions, a prompt of ours waits for the running one to end. */
   const queued = new Set()
 
   /** @param {string} id */

@@ -1,7 +1,7 @@
-// The hooks of OpenCode 2.
+// This file has the hooks of OpenCode 2.
 import { attached, connect } from "./plugin.js"
 
-/** The tool in which the model calls other tools from a program of its own. */
+/** In this tool, the model calls other tools from a program of its own. */
 const CODE_TOOL = "execute"
 
 /** @param {any} content A string, or a list of parts. @returns {any[]} */
@@ -41,14 +41,14 @@ export const setup = async ({ location, session, tool, event: events }) => {
   const ask = connect(common, async (sessionID) => (await session.get({ sessionID })).parentID)
 
   /**
-   * For each running call of the code tool, what inforce has said of the calls inside it.
+   * This maps each running call of the code tool to what inforce has said of the calls inside it.
    * The model's program may drop a result or catch an error, so the outer result carries these texts.
    * @type {Map<string, string[]>}
    */
   const saidInside = new Map()
-  /** The sessions of this folder. The host's events tell of other folders' too. @type {Set<string>} */
+  /** These sessions belong to this folder. The host's events tell of other folders' too. @type {Set<string>} */
   const sessions = new Set()
-  /** For each session, the id of the event that told of its last compaction. @type {Map<string, string>} */
+  /** This maps each session to the id of the event that reported its last compaction. @type {Map<string, string>} */
   const lastCompactions = new Map()
 
   /** @param {any} event */

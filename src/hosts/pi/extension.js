@@ -67,7 +67,7 @@ const textOf = (content) => content.map((part) => part.text ?? "").join("\n")
 
 /** @param {{ on: (name: string, handler: Handler) => void }} pi */
 export default (pi) => {
-  /** How this turn's system prompt is made. Later extensions may still change it. @type {any} */
+  /** These options say how this turn's system prompt is made. Later extensions may still change it. @type {any} */
   let promptOptions
 
   pi.on("session_start", async (_, context) => {

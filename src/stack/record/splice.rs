@@ -22,7 +22,7 @@ pub fn list_of_expressions(items: &[String]) -> String {
     format!("[{}]", items.join(", "))
 }
 
-/// New keys for the file of one rule, each with its value in YAML.
+/// This holds new keys for the file of one rule, each with its value in YAML.
 pub struct KeyChange<'a> {
     pub rule: &'a Rule,
     pub keys: &'a [(&'a str, &'a str)],

@@ -1,4 +1,5 @@
-//! The commands that Cursor builds around an entry, replayed in real shells. It runs Claude Code's entries too.
+//! These tests replay, in real shells, the commands that Cursor builds around an entry. Cursor runs Claude Code's
+//! entries too.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +10,7 @@ use serde_json::json;
 use super::windows::{GUARD, handler, place_program, run};
 use crate::support::{BINARY, Ran, Scratch};
 
-/// Each host whose entries Cursor runs, its settings from the home or the project, and its event before a call.
+/// Each row has a host whose entries Cursor runs, its settings in the home or the project, and its event before a call.
 const HOSTS: [(&str, &str, &str); 2] =
     [("cursor", ".cursor/hooks.json", "preToolUse"), ("claude", ".claude/settings.json", "PreToolUse")];
 
@@ -22,18 +23,18 @@ fn guarded_write(scratch: &Scratch) -> String {
     .to_string()
 }
 
-/// As its editor runs an entry on Linux and macOS.
+/// Runs an entry as Cursor's editor does on Linux and macOS.
 fn through_stdin(scratch: &Scratch, line: &str) -> Ran {
     run(scratch, Path::new("sh"), &["-c", line], &guarded_write(scratch))
 }
 
-/// As its CLI does.
+/// Runs an entry as Cursor's CLI does.
 fn with_here_document(scratch: &Scratch, line: &str) -> Ran {
     let command = format!("{line} <<'CURSOR_HOOK_EOF'\n{}\nCURSOR_HOOK_EOF", guarded_write(scratch));
     run(scratch, Path::new("sh"), &["-c", &command], "")
 }
 
-/// As both do on Windows.
+/// Runs an entry as the editor and the CLI do on Windows.
 fn in_pipeline(scratch: &Scratch, line: &str) -> Ran {
     scratch.write("~/payload.json", guarded_write(scratch));
     let command = format!(

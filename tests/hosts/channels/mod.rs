@@ -1,4 +1,4 @@
-//! What each real host's hooks see of a call, and what they can show the person.
+//! These tests cover what each real host's hooks see of a call, and what they can show the person.
 
 mod cursor;
 mod windows;

@@ -1,5 +1,5 @@
-//! The lines that `install` writes on Windows, run in a real PowerShell. A program whose name ends
-//! in `.exe` installs them on any system. Kimi Code's line is for `cmd`, which only Windows has.
+//! These tests take the lines that `install` writes on Windows, and run them in a real PowerShell. A program whose name
+//! ends in `.exe` installs them on any system. Kimi Code's line is for `cmd`, which only Windows has.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::support::{BINARY, Ran, Scratch};
 
 pub const GUARD: (&str, &str) = (".inforce/rules/gen.md", "---\npaths: [gén/**]\nwrite: deny\n---\nGUARD→WORD\n");
 
-/// Each host, its settings, and its event before a call.
+/// Each row has a host, its settings, and its event before a call.
 const HOSTS: [(&str, &str, &str); 6] = [
     ("claude", "~/.claude/settings.json", "PreToolUse"),
     ("codex", "~/.codex/hooks.json", "PreToolUse"),

@@ -55,7 +55,7 @@ pub fn layout(seed: u64) -> Layout {
 }
 
 impl Generator {
-    /// SplitMix64, so that a seed means the same layout whatever a crate's next version does.
+    /// Uses SplitMix64, so that a seed means the same layout whatever a crate's next version does.
     fn below(&mut self, limit: usize) -> usize {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut mixed = self.state;
@@ -155,7 +155,7 @@ impl Generator {
         format!("---\npaths: \"{}\"\n---\n", self.pick(&GLOBS))
     }
 
-    /// A name that no other file has, in any of the folders.
+    /// Returns a name that no other file has, in any of the folders.
     fn new_name(&mut self, stem: &str) -> String {
         format!("{}{stem}{}", self.pick(&FOLDERS), self.below(1_000_000))
     }
@@ -185,7 +185,7 @@ impl Generator {
         self.layout.file(name, frontmatter, &imports);
     }
 
-    /// A file that is there already, or a new document.
+    /// Picks a file that is there already, or creates a new document.
     fn import_target(&mut self) -> String {
         if !self.layout.files.is_empty() && self.chance(20) {
             let at = self.below(self.layout.files.len());

@@ -1,4 +1,4 @@
-//! Holds our model of what Claude Code loads to the real host, over seeded layouts of rule files.
+//! Compares our model of what Claude Code loads with the real host, over seeded layouts of rule files.
 //!
 //! Each file holds a word of its own. The host runs without inforce, and after the start and after
 //! each touch the words in its request must be those that the model names.
@@ -19,7 +19,7 @@ use crate::stage::*;
 #[derive(Debug, Default)]
 struct Layout {
     files: Vec<(String, String)>,
-    /// Each link, and where it leads.
+    /// Each pair holds a link and its target.
     links: Vec<(String, String)>,
     start: &'static str,
     /// A mention goes into the prompt, so it can only come first.
@@ -62,7 +62,7 @@ impl Layout {
         stage
     }
 
-    /// The words in the request after the start, and after each touch.
+    /// Returns the words in the request after the start, and after each touch.
     fn observed(&self, stage: &Stage) -> Vec<BTreeSet<String>> {
         let mut turn = Turn::of(Vec::new());
         for (at, (tool, path)) in self.touches.iter().enumerate() {
@@ -79,7 +79,7 @@ impl Layout {
         requests.map(|request| words(&request.text)).collect()
     }
 
-    /// Where the model and the host disagree.
+    /// Lists where the model and the host disagree.
     fn differences(&self) -> Vec<String> {
         let stage = self.stage();
         let project = Project::find(&stage.path(self.start));

@@ -1,4 +1,4 @@
-//! What a whole session is sent, in the real hosts.
+//! These tests cover what a whole session is sent in the real hosts.
 
 use serde_json::json;
 
