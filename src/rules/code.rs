@@ -499,8 +499,9 @@ codes! {
         }
         FileUnjudged = "file-unjudged" {
             severity: "Warning, and exit code 2",
-            description: "A text file under `forbid` is over 16 MiB or cannot be read, so it was not checked.",
-            fix: "If it is data, declare it binary in `.gitattributes`.",
+            description: "A text file under `forbid` is over 16 MiB, or it or its folder cannot be read, so it was not \
+                checked.",
+            fix: "Make it readable. If it is data, declare it binary in `.gitattributes`.",
         }
     }
 }

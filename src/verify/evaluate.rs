@@ -7,10 +7,10 @@ use super::diff::{ChangedFile, Diff};
 use super::report::Report;
 use crate::base::Result;
 use crate::checks::{self, Activity, Change, Content, Engine, Memory, Moment, State, Text, ViolationKind, Watches};
-use crate::effects::snapshot;
+use crate::effects::snapshot::{self, Wanted};
 use crate::query::Site;
 use crate::repo::{RepoPath, Version};
-use crate::rules::{Mode, Rule, Status};
+use crate::rules::{Code, Fault, Mode, Rule, Status};
 use crate::stack::Stack;
 
 /// Returns the rules whose checks apply. `hosts` and `agents` do not narrow them, since a diff has no author.
@@ -55,7 +55,7 @@ pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
 /// no finding.
 pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let engine = Engine::new(stack, rules.iter().copied());
-    let paths = snapshot::wanted_files(engine.root, &site.user, &engine);
+    let Wanted { files: paths, unreadable } = snapshot::wanted_files(engine.root, &site.user, &engine);
     let read: Vec<&RepoPath> = paths.iter().filter(|path| engine.reads(path)).collect();
     let contents = Contents::of_working_tree(engine.root, &read);
     let change = |path: &&RepoPath| {
@@ -65,6 +65,11 @@ pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let changes = read.iter().map(change).collect();
 
     let mut report = Report::new(&rules, read.len());
+    for folder in unreadable {
+        let help = "make it readable, or list it in `.gitignore`";
+        let fault = Fault::error(Code::FileUnjudged, "this folder cannot be read, so it was not checked", help);
+        report.faults.push(fault.in_file(folder.as_str()));
+    }
     for (tally, rule) in report.rules.iter_mut().zip(&rules) {
         if checks::of(rule).iter().any(|check| check.watches() != Watches::Nothing) {
             tally.covers = Some(paths.iter().filter(|path| rule.scope.governs(path, false)).count());

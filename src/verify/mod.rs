@@ -98,7 +98,7 @@ fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
 pub fn all(site: &Site, options: Options) -> Result<Report> {
     let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
     let mut report = check_all(site, &stack, acting(&stack, options.with_proposed));
-    report.faults = faults::of_stack(&stack, options.with_proposed, !options.is_ci);
+    report.faults.extend(faults::of_stack(&stack, options.with_proposed, !options.is_ci));
     report.faults.extend(faults::absent_submodules(&site.project));
     Ok(report.finished())
 }

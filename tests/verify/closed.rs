@@ -251,6 +251,24 @@ fn gits_reason_for_refusing_a_checkout_is_passed_on() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_cannot_be_read_fails_a_check_of_all_files() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = project(&[NO_LOG]);
+    scratch.write("src/locked/a.ts", "console.log(1)\n");
+    let set_mode = |mode| std::fs::set_permissions(scratch.path("src/locked"), PermissionsExt::from_mode(mode));
+    set_mode(0o000).unwrap();
+    // In a user namespace of its own, even root cannot pass over a file's mode.
+    let mut command = scratch.command("unshare");
+    command.args(["--user", BINARY, "verify", "--all"]);
+    let ran = scratch.finish(command, b"");
+    set_mode(0o755).unwrap();
+    let screen = ran.exits(2).screen();
+    assert!(screen.contains("this folder cannot be read") && screen.contains("src/locked"), "{screen}");
+}
+
+#[test]
 fn a_text_file_over_the_limit_fails_and_can_be_removed() {
     let scratch = project(&[NO_LOG]);
     scratch.commit();

@@ -36,13 +36,22 @@ pub struct Snapshots<'a> {
     pub limits: Limits,
 }
 
-/// Returns every file that a snapshot would hold, by path. This is for commands, so no limit applies.
-pub fn wanted_files(root: &Path, user: &User, interest: &dyn Interest) -> Vec<RepoPath> {
+/// These are the files that a snapshot would hold.
+pub struct Wanted {
+    /// The files are sorted by path.
+    pub files: Vec<RepoPath>,
+    /// These folders may hold more of them, but cannot be listed.
+    pub unreadable: Vec<RepoPath>,
+}
+
+/// Lists every file that a snapshot would hold. This is for commands, so no limit applies.
+pub fn wanted_files(root: &Path, user: &User, interest: &dyn Interest) -> Wanted {
     let limits = Limits { files: usize::MAX, time: Duration::MAX };
-    let stale = Walk::new(root, user, interest, limits, true).run(&mut Snapshot::default()).unwrap_or_default().stale;
-    let mut files: Vec<RepoPath> = stale.into_iter().map(|file| file.path).collect();
+    let walk = Walk::new(root, user, interest, limits, true);
+    let found = walk.run(&mut Snapshot::default()).expect("a walk fails only at a limit");
+    let mut files: Vec<RepoPath> = found.stale.into_iter().map(|file| file.path).collect();
     files.sort_unstable();
-    files
+    Wanted { files, unreadable: found.unreadable }
 }
 
 impl<'a> Snapshots<'a> {

@@ -33,6 +33,8 @@ pub struct Found {
     pub stale: Vec<Stale>,
     /// These files have left the snapshot. They may only have become ignored.
     pub gone: Vec<(RepoPath, File)>,
+    /// These folders exist, but cannot be opened.
+    pub unreadable: Vec<RepoPath>,
 }
 
 pub struct Walk<'a> {
@@ -125,6 +127,7 @@ impl<'a> Walk<'a> {
                 }
                 all.stale.extend(visited.found.stale);
                 all.gone.extend(visited.found.gone);
+                all.unreadable.extend(visited.found.unreadable);
                 snapshot.folders.insert(visited.path.as_str().to_owned(), visited.folder);
             }
             if self.files_found.load(Ordering::Relaxed) > self.most_files {
@@ -167,6 +170,9 @@ impl<'a> Walk<'a> {
             return visited;
         }
         let Some(open) = OpenFolder::open(&visited.path.under(self.root)) else {
+            if visited.path.under(self.root).is_dir() {
+                visited.found.unreadable.push(visited.path.clone());
+            }
             replace_lists(&mut visited, skipping_everything());
             return visited;
         };
