@@ -43,8 +43,17 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     let diff = Diff::find(root, compared)?;
     let fetches = matches!(compared, Compared::Commits { .. });
     let loader = Loader { site, with_personal: options.with_personal, fetches };
-    let files = RuleFiles::with_checks_for(Tree::new(root, &diff.base_files), &diff)?;
-    let base = loader.load(&files)?;
+    let mut files = RuleFiles::with_checks_for(Tree::new(root, &diff.base_files), &diff)?;
+    let mut base = loader.load(&files)?;
+    // If the base's settings are broken, the change's own settings apply. Otherwise no change could fix them.
+    let mut broken_settings = None;
+    if let Some(new_settings) = diff.files.iter().find(|file| file.path.as_str() == settings::PROJECT_FILE)
+        && let Some(error) = base.stack.failure.take()
+    {
+        broken_settings = Some(Fault::from_error(Code::SettingsBroken, error.in_file(settings::PROJECT_FILE)));
+        files = RuleFiles::with_checks_for(Tree::with_file(root, &diff, new_settings), &diff)?;
+        base = loader.load(&files)?;
+    }
     let stack = base.stack.checked()?;
 
     let mut report = check_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
@@ -54,6 +63,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     if diff.files.iter().chain(&diff.merged_in).any(|file| files.depend_on(&file.path)) {
         check_change_of_rules(&mut report, &diff, &loader, options)?;
     }
+    report.fixed.extend(broken_settings);
     if let Compared::Commits { base, head } = compared {
         let remedy = format!("if you trust it, run `inforce allow --base {base}`");
         let unallowed = report.faults.iter_mut().filter(|fault| fault.code == Code::NotAllowed);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::diff::Diff;
+use super::diff::{ChangedFile, Diff};
 use crate::base::{Error, Result, User, files, paths};
 use crate::repo::git::Git;
 use crate::repo::{GitFolders, Listing, RepoPath, Version};
@@ -43,6 +43,13 @@ impl<'a> Tree<'a> {
     pub fn after(root: &'a Path, diff: &'a Diff) -> Self {
         let mut tree = Self::new(root, &diff.base_files);
         diff.merged_in.iter().chain(&diff.files).for_each(|file| tree.set(file.path.clone(), file.new.clone(), None));
+        tree
+    }
+
+    /// Returns the base with one file as it is after the change.
+    pub fn with_file(root: &'a Path, diff: &'a Diff, file: &ChangedFile) -> Self {
+        let mut tree = Self::new(root, &diff.base_files);
+        tree.set(file.path.clone(), file.new.clone(), None);
         tree
     }
 

@@ -269,6 +269,27 @@ fn a_folder_that_cannot_be_read_fails_a_check_of_all_files() {
 }
 
 #[test]
+fn broken_settings_in_the_base_fail_every_change_but_the_one_that_fixes_them() {
+    let scratch = project(&[NO_LOG]);
+    scratch.write(".inforce/config.toml", "budget = \n");
+    scratch.commit();
+    scratch.git(&["switch", "-qc", "topic"]);
+    commit_breach(&scratch);
+    assert_fails(scratch.run(&BASE), "config.toml");
+
+    scratch.write(".inforce/config.toml", "budget = = 1\n");
+    scratch.commit();
+    assert_fails(scratch.run(&BASE), "config.toml");
+
+    scratch.write(".inforce/config.toml", "budget = 30000\n");
+    scratch.commit();
+    assert_eq!(findings(&scratch, &BASE), [BREACH]);
+    scratch.write("src/a.ts", "log(1)\n");
+    scratch.commit();
+    assert!(scratch.run(&BASE).exits(0).screen().contains("this change fixes a problem in .inforce/config.toml"));
+}
+
+#[test]
 fn a_text_file_over_the_limit_fails_and_can_be_removed() {
     let scratch = project(&[NO_LOG]);
     scratch.commit();

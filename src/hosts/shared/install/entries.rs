@@ -76,7 +76,7 @@ pub fn hooks_object(items: Items) -> Value {
 
 /// Returns the program that a handler calls, if the handler is ours.
 pub fn program_of(handler: &Value, host: &str) -> Option<Program> {
-    ["command", "bash"].iter().find_map(|key| Program::of_hook(&wrappers::plain(handler[key].as_str()?), host))
+    ["command", "bash"].iter().find_map(|key| Program::of_hook(handler[key].as_str()?, host))
 }
 
 /// Converts the wanted lines to the any-shell form if the file already uses it. A teammate on Windows installed those

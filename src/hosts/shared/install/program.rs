@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::wrappers;
 use crate::base::{Error, Result, User, files, paths};
 
 /// A host runs its hook commands in one of these shells.
@@ -116,6 +117,7 @@ impl Program {
     /// Returns the program of a command line that [`Self::hook`] built for this host. A handwritten line is not ours,
     /// even if it runs inforce.
     pub fn of_hook(command: &str, host: &str) -> Option<Self> {
+        let command = wrappers::plain(command);
         let (program, rest) = command.rsplit_once(&format!(" hook {host} "))?;
         let is_plain = |arguments: &str| arguments.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));
         let ends = |shell: &Shell| rest.strip_suffix(shell.ending()).is_some_and(is_plain);
