@@ -47,6 +47,11 @@ need() {
   command -v "$1" >/dev/null || from_conda "$1" "$1"
 }
 
+# Some tests make a repository with a reftable, which needs git 2.45.
+need_git() {
+  [[ $(git init -h 2>&1) == *ref-format* ]] || from_conda git git
+}
+
 # Some hosts need Node.js 22.
 need_node() {
   local major

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::kinds::{self, Watches};
+use super::kinds;
 use crate::base::files;
 use crate::effects::snapshot::Snapshots;
 use crate::repo::RepoPath;
@@ -12,17 +12,17 @@ use crate::rules::{Layer, Origin};
 /// We try at most this many rule files in one folder.
 const MAX_FILES: usize = 2_000;
 
-/// Returns the folders below `root` whose `.inforce/rules/` holds a check on files.
+/// Returns the folders below `root` whose `.inforce/rules/` holds a check.
 pub fn nested_folders(snapshots: &Snapshots<'_>, root: &Path, session: &str) -> Vec<RepoPath> {
     snapshots.folders_with(own::FOLDER, session, &|folder| {
         let rules = files::below(&folder.join(own::FOLDER).under(root), MAX_FILES);
-        rules.iter().any(|file| holds_a_watched_rule(file))
+        rules.iter().any(|file| holds_a_check(file))
     })
 }
 
-/// Guesses whether a file holds a rule that watches files. This is only a hint, since the stack reads the folder itself
+/// Guesses whether a file holds a rule with a check. This is only a hint, since the stack reads the folder itself
 /// and applies its own limits on trust.
-fn holds_a_watched_rule(file: &Path) -> bool {
+fn holds_a_check(file: &Path) -> bool {
     if file.is_symlink() {
         return true;
     }
@@ -36,5 +36,5 @@ fn holds_a_watched_rule(file: &Path) -> bool {
         format: &own::RULES,
     };
     let Some(rule) = formats::read(String::new(), origin, &text, &mut Vec::new()) else { return false };
-    kinds::of(&rule).iter().any(|check| check.watches() != Watches::Nothing)
+    !kinds::of(&rule).is_empty()
 }

@@ -88,8 +88,10 @@ impl<'a> Enforcer<'a, '_> {
     /// Returns the ways in which a call that has run left the checks weaker than it found them.
     fn lifted_by(&self, ended: &EndedCall) -> Vec<Violation> {
         let Some(before) = &ended.before else { return Vec::new() };
-        // Another branch may well have other rules and settings.
-        if ended.activity.call.commands.iter().any(|command| command.reach == Reach::GitBrings) {
+        // Another branch may well have other rules and settings. But a script on the same line is still suspect.
+        let commands = &ended.activity.call.commands;
+        let has_a_script = commands.iter().any(|command| command.may_write() && command.git().is_none());
+        if !has_a_script && commands.iter().any(|command| command.reach == Reach::GitBrings) {
             return Vec::new();
         }
         let weakened = before.rules.iter().filter_map(|rule| rule.weakened(&self.observed.stack, &before.git));

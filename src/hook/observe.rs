@@ -94,7 +94,7 @@ impl Observer<'_> {
         }
         // A checkout's rules apply only to its own files and to the commands that run in it.
         for command in &mut effects.commands {
-            if !command.folder.as_ref().is_some_and(|folder| folder.starts_with(&project.root)) {
+            if !others::folders_of(command).any(|folder| folder.starts_with(&project.root)) {
                 *command = command.without_words();
             }
         }

@@ -2,13 +2,13 @@
 //! git would put it in.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::memory::Memory;
 use super::request::HookRequest;
 use crate::base::{Error, files};
 use crate::delivery::Relation;
-use crate::effects::{Effects, Reach};
+use crate::effects::{Command, Effects, Reach};
 use crate::repo::{Project, RepoPath};
 
 /// The number of other checkouts is limited, because a stack has to be loaded for each.
@@ -20,7 +20,8 @@ pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects:
     let written = effects.changed.iter().map(|path| (path.as_path(), true));
     let elsewhere = effects.elsewhere.iter().map(|touched| (touched.path.as_path(), touched.writes));
     let commands = effects.commands.iter().filter(|command| command.reach != Reach::Reads);
-    let worked_in = commands.filter_map(|command| Some((command.folder.as_deref()?, true)));
+    let folders: Vec<PathBuf> = commands.flat_map(folders_of).collect();
+    let worked_in = folders.iter().map(|folder| (folder.as_path(), true));
     let with_findings = memory.session.checks.paths().map(|(root, _)| (root, true));
     let known = memory.entries().filter_map(|entry| Some((entry.checkout.as_ref()?.root.as_path(), true)));
 
@@ -50,6 +51,11 @@ pub fn find(request: &HookRequest<'_>, memory: &Memory, home: &Project, effects:
         }
     }
     others
+}
+
+/// Returns the folder in which a command starts, and the one to which an option such as `-C` sends it.
+pub fn folders_of(command: &Command) -> impl Iterator<Item = PathBuf> {
+    [command.folder.as_deref().map(files::tidy), command.workplace()].into_iter().flatten()
 }
 
 /// Returns the project that contains a folder. A workspace root without git counts as a project too.

@@ -74,6 +74,10 @@ impl<'a> Tracker<'a> {
         before.git.expects_a_restore = call.commands.iter().any(|command| {
             command.reach == Reach::WritesNamed && matches!(command.git(), Some(("restore" | "checkout" | "show", _)))
         });
+        let last_move = call.commands.iter().rposition(|command| command.reach == Reach::GitBrings).unwrap_or(0);
+        if call.commands[..last_move].iter().any(|command| command.may_write() && command.git().is_none()) {
+            before.git.writes_first_since = Some(std::time::SystemTime::now());
+        }
         let note = CallNote {
             name,
             session: self.session(),

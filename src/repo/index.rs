@@ -105,6 +105,10 @@ impl<'a> Entry<'a> {
         self.entry.mode.is_sparse()
     }
 
+    pub fn is_in_conflict(&self) -> bool {
+        self.entry.stage_raw() != 0
+    }
+
     pub fn is_submodule(&self) -> bool {
         self.entry.mode.is_submodule()
     }

@@ -19,9 +19,13 @@ mod background;
 #[cfg(unix)]
 mod needs;
 #[cfg(unix)]
+mod shipped;
+#[cfg(unix)]
 mod turns;
 #[cfg(unix)]
 mod unannounced;
+#[cfg(unix)]
+mod with_git;
 #[cfg(unix)]
 mod workshop;
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Check, Guard, Subject, Watches};
 use crate::checks::activity::{Change, Moment};
+use crate::checks::place;
 use crate::checks::state::State;
 use crate::checks::violation::{Standing, Violation, ViolationKind};
 use crate::checks::words;
@@ -95,12 +96,13 @@ impl Check for WriteGuard {
     fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
         let activity = subject.activity;
         let guarded = activity.changes.iter().filter(|change| is_guarded(change, subject.rule));
+        let generates_here = |command: &Command| self.is_generator(command) && place::runs_in(command, state.root);
         match activity.moment {
             Moment::BeforeCall { .. } => {
                 let mut stopped = guarded.filter(|change| !self.lets_through(&change.path, &activity.call.commands));
                 Vec::from_iter(stopped.next().map(|change| self.stop(&change.path, state)))
             }
-            Moment::AfterCall if !activity.call.commands.iter().any(|command| self.is_generator(command)) => {
+            Moment::AfterCall if !activity.call.commands.iter().any(generates_here) => {
                 guarded.take(MAX_FILES).map(|change| self.alert(change, subject, state)).collect()
             }
             Moment::Diff => guarded.map(|change| self.diagnostic(&change.path, subject)).collect(),

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ const HEAD_REFS: [&str; 2] = ["HEAD", "ORIG_HEAD"];
 const STASH: &str = "refs/stash";
 /// A reflog message starts with one of these words if its command merges.
 const MERGING: [&str; 6] = ["pull", "merge", "rebase", "cherry-pick", "revert", "am"];
+/// A file system's clock may lag the real one by this much.
+const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 /// This records the state of git's own files before a call.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -36,6 +38,9 @@ pub struct GitState {
     end_of_log: u64,
     /// The call runs `git restore` or the like, which may write files without changing any of git's own.
     pub expects_a_restore: bool,
+    /// If the call may write files and then let git move them around, this is when it began.
+    #[serde(default)]
+    pub writes_first_since: Option<SystemTime>,
 }
 
 impl GitState {
@@ -50,6 +55,7 @@ impl GitState {
             refs: names.filter_map(|name| Some((name.to_owned(), refs.stamp(name)?))).collect(),
             end_of_log: refs.end_of_log(),
             expects_a_restore: false,
+            writes_first_since: None,
         }
     }
 
@@ -79,6 +85,9 @@ pub struct Brought<'a> {
     /// Git merged or applied a stash, and so may have stored a blob and written its file in one clock tick.
     has_merged: bool,
     has_restored: bool,
+    /// The call made these commits.
+    commits: Vec<LogEntry>,
+    writes_first_since: Option<SystemTime>,
     packs_touched: OnceCell<Option<SystemTime>>,
 }
 
@@ -95,6 +104,7 @@ impl<'a> Brought<'a> {
         // A ref that was removed does not count, since a commit clears them away.
         let was_written = |name: &str| now.refs.contains_key(name) && has_changed(name);
         let mut moves = refs.log_after(before.end_of_log);
+        let commits = moves.iter().filter(|entry| makes_a_commit(entry)).cloned().collect();
         moves.retain(writes_files);
         let is_merge = |entry: &LogEntry| MERGING.contains(&command_of(entry));
         Some(Self {
@@ -106,6 +116,8 @@ impl<'a> Brought<'a> {
             moved_to: moves.last().map(|entry| entry.to),
             has_merged: moves.iter().any(is_merge) || MERGE_REFS.into_iter().any(was_written) || has_changed(STASH),
             has_restored: before.expects_a_restore,
+            commits,
+            writes_first_since: before.writes_first_since,
             packs_touched: OnceCell::new(),
         })
     }
@@ -139,7 +151,9 @@ impl<'a> Brought<'a> {
         let is_as_staged = entry.is_some_and(|entry| entry.is_as_noted(&Stat::of(&about)));
         let blobs = if is_as_staged { Vec::from_iter(staged.clone()) } else { self.blobs_of(&file) };
         if self.has_moved || self.has_merged || self.has_restored {
-            return blobs.iter().any(|blob| self.was_stored_before(blob, written));
+            return blobs
+                .iter()
+                .any(|blob| self.was_stored_before(blob, written) && !self.is_the_calls_own(blob, path));
         }
         // What is left is `git restore` and `git checkout FILE`, or else a `git add`.
         staged.is_some_and(|blob| blobs.contains(&blob) && !self.was_added_since(&blob, written))
@@ -152,10 +166,27 @@ impl<'a> Brought<'a> {
         }
         let blob = self.in_commit_moved_to(path).or_else(|| Some(self.index.entry(path)?.blob_id().to_string()))?;
         let written = path.under(self.root).symlink_metadata().ok()?.modified().ok()?;
-        if !self.was_stored_before(&blob, written) || self.objects.size_of(&blob)? > MAX_FILE {
+        if !self.was_stored_before(&blob, written)
+            || self.is_the_calls_own(&blob, path)
+            || self.objects.size_of(&blob)? > MAX_FILE
+        {
             return None;
         }
         self.objects.read(&blob)
+    }
+
+    /// Checks whether the call itself made this version of a file, which then only passed through a commit or a stash.
+    fn is_the_calls_own(&self, blob: &str, path: &RepoPath) -> bool {
+        let is_in = |commit: ObjectId| self.objects.in_commit(&commit.to_string(), path).is_some_and(|id| id == blob);
+        if self.commits.iter().any(|commit| is_in(commit.to) && !is_in(commit.from)) {
+            return true;
+        }
+        // What git fetches or merges ends up in the index. What comes back from a stash does not.
+        let Some(began) = self.writes_first_since else { return false };
+        let stored = self.objects.loose_file(blob).and_then(|about| about.created().or_else(|_| about.modified()).ok());
+        let is_unstaged =
+            self.index.entry(path).is_none_or(|it| it.blob_id().to_string() != blob && !it.is_in_conflict());
+        is_unstaged && stored.is_some_and(|stored| stored + CLOCK_TICK >= began)
     }
 
     fn in_commit_moved_to(&self, path: &RepoPath) -> Option<String> {
@@ -195,6 +226,11 @@ impl<'a> Brought<'a> {
 /// A reflog's message reads `COMMAND: DETAILS`.
 fn command_of(entry: &LogEntry) -> &str {
     entry.message.split([' ', ':']).next().unwrap_or_default()
+}
+
+/// A commit that concludes a merge or a cherry-pick holds other people's work, and does not count.
+fn makes_a_commit(entry: &LogEntry) -> bool {
+    entry.message.starts_with("commit:") || entry.message.starts_with("commit (amend):")
 }
 
 fn writes_files(entry: &LogEntry) -> bool {

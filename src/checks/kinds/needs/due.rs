@@ -83,7 +83,11 @@ fn unpushed(sources: &[&Source], new_branch: Option<&str>, files: &Files<'_>) ->
             Source::Revision(name) if name == "HEAD" || Some(name.as_str()) == new_branch => {
                 tips.extend(refs.resolve(name).or_else(|| refs.resolve("HEAD")));
             }
-            Source::Revision(name) => tips.push(refs.resolve(name)?),
+            Source::Revision(name) => match refs.resolve(name) {
+                Some(tip) => tips.push(tip),
+                // The name comes from a variable, or the line has yet to create it. It is one of our own commits.
+                None => tips.extend(refs.resolve("HEAD").into_iter().chain(refs.branch_tips())),
+            },
             Source::AllBranches => tips.extend(refs.branch_tips()),
             Source::Nothing => {}
         }

@@ -49,15 +49,8 @@ impl<'a> Files<'a> {
         Ok(Self { root: state.root, scope, ids })
     }
 
-    /// Returns one digest of all the files' paths and contents.
     pub fn fingerprint(&self) -> Digest {
-        let mut bytes = Vec::new();
-        for (path, id) in &self.ids {
-            bytes.extend(path.as_str().as_bytes());
-            bytes.push(0);
-            bytes.extend(id.as_bytes());
-        }
-        Digest::of(bytes)
+        fingerprint_of(&self.ids)
     }
 
     /// Returns the files under the rule's paths that change if a command writes this file or folder.
@@ -108,6 +101,10 @@ impl<'a> Files<'a> {
             if in_head == Some(*id) || (in_head.is_some() && in_head == self.id_by_index(path, entry_of(path))) {
                 continue;
             }
+            // Git never stages a file that is marked with `--skip-worktree`.
+            if entry_of(path).is_some_and(|entry| entry.is_skipped()) {
+                continue;
+            }
             uncommitted.changed.insert(path.clone());
             if entry_of(path).is_none() {
                 uncommitted.untracked.insert(path.clone());
@@ -126,4 +123,15 @@ impl<'a> Files<'a> {
         let on_disk = Stat::at(&path.under(self.root))?;
         Some(entry.filter(|entry| entry.is_unchanged(&on_disk))?.blob_id())
     }
+}
+
+/// Returns one digest of the files' paths and contents.
+pub fn fingerprint_of(ids: &BTreeMap<RepoPath, ObjectId>) -> Digest {
+    let mut bytes = Vec::new();
+    for (path, id) in ids {
+        bytes.extend(path.as_str().as_bytes());
+        bytes.push(0);
+        bytes.extend(id.as_bytes());
+    }
+    Digest::of(bytes)
 }

@@ -3,6 +3,7 @@
 
 use super::files::Files;
 use super::results::{self, Outcome, Record, Results, Run};
+use super::shipped::Shipped;
 use super::status::{self, Status};
 use super::{Need, Needs, due, may_change_any_file, packages, runs};
 use crate::base::Digest;
@@ -61,7 +62,14 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
             line.outdate("another call of this answer");
         }
         line.follow(needs, *gate, &files, subject);
-        needs.violation(&line.statuses(), changed.first(), subject, state)
+        let mut statuses = line.statuses();
+        if let Some(shipped) = Shipped::by((&commands[*gate], program), &earlier, &files) {
+            for (need, status) in needs.needs.iter().zip(&mut statuses) {
+                let record = results.record_of(results::name_of_need(subject.rule, &need.written), shipped.fingerprint);
+                *status = shipped.status(status.clone(), record.status(line.counts));
+            }
+        }
+        needs.violation(&statuses, changed.first(), subject, state)
     })
 }
 

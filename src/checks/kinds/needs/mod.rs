@@ -10,6 +10,7 @@ mod gate;
 mod packages;
 mod results;
 mod runs;
+mod shipped;
 mod staging;
 mod status;
 mod turn;

@@ -4,7 +4,7 @@
 use super::files::{Files, Unknown};
 use super::results::{self, Outcome, Results, Run, RunResult};
 use super::status::{self, Status};
-use super::{Need, Needs, due, may_change_any_file, packages};
+use super::{Need, Needs, due, may_change_any_file, packages, turn};
 use crate::base::{Digest, text};
 use crate::checks::activity::{Ended, Exit};
 use crate::checks::kinds::Subject;
@@ -92,6 +92,9 @@ pub fn record(needs: &Needs, subject: &Subject<'_>, ended: &Ended, state: &mut S
         let unknown = Unknown::NoSnapshot(format!("the result of a run cannot be stored: {cause}"));
         return Vec::from_iter(unknown.violation(&subject.id()));
     }
+    if needs.gates.is_empty() {
+        turn::remember_run(fingerprint, subject, state);
+    }
     let tries = runs.iter().filter(|(.., found)| found.idles.is_none());
     Vec::from_iter(hint(needs, tries.map(|(need, _, found)| (*need, found)).collect(), &files, &results, subject))
 }
@@ -126,9 +129,12 @@ fn disturbance(at: usize, subject: &Subject<'_>, ended: &Ended) -> Option<String
     let may_have_written =
         |command: &Command| wrote(&command.changes) || (!written.is_empty() && may_change_any_file(command, subject));
 
-    // `git stash pop` can put back just what was there before the line.
-    let is_gits = |command: &Command| command.reach == Reach::GitBrings && place::runs_in(command, subject.engine.root);
-    let later = &subject.activity.call.commands[at + 1..];
+    // If the line changed the files before the run, `git stash pop` or the like can hide that by putting them back.
+    let (earlier, later) = (&subject.activity.call.commands[..at], &subject.activity.call.commands[at + 1..]);
+    let has_changed_them = earlier.iter().any(|it| !it.changes.is_empty() || may_change_any_file(it, subject));
+    let is_gits = |command: &Command| {
+        has_changed_them && command.reach == Reach::GitBrings && place::runs_in(command, subject.engine.root)
+    };
     if let Some(command) = later.iter().find(|command| is_gits(command) || may_have_written(command)) {
         return Some(format!("{} may have changed the files after it", status::name_of(command)));
     }

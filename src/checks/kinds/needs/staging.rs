@@ -84,8 +84,14 @@ impl<'a> Staging<'a> {
             }
             "restore" if arguments.has("-S --staged") && !arguments.has("-s --source") => self.unstage(&pathspec),
             "reset" if !arguments.operands.iter().any(names_a_commit) => self.unstage(&pathspec.without("HEAD")),
+            "restore" if !arguments.has("-S --staged -s --source -p --patch") => self.discard(&pathspec),
             "restore" if !arguments.has("-S --staged") => {}
             "checkout" if command.reach != Reach::WritesNamed => {}
+            "checkout"
+                if !arguments.has("-p --patch --ours --theirs") && !arguments.operands.iter().any(names_a_commit) =>
+            {
+                self.discard(&pathspec.without("HEAD"));
+            }
             "checkout" | "restore" => self.has_unknown_staged |= pathspec.may_reach_the_rule(),
             "stash" if !matches!(arguments.operands.first(), Some(&("pop" | "apply"))) => {}
             "reset" | "merge" | "cherry-pick" | "revert" | "stash" | "apply" | "am" | "update-index" => {
@@ -104,6 +110,14 @@ impl<'a> Staging<'a> {
 
     fn unstage(&mut self, pathspec: &Pathspec<'_>) {
         self.now.staged.retain(|path| !pathspec.matches(path));
+    }
+
+    /// Records that tracked files go back to their staged versions.
+    fn discard(&mut self, pathspec: &Pathspec<'_>) {
+        if pathspec.words.iter().all(|word| pathspec.path(word).is_some()) {
+            let Uncommitted { changed, staged, untracked } = &mut self.now;
+            changed.retain(|path| !pathspec.matches(path) || staged.contains(path) || untracked.contains(path));
+        }
     }
 
     fn changed(&self, pathspec: &Pathspec<'_>, only_tracked: bool) -> BTreeSet<RepoPath> {
@@ -132,6 +146,12 @@ impl<'a> Staging<'a> {
         }
         due
     }
+}
+
+/// Checks whether a `git commit` with these arguments takes the index as it is.
+pub fn commits_the_index(words: &[String]) -> bool {
+    let arguments = Arguments::new(words, COMMIT_OPTIONS_WITH_VALUES);
+    arguments.operands.is_empty() && !arguments.has("-a --all -p --patch --interactive --pathspec-from-file")
 }
 
 /// A pathspec holds the paths that a git command is given. An empty one matches every file.

@@ -15,6 +15,10 @@ pub enum Status {
     NotCounted(String),
     /// Something may change the files between the run and the gate. The text says what.
     Outdated(String),
+    /// It passed on the disk's files, but failed on the ones that are "staged" or "committed".
+    FixLeftOut(&'static str),
+    /// The gate pushes this branch, which is not checked out and has no pass of its own.
+    OtherBranch(String),
 }
 
 impl Status {
@@ -26,7 +30,7 @@ impl Status {
     pub fn rank(&self) -> u8 {
         match self {
             Self::Failed | Self::LineFailed => 0,
-            Self::Outdated(_) => 1,
+            Self::Outdated(_) | Self::FixLeftOut(_) | Self::OtherBranch(_) => 1,
             Self::NotCounted(_) | Self::Running => 2,
             Self::NotRun | Self::Met => 3,
         }
@@ -42,6 +46,8 @@ impl Status {
             Self::Running => format!("{it} went to the background, and its result has not come"),
             Self::NotCounted(reason) => format!("{last_run} does not count, because {reason}"),
             Self::Outdated(cause) => format!("{cause} may change the files first"),
+            Self::FixLeftOut(state) => format!("{it} failed on the files as they are {state}"),
+            Self::OtherBranch(name) => format!("{it} has not passed on the files of {}", words::code(name)),
         }
     }
 
@@ -53,6 +59,8 @@ impl Status {
             }
             Self::Running => format!("Wait for its result, or run {needed} in the foreground. Then try again."),
             Self::Outdated(_) => format!("Make that change first. Then run {needed}, and try again once that passes."),
+            Self::FixLeftOut(state) => format!("Your fix is not {state} yet. Include it, and try again."),
+            Self::OtherBranch(_) => format!("Switch to it, run {needed}, and push from there."),
             _ => format!("Run {needed}, and try again once that passes."),
         };
         format!("Nothing was run. {advice}")

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::files::Files;
 use super::results::{self, Results, Run};
 use super::{KEY, Need, Needs, packages};
+use crate::base::Digest;
 use crate::checks::activity::{Change, Ended};
 use crate::checks::kinds::Subject;
 use crate::checks::state::State;
@@ -14,6 +15,8 @@ use crate::repo::{GitFolders, ObjectId, Objects, RepoPath, Selection};
 
 /// We remember at most this many files for one turn. Hardly any turn undoes so many changes and keeps others.
 const MAX_FILES: usize = 50;
+/// The memo of this name holds the fingerprint at the last run, until the turn changes another file.
+const LAST_RUN: &str = "needs-run";
 
 /// This records a file that the turn has changed. The change counts as undone if the file returns to either of these
 /// versions.
@@ -30,6 +33,7 @@ pub fn remember_changes(subject: &Subject<'_>, ended: &Ended, state: &mut State<
     if changes.is_empty() {
         return;
     }
+    forget_run(subject, state);
     let mut known = state.recall::<Edited>(subject.rule, KEY);
     known.retain(|edited| edited.is_from_this_turn);
     changes.retain(|change| !known.iter().any(|edited| edited.path == change.path));
@@ -50,6 +54,16 @@ pub fn remember_changes(subject: &Subject<'_>, ended: &Ended, state: &mut State<
     }
 }
 
+/// Remembers the files on which a needed command has just run. If it passed, what others change later is not the turn's.
+pub fn remember_run(fingerprint: Digest, subject: &Subject<'_>, state: &mut State<'_>) {
+    forget_run(subject, state);
+    state.remember(subject.rule, LAST_RUN, &RepoPath::ROOT, &fingerprint, true);
+}
+
+fn forget_run(subject: &Subject<'_>, state: &mut State<'_>) {
+    state.recall::<Digest>(subject.rule, LAST_RUN).iter().for_each(|run| state.forget(run));
+}
+
 pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> Option<Violation> {
     if state.is_subagent {
         return None;
@@ -58,6 +72,7 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
         state.recall::<Edited>(subject.rule, KEY).into_iter().partition(|edited| edited.is_from_this_turn);
     earlier.iter().for_each(|edited| state.forget(edited));
     if edited.is_empty() {
+        forget_run(subject, state);
         return None;
     }
     let files = match Files::now(&subject.rule.scope, state) {
@@ -73,9 +88,15 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     }
     let first = changed.first()?;
     let results = Results::load(state)?;
-    let fingerprint = files.fingerprint();
     let counts = |run: &Run| packages::counts(run, &changed, files.scope, files.root);
-    let status_of =
-        |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint).status(counts);
-    needs.violation(&needs.needs.iter().map(status_of).collect::<Vec<_>>(), Some(first), subject, state)
+    let statuses_on = |fingerprint: Digest| {
+        let record_of =
+            |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint);
+        needs.needs.iter().map(|need| record_of(need).status(counts)).collect::<Vec<_>>()
+    };
+    let last_runs = state.recall::<Digest>(subject.rule, LAST_RUN);
+    if last_runs.iter().any(|run| run.is_from_this_turn && needs.is_met(&statuses_on(run.details))) {
+        return None;
+    }
+    needs.violation(&statuses_on(files.fingerprint()), Some(first), subject, state)
 }
