@@ -41,7 +41,16 @@ export const connect = (common, parentOf) => {
       return {}
     }
   }
-  return ask
+
+  // The host starts the calls of one answer together. inforce must see an edit before the commit that follows it.
+  let lastCall = Promise.resolve(/** @type {Reply} */ ({}))
+  /** @type {typeof ask} */
+  const askInOrder = (event, id, fields) => {
+    if (event !== "before") return ask(event, id, fields)
+    lastCall = lastCall.then(() => ask(event, id, fields))
+    return lastCall
+  }
+  return askInOrder
 }
 
 /** Turns an attached file into a part of a prompt. A pasted image is no file, and gives none. @param {string} url */
