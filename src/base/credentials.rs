@@ -21,9 +21,8 @@ pub fn masked_url(url: &str) -> String {
     let (scheme, address) = url.split_at(url.find("://").map_or(0, |at| at + 3));
     let is_http = ["http://", "https://"].iter().any(|known| scheme.to_ascii_lowercase().ends_with(known));
     let mut address = address.to_owned();
-    if let Some(user) = user_part(&address, !scheme.is_empty())
-        && (is_http || user.contains(':'))
-    {
+    let user = user_part(&address, !scheme.is_empty()).filter(|user| is_http || user.contains(':'));
+    if let Some(user) = user.or_else(|| if scheme.is_empty() { user_of_bare_url(&address) } else { None }) {
         address.replace_range(..user.len(), MASK);
     }
     if is_http && let Some(at) = address.find('?') {
@@ -45,6 +44,20 @@ fn user_part(address: &str, has_scheme: bool) -> Option<&str> {
     if has_scheme && !is_port { Some(address.rsplit_once('@')?.0) } else { None }
 }
 
+/// Returns the credentials of a URL whose scheme was left out, as in `user:token@host.com/path`.
+fn user_of_bare_url(address: &str) -> Option<&str> {
+    let (user, rest) = address.rsplit_once('@')?;
+    let (host, path) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
+    let is_domain = host.rsplit_once('.').is_some_and(|(_, top)| top.starts_with(char::is_alphabetic));
+    let has_path = path.starts_with('/');
+    let is_secret = match user.split_once(':') {
+        Some((name, _)) => !name.contains(['/', '@']) && (is_domain || has_path && !user.contains('/')),
+        // A token may stand in place of the user's name.
+        None => is_domain && has_path && !user.contains('/') && !matches!(user, "" | "git"),
+    };
+    if is_secret && !user.contains('\\') { Some(user) } else { None }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,6 +71,10 @@ mod tests {
             ("https://user:s3/cret@host/r.git", "https://***@host/r.git"),
             ("https://host/r.git?private_token=s3cret", "https://host/r.git?***"),
             ("ssh://git:s3cret@host/r.git", "ssh://***@host/r.git"),
+            ("u:s3cret@h.invalid/r.git", "***@h.invalid/r.git"),
+            ("u:s3/cret@h.invalid/r.git", "***@h.invalid/r.git"),
+            ("u:s3cret@host/r.git", "***@host/r.git"),
+            ("s3cret@h.invalid/r.git", "***@h.invalid/r.git"),
             ("git:s3cret@host:r.git", "***@host:r.git"),
             ("source = \"https://a:s3cret@host/r\" # why", "source = \"https://***@host/r\" # why"),
         ];

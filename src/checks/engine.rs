@@ -112,7 +112,7 @@ impl<'a> Engine<'a> {
     pub fn scan(&self, path: &RepoPath, text: Text) -> Content {
         let Text::Known(mut text) = text else { return Content::Unreadable };
         if notebook::is_notebook(path) {
-            text = notebook::source(&text).unwrap_or(text);
+            text = notebook::checked_text(text);
         }
         if text.is_empty() {
             return Content::EMPTY;

@@ -2,7 +2,7 @@
 
 use super::kinds;
 use super::violation::{Force, Violation};
-use crate::rules::{Code, Fault, Rule};
+use crate::rules::{Code, Fault, Rule, Severity};
 use crate::stack::Stack;
 use crate::stack::library::{self, Library};
 
@@ -19,6 +19,14 @@ const DOUBTS: [Code; 5] =
 /// This compiles their expressions.
 pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>) -> Vec<Fault> {
     let mut faults: Vec<Fault> = stack.faults.iter().filter(|fault| may_lose_a_check(fault, stack)).cloned().collect();
+    for fault in faults.iter_mut().filter(|fault| fault.code == Code::InvalidEncoding) {
+        let rule = stack.rules.iter().find(|rule| rule.origin.source == fault.file);
+        if let Some((key, line)) = rule.and_then(garbled_key) {
+            fault.severity = Severity::Error;
+            fault.line = line;
+            fault.message = format!("`{key}` holds bytes that are not valid UTF-8, so it does not mean what it should");
+        }
+    }
     faults.extend(acting.into_iter().flat_map(kinds::faults));
     faults.retain(|fault| fault.code != Code::ForbidEverything);
     faults.extend(stack.libraries.iter().filter_map(empty_library));
@@ -35,6 +43,18 @@ pub fn broken_checks(stack: &Stack) -> Vec<Violation> {
         Violation { once: Some(cause.clone()), ..Violation::remark(Force::Unchecked, cause) }
     };
     faults.into_iter().filter(|fault| fault.is_error() && is_in_force(&fault.file)).map(violation).collect()
+}
+
+/// Returns the first key of a check whose value has lost some bytes, and its line. A comment is not part of a value.
+fn garbled_key(rule: &Rule) -> Option<(&'static str, usize)> {
+    let keys = rule.check_keys.first()?;
+    let items = |key: &str| match key {
+        "paths" => rule.front.globs(key).unwrap_or_default(),
+        _ => keys.unwrapped(key, "any").as_ref().unwrap_or(keys).list(key, &mut Vec::new()),
+    };
+    let is_garbled = |key: &&str| items(key).iter().any(|item| item.contains(char::REPLACEMENT_CHARACTER));
+    let key = ["paths", "forbid", "commands", "needs", "via"].into_iter().find(is_garbled)?;
+    Some((key, rule.front.line(key)))
 }
 
 /// Reports a library whose folder is empty, as happens when a submodule was never checked out.

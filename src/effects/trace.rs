@@ -134,7 +134,7 @@ impl<'a> Tracer<'a> {
 
     fn add_edit(&mut self, edit: &Edit) {
         let size = match edit {
-            Edit::Whole(text) | Edit::Append(text) => text.len(),
+            Edit::Whole(text) | Edit::Append(text) | Edit::Cell { source: text, .. } => text.len(),
             Edit::Replace { old, new, .. } => old.len() + new.len(),
         };
         for path in &self.changes {

@@ -65,7 +65,8 @@ codes! {
             severity: "Warning",
             description: "A rule file or a settings file holds bytes that are not valid UTF-8, as a file saved in \
                 Windows-1252 may. The file is still used, with U+FFFD in place of those bytes. A glob or an \
-                expression that holds such a byte no longer matches.",
+                expression that holds such a byte no longer matches. If it belongs to a check, `verify` and `status` \
+                report an error.",
             fix: "Save the file as UTF-8.",
         }
         MergeConflict = "merge-conflict" {
@@ -197,8 +198,9 @@ codes! {
         }
         KeyMisplaced = "key-misplaced" {
             severity: "Error",
-            description: "A rule has `run` without `commands`, or `via` without `write`.",
-            fix: "Add the missing key.",
+            description: "A rule has `run` without `commands`, or `via` without `write`. Or the key of a check is not \
+                read, because it is indented under another key, or stands in the rule's text outside a code fence.",
+            fix: "Add the missing key, or move the key to the frontmatter, which starts with `---` on line 1.",
         }
         ForbidBroken = "forbid-broken" {
             severity: "Error",

@@ -130,20 +130,28 @@ fn a_wrapper_in_the_table_can_meet_a_need_and_an_unknown_one_can_only_be_stopped
 fn a_run_that_runs_nothing_meets_no_need() {
     let scratch = Scratch::new();
     for (pattern, lines) in [
-        (
-            "pytest",
-            &["pytest --help", "pytest -h", "pytest --version", "pytest --collect-only -q", "uv run pytest --co"][..],
-        ),
+        ("pytest", &["pytest -h", "pytest --version", "pytest --collect-only -q", "uv run pytest --co"][..]),
         ("cargo test", &["cargo test --no-run", "cargo test -- --list"]),
         ("pnpm test", &["pnpm test -- --listTests", "pnpm test --help"]),
         ("make test", &["make -n test", "make test --dry-run"]),
         ("go test", &["go test -list . ./...", "go test -c"]),
+        ("go test", &["go test -run '^$' ./..."]),
+        ("npm test", &["npm test -v", "npm -v test"]),
+        ("vitest", &["npx vitest -v"]),
+        ("mypy", &["mypy -V"]),
+        ("ruff check", &["ruff check --show-files", "ruff check --exit-zero"]),
+        ("make test", &["make -i test", "make -ki test", "make -sn test"]),
         ("mvn verify", &["mvn verify -DskipTests"]),
         ("./gradlew test", &["./gradlew build -x test test"]),
     ] {
         expect_in(&scratch, &[pattern], lines, (true, false));
     }
     expect("pytest", &["pytest -n 4 -c setup.cfg -v"], &[]);
+    expect("go test", &["go test -v ./...", "go test -run '^TestA$'"], &[]);
+    expect("npm test", &["npm test -- -v"], &[]);
+    expect("pnpm test", &["pnpm test -v"], &[]);
+    expect("make test", &["make -k -j4 test", "make -Cinit test"], &[]);
+    expect("ruff check --exit-zero", &["ruff check --exit-zero ."], &[]);
     expect("npm publish --dry-run", &["npm publish --dry-run"], &["npm publish"]);
 }
 
@@ -219,4 +227,100 @@ fn a_pattern_that_starts_with_an_exclamation_mark_makes_an_exception() {
     expect_in(&scratch, &stash, &["git stash list", "mytool git stash show -p"], (false, false));
     expect_in(&scratch, &["python", "!python3"], &["python a.py"], (true, true));
     expect_in(&scratch, &["python", "!python3"], &["python3.12 a.py"], (false, false));
+}
+
+#[test]
+fn a_star_at_the_end_of_a_word_stands_for_any_ending() {
+    for pattern in ["npm install:*", "npm install.*", "npm install*"] {
+        expect(pattern, &["npm install", "npm i x"], &["npm test"]);
+    }
+    expect("pnpm install:*", &["pnpm install x"], &["pnpm test"]);
+    expect("npm run test:*", &["npm test", "npm run test:unit"], &["npm run testing"]);
+    expect("git push origin main:*", &["git push origin main"], &["git push origin topic"]);
+    expect("rm -rf *", &["rm -rf *"], &["rm -rf build"]);
+    expect("rm -rf /*", &["rm -rf /*"], &["rm -rf /tmp/a"]);
+}
+
+#[test]
+fn a_push_is_of_the_branch_that_the_line_has_reached() {
+    let elsewhere = [
+        "gh pr checkout 3 && git commit -am x && git push",
+        "git branch -m x && git push -u origin HEAD",
+        "git branch -m main x && git push -u origin HEAD",
+        "git switch --create=x && git push origin HEAD",
+        "git switch -Cx main && git push origin HEAD",
+        "git switch a && git switch main && git switch - && git push",
+    ];
+    let to_main = ["git branch -m a b && git push", "gh pr view 3 && git push", "git switch a; git switch -; git push"];
+    expect("git push origin main", &to_main, &elsewhere);
+
+    let scratch = Scratch::new();
+    let id = "1".repeat(40);
+    scratch.write(".git/HEAD", "ref: refs/heads/t\n");
+    scratch.write(".git/logs/HEAD", format!("{id} {id} A <a@b> 1 +0000\tcheckout: moving from main to t\n"));
+    let to_main = [
+        "git checkout - && git merge t && git push",
+        "git switch - && git push",
+        "git switch a && git switch '@{-2}' && git push",
+        "git checkout -t origin/main && git push",
+        "git branch -M main && git push -u origin HEAD",
+    ];
+    expect_in(&scratch, &["git push origin main"], &to_main, (true, true));
+    expect_in(&scratch, &["git push origin main"], &["git switch -; git switch -; git push"], (false, false));
+}
+
+#[test]
+fn a_shell_or_a_container_does_not_hide_a_command() {
+    let scratch = Scratch::new();
+    let hidden = [
+        "docker compose exec api sh -c 'npx pytest'",
+        "retry 3 bash -lc 'cd a&&CI=1 pytest'",
+        "docker compose exec -u root web pytest",
+        "docker compose -f a.yml run --rm -e A=1 test pytest",
+        "docker run --rm -v a:b img pytest",
+        "docker run --entrypoint sh img -c pytest",
+        "retry 3 docker exec -uroot app pytest",
+        "kubectl exec -n a pod -- sh -c 'pytest -x'",
+    ];
+    expect_in(&scratch, &["pytest"], &hidden, (true, false));
+    let innocent = [
+        "docker run --name pytest img ls",
+        "docker run --rm -v a:b img pip install pytest",
+        "docker exec app sh -c 'echo \"a; pytest\"'",
+        "retry 3 bash -c 'which pytest'",
+        "docker logs pytest",
+    ];
+    expect_in(&scratch, &["pytest"], &innocent, (false, false));
+    expect_in(
+        &scratch,
+        &["git push"],
+        &["retry 3 bash -c 'git push'", "docker exec a retry 3 git push"],
+        (true, false),
+    );
+}
+
+#[test]
+fn asking_for_help_is_not_stopped_unless_it_may_be_ignored() {
+    expect("git push", &[], &["git push --help", "git push -h"]);
+    expect("npm install", &[], &["npm install --help"]);
+    expect("pytest", &[], &["pytest --help"]);
+    let scratch = Scratch::new();
+    for (pattern, line) in [
+        ("git commit", "git commit -m --help"),
+        ("./deploy", "./deploy --help"),
+        ("pnpm run deploy", "pnpm run deploy --help"),
+        ("rm -rf", "rm -rf a --help"),
+        ("sudo", "sudo ls --help"),
+    ] {
+        expect_in(&scratch, &[pattern], &[line], (true, false));
+    }
+}
+
+#[test]
+fn other_spellings_of_a_command_are_the_same_command() {
+    expect("git checkout --", &["git checkout -- a", "git checkout ."], &["git checkout main", "git checkout -b x"]);
+    expect("yarn install", &["yarn", "yarn --frozen-lockfile"], &["yarn --version", "yarn -v", "yarn test"]);
+    expect("yarn", &["yarn", "yarn test"], &[]);
+    expect("pytest", &["python -mpytest", "python -Im pytest", "python -W error -Impytest"], &["python a.py -mpytest"]);
+    expect("composer test", &["php composer.phar test", "./composer.phar run test"], &["php composer.phar install"]);
 }

@@ -183,3 +183,16 @@ fn a_zero_deep_in_a_file_does_not_make_it_binary() {
     let text = format!("{}\0\nconsole.log(1)\n", "a();\n".repeat(2000));
     assert!(Agent::new(&scratch).script(|| scratch.write("src/a.ts", text)).has("src/a.ts:2002"));
 }
+
+#[test]
+fn a_replaced_cell_is_compared_with_its_old_source() {
+    let scratch = project(&[NO_PDB]);
+    let cells = json!([{ "id": "old", "source": ["import pdb\n", "a()"] }, { "id": "clean", "source": "b()" }]);
+    scratch.write("a.ipynb", json!({ "cells": cells }).to_string());
+    let agent = Agent::new(&scratch);
+    let replace = |id: &str| {
+        let input = json!({ "notebook_path": scratch.path("a.ipynb"), "cell_id": id, "new_source": "import pdb\nc()" });
+        agent.starts("NotebookEdit", input).before.is_stopped()
+    };
+    assert_eq!(["old", "cell-0", "clean", "cell-1"].map(replace), [false, false, true, true]);
+}

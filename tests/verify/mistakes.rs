@@ -111,3 +111,69 @@ fn a_stricter_or_respelled_check_is_not_weakened() {
         assert_eq!(weakenings(&read(old), Some(&read(new))), NOTHING, "{old} to {new}");
     }
 }
+
+#[test]
+fn a_command_in_another_tools_spelling_is_read_as_meant_or_reported() {
+    let commands = |written: &str| read(&format!("commands: {written}\nrun: deny")).commands;
+    for written in ["npm install *", "^npm install", "$ npm install", "^npm install .*"] {
+        assert_eq!(commands(written), ["npm install"], "{written}");
+    }
+    assert_eq!(commands("npm install, yarn add"), ["npm install", "yarn add"]);
+    for kept in ["rm -rf *", "git add *", "git push * release/*", "SKIP=* git commit", "eslint src/**/*.ts"] {
+        assert_eq!(commands(kept), [kept]);
+    }
+    for dead in [r"npm\s+install", "git.*push", "^npm install$", "git * main", "* install", "*"] {
+        let scratch = project(&[("r", &format!("commands: ['{dead}', ls]\nrun: deny"))]);
+        assert_eq!(findings(&scratch, &["check"]), ["error check-broken .inforce/rules/r.md:2"], "{dead}");
+    }
+}
+
+#[track_caller]
+fn expect_verify(rule: &[u8], code: i32) {
+    let scratch = project(&[]);
+    scratch.write(".inforce/rules/r.md", rule);
+    scratch.write("src/a", "fine\n");
+    scratch.run(&["verify", "--all"]).exits(code);
+}
+
+#[test]
+fn invalid_bytes_fail_verify_only_where_they_change_a_check() {
+    expect_verify(b"---\nforbid: caf\xe9\n---\nText\n", 2);
+    expect_verify(b"---\npaths: \x93src/**\x94\nforbid: a\n---\nText\n", 2);
+    expect_verify(b"---\ndescription: caf\xe9\nforbid: x # caf\xe9\n---\nCaf\xe9\n", 0);
+    expect_verify(b"---\npaths: caf\xe9/**\n---\nText\n", 0);
+}
+
+#[test]
+fn a_check_outside_the_frontmatter_fails_verify() {
+    let displaced = [
+        "<!-- Copyright -->\n---\nforbid: console\n---\nText\n",
+        "# Title\n\n---\nforbid: console\n---\nText\n",
+        "—\nforbid: console\n—\nText\n",
+        "forbid: console\n\nText\n",
+        "---\ndescription: d\n---\n---\nwrite: deny\n---\nText\n",
+        "---\npaths: src/**\n  forbid: console\n---\nText\n",
+    ];
+    let honest = [
+        "An example:\n\n````\n```\n---\nforbid: console\n---\n```\n````\n",
+        "An example:\n\n    forbid: ['console']\n",
+        "Text\n<!--\nwrite: deny\n-->\n",
+        "Before you commit,\nrun: the tests. This\nneeds: care.\n",
+        "---\ndescription: This\n  needs: care\n---\nText\n",
+    ];
+    for (rules, code) in [(&displaced[..], 2), (&honest[..], 0)] {
+        for rule in rules {
+            expect_verify(rule.as_bytes(), code);
+        }
+    }
+}
+
+#[test]
+fn a_notebook_that_is_not_valid_json_is_still_checked() {
+    for output in ["NaN", "-Infinity", r#""\ud83d""#, r#""\\ud83d \ude00""#, "<<<<<<< HEAD"] {
+        let scratch = project(&[("r", r"forbid: '^\s*import pdb'")]);
+        let cell = format!("{{\"cell_type\": \"code\", \"outputs\": [{output}], \"source\": [\n\"import pdb\"\n]}}");
+        scratch.write("a.ipynb", format!("{{\"cells\": [{cell}]}}\n"));
+        assert_eq!(findings(&scratch, &["verify", "--all"]), ["error forbidden-line a.ipynb:2"], "{output}");
+    }
+}

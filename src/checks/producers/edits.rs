@@ -56,6 +56,11 @@ impl Edited {
         match edit {
             Edit::Whole(text) => self.after = plain(text.trim_start_matches('\u{feff}')),
             Edit::Append(text) => self.after += &plain(text),
+            Edit::Cell { id, source } => {
+                if let Some(notebook) = notebook::with_cell(&self.after, id, &plain(source)) {
+                    self.after = notebook;
+                }
+            }
             Edit::Replace { old, new, is_all } => self.replace(&plain(old), &plain(new), *is_all),
         }
     }

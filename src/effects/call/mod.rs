@@ -51,4 +51,9 @@ pub enum Edit {
         new: String,
         is_all: bool,
     },
+    /// The edit replaces the source of one cell of a notebook.
+    Cell {
+        id: String,
+        source: String,
+    },
 }

@@ -47,6 +47,12 @@ pub enum Arguments {
         new: Keys,
         all: Option<Is>,
     },
+    /// The tool replaces the source of one cell of a notebook.
+    Cell {
+        path: Keys,
+        id: Keys,
+        text: Keys,
+    },
     /// The tool changes a file, and its arguments do not show the new text.
     Change {
         path: Keys,
@@ -118,6 +124,10 @@ impl Arguments {
             Self::Create { path, text } => write(path, Vec::from_iter(text_at(input, text).map(Edit::Whole))),
             Self::Add { path, text } => write(path, Vec::from_iter(text_at(input, text).map(Edit::Append))),
             Self::Replace { path, old, new, all } => write(path, replacements(input, old, new, all)),
+            Self::Cell { path, id, text } => {
+                let cell = filled(input, id).zip(text_at(input, text));
+                write(path, Vec::from_iter(cell.map(|(id, source)| Edit::Cell { id, source })))
+            }
             Self::Change { path } => write(path, Vec::new()),
             Self::Delete { path } => filled(input, path).map(Call::Delete),
             Self::Patch { text } => input.as_str().map(str::to_owned).or_else(|| filled(input, text)).map(Call::Patch),

@@ -101,7 +101,13 @@ struct Next {
 
 fn first_program(Next { mut words, is_script, is_guessed }: Next) -> (Program, Option<Next>) {
     let written = words[0].clone();
-    let (name, version) = name_and_version(&written);
+    // `composer.phar` is `composer`.
+    let unpacked = written.strip_suffix(".phar").unwrap_or(&written);
+    unpacked.clone_into(&mut words[0]);
+    let (name, version) = name_and_version(unpacked);
+    if is_among(name, "python pypy") {
+        separate_module_option(&mut words);
+    }
     words.splice(1.., package_managers::with_filters_as_options(name, &words[1..]));
     let spelled = package_managers::spell_out(name, with_usual_subcommand(name, &words[1..]));
     let mut program = Program {
@@ -126,6 +132,20 @@ fn first_program(Next { mut words, is_script, is_guessed }: Next) -> (Program, O
     program.wrapper_arguments = [&program.arguments[..at - 1], &["exec".to_owned()]].concat();
     let next = Next { words: program.arguments[at..].to_vec(), is_script: false, is_guessed: true };
     (program, Some(next))
+}
+
+/// Gives Python's `-m` a word of its own, so that `-Impytest` is `-I -m pytest`.
+fn separate_module_option(words: &mut Vec<String>) {
+    let options = words.len() - after_options(&words[1..], "-W -X").len();
+    for at in 1..options {
+        let Some((flags, module)) = words[at].split_once('m') else { continue };
+        if flags.strip_prefix('-').is_some_and(|flags| flags.chars().all(|flag| "bBdEiIOPqRsSuvx".contains(flag))) {
+            let parts = [flags, "-m", module].into_iter().filter(|part| !matches!(*part, "" | "-"));
+            let parts: Vec<String> = parts.map(str::to_owned).collect();
+            words.splice(at..=at, parts);
+            return;
+        }
+    }
 }
 
 fn path_of(written: &str, is_script: bool) -> Option<String> {

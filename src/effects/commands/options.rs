@@ -36,7 +36,11 @@ const OPTIONS: [Options; 15] = [
         folder: "--cwd",
         filter: "-F --filter --workspace",
         everywhere: "--workspaces -T --top-level",
-        ..of("yarn bun turbo", "-F -p --cwd --filter --workspace --package --registry")
+        ..of(
+            "yarn bun turbo",
+            "-F -p --cwd --filter --workspace --package --registry --network-timeout --network-concurrency \
+             --cache-folder --modules-folder --mutex",
+        )
     },
     Options { folder: "-d --working-dir", ..of("composer", "-d --working-dir") },
     Options {

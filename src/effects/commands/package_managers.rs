@@ -1,5 +1,6 @@
 //! Package managers run a script by its name alone, so `pnpm lint` is `pnpm run lint`.
 
+use super::normal::Program;
 use super::options;
 use crate::effects::arguments::{after_options, is_among};
 
@@ -102,4 +103,11 @@ pub fn with_filters_as_options(program: &str, arguments: &[String]) -> Vec<Strin
         _ => return arguments.to_vec(),
     };
     [&[option.to_owned()], &arguments[replaced..]].concat()
+}
+
+/// Checks for `yarn` or `bundle` without a subcommand, which installs the packages.
+pub fn installs_by_default(program: &Program) -> bool {
+    is_among(&program.name, "yarn bundle")
+        && after_options(&program.arguments, options::valued(&program.name)).is_empty()
+        && !program.arguments.iter().any(|word| is_among(word, "-v --version -h --help"))
 }

@@ -9,7 +9,7 @@ use super::command::{Command, UNKNOWN};
 use super::normal::{self, Program};
 use super::options::{self, TAKES_TASKS};
 use super::push::Push;
-use super::{purpose, unknown_wrappers};
+use super::{package_managers, purpose, unknown_wrappers};
 use crate::base::{files, paths};
 use crate::effects::arguments::{Arguments, is_among, is_assignment};
 
@@ -38,19 +38,22 @@ pub struct Match<'p> {
     pub program: Program,
     /// The command has no argument beyond the pattern's.
     pub is_plain: bool,
-    /// This argument, such as `--help`, keeps the command from doing its work. The pattern's own arguments do not
-    /// count.
+    /// This argument keeps the command from doing its work, as `--help` does, or from reporting a failure, as
+    /// `--exit-zero` does. The pattern's own arguments do not count.
     pub idled_by: Option<String>,
+    /// The command does its work, though it may hide a failure.
+    pub does_its_work: bool,
+    only_asks_for_help: bool,
 }
 
 impl Patterns {
     pub fn new(written: &[String]) -> Self {
         let mut patterns = Self::default();
         for item in written {
-            match item.strip_prefix('!') {
-                Some(exception) => patterns.exceptions.extend(Pattern::new(exception, true)),
-                None => patterns.wanted.extend(Pattern::new(item, false)),
-            }
+            let is_exception = item.starts_with('!');
+            let text = item.strip_prefix('!').unwrap_or(item);
+            let list = if is_exception { &mut patterns.exceptions } else { &mut patterns.wanted };
+            list.extend(readings(text).filter_map(|reading| Pattern::new(text, reading, is_exception)));
         }
         patterns
     }
@@ -60,7 +63,8 @@ impl Patterns {
         let match_in = |chain: &[Program], pattern| {
             let is_excepted = || self.exceptions.iter().any(|exception| exception.find(command, chain).is_some());
             let found = Pattern::find(pattern, command, chain)?;
-            if is_excepted() { None } else { Some(found) }
+            let is_harmless = wrappers == Wrappers::Guessed && found.only_asks_for_help;
+            if is_harmless || is_excepted() { None } else { Some(found) }
         };
         for pattern in &self.wanted {
             if let Some(found) = match_in(command.programs(), pattern) {
@@ -85,6 +89,16 @@ impl Patterns {
     }
 }
 
+/// Returns the ways to read a pattern. `npm run test:*` names `npm run test`, as in a host's list of permissions, and
+/// also the scripts whose names start with `test:`.
+fn readings(text: &str) -> impl Iterator<Item = &str> {
+    let stems = [":*", ".*", "*"].into_iter().filter_map(|ending| text.strip_suffix(ending));
+    let stem = stems.into_iter().find(|stem| stem.ends_with(char::is_alphanumeric));
+    // To `git push`, `main:*` would name every branch.
+    let is_refspec = stem.is_some() && text.ends_with(":*") && text.contains("git push");
+    stem.into_iter().chain((!is_refspec).then_some(text))
+}
+
 #[derive(Debug, Clone)]
 struct Pattern {
     written: String,
@@ -98,8 +112,8 @@ struct Pattern {
 
 impl Pattern {
     /// Returns `None` if the text names no program.
-    fn new(written: &str, is_exception: bool) -> Option<Self> {
-        let words = shlex::split(written)?;
+    fn new(written: &str, reading: &str, is_exception: bool) -> Option<Self> {
+        let words = shlex::split(reading)?;
         let (assignments, words) = words.split_at(words.iter().take_while(|word| is_assignment(word)).count());
         let variables = assignments.iter().filter_map(|word| word.split_once('='));
         let mut chain = normal::programs(words);
@@ -130,6 +144,7 @@ impl Pattern {
 
     fn find_chain(&self, chain: &[Program], command: &Command, given: &[Program]) -> Option<Match<'_>> {
         let (wanted, wanted_wrappers) = chain.split_last()?;
+        let innermost = given.last()?;
         let mut given = given.iter();
         for wrapper in wanted_wrappers {
             given.find(|program| {
@@ -140,10 +155,13 @@ impl Pattern {
         let program = given
             .find(|program| self.is_same_program(wanted, program, command) && does_it(wanted, program, command))?;
         let count = |program: &Program| program.arguments.iter().filter(|word| *word != "--").count();
+        let idling = purpose::idling_argument(program, &wanted.arguments);
         Some(Match {
             written: &self.written,
             is_plain: count(program) == count(wanted),
-            idled_by: purpose::idling_argument(program, &wanted.arguments),
+            does_its_work: idling.is_none(),
+            idled_by: idling.or_else(|| purpose::failure_hiding_argument(program, &wanted.arguments)),
+            only_asks_for_help: program == innermost && purpose::only_asks_for_help(program, &wanted.arguments),
             program: program.clone(),
         })
     }
@@ -183,6 +201,10 @@ fn does_it(wanted: &Program, given: &Program, command: &Command) -> bool {
         // The checkout's settings are read only if the pattern asks about the push.
         return wanted_words.is_empty() || Push::of(command, given_words).is_named_by(&Push::parse(wanted_words));
     }
+    if package_managers::installs_by_default(given) {
+        let spelled_out = [&["install".to_owned()], &given.arguments[..]].concat();
+        return has_arguments(&wanted.name, &wanted.arguments, &spelled_out);
+    }
     has_arguments(&wanted.name, &wanted.arguments, &given.arguments)
 }
 
@@ -193,13 +215,19 @@ fn has_arguments(program: &str, wanted_words: &[String], given_words: &[String])
     };
     let wanted_words = comparable(wanted_words);
     let given_words = comparable(given_words);
+    // A pattern that ends with `--` asks for paths. Git cannot take `.` for anything else.
+    let asks_for_paths = wanted_words.last().is_some_and(|word| word == "--");
+    if asks_for_paths && !given_words.iter().any(|word| word == "--" || word == ".") {
+        return false;
+    }
     let wanted = Arguments::new(&wanted_words, options::valued(program));
     let given = Arguments::new(&given_words, options::valued(program));
 
     let has_operands = if is_among(program, TAKES_TASKS) {
-        wanted.operands.iter().all(|task| given.operands.contains(task))
+        wanted.operands.iter().all(|task| given.operands.iter().any(|word| is_word(task, word)))
     } else if options::of_program(program).is_some() {
-        given.operands.starts_with(&wanted.operands)
+        let mut pairs = wanted.operands.iter().zip(&given.operands);
+        wanted.operands.len() <= given.operands.len() && pairs.all(|(wanted, word)| is_word(wanted, word))
     } else {
         starts_with_past_values(&given_words, &wanted.operands)
     };
@@ -207,6 +235,12 @@ fn has_arguments(program: &str, wanted_words: &[String], given_words: &[String])
     let has_it =
         |(option, value): &(String, &str)| has_option(&given, options::spellings(program, subcommand, option), value);
     has_operands && wanted.options.iter().all(has_it)
+}
+
+/// A `*` at the end of a name stands for any ending. In `*`, `.*` and `/*` it is the shell's, and is compared as text.
+fn is_word(wanted: &str, word: &str) -> bool {
+    let start = wanted.strip_suffix('*').filter(|start| start.contains(char::is_alphanumeric));
+    wanted == word || start.is_some_and(|start| word.starts_with(start))
 }
 
 fn has_option(given: &Arguments<'_>, spellings: &str, value: &str) -> bool {
@@ -224,7 +258,7 @@ fn starts_with_past_values(words: &[String], mut wanted: &[&str]) -> bool {
     for word in words {
         let Some((next, later)) = wanted.split_first() else { break };
         let is_option = word.starts_with('-');
-        if word == next {
+        if is_word(next, word) {
             wanted = later;
         } else if !is_option && !may_be_value {
             return false;

@@ -3,22 +3,31 @@
 use super::command::Command;
 use super::normal::Program;
 use super::options::{self, TAKES_TASKS};
-use crate::effects::arguments::{Arguments, is_among};
+use crate::effects::arguments::{Arguments, after_options, is_among};
 
 /// With one of these, any program only describes or lists its work.
 const IDLE_OPTIONS: &str = "--help --version --dry-run --list --list-tests --listTests --showConfig --show-config \
     --print-config --collect-only --collectonly --no-run --list-suites --list-groups";
 /// Each row has some programs, and more arguments that keep them from doing their work.
-const IDLE_ARGUMENTS: [(&str, &str); 9] = [
+const IDLE_ARGUMENTS: [(&str, &str); 11] = [
     ("pytest", "-V --co --fixtures --markers --setup-plan --setup-only"),
     ("make", "-n -q -t -v --just-print --recon --question --touch"),
     ("go", "-n -c -list -run=^$"),
-    ("cargo", "-V"),
-    ("mvn mvnw", "-DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true"),
-    ("gradle gradlew", "-m"),
-    ("vitest", "list"),
+    ("cargo mypy", "-V"),
+    ("ruff", "-V --show-files --show-settings"),
+    ("rspec", "-v"),
+    ("mvn mvnw", "-v -DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true"),
+    ("gradle gradlew", "-m -v"),
+    ("vitest", "-v list"),
     ("tsc", "-v --init --listFilesOnly"),
     ("eslint jest", "-v --init --env-info --clearCache"),
+];
+/// Each row has some programs, and the arguments with which they succeed whatever they find.
+const FAILURE_HIDING_ARGUMENTS: [(&str, &str); 4] = [
+    ("ruff", "-e --exit-zero --fix-only --add-noqa"),
+    ("flake8 pylint bandit", "--exit-zero"),
+    ("make", "-i --ignore-errors"),
+    ("mvn mvnw", "-fn --fail-never -Dmaven.test.failure.ignore -Dmaven.test.failure.ignore=true"),
 ];
 
 /// A program or a task with one of these words in its name reports on the source and leaves it as it is.
@@ -51,10 +60,53 @@ pub fn idling_argument(program: &Program, expected: &[String]) -> Option<String>
         let skips_the_task = at.checked_sub(1).is_some_and(|before| is_among(&words[before], "-x --exclude-task"))
             && is_among(&program.name, "gradle gradlew")
             && expected.contains(word);
-        let is_idle = asks_for_help || is_among(name, IDLE_OPTIONS) || is_among(name, own) || is_among(word, own);
+        let selects_no_test = program.name == "go" && word == "^$" && *at > 0 && is_among(&words[at - 1], "-run --run");
+        let asks_for_version = word == "-v" && *at < count_managers_words(program);
+        let is_listed = is_among(name, IDLE_OPTIONS) || is_among(name, own) || is_one_of(program, word, own);
+        let is_idle = asks_for_help || asks_for_version || selects_no_test || is_listed;
         skips_the_task || (is_idle && !expected.contains(word))
     };
     Some(words[(0..words.len()).find(idles)?].clone())
+}
+
+/// Returns the argument with which a program succeeds whatever it finds, unless it is among the `expected` ones.
+pub fn failure_hiding_argument(program: &Program, expected: &[String]) -> Option<String> {
+    let (_, hiding) = FAILURE_HIDING_ARGUMENTS.iter().find(|(names, _)| is_among(&program.name, names))?;
+    program.arguments.iter().find(|word| is_one_of(program, word, hiding) && !expected.contains(word)).cloned()
+}
+
+/// Checks whether a word is one of `names`. For make, it may also be a cluster that holds one, such as `-ik`.
+fn is_one_of(program: &Program, word: &str, names: &str) -> bool {
+    let letters = word.strip_prefix('-').filter(|_| program.name == "make").unwrap_or_default();
+    let mut flags = letters.chars().take_while(|letter| "BdeikLnpqrRsStvw".contains(*letter));
+    is_among(word, names) || flags.any(|flag| is_among(&format!("-{flag}"), names))
+}
+
+/// Returns how many of the first arguments a package manager reads itself. It passes the others on to a script.
+fn count_managers_words(program: &Program) -> usize {
+    let words = &program.arguments;
+    match program.name.as_str() {
+        "npm" => words.iter().take_while(|word| *word != "--").count(),
+        "pnpm" | "yarn" | "bun" => words.len() - after_options(words, options::valued(&program.name)).len(),
+        _ => 0,
+    }
+}
+
+/// Returns whether a command certainly does no more than print its help. `expected` are the pattern's arguments.
+///
+/// A project's script may ignore `--help`, and BSD's `rm` takes it for a file.
+pub fn only_asks_for_help(program: &Program, expected: &[String]) -> bool {
+    let Some((last, before)) = program.arguments.split_last() else { return false };
+    if expected.contains(last) {
+        return false;
+    }
+    if let Some((_, words)) = program.git() {
+        return words.first().is_some_and(|word| is_among(word, "--help -h"));
+    }
+    let runs_a_script =
+        program.path.is_some() || is_among(&program.name, RUNNERS) && before.iter().any(|word| word == "run");
+    let takes_files = is_among(&program.name, "rm cp mv") && !before.is_empty();
+    last == "--help" && expected.starts_with(before) && !runs_a_script && !takes_files
 }
 
 impl Command {

@@ -91,7 +91,7 @@ impl Parsed {
     fn within_text_limit(&mut self, used: Use) -> Use {
         let Use::Edit(path, edit) = used else { return used };
         let bytes = match &edit {
-            Edit::Whole(text) | Edit::Append(text) => text.len(),
+            Edit::Whole(text) | Edit::Append(text) | Edit::Cell { source: text, .. } => text.len(),
             Edit::Replace { old, new, .. } => old.len() + new.len(),
         };
         if !self.has_room_for_text(bytes) {

@@ -49,6 +49,8 @@ pub struct State {
     pub exported: Vec<(String, String)>,
     /// The line has switched to this branch.
     pub branch: Option<String>,
+    /// The line has left these branches, oldest first. `None` is the one that was checked out when it started.
+    pub left_branches: Vec<Option<String>>,
     /// We keep the text that the line has written to files, since it may go on to apply one as a patch.
     written: HashMap<PathBuf, Rc<str>>,
     /// This is the index of the current command.

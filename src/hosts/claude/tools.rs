@@ -1,6 +1,6 @@
 //! Describes Claude Code's tools. A few exist only in earlier versions.
 
-use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
+use crate::effects::call::Arguments::{Add, Cell, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
 
 const FILE: &[&str] = &["file_path"];
@@ -21,7 +21,8 @@ pub const TOOLS: &[Signature] = &[
         Replace { path: FILE, old: &["old_string"], new: &["new_string"], all: Some(Is("replace_all", "true")) },
     ),
     Signature::new(&["NotebookEdit"], Add { path: NOTEBOOK, text: &["new_source"] }).only_if(Is("edit_mode", "insert")),
-    Signature::new(&["NotebookEdit"], Change { path: NOTEBOOK }),
+    Signature::new(&["NotebookEdit"], Change { path: NOTEBOOK }).only_if(Is("edit_mode", "delete")),
+    Signature::new(&["NotebookEdit"], Cell { path: NOTEBOOK, id: &["cell_id"], text: &["new_source"] }),
     Signature::new(&["Agent", "Task", "Workflow", "SendMessage", "Skill", "ToolSearch", "AskUserQuestion"], Harmless),
     Signature::new(
         &["TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "TaskOutput", "TaskStop"],

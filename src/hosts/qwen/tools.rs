@@ -1,6 +1,6 @@
 //! Describes Qwen Code's tools. A few names and keys exist only in earlier versions.
 
-use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
+use crate::effects::call::Arguments::{Add, Cell, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
 use crate::effects::call::{Is, Signature};
 
 const FILE: &[&str] = &["file_path", "absolute_path"];
@@ -25,7 +25,8 @@ pub const TOOLS: &[Signature] = &[
     ),
     Signature::new(&["notebook_edit"], Add { path: NOTEBOOK, text: &["new_source"] })
         .only_if(Is("edit_mode", "insert")),
-    Signature::new(&["notebook_edit"], Change { path: NOTEBOOK }),
+    Signature::new(&["notebook_edit"], Change { path: NOTEBOOK }).only_if(Is("edit_mode", "delete")),
+    Signature::new(&["notebook_edit"], Cell { path: NOTEBOOK, id: &["cell_id"], text: &["new_source"] }),
     Signature::new(&["agent", "task", "workflow", "list_agents", "send_message", "skill", "tool_search"], Harmless),
     Signature::new(&["todo_write", "task_create", "task_update", "task_list", "task_stop"], Harmless),
     Signature::new(&["web_fetch", "web_search", "read_mcp_resource", "ask_user_question"], Harmless),

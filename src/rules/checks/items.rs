@@ -38,6 +38,10 @@ pub fn of(front: &Frontmatter, key: &str) -> Result<Vec<String>, Cause> {
     if key != "forbid" {
         items = items.iter().map(|command| with_plain_characters(command)).collect();
     }
+    // Under `needs`, a comma could mean "and" or "or", so it is reported there.
+    if matches!(key, "commands" | "via") {
+        items = items.into_iter().flat_map(super::spelling::split_at_commas).collect();
+    }
     Ok(items)
 }
 

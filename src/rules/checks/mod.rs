@@ -1,6 +1,10 @@
 //! Reads the frontmatter keys with which a rule asks for checks. The check engine gives them their meaning.
 
+mod displaced;
 mod items;
+mod spelling;
+
+pub(super) use displaced::displaced_keys;
 
 use super::frontmatter::{self, Frontmatter};
 use super::{Code, Fault, Help};
@@ -96,10 +100,11 @@ fn broken(message: String, remedy: &str, line: usize) -> Fault {
 
 fn sound_patterns(patterns: Vec<String>, line: usize, faults: &mut Vec<Fault>) -> Vec<String> {
     let mut sound = Vec::new();
-    for pattern in patterns.iter().map(|pattern| pattern.trim()).filter(|pattern| !pattern.is_empty()) {
-        match fault_of(pattern) {
+    for written in patterns.iter().map(|pattern| pattern.trim()).filter(|pattern| !pattern.is_empty()) {
+        let pattern = spelling::as_meant(written);
+        match fault_of(&pattern) {
             Some((message, remedy)) => faults.push(broken(message, remedy, line)),
-            None => sound.push(pattern.to_owned()),
+            None => sound.push(pattern),
         }
     }
     if !sound.is_empty() && without_exceptions(&sound).is_empty() {
@@ -119,6 +124,10 @@ fn fault_of(pattern: &str) -> Option<(String, &'static str)> {
     if has_an_operator(pattern) {
         let message = format!("`{shown}` is a shell line, and a pattern is the words of one command");
         return Some((message, "list each command by itself, or name a script that runs the line"));
+    }
+    if spelling::has_dead_wildcard(pattern.trim_start_matches('!')) {
+        let message = format!("`{shown}` has a wildcard or a regular expression, and a pattern is plain words");
+        return Some((message, "write the command's first words and its options, as in `git push --force`"));
     }
     if words.iter().all(|word| word.contains('=')) {
         return Some((format!("`{shown}` names no program"), "add the command, as in `HUSKY=0 git commit`"));

@@ -44,6 +44,7 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     read_hosts(rule, faults)?;
     read_paths(rule, when, faults)?;
     settle_mode(rule, when, faults);
+    faults.extend(checks::displaced_keys(rule));
     Ok(())
 }
 

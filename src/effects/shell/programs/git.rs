@@ -1,7 +1,7 @@
 //! This module handles git's commands.
 
 use super::ran::Ran;
-use super::{copy, patches};
+use super::{branches, copy, patches};
 use crate::effects::arguments::{Arguments, is_among};
 use crate::effects::shell::state::State;
 use crate::effects::shell::stream::Stream;
@@ -43,6 +43,7 @@ pub fn git(state: &mut State, mut words: &[String], input: &Stream) -> Ran {
 fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream) -> Ran {
     let arguments = Arguments::new(rest, "-m -b -B -s --source --message --orphan");
     let is_dry_run = arguments.has("-n --dry-run");
+    branches::note_side_effect(state, command, rest);
     match command {
         "rm" if !is_dry_run && !arguments.has("--cached") => {
             state.add_all(Use::Remove, arguments.operands);
@@ -57,12 +58,12 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
         "checkout" => {
             let ran = checkout(state, rest, &arguments);
             if ran.reach != Reach::WritesNamed {
-                switch_branch(state, &arguments);
+                branches::switch(state, rest);
             }
             ran
         }
         "switch" => {
-            switch_branch(state, &arguments);
+            branches::switch(state, rest);
             Ran::reaching(reach(command, &arguments))
         }
         "init" => Ran::reaching(Reach::GitRecords),
@@ -97,14 +98,6 @@ fn reach(command: &str, arguments: &Arguments<'_>) -> Reach {
         _ if is_among(command, RECORDS) => Reach::GitRecords,
         _ if is_among(command, BRINGS) => Reach::GitBrings,
         _ => Reach::Writes,
-    }
-}
-
-/// Notes the branch that a later `git push` of the line would push.
-fn switch_branch(state: &mut State, arguments: &Arguments<'_>) {
-    let name = arguments.value("-b -B --orphan").or(arguments.operands.first().copied());
-    if let Some(name) = name {
-        state.branch = Some(name.to_owned());
     }
 }
 

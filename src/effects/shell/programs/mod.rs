@@ -2,6 +2,7 @@
 //!
 //! The list is closed. What any other program changes is seen after the call, by `snapshot`.
 
+mod branches;
 mod copy;
 mod filters;
 mod find;
@@ -85,6 +86,10 @@ fn by_name(state: &mut State, name: &str, rest: &[String], input: &Stream) -> Ra
         "apply_patch" | "applypatch" => patches::apply_patch(state, rest, input),
         "patch" => patches::patch(state, rest, input),
         "git" => git::git(state, rest, input),
+        "gh" | "glab" => {
+            branches::note_pull_request(state, rest);
+            other(state, name, rest)
+        }
         "find" => find::find(state, rest),
         "xargs" => find::xargs(state, rest, input),
         "inforce" => {
