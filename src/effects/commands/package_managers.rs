@@ -1,6 +1,5 @@
 //! Package managers run a script by its name alone, so `pnpm lint` is `pnpm run lint`.
 
-use super::normal::Program;
 use super::options;
 use crate::effects::arguments::{after_options, is_among};
 
@@ -106,8 +105,8 @@ pub fn with_filters_as_options(program: &str, arguments: &[String]) -> Vec<Strin
 }
 
 /// Checks for `yarn` or `bundle` without a subcommand, which installs the packages.
-pub fn installs_by_default(program: &Program) -> bool {
-    is_among(&program.name, "yarn bundle")
-        && after_options(&program.arguments, options::valued(&program.name)).is_empty()
-        && !program.arguments.iter().any(|word| is_among(word, "-v --version -h --help"))
+pub fn installs_by_default(program: &str, arguments: &[String]) -> bool {
+    is_among(program, "yarn bundle")
+        && after_options(arguments, options::valued(program)).is_empty()
+        && !arguments.iter().any(|word| is_among(word, "-v --version -h --help"))
 }

@@ -201,7 +201,7 @@ fn does_it(wanted: &Program, given: &Program, command: &Command) -> bool {
         // The checkout's settings are read only if the pattern asks about the push.
         return wanted_words.is_empty() || Push::of(command, given_words).is_named_by(&Push::parse(wanted_words));
     }
-    if package_managers::installs_by_default(given) {
+    if package_managers::installs_by_default(&given.name, &given.arguments) {
         let spelled_out = [&["install".to_owned()], &given.arguments[..]].concat();
         return has_arguments(&wanted.name, &wanted.arguments, &spelled_out);
     }

@@ -2,9 +2,11 @@
 
 use super::KINDS;
 use crate::base::text::is_fence;
-use crate::rules::formats::own;
 use crate::rules::value::key_of;
 use crate::rules::{Code, Fault, Help, Rule};
+
+/// A sentence is unlikely to start with one of these keys, as it may with `run` or `needs`.
+const SURE_KEYS: [&str; 5] = ["paths", "commands", "description", "forbid", "via"];
 
 /// Returns an error for a key that is indented under another one, and for a block of keys in the rule's text.
 pub fn displaced_keys(rule: &Rule) -> Vec<Fault> {
@@ -37,7 +39,7 @@ fn key_in_text(rule: &Rule) -> Option<(&str, usize)> {
         let (key, value) = key_of(line).filter(|(key, _)| KINDS.contains(key))?;
         let value = value.trim();
         let neighbours = [index.checked_sub(1), Some(index + 1)].map(|at| lines.get(at?).copied());
-        let is_own_key = |line: &str| key_of(line).is_some_and(|(key, _)| own::RULES.keys.contains(&key));
+        let is_own_key = |line: &str| key_of(line).is_some_and(|(key, _)| SURE_KEYS.contains(&key));
         let is_in_a_block = neighbours.into_iter().flatten().any(|line| is_border(line) || is_own_key(line));
         let opens_the_file = index == 0 && rule.front.fields.is_empty();
         let is_meant = match key {
