@@ -32,10 +32,10 @@ fn commits(stage: &Stage) -> Vec<String> {
     stage.exec("git", &["log", "--format=%s"]).lines().map(str::to_owned).collect()
 }
 
-/// Returns the conversation from the prompt on, for the message of a test that fails.
+/// Returns the end of the conversation, for the message of a test that fails.
 fn end_of(recording: &Recording) -> String {
-    let (_, end) = recording.last().text.split_once(inforce::testing::probe::play::PROMPT).unwrap();
-    end.chars().take(4000).collect()
+    let text = &recording.last().text;
+    text.chars().skip(text.chars().count().saturating_sub(4000)).collect()
 }
 
 fn commit(message: &str) -> Action {

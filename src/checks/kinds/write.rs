@@ -90,7 +90,7 @@ impl Check for WriteGuard {
     }
 
     fn is_generator(&self, command: &Command) -> bool {
-        self.generators.find(command, Wrappers::Known).is_some_and(|found| found.idled_by.is_none())
+        self.generators.find(command, Wrappers::Known).is_some_and(|found| found.does_its_work)
     }
 
     fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
