@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::stage::*;
 
 const COMMIT: &str = "git -c user.name=test -c user.email=test@example.invalid commit -qam";
-const WAITS: &str = "until [ -e .git/go ]; do sleep 0.1; done\n";
+const WAITS: &str = "for _ in $(seq 900); do [ -e go ] && exit; sleep 0.1; done; exit 1\n";
 
 /// Makes a project whose one source file is changed and untested.
 fn project(host: &str, test: &str) -> Stage {
@@ -32,10 +32,10 @@ fn commits(stage: &Stage) -> Vec<String> {
     stage.exec("git", &["log", "--format=%s"]).lines().map(str::to_owned).collect()
 }
 
-/// Returns the end of the conversation, for the message of a test that fails.
-fn end_of(recording: &Recording) -> String {
-    let text = &recording.last().text;
-    text.chars().skip(text.chars().count().saturating_sub(4000)).collect()
+/// Returns the lines of the conversation that are about the test, for the message of a test that fails.
+fn story_of(recording: &Recording) -> String {
+    let is_about_it = |line: &&str| ["inforce", "test.sh", "call_", "task-"].iter().any(|word| line.contains(word));
+    recording.last().text.lines().filter(is_about_it).collect::<Vec<_>>().join("\n")
 }
 
 fn commit(message: &str) -> Action {
@@ -56,7 +56,7 @@ fn an_edit_in_the_same_answer_as_the_commit_stops_it(host: &str) {
     ]);
     assert!(recording.ever("set -o pipefail; sh test.sh | tail -1"));
     assert_eq!(stage.exec("git", &["show", "HEAD:src/a.txt"]), "three\n");
-    assert_eq!(commits(&stage), ["Tested", "Rules"], "{}", end_of(&recording));
+    assert_eq!(commits(&stage), ["Tested", "Rules"], "{}", story_of(&recording));
 }
 
 #[test]
@@ -67,11 +67,11 @@ fn copilot_clis_result_counts_once_the_model_has_read_the_shell() {
     let recording = stage.steps(vec![
         Step::new("start", Action::Tool("bash".into(), start)),
         Step::new("early", commit("Early")),
-        shell("go", "touch .git/go"),
+        shell("go", "touch go"),
         Step::new("wait", Action::Tool("read_bash".into(), json!({ "shellId": "tests", "delay": 20 }))),
         Step::new("late", commit("Late")),
     ]);
-    assert!(recording.ever("its result has not come"), "{}", end_of(&recording));
+    assert!(recording.ever("its result has not come"), "{}", story_of(&recording));
     assert_eq!(commits(&stage), ["Late", "Rules"]);
 }
 
@@ -81,12 +81,12 @@ fn claude_codes_result_counts_once_its_notification_has_come() {
     let recording = stage.steps(vec![
         Step::new("start", Action::Tool("Bash".into(), json!({ "command": "sh test.sh", "run_in_background": true }))),
         Step::new("early", commit("Early")),
-        shell("wait", "touch .git/go; sleep 1.5"),
+        shell("wait", "touch go; sleep 1.5"),
         Step::idle("notified"),
         Step::new("late", commit("Late")),
     ]);
     assert!(recording.ever("its result has not come"));
-    assert_eq!(commits(&stage), ["Late", "Rules"], "{}", end_of(&recording));
+    assert_eq!(commits(&stage), ["Late", "Rules"], "{}", story_of(&recording));
 }
 
 #[test]

@@ -22,7 +22,8 @@ pub fn line(scratch: &Scratch, settings: &str) -> String {
 }
 
 pub fn program(scratch: &Scratch, settings: &str) -> PathBuf {
-    shlex::split(&line(scratch, settings)).unwrap().remove(0).into()
+    // The line is a group in braces.
+    shlex::split(&line(scratch, settings)).unwrap().remove(1).into()
 }
 
 #[track_caller]

@@ -255,7 +255,7 @@ fn a_copy_that_the_user_put_on_path_serves_projects_and_is_kept() {
     scratch.link("../bin/inforce", scratch.path(COPY));
     scratch.write(COPY, "an older release");
     assert!(!run(&scratch, &binary, &install).exits(0).err.contains("PATH"));
-    assert!(entries::line(&scratch, PROJECT_SETTINGS).starts_with("inforce hook "));
+    assert!(entries::line(&scratch, PROJECT_SETTINGS).starts_with("{ inforce hook "));
     run(&scratch, &binary, &["uninstall", "--scope", "project"]).exits(0);
     entries::assert_is_native(&scratch.path(COPY));
 }

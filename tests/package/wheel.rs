@@ -22,7 +22,7 @@ fn a_tool_of_uv_is_named_by_its_link_and_gives_entries_to_commit() {
     run(&scratch, &["inforce", "install", "claude"]).exits(0);
     run(&scratch, &["inforce", "install", "claude", "--scope", "project"]).exits(0);
     assert_eq!(entries::program(&scratch, USER_SETTINGS), scratch.top.join("bin/inforce"));
-    assert!(entries::line(&scratch, PROJECT_SETTINGS).starts_with("inforce hook "));
+    assert!(entries::line(&scratch, PROJECT_SETTINGS).starts_with("{ inforce hook "));
     assert!(!scratch.path(COPY).exists());
     entries::assert_delivers(&scratch);
 }

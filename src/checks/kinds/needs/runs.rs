@@ -48,7 +48,8 @@ pub fn find<'a>(need: &Need, commands: &'a [Command], at: usize, subject: &Subje
         packages,
         is_alone: commands.iter().enumerate().all(|(other_at, other)| other_at == at || !may_fail(other)),
     };
-    let idles = idled_by.map(|argument| format!("with {} it proves nothing", words::code(&text::shorten(&argument, 40))));
+    let idles =
+        idled_by.map(|argument| format!("with {} it proves nothing", words::code(&text::shorten(&argument, 40))));
     Some(Found { run, idles, command })
 }
 
