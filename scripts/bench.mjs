@@ -274,7 +274,7 @@ const row = (work, value, limit, detail) => {
   const isOver = limit !== null && value > limit
   if (isOver) process.exitCode = 1
   const shown = (/** @type {number} */ number) => Number(number.toPrecision(2))
-  console.log(`| ${work} | ${shown(value)}${isOver ? " OVER" : ""} | ${limit ?? ""} | ${detail} |`)
+  console.log(`| ${work} | ${shown(value)}${isOver ? " OVER" : ""} | ${limit === null ? "" : Number(limit.toPrecision(3))} | ${detail} |`)
 }
 
 /** @param {string} work @param {number} a @param {number} b @param {number | null} limit */

@@ -24,7 +24,11 @@ pub fn text_of(bytes: &[u8]) -> String {
 }
 
 pub fn read(file: &Path) -> Option<Loaded> {
-    let (file, bytes) = read_bytes(file)?;
+    read_resolved(follow(file)?)
+}
+
+fn read_resolved(file: PathBuf) -> Option<Loaded> {
+    let bytes = files::read(&file, files::MAX_FILE).ok()?;
     Some(Loaded { file, text: text_of(&bytes) })
 }
 
@@ -73,9 +77,12 @@ pub fn rule_folder_where(
         add_linked_folders(&mut names);
     }
     names.retain(|file| file.to_string_lossy().ends_with(ending));
+    let has_no_links_above = files::resolve(folder) == folder;
     let mut found = Vec::new();
     for name in names {
-        if let Some(loaded) = read(&name)
+        // Resolving a path takes a system call for each part, which adds up in a large folder.
+        let is_resolved = has_no_links_above && name.parent() == Some(folder) && !name.is_symlink();
+        if let Some(loaded) = if is_resolved { read_resolved(name.clone()) } else { read(&name) }
             && is_wanted(&loaded.text)
         {
             found.extend(RuleFile::parse(name, loaded));
