@@ -13,6 +13,7 @@ pub mod parse;
 pub mod paths;
 pub mod stat;
 pub mod stored;
+pub mod surrogates;
 pub mod temporary;
 pub mod text;
 pub mod user;

@@ -7,6 +7,7 @@ use jsonc_parser::common::Ranged;
 use regex::{Captures, Regex};
 
 use crate::base::parse;
+use crate::base::surrogates::without_lone_surrogates;
 use crate::repo::RepoPath;
 
 pub fn is_notebook(path: &RepoPath) -> bool {
@@ -53,13 +54,9 @@ pub fn with_cell(json: &str, id: &str, new_source: &str) -> Option<String> {
 fn repaired(json: &str) -> String {
     static TOKENS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|Infinity"#).expect("the expression is valid"));
-    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.").expect("the expression is valid")
-    });
-    let escape = |found: &Captures<'_>| if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned();
     let token = |found: &Captures<'_>| match &found[0] {
         "NaN" | "Infinity" => "0".to_owned(),
-        string => ESCAPES.replace_all(string, escape).into_owned(),
+        string => without_lone_surrogates(string),
     };
     TOKENS.replace_all(json, token).into_owned()
 }

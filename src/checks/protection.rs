@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::violation::{Force, Violation};
 use super::weakening::weakenings;
+use super::words::ASK_FOR_THE_CHANGE;
 use crate::base::{paths, text};
 use crate::effects::Effects;
 use crate::effects::snapshot::GitState;
@@ -21,9 +22,7 @@ use crate::stack::Stack;
 pub fn before_call(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], root: &Path) -> Option<Violation> {
     let name = changed_file(effects, own_files, guards, root).or_else(|| loosening_command(effects, guards))?;
     let cause = format!("{} decides what inforce enforces here", text::shorten(&name, 300));
-    let advice = "Nothing was changed, because a person must decide. Ask the user to make the change, \
-        and do not make it with another tool or a script.";
-    Some(Violation { advice: advice.to_owned(), ..Violation::remark(Force::Ask, cause) })
+    Some(Violation { advice: ASK_FOR_THE_CHANGE.to_owned(), ..Violation::remark(Force::Ask, cause) })
 }
 
 /// This records a rule with checks as it was before a call.

@@ -2,6 +2,10 @@
 
 use crate::base::text::series;
 
+/// A refusal gives this advice when a person must approve a change.
+pub const ASK_FOR_THE_CHANGE: &str = "Nothing was changed, because a person must decide. Ask the user to make the change, \
+    and do not make it with another tool or a script.";
+
 /// Returns a span of Markdown code on one line, whatever the text holds.
 pub fn code(text: &str) -> String {
     let text = text.replace(char::is_control, " ");

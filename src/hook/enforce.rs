@@ -90,7 +90,7 @@ impl<'a> Enforcer<'a, '_> {
         let Some(before) = &ended.before else { return Vec::new() };
         // Another branch may well have other rules and settings. But a script on the same line is still suspect.
         let commands = &ended.activity.call.commands;
-        let has_a_script = commands.iter().any(|command| command.may_write() && command.git().is_none());
+        let has_a_script = commands.iter().any(|command| command.writes_without_git());
         if !has_a_script && commands.iter().any(|command| command.reach == Reach::GitBrings) {
             return Vec::new();
         }

@@ -75,7 +75,7 @@ impl<'a> Tracker<'a> {
             command.reach == Reach::WritesNamed && matches!(command.git(), Some(("restore" | "checkout" | "show", _)))
         });
         let last_move = call.commands.iter().rposition(|command| command.reach == Reach::GitBrings).unwrap_or(0);
-        if call.commands[..last_move].iter().any(|command| command.may_write() && command.git().is_none()) {
+        if call.commands[..last_move].iter().any(|command| command.writes_without_git()) {
             before.git.writes_first_since = Some(std::time::SystemTime::now());
         }
         let note = CallNote {

@@ -147,9 +147,7 @@ impl WriteGuard {
         };
         let advice = match self.guard {
             Guard::Deny => format!("Nothing was changed. Do not change it with another tool or a script either. {way}"),
-            Guard::Ask => "Nothing was changed, because a person must decide. Ask the user to make the change, \
-                and do not make it with another tool or a script."
-                .to_owned(),
+            Guard::Ask => words::ASK_FOR_THE_CHANGE.to_owned(),
         };
         Violation { advice, ..self.violation(path, format!("a rule guards {}", state.show(path))) }
     }

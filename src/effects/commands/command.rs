@@ -83,6 +83,11 @@ impl Command {
         self.reach >= Reach::WritesNamed
     }
 
+    /// Returns whether it may write files and is not git, as a script or `sed -i` may.
+    pub fn writes_without_git(&self) -> bool {
+        self.may_write() && self.git().is_none()
+    }
+
     /// Returns the command as a person would type it.
     pub fn shown(&self) -> String {
         let assignment = |(name, value): &(String, String)| format!("{name}={}", text::shell_word(value));

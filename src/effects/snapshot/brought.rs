@@ -183,7 +183,7 @@ impl<'a> Brought<'a> {
         }
         // What git fetches or merges ends up in the index. What comes back from a stash does not.
         let Some(began) = self.writes_first_since else { return false };
-        let stored = self.objects.loose_file(blob).and_then(|about| about.created().or_else(|_| about.modified()).ok());
+        let stored = self.objects.loose_file(blob).and_then(|about| created_at(&about));
         let is_unstaged =
             self.index.entry(path).is_none_or(|it| it.blob_id().to_string() != blob && !it.is_in_conflict());
         is_unstaged && stored.is_some_and(|stored| stored + CLOCK_TICK >= began)
@@ -209,7 +209,7 @@ impl<'a> Brought<'a> {
     fn was_stored_before(&self, blob: &str, written: SystemTime) -> bool {
         // `git add` stores loose blobs, so one in a pack was fetched, or is old.
         let Some(about) = self.objects.loose_file(blob) else { return self.objects.has(blob) };
-        let Ok(stored) = about.created().or_else(|_| about.modified()) else { return false };
+        let Some(stored) = created_at(&about) else { return false };
         stored < written || stored == written && self.has_merged
     }
 
@@ -221,6 +221,11 @@ impl<'a> Brought<'a> {
         };
         touched.is_some_and(|touched| touched >= written)
     }
+}
+
+/// Not every file system records when a file was created, so this falls back to its last change.
+fn created_at(about: &fs::Metadata) -> Option<SystemTime> {
+    about.created().or_else(|_| about.modified()).ok()
 }
 
 /// A reflog's message reads `COMMAND: DETAILS`.

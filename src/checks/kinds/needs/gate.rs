@@ -2,7 +2,7 @@
 //! Such a command is called a gate.
 
 use super::files::Files;
-use super::results::{self, Outcome, Record, Results, Run};
+use super::results::{Outcome, Record, Results, Run};
 use super::shipped::Shipped;
 use super::status::{self, Status};
 use super::{Need, Needs, due, may_change_any_file, packages, runs};
@@ -51,8 +51,7 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     gates.iter().find_map(|(gate, program)| {
         let earlier: Vec<&Command> = waiting_commands.iter().copied().chain(&commands[..*gate]).collect();
         let changed = due::before((&commands[*gate], program), &earlier, &written, &files, subject)?;
-        let record_of =
-            |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint);
+        let record_of = |need: &Need| results.record_of(subject.rule, need, fingerprint);
         let mut line = Line {
             standings: needs.needs.iter().map(|need| Standing { record: record_of(need), outdated_by: None }).collect(),
             counts: &|run| packages::counts(run, &changed, files.scope, files.root),
@@ -63,9 +62,11 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
         }
         line.follow(needs, *gate, &files, subject);
         let mut statuses = line.statuses();
-        if let Some(shipped) = Shipped::by((&commands[*gate], program), &earlier, &files) {
+        if let Some(shipped) = Shipped::by((&commands[*gate], program), &earlier, &files)
+            && shipped.fingerprint != fingerprint
+        {
             for (need, status) in needs.needs.iter().zip(&mut statuses) {
-                let record = results.record_of(results::name_of_need(subject.rule, &need.written), shipped.fingerprint);
+                let record = results.record_of(subject.rule, need, shipped.fingerprint);
                 *status = shipped.status(status.clone(), record.status(line.counts));
             }
         }
@@ -94,7 +95,7 @@ fn has_passed(at: usize, fingerprint: Digest, results: &Results, subject: &Subje
     subject.engine.checks_of_kind::<Needs>().any(|(rule, needs)| {
         needs.needs.iter().any(|need| {
             let Some(found) = runs::find(need, &subject.activity.call.commands, at, subject) else { return false };
-            let Record(runs) = results.record_of(results::name_of_need(rule, &need.written), fingerprint);
+            let Record(runs) = results.record_of(rule, need, fingerprint);
             runs.iter().any(|(run, outcome)| run.command == found.run.command && *outcome == Outcome::Passed)
         })
     })

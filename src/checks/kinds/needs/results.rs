@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Need;
 use super::status::Status;
 use crate::base::{Digest, files};
 use crate::checks::state::State;
@@ -57,8 +58,8 @@ pub struct Results {
     pub all: Vec<RunResult>,
 }
 
-pub fn name_of_need(rule: &Rule, written: &str) -> Digest {
-    Digest::of(format!("{}\0{written}", rule.key()))
+pub(super) fn name_of_need(rule: &Rule, need: &Need) -> Digest {
+    Digest::of(format!("{}\0{}", rule.key(), need.written))
 }
 
 impl Results {
@@ -83,8 +84,9 @@ impl Results {
     }
 
     /// Returns the results of one need on these files, oldest first.
-    pub fn record_of(&self, need: Digest, files: Digest) -> Record {
-        let is_its = |result: &&RunResult| result.need == need && result.files == files;
+    pub(super) fn record_of(&self, rule: &Rule, need: &Need, files: Digest) -> Record {
+        let name = name_of_need(rule, need);
+        let is_its = |result: &&RunResult| result.need == name && result.files == files;
         Record(self.all.iter().filter(is_its).map(|result| (result.run.clone(), result.outcome.clone())).collect())
     }
 }

@@ -86,7 +86,7 @@ pub fn record(needs: &Needs, subject: &Subject<'_>, ended: &Ended, state: &mut S
         let reason = found.idles.clone().or_else(|| found.command.masked_by.clone());
         let reason = reason.or_else(|| disturbance(*at, subject, ended));
         let outcome = reason.map_or_else(|| outcome_of(ended.exit, task.is_some()), Outcome::NotCounted);
-        let need = results::name_of_need(subject.rule, &need.written);
+        let need = results::name_of_need(subject.rule, need);
         new_results.push(RunResult { need, files: fingerprint, run: found.run.clone(), outcome, task });
     }
     if let Err(cause) = new_results.into_iter().try_for_each(|result| results.add(result)) {
@@ -103,7 +103,7 @@ pub fn record(needs: &Needs, subject: &Subject<'_>, ended: &Ended, state: &mut S
 /// Returns this rule's runs that went to the background as this task, and have no result yet.
 fn waiting_for(task: Digest, needs: &Needs, subject: &Subject<'_>, results: &Results) -> Vec<RunResult> {
     let last_of = |need: &Need| {
-        let name = results::name_of_need(subject.rule, &need.written);
+        let name = results::name_of_need(subject.rule, need);
         results.all.iter().rfind(|result| result.need == name && result.task == Some(task))
     };
     needs.needs.iter().filter_map(last_of).filter(|result| result.outcome == Outcome::Running).cloned().collect()
@@ -155,7 +155,7 @@ fn hint(
     subject: &Subject<'_>,
 ) -> Option<Violation> {
     let fingerprint = files.fingerprint();
-    let record_of = |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint);
+    let record_of = |need: &Need| results.record_of(subject.rule, need, fingerprint);
     let may_not_count = |(need, found): &(&Need, &Found<'_>)| {
         !found.run.packages.is_empty() || matches!(record_of(need).0.last(), Some((_, Outcome::NotCounted(_))))
     };

@@ -24,19 +24,18 @@ enum Origin {
 }
 
 impl Shipped {
-    /// Returns `None` if the gate ships the files on the disk, or if an earlier command makes it hard to tell.
+    /// Returns `None` if the gate takes its files straight from the disk, or if an earlier command makes it hard to tell.
     pub fn by((gate, program): (&Command, &Program), earlier: &[&Command], files: &Files<'_>) -> Option<Self> {
         let may_change_git = |command: &&Command| command.git().is_some() && command.reach != Reach::Reads;
         if earlier.iter().any(may_change_git) {
             return None;
         }
         let git = GitFolders::of(files.root)?;
-        let shipped = match program.git()? {
-            ("commit", words) if staging::commits_the_index(words) => Self::staged(&git, files)?,
-            ("push", words) => Self::pushed(&Push::of(gate, words), &git, files)?,
-            _ => return None,
-        };
-        if shipped.fingerprint == files.fingerprint() { None } else { Some(shipped) }
+        match program.git()? {
+            ("commit", words) if staging::commits_the_index(words) => Self::staged(&git, files),
+            ("push", words) => Self::pushed(&Push::of(gate, words), &git, files),
+            _ => None,
+        }
     }
 
     fn staged(git: &GitFolders, files: &Files<'_>) -> Option<Self> {
@@ -53,9 +52,10 @@ impl Shipped {
     fn pushed(push: &Push, git: &GitFolders, files: &Files<'_>) -> Option<Self> {
         let [Source::Revision(name)] = push.sources().collect::<Vec<_>>()[..] else { return None };
         let (refs, objects) = (Refs::open(git), Objects::open(git)?);
-        let fingerprint_at = |name: &str| Some(fingerprint_of(&objects.files_in(refs.resolve(name)?, files.scope)?));
-        let fingerprint = fingerprint_at(name)?;
-        let is_like_head = fingerprint_at("HEAD") == Some(fingerprint);
+        let fingerprint_at = |commit| Some(fingerprint_of(&objects.files_in(commit, files.scope)?));
+        let (tip, head) = (refs.resolve(name)?, refs.resolve("HEAD"));
+        let fingerprint = fingerprint_at(tip)?;
+        let is_like_head = head == Some(tip) || head.and_then(fingerprint_at) == Some(fingerprint);
         Some(Self { fingerprint, origin: if is_like_head { Origin::Head } else { Origin::OtherBranch(name.clone()) } })
     }
 

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::files::Files;
-use super::results::{self, Results, Run};
+use super::results::{Results, Run};
 use super::{KEY, Need, Needs, packages};
 use crate::base::Digest;
 use crate::checks::activity::{Change, Ended};
@@ -90,8 +90,7 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     let results = Results::load(state)?;
     let counts = |run: &Run| packages::counts(run, &changed, files.scope, files.root);
     let statuses_on = |fingerprint: Digest| {
-        let record_of =
-            |need: &Need| results.record_of(results::name_of_need(subject.rule, &need.written), fingerprint);
+        let record_of = |need: &Need| results.record_of(subject.rule, need, fingerprint);
         needs.needs.iter().map(|need| record_of(need).status(counts)).collect::<Vec<_>>()
     };
     let last_runs = state.recall::<Digest>(subject.rule, LAST_RUN);
