@@ -22,6 +22,16 @@ pub struct Activity {
     pub others: Vec<OtherCall>,
     /// This is known only after a call.
     pub ended: Option<Ended>,
+    /// A diff between two commits is made of these commits.
+    pub commits: Vec<Commit>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Commit {
+    /// This is the full hash.
+    pub id: String,
+    pub message: String,
+    pub is_merge: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +53,8 @@ pub struct Change {
     pub path: RepoPath,
     pub before: Content,
     pub after: Content,
+    /// The file is gone after the change. A rename removes one path and writes another.
+    pub is_removal: bool,
     /// After a call, this is the id of the file's earlier content. It is `None` for a new file.
     pub id_before: Option<ObjectId>,
     /// Someone else may have made the change.
@@ -126,13 +138,22 @@ impl Exit {
 
 impl Activity {
     pub fn new(moment: Moment, changes: Vec<Change>) -> Self {
-        Self { moment, changes, call: Call::default(), others: Vec::new(), ended: None }
+        Self { moment, changes, call: Call::default(), others: Vec::new(), ended: None, commits: Vec::new() }
     }
 }
 
 impl Change {
     pub fn new(path: RepoPath, before: Content, after: Content) -> Self {
-        Self { path, before, after, id_before: None, is_doubtful: false, is_generated: false, tool_folder: None }
+        Self {
+            path,
+            before,
+            after,
+            is_removal: false,
+            id_before: None,
+            is_doubtful: false,
+            is_generated: false,
+            tool_folder: None,
+        }
     }
 
     /// Makes a change of which only the path is known, or matters.

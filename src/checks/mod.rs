@@ -5,6 +5,8 @@
 //! about each. To add a kind, write one file in `kinds/`.
 
 mod activity;
+mod allow;
+mod baseline;
 mod content;
 mod engine;
 mod kinds;
@@ -24,7 +26,8 @@ mod violation;
 mod weakening;
 mod words;
 
-pub use activity::{Activity, Approval, Call, Change, Ended, Exit, Moment, OtherCall};
+pub use activity::{Activity, Approval, Call, Change, Commit, Ended, Exit, Moment, OtherCall};
+pub use baseline::Baseline;
 pub use content::{Content, Text};
 pub use engine::Engine;
 pub use kinds::{Guard, Watches, faults, of};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::baseline::Baseline;
 use super::memory::{Memo, Memory, MemoryUpdate};
 use crate::base::text;
 use crate::effects::snapshot::{Failure, Snapshot};
@@ -23,6 +24,7 @@ pub struct State<'a> {
     pub context: &'a str,
     pub is_subagent: bool,
     pub memory: &'a mut Memory,
+    pub baseline: Baseline<'a>,
     /// A check may keep data that outlives a session in this folder. Each checkout has its own.
     pub folder: Option<PathBuf>,
     /// This is `None` where no snapshot can be stored.
@@ -43,7 +45,8 @@ pub struct Recalled<T> {
 impl<'a> State<'a> {
     /// Makes the state of a command such as `verify`, which has no session.
     pub fn without_session(root: &'a Path, memory: &'a mut Memory) -> Self {
-        Self { root, home: root, context: "", is_subagent: false, memory, folder: None, files: None }
+        let baseline = Baseline::of_checkout(root);
+        Self { root, home: root, context: "", is_subagent: false, memory, baseline, folder: None, files: None }
     }
 
     /// Returns a path as a message shows it.

@@ -39,6 +39,13 @@ pub enum ViolationKind {
     Exemption,
     Run,
     Needs,
+    Syntax,
+    With,
+    Require,
+    #[serde(rename = "max_lines")]
+    MaxLines,
+    Read,
+    Message,
 }
 
 /// The force says what a check asks for. [`super::respond`] turns that into an action.

@@ -6,7 +6,7 @@ use super::observe::{Observed, Observer};
 use super::tracker::EndedCall;
 use crate::base::{Error, User, files};
 use crate::checks::protection::{self, KeptRule};
-use crate::checks::{self, Activity, Engine, Finding, Force, Memory, Moment, State, Violation, producers};
+use crate::checks::{self, Activity, Baseline, Engine, Finding, Force, Memory, Moment, State, Violation, producers};
 use crate::delivery::{EventKind, MAIN, Relation, Switch};
 use crate::effects::Reach;
 use crate::hosts::protocol::Meaning;
@@ -35,6 +35,7 @@ impl<'a> Enforcer<'a, '_> {
             context: &observer.memory.name,
             is_subagent: observer.memory.name != MAIN,
             memory,
+            baseline: Baseline::of_checkout(engine.root),
             folder: tracker.as_ref().map(|tracker| tracker.folder.clone()),
             files: take_snapshot.as_ref().map(|take| take as _),
         };

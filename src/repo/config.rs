@@ -7,6 +7,7 @@ use gix_config::path::interpolate;
 use gix_config::{File, Source};
 
 use super::folders::GitFolders;
+use super::remote::remote_name;
 use crate::base::{User, files};
 
 #[derive(Debug)]
@@ -52,6 +53,19 @@ impl PushSettings {
         };
         Self { remote: remote.unwrap_or_else(|| "origin".to_owned()), destination }
     }
+}
+
+/// Returns the names of a repository's remotes, such as `example.com/acme/shop`. That of `origin` comes first.
+pub fn remotes(git: &GitFolders, user: &User) -> Vec<String> {
+    let all = read_all(Some(git), user);
+    let mut names = Vec::new();
+    for section in all.sections_by_name("remote").into_iter().flatten() {
+        let is_origin = section.header().subsection_name().is_some_and(|name| name == "origin");
+        let urls = section.values("url").into_iter().chain(section.values("pushurl"));
+        names.extend(urls.filter_map(|url| Some((!is_origin, remote_name(&url.to_string())?))));
+    }
+    names.sort_by_key(|(is_other, _)| *is_other);
+    names.into_iter().map(|(_, name)| name).collect()
 }
 
 /// Reads the settings of the machine, the user and the repository.

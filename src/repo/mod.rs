@@ -19,9 +19,10 @@ mod patterns;
 mod project;
 mod refs;
 mod reftable;
+mod remote;
 
 pub use blobs::Blobs;
-pub use config::PushSettings;
+pub use config::{PushSettings, remotes};
 pub use folders::{GitFolders, is_checkout, is_linked_worktree};
 pub use history::Selection;
 pub use id::{ObjectFormat, ObjectId};
@@ -34,3 +35,4 @@ pub use patterns::Patterns;
 pub use project::Project;
 pub use refs::Refs;
 pub use reftable::LogEntry;
+pub use remote::remote_name;

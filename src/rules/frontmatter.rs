@@ -4,6 +4,10 @@
 //! for an alias. A line reader cannot follow a description that wraps. So we split the block at its top-level keys, and
 //! parse each value separately.
 
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+
 pub use super::value::Value;
 use super::value::{self, is_blank_or_comment, key_of};
 use super::{Code, Fault, Help, glob};
@@ -13,6 +17,8 @@ pub const MAX_BYTES: usize = 64 * 1024;
 
 /// The formats use these keys for their list of globs.
 pub const SCOPING_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
+/// The values of these keys may hold mappings, with keys of their own.
+pub const NESTING_KEYS: [&str; 3] = ["syntax", "examples", "exceptions"];
 /// Each of these keys takes one word, which decides whether a rule applies or makes it a guard.
 const DECIDING_KEYS: [&str; 7] = ["alwaysApply", "trigger", "inclusion", "when", "status", "write", "run"];
 /// These keys make a rule a check.
@@ -192,6 +198,15 @@ fn is_lenient(first: &str, value: &Value) -> bool {
 }
 
 impl Field {
+    /// Parses the value as strict YAML, for a key that may hold mappings. On failure it returns the cause.
+    pub fn parsed<T: DeserializeOwned>(&self) -> Result<T, String> {
+        // The empty lines make the parser count lines as the file does.
+        let source = format!("{}{}: {}\n", "\n".repeat(self.line - 1), self.key, self.written);
+        let mut keys: BTreeMap<String, T> =
+            serde_saphyr::from_str(&source).map_err(|error| error.without_snippet().to_string())?;
+        keys.remove(&self.key).ok_or_else(|| "it has no value".to_owned())
+    }
+
     fn items(&self, value: &Value) -> Result<Vec<String>, Fault> {
         let broken = |cause: &str| {
             let help = format!("write it as `{}: [\"first\", \"second\"]`", self.key);

@@ -27,7 +27,7 @@ use crate::rules::{CheckKeys, Fault, Rule};
 /// apply.
 type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
 
-const KINDS: [Read; 4] = [write::read, run::read, forbid::read, needs::read];
+const KINDS: &[Read] = &[write::read, run::read, forbid::read, needs::read];
 
 pub trait Check: Any + Sync {
     /// Returns the key that turns it on.

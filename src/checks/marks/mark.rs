@@ -5,8 +5,7 @@ use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-/// Followed by a rule's id, this exempts its line from that rule.
-pub const ALLOW: &str = "inforce-allow:";
+use crate::checks::allow::{ALLOW, Allow};
 
 /// A fingerprint reaches at most this many bytes past its match.
 const MAX_FINGERPRINT: usize = 600;
@@ -68,13 +67,13 @@ impl<'a> Lines<'a> {
     }
 
     /// Returns one mark for each match, so that a line with two matches counts as much as two lines with one.
-    pub fn matches(&self, regex: &Regex, subject: u64, rule_id: &str) -> Vec<Mark> {
+    pub fn matches(&self, regex: &Regex, subject: u64, allow: &Allow<'_>) -> Vec<Mark> {
         let mut marks = Vec::new();
         for (at, (offset, line)) in self.lines.iter().enumerate() {
             if !regex.is_match(line) {
                 continue;
             }
-            let on_this_line = self.mark(at, subject, allows(line, rule_id));
+            let on_this_line = self.mark(at, subject, allow.covers_line(line, self.get(at)));
             let mut whole_line = None;
             for (index, found) in find_all(regex, line).enumerate() {
                 if found.is_empty() && index > 0 {
@@ -101,11 +100,11 @@ impl<'a> Lines<'a> {
     }
 
     /// Returns one mark for each line that is exempt from a rule, whether or not it matches.
-    pub fn exemptions(&self, subject: u64, rule_id: &str) -> Vec<Mark> {
+    pub fn exemptions(&self, subject: u64, allow: &Allow<'_>) -> Vec<Mark> {
         if !self.text.contains(ALLOW) {
             return Vec::new();
         }
-        let exempt = self.lines.iter().enumerate().filter(|(_, (_, line))| allows(line, rule_id));
+        let exempt = self.lines.iter().enumerate().filter(|(_, (_, line))| allow.is_in(line));
         exempt
             .map(|(at, (_, line))| Mark { fingerprint: hash(without_spaces(line)), ..self.mark(at, subject, true) })
             .collect()
@@ -148,25 +147,6 @@ fn find_all<'h>(regex: &Regex, line: &'h str) -> impl Iterator<Item = Match<'h>>
 
 fn is_token(text: &str) -> bool {
     text.contains(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "_-+/=".contains(c))
-}
-
-/// Checks whether a line holds `inforce-allow:` followed by this id, or by a comma-separated list that includes it.
-fn allows(line: &str, rule_id: &str) -> bool {
-    let names_it = |list: &str| {
-        for item in list.split(',') {
-            let item = item.trim_start();
-            let end = item.find(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)).unwrap_or(item.len());
-            // The id may run into the end of a sentence, or into the `-->` that ends a comment.
-            if item[..end].trim_end_matches(['-', '.']) == rule_id {
-                return true;
-            }
-            if !item[end..].trim().is_empty() {
-                break;
-            }
-        }
-        false
-    };
-    line.split(ALLOW).skip(1).any(names_it)
 }
 
 /// Hashes the letters and digits from a match's start to the end of its statement.

@@ -6,4 +6,4 @@ pub mod growth;
 mod mark;
 pub mod trace;
 
-pub use mark::{ALLOW, Lines, Mark, decode, encode, hash, without_spaces};
+pub use mark::{Lines, Mark, decode, encode, hash, without_spaces};

@@ -48,7 +48,7 @@ pub fn observed(engine: &Engine<'_>, observed: Observed) -> Activity {
         ended.written = diff.written;
         ended.watched = Some(diff.parts_before);
     }
-    Activity { moment: Moment::AfterCall, changes, call, others, ended: Some(ended) }
+    Activity { moment: Moment::AfterCall, changes, call, others, ended: Some(ended), commits: Vec::new() }
 }
 
 impl Observed {

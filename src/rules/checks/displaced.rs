@@ -2,6 +2,7 @@
 
 use super::KINDS;
 use crate::base::text::is_fence;
+use crate::rules::frontmatter::{Field, NESTING_KEYS};
 use crate::rules::value::key_of;
 use crate::rules::{Code, Fault, Help, Rule};
 
@@ -14,11 +15,12 @@ pub fn displaced_keys(rule: &Rule) -> Vec<Fault> {
         Fault::error(Code::KeyMisplaced, message, Help::new(remedy).until_then("it checks nothing")).at_line(line)
     };
     let mut faults = Vec::new();
-    for field in rule.front.fields.iter().filter(|field| !field.written.starts_with(['|', '>'])) {
+    let holds_no_keys = |field: &&Field| !field.written.starts_with(['|', '>']) && !NESTING_KEYS.contains(&&*field.key);
+    for field in rule.front.fields.iter().filter(holds_no_keys) {
         for (line, number) in field.written.lines().zip(field.line..).skip(1) {
             let Some((key, _)) = key_of(line.trim_start()) else { continue };
             // A wrapped description may well continue with a line such as "needs: care".
-            if KINDS.contains(&key) && (field.key != "description" || key == "forbid") {
+            if KINDS.contains(&key) && (field.key != "description" || matches!(key, "forbid" | "max_lines")) {
                 let message = format!("`{key}` is indented, so it is read as part of `{}`", field.key);
                 faults.push(fault(message, "remove the indent", number));
             }
@@ -43,7 +45,11 @@ fn key_in_text(rule: &Rule) -> Option<(&str, usize)> {
         let is_in_a_block = neighbours.into_iter().flatten().any(|line| is_border(line) || is_own_key(line));
         let opens_the_file = index == 0 && rule.front.fields.is_empty();
         let is_meant = match key {
-            "write" | "run" => matches!(value.trim_matches(['"', '\'']), "deny" | "ask"),
+            "write" | "read" | "run" => matches!(value.trim_matches(['"', '\'']), "deny" | "ask"),
+            // Prose may well quote a setting or a log entry under one of these names.
+            "syntax" | "require" | "with" | "message" | "max_lines" => {
+                is_in_a_block && value.starts_with(['[', '"', '\''])
+            }
             _ => is_in_a_block || value.starts_with(['[', '"', '\'']) || opens_the_file && key == "forbid",
         };
         is_meant.then_some((key, index))

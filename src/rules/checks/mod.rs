@@ -11,9 +11,10 @@ use super::{Code, Fault, Help};
 use crate::base::text;
 
 /// Each of these keys turns on one kind of check.
-const KINDS: [&str; 4] = ["write", "run", "forbid", "needs"];
+pub(super) const KINDS: [&str; 10] =
+    ["write", "read", "run", "forbid", "syntax", "require", "max_lines", "with", "message", "needs"];
 /// These keys mean something only beside one of those above.
-const OPTIONS: [&str; 1] = ["via"];
+const OPTIONS: [&str; 3] = ["via", "changes", "branches"];
 
 /// This holds the frontmatter of a rule that has at least one check key.
 #[derive(Debug, Clone)]

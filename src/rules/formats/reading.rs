@@ -3,6 +3,7 @@
 use super::both_sides;
 use crate::base::conflict::{self, Conflict};
 use crate::base::text;
+use crate::rules::checks::KINDS;
 use crate::rules::frontmatter::{self, SCOPING_KEYS, Split};
 use crate::rules::rule::Format;
 use crate::rules::{Code, Fault, Help, Mode, Origin, Rule, Severity};
@@ -154,7 +155,7 @@ fn unknown_key(key: &str, format: &Format) -> Option<Fault> {
     };
     let mut fault = Fault::warning(Code::UnknownKey, format!("`{key}` means nothing in this kind of file"), help);
     // This is an error because the rule's author believes that a check is in force.
-    if format.has_ids && matches!(meant, Some("forbid" | "write" | "needs")) {
+    if format.has_ids && meant.is_some_and(|key| key != "run" && KINDS.contains(&key)) {
         fault.severity = Severity::Error;
     }
     Some(fault)

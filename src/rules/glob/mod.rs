@@ -6,7 +6,7 @@
 //! path's. A property test compares the matcher with the `globset` crate.
 
 mod braces;
-mod matcher;
+pub(super) mod matcher;
 
 use std::borrow::Cow;
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Check, Subject, Watches};
 use crate::base::text;
+use crate::checks::allow::Allow;
 use crate::checks::lines::Matcher;
 use crate::checks::marks::{self, Lines, Mark};
 use crate::checks::state::State;
@@ -95,13 +96,14 @@ impl Check for Forbid {
     fn marks(&self, rule: &Rule, lines: &Lines<'_>) -> Vec<Mark> {
         let compiled = self.compiled.get_or_init(|| self.expressions.iter().map(|it| compile(it).ok()).collect());
         let subjects = self.subjects(rule);
+        let allow = Allow::of(rule);
         let mut marks = Vec::new();
         for (regex, subject) in compiled.iter().zip(subjects) {
             if let Some(regex) = regex {
-                marks.extend(lines.matches(regex, *subject, &rule.id));
+                marks.extend(lines.matches(regex, *subject, &allow));
             }
         }
-        marks.extend(lines.exemptions(subjects[compiled.len()], &rule.id));
+        marks.extend(lines.exemptions(subjects[compiled.len()], &allow));
         marks
     }
 
