@@ -113,7 +113,7 @@ impl Copier<'_> {
             "library": self.libraries(),
         });
         if self.rules().any(|rule| rule.origin.layer == Layer::Project) {
-            config["project"] = json!(settings.project);
+            config["project"] = json!(settings.projects);
         }
         let file = user::needed(settings::user_file(&self.rig.user()))?;
         Stage { home: &self.rig.home, root: &self.rig.root, real: None }.write(&file, &config)

@@ -7,7 +7,7 @@ use super::library::{self, Library};
 use super::reader::{Bounds, Reader};
 use super::rule_file;
 use super::tree::Tree;
-use crate::base::{User, files};
+use crate::base::{Error, User, files};
 use crate::rules::formats::{own, plain};
 use crate::rules::{Fault, Layer, Origin, Rule};
 
@@ -17,6 +17,27 @@ pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, laye
     let name = &library.entry.source;
     let source = format!("{}/{part}", name.trim_end_matches('/'));
     read_own_format(reader, &within.root.join(part), &source, layer, Bounds::Folder(&within, name));
+}
+
+/// Reads the folders of these projects in every library. Returns the names that no library has a folder for, each with
+/// its error.
+pub fn read_projects<'n>(reader: &mut Reader<'_>, names: &'n [String], libraries: &[Library]) -> Vec<(&'n str, Error)> {
+    let mut unknown = Vec::new();
+    for (at, name) in names.iter().enumerate() {
+        if names[at + 1..].contains(name) {
+            continue;
+        }
+        match library::project_folder(Some(name), libraries) {
+            Ok(Some(folder)) => {
+                for library in libraries {
+                    read_library(reader, library, &folder, Layer::Project);
+                }
+            }
+            Ok(None) => {}
+            Err(error) => unknown.push((name.as_str(), error)),
+        }
+    }
+    unknown
 }
 
 /// Returns the faults in all of a library's rules, including those for every project. `of_checks` finds the faults in

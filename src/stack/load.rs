@@ -37,7 +37,9 @@ impl Stack {
         let mut faults = Vec::new();
         let users_settings = if request.shared_only { None } else { Some(user) };
         let (mut settings, mut failure) = Settings::load(root, users_settings, &mut faults);
-        settings.project = request.project_name.clone().or(settings.project);
+        if let Some(name) = &request.project_name {
+            settings.projects = vec![name.clone()];
+        }
         let allowed = Allowed::new(project, user);
         let libraries = library::open_all(&settings, root, &allowed, &mut faults);
         let mut exclusions = Exclusions::new(root, &project.start, user, &settings.ignore);
@@ -54,15 +56,8 @@ impl Stack {
         if !request.shared_only {
             layers::read_users_rules(&mut reader);
         }
-        match library::project_folder(settings.project.as_deref(), &libraries) {
-            Ok(Some(folder)) => {
-                for library in &libraries {
-                    layers::read_library(&mut reader, library, &folder, Layer::Project);
-                }
-            }
-            Ok(None) => {}
-            Err(error) => failure = failure.or(Some(error)),
-        }
+        let unknown_projects = layers::read_projects(&mut reader, &settings.projects, &libraries);
+        failure = failure.or(unknown_projects.into_iter().next().map(|(_, error)| error));
         discover::read_project(&mut reader, &project.start, request);
         include::read_all(&mut reader, &settings.include, &allowed);
         if has_skipped_a_namesake(&reader) {

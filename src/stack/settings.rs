@@ -22,7 +22,8 @@ const KEYS: [&str; 8] = ["project", "ignore", "include", "budget", "borrow", "on
 
 #[derive(Debug, Clone)]
 pub struct Settings {
-    pub project: Option<String>,
+    /// These are the names under `project`. The rules of a later one take precedence.
+    pub projects: Vec<String>,
     pub ignore: Vec<Glob>,
     pub include: Vec<Listed>,
     pub budget: usize,
@@ -88,7 +89,7 @@ pub fn project_file(root: &Path, name: &str) -> Result<PathBuf> {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            project: None,
+            projects: Vec::new(),
             ignore: Vec::new(),
             include: Vec::new(),
             budget: DEFAULT_BUDGET,
@@ -164,7 +165,8 @@ impl Settings {
 
     fn set(&mut self, key: &str, item: &Item, reading: &Reading<'_>, faults: &mut Vec<Fault>) -> Result<()> {
         match key {
-            "project" => self.project = Some(reading.string(item, key)?),
+            "project" if item.is_array() => self.projects = reading.strings(item, key)?,
+            "project" => self.projects = vec![reading.string(item, key)?],
             "budget" => self.budget = reading.number(item, key, DEFAULT_BUDGET)?,
             "borrow" => self.borrow = reading.number(item, key, DEFAULT_BORROW)?,
             "keep_sessions" if reading.is_users => {

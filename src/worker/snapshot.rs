@@ -26,8 +26,10 @@ pub struct Snapshot {
     pub host: String,
     pub host_version: Option<String>,
     pub root: PathBuf,
-    /// This names the selected project layer.
+    /// This names the selected project layer. If there are several, it is the last.
     pub project: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<String>,
     pub libraries: Vec<Library>,
     /// The rules are ordered from lowest precedence to highest.
     pub rules: Vec<Directive>,
@@ -101,7 +103,8 @@ impl Snapshot {
             host: host.name().to_owned(),
             host_version: version::of(host, &site.user),
             root: site.project.root.clone(),
-            project: stack.settings.project.clone(),
+            project: stack.settings.projects.last().cloned(),
+            projects: stack.settings.projects.clone(),
             libraries: stack.libraries.iter().map(Library::new).collect(),
             rules,
             withheld,
