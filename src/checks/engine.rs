@@ -163,7 +163,7 @@ impl<'a> Engine<'a> {
         activity: &Activity,
         state: &mut State<'_>,
     ) -> Option<Finding<'a>> {
-        let response = respond(&violation, activity.moment)?;
+        let response = respond(&violation, rule, activity.moment)?;
         let key = rule.map(Rule::key);
         if activity.call.approvals.iter().any(|approval| approval.covers(key.as_ref(), &violation, &activity.call)) {
             return None;

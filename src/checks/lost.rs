@@ -6,8 +6,9 @@ use crate::rules::{Code, Fault, Rule, Severity};
 use crate::stack::Stack;
 use crate::stack::library::{self, Library};
 
-/// These errors are about a rule's text or its audience, and affect no check.
-const HARMLESS: [Code; 4] = [Code::ImportOutside, Code::ImportIgnored, Code::ImportLimit, Code::UnknownHost];
+/// These errors leave every check of their rule in force.
+const HARMLESS: &[Code] =
+    &[Code::ImportOutside, Code::ImportIgnored, Code::ImportLimit, Code::UnknownHost, Code::SeverityUnused];
 
 /// These warnings suggest that a rule's check is not what its author meant.
 const DOUBTS: [Code; 5] =
@@ -34,9 +35,11 @@ pub fn lost_checks<'a>(stack: &Stack, acting: impl IntoIterator<Item = &'a Rule>
 }
 
 /// Returns a violation for each error in the checks of a rule that is in force. Each is reported once in a session.
+/// A staged rule is left to `inforce check`, since it must not trouble the user.
 pub fn broken_checks(stack: &Stack) -> Vec<Violation> {
-    let is_in_force = |file: &str| stack.rules.iter().any(|rule| rule.origin.source == file && rule.is_enforced());
-    let faults = lost_checks(stack, stack.rules.iter().filter(|rule| rule.is_enforced()));
+    let blocking = || stack.rules.iter().filter(|rule| rule.is_enforced() && !rule.is_staged());
+    let is_in_force = |file: &str| blocking().any(|rule| rule.origin.source == file);
+    let faults = lost_checks(stack, blocking());
     let violation = |fault: Fault| {
         let cause =
             format!("a check in {}:{} is broken, so it does not act: {}", fault.file, fault.line, fault.message);

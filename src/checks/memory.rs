@@ -82,6 +82,11 @@ impl Memory {
         self.has_steps_in_this_turn
     }
 
+    /// Returns the number of the current turn.
+    pub fn turn(&self) -> u32 {
+        self.turn
+    }
+
     pub fn begin_turn(&mut self) {
         self.turn += 1;
         self.has_steps_in_this_turn = false;

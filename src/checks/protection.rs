@@ -37,7 +37,8 @@ pub struct KeptRule {
 
 impl KeptRule {
     pub fn all_of(stack: &Stack) -> Vec<Self> {
-        stack.rules.iter().filter(|rule| rule.has_checks() && rule.is_enforced()).map(Self::of).collect()
+        let blocks = |rule: &&Rule| rule.has_checks() && rule.is_enforced() && !rule.is_staged();
+        stack.rules.iter().filter(blocks).map(Self::of).collect()
     }
 
     fn of(rule: &Rule) -> Self {

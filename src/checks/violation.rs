@@ -48,6 +48,22 @@ pub enum ViolationKind {
     Message,
 }
 
+impl ViolationKind {
+    /// Returns whether the snapshot after a call shows such a violation. The other kinds are found only before a call,
+    /// or at the end of a turn.
+    pub fn shows_in_files(self) -> bool {
+        match self {
+            Self::Write | Self::Forbid | Self::Exemption | Self::Syntax | Self::Require | Self::MaxLines => true,
+            Self::Run | Self::Needs | Self::With | Self::Read | Self::Message => false,
+        }
+    }
+
+    /// Returns whether such a violation is followed up, so that a receipt says when it is fixed.
+    pub fn can_be_fixed(self) -> bool {
+        matches!(self, Self::Forbid | Self::Syntax | Self::Require | Self::MaxLines)
+    }
+}
+
 /// The force says what a check asks for. [`super::respond`] turns that into an action.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Force {

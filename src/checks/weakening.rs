@@ -4,14 +4,14 @@ use super::kinds::{self, Watches};
 use super::words::missing;
 use crate::repo::RepoPath;
 use crate::rules::glob::Glob;
-use crate::rules::{Agents, Rule, Scope};
+use crate::rules::{Agents, Rule, Scope, Severity};
 
 /// Returns each way in which `new` checks less than `old`, as a clause whose subject is the rule.
 ///
-/// `new` is `None` if the rule is gone. A rule that checked nothing cannot be weakened.
+/// `new` is `None` if the rule is gone. A rule that checked nothing, or only warned, cannot be weakened.
 pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
     let checks = kinds::of(old);
-    if !old.is_enforced() || checks.is_empty() {
+    if !old.is_enforced() || old.is_staged() || checks.is_empty() {
         return Vec::new();
     }
     let Some(new) = new else { return vec!["is removed".to_owned()] };
@@ -25,6 +25,11 @@ pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
     let mut clauses: Vec<String> = checks.iter().flat_map(|check| check.weakenings(old, &new_checks)).collect();
     if checks.iter().any(|check| check.watches() != Watches::Nothing) {
         clauses.extend(of_paths(old, new));
+    }
+    if new.is_staged() {
+        clauses.push("now only warns".to_owned());
+    } else if old.severity == Some(Severity::Error) && new.severity.is_none() && checks.iter().any(|it| it.is_guard()) {
+        clauses.push("no longer has `severity: error`, which made it bind people".to_owned());
     }
     clauses.extend(of_audience(old, new));
     clauses.dedup();

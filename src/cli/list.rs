@@ -76,7 +76,14 @@ pub fn remarks(rule: &Listed) -> String {
         None if rule.status != "active" => remarks.push(rule.status.to_owned()),
         None => {}
     }
-    remarks.extend(rule.check_summaries.clone());
+    if rule.severity == Some("warn") {
+        remarks.push(format!("staged, so it only warns (once promoted: {})", rule.check_summaries.join("; ")));
+    } else {
+        remarks.extend(rule.check_summaries.clone());
+    }
+    if rule.severity == Some("error") {
+        remarks.push("binds people too".to_owned());
+    }
     if rule.is_final {
         remarks.push("final".to_owned());
     }

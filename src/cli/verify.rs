@@ -108,7 +108,11 @@ impl Verify {
         }
         let errors = text::count(report.errors(), "error");
         let warnings = text::count(report.warnings(), "warning");
-        out.spans(&[span(BOLD, format!("{errors} and {warnings}; {files} read."))]);
+        let found = match report.staged() {
+            0 => format!("{errors} and {warnings}"),
+            staged => format!("{errors}, {warnings} and {}", text::count(staged, "staged finding")),
+        };
+        out.spans(&[span(BOLD, format!("{found}; {files} read."))]);
     }
 
     fn why_nothing_applies(&self, compared: &Compared) -> String {
@@ -163,6 +167,10 @@ fn tally_row(tally: &Tally) -> Vec<Span> {
         0 => "no line matches".to_owned(),
         lines => format!("{} in {}", text::count(lines, "line"), text::count(tally.files, "file")),
     };
-    let status = if tally.proposed { "proposed" } else { "active" };
+    let status = match (tally.proposed, tally.staged) {
+        (true, _) => "proposed",
+        (false, true) => "staged",
+        (false, false) => "active",
+    };
     vec![plain(&tally.id), span(DIM, status), plain(tally.checks.join(", ")), plain(covers), plain(found)]
 }

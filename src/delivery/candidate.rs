@@ -23,6 +23,7 @@ pub struct Candidate<'a> {
     /// The call runs one of the rule's `commands`.
     pub governs_the_command: bool,
     /// A call that runs such a command can be held. With checks switched off, the rule arrives after the command.
+    /// So does a staged rule, since a hold would stop the very command that it only warns of.
     holds_commands: bool,
 }
 
@@ -62,13 +63,18 @@ impl<'a> Candidate<'a> {
             touches_at_home: if is_home { touches.len() } else { 0 },
             touches,
             governs_the_command: names_command(rule, checkout.commands, &checkout.stack.project.root),
-            holds_commands: inputs.is_on(Switch::Checks),
+            holds_commands: inputs.is_on(Switch::Checks) && !rule.is_staged(),
         }
     }
 
     /// Checks whether the rule applies to its whole checkout, or to the whole folder that the session started in.
     pub fn holds_everywhere(&self) -> bool {
         self.rule.mode == Mode::Automatic && self.rule.scope.holds_from(&self.checkout.stack.project.start)
+    }
+
+    /// Checks whether the rule is staged, and applies to this call by its `commands` at most.
+    pub fn is_only_a_staged_command(&self) -> bool {
+        self.rule.is_staged() && !self.rule.commands.is_empty() && self.touches.is_empty() && !self.is_always_on
     }
 
     /// Checks whether the model has to know the rule before the call runs.

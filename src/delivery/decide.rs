@@ -5,7 +5,7 @@ use super::decider::{Decider, Decision};
 use super::host::event::{EventKind, Reply};
 use super::inputs::Inputs;
 use super::reply::stop::{self, Verdict};
-use super::reply::{findings, hold, standing, turn_end};
+use super::reply::{findings, hold, standing, turn_end, warn};
 use super::state::context::Context;
 use super::state::record::Record;
 use super::switch::Switch;
@@ -41,6 +41,8 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
 fn reply(decider: &mut Decider<'_>) -> Reply {
     let event = decider.inputs.event;
     findings::record_alerts(decider);
+    warn::record_observed(decider);
+    stop::record_approval(decider);
     match event.kind {
         EventKind::Request => return standing::reply(decider),
         EventKind::TurnEnd => return turn_end::reply(decider),
@@ -66,6 +68,7 @@ fn reply(decider: &mut Decider<'_>) -> Reply {
         return hold::hold(decider, channel);
     }
     select::credit_the_host(decider, &host_loads);
+    warn::record_predicted(decider);
 
     let rules = match event.say {
         Some(channel) => send::deliver(decider, channel),

@@ -31,11 +31,16 @@ pub fn draft(decider: &Decider<'_>, channel: Channel, lead: &str) -> Draft {
     Draft { text: Reply::joined(&alerts, &draft.text), alerts: count, ..draft }
 }
 
-/// Returns the waiting alerts that fit beside `lead`, and their number.
+/// Returns the waiting alerts and warnings that fit beside `lead`, and their number.
 pub fn alerts(decider: &Decider<'_>, channel: Channel, lead: &str) -> (String, usize) {
     let mut text = String::new();
     let mut count = 0;
-    for alert in &decider.context().alerts {
+    let context = decider.context();
+    // A warning waits until its call has run. It does go with a hold, since some hosts have no other channel.
+    let is_before_a_call = matches!(decider.inputs.event.kind, EventKind::Before(_));
+    let must_wait = is_before_a_call && lead.is_empty() && decider.inputs.remembers;
+    let warnings = if must_wait { &[][..] } else { &context.warnings };
+    for alert in context.alerts.iter().chain(warnings.iter().map(|warning| &warning.text)) {
         let longer = Reply::joined(&text, alert);
         if channel.measure(&Reply::joined(lead, &longer)) <= channel.room() {
             text = longer;

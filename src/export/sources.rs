@@ -145,7 +145,7 @@ pub fn barred_imports(stack: &Stack) -> Vec<Error> {
 /// Checks whether a fault may have kept a rule out of the stack, in which case its copy would be removed by mistake.
 fn loses_a_source(fault: &Fault, stack: &Stack) -> bool {
     // A broken check, or a host that we do not know, leaves the rule's text in force.
-    if !fault.is_error() || matches!(fault.code, Code::CheckBroken | Code::UnknownHost) {
+    if !fault.is_error() || matches!(fault.code, Code::CheckBroken | Code::UnknownHost | Code::SeverityUnused) {
         return false;
     }
     if fault.code.is_barred_import() {

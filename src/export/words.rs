@@ -114,7 +114,11 @@ fn enforcement(rule: &Rule) -> Vec<String> {
     if !matches!(rule.mode, Mode::Automatic | Mode::Command) {
         return Vec::new();
     }
-    checks::of(rule).iter().map(|check| check.instruction(rule)).collect()
+    let mut sentences: Vec<String> = checks::of(rule).iter().map(|check| check.instruction(rule)).collect();
+    if rule.is_staged() {
+        sentences.push("This rule is staged: a violation is a warning, and blocks nothing.".to_owned());
+    }
+    sentences
 }
 
 fn capitalised(words: &str) -> String {

@@ -6,7 +6,10 @@ use super::observe::{Observed, Observer};
 use super::tracker::EndedCall;
 use crate::base::{Error, User, files};
 use crate::checks::protection::{self, KeptRule};
-use crate::checks::{self, Activity, Baseline, Engine, Finding, Force, Memory, Moment, State, Violation, producers};
+use crate::checks::{
+    self, Activity, Baseline, Engine, Finding, Force, Memory, Moment, Response, State, Violation, ViolationKind,
+    producers,
+};
 use crate::delivery::{EventKind, MAIN, Relation, Switch};
 use crate::effects::Reach;
 use crate::hosts::protocol::Meaning;
@@ -14,6 +17,7 @@ use crate::hosts::{Place, setup};
 use crate::ledger::checkouts;
 use crate::repo::Project;
 use crate::rules::Rule;
+use crate::stack::exclude::Exclusions;
 use crate::stack::{index, lock, settings};
 
 /// Evaluates the part of an event that concerns one checkout.
@@ -67,7 +71,22 @@ impl<'a> Enforcer<'a, '_> {
         if !idle.is_empty() {
             evaluate(&Activity::new(Moment::AfterCall, Vec::new()), idle, &mut state);
         }
+        if tracker.is_some() && observed.is_on(Switch::Checks) {
+            findings.retain(|finding| !self.will_be_observed(finding));
+        }
         findings
+    }
+
+    /// Checks whether a predicted warning can be left to the snapshot after the call, which shows what really happened.
+    fn will_be_observed(&self, finding: &Finding<'_>) -> bool {
+        let is_predicted = matches!(finding.response, Response::Warn { found_at: Moment::BeforeCall { .. } });
+        if !is_predicted || !finding.violation.kind.is_some_and(ViolationKind::shows_in_files) {
+            return false;
+        }
+        // A snapshot leaves out the files that git ignores.
+        let project = &self.observed.stack.project;
+        let exclusions = Exclusions::new(&project.root, &project.start, self.observer.request.user, &[]);
+        !finding.violation.path.as_ref().is_some_and(|path| exclusions.git_ignores(path, false))
     }
 
     /// Returns a violation if the call is predicted to change a check, a setting or a switch.
@@ -78,7 +97,7 @@ impl<'a> Enforcer<'a, '_> {
         }
         let acts = |rule: &&Rule| {
             let is_on = || self.observed.is_on(Switch::Checks) || checks::of(rule).iter().any(|check| check.is_guard());
-            rule.has_checks() && rule.is_enforced() && is_on()
+            rule.has_checks() && rule.is_enforced() && !rule.is_staged() && is_on()
         };
         let protected: Vec<&Rule> = stack.rules.iter().filter(acts).collect();
         let user = self.observer.request.user;

@@ -17,7 +17,7 @@ use crate::base::{Result, User};
 use crate::checks;
 use crate::ledger::switches::Switches;
 use crate::repo::{Project, RepoPath};
-use crate::rules::{Layer, Mode, Rule, Status, When};
+use crate::rules::{Layer, Mode, Rule, Severity, Status, When};
 use crate::stack::search::{self, Hit};
 use crate::stack::{Request, Stack};
 
@@ -89,6 +89,9 @@ pub struct Listed {
     pub check_fields: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
     pub check_summaries: Vec<String>,
+    /// This is `warn` for a staged rule, or `error`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<&'static str>,
     #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
     pub is_final: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,6 +118,11 @@ impl Listed {
             commands: rule.commands.clone(),
             check_fields: fields.map(|(key, value)| (key.to_owned(), value)).collect(),
             check_summaries: checks.iter().map(|check| check.summary()).collect(),
+            severity: match rule.severity {
+                _ if rule.is_staged() => Some("warn"),
+                Some(Severity::Error) => Some("error"),
+                _ => None,
+            },
             is_final: rule.is_final,
             text: None,
         }

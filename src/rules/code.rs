@@ -196,6 +196,12 @@ codes! {
             description: "A manual or on-demand rule has checks, which do not act there.",
             fix: "Make it an always-on rule or a path rule, or remove the checks.",
         }
+        SeverityUnused = "severity-unused" {
+            severity: "Warning. Error for a misspelling of `warn` or `error`",
+            description: "`severity` is neither `warn` nor `error`, or its rule has no check. The rule acts as it does \
+                without the key.",
+            fix: "Write `severity: warn` or `severity: error` beside a check, or remove the key.",
+        }
         KeyMisplaced = "key-misplaced" {
             severity: "Error",
             description: "A rule has `run` without `commands`, or `via` without `write`. Or the key of a check is not \

@@ -9,7 +9,7 @@ use super::frontmatter::Frontmatter;
 use super::layout::Layout;
 use super::sections::{Block, Outline};
 use super::terms::{Agents, Layer, Mode, Status, When};
-use super::{CheckKeys, Fault, Key, Scope};
+use super::{CheckKeys, Fault, Key, Scope, Severity};
 use crate::base::text;
 use crate::repo::RepoPath;
 
@@ -123,6 +123,8 @@ pub struct Rule {
     pub commands: Vec<String>,
     /// These keys ask for checks. A file with a merge conflict has one set for each side.
     pub check_keys: Vec<CheckKeys>,
+    /// A warning stages the rule's checks. An error makes a guard bind people too.
+    pub severity: Option<Severity>,
     pub is_final: bool,
     /// This is true if the project adopted the file, whichever tool it was written for. Either an `include` entry names
     /// it or its importer, or one of its duplicates is a main rule.
@@ -154,6 +156,7 @@ impl Rule {
             supersedes: Vec::new(),
             commands: Vec::new(),
             check_keys: Vec::new(),
+            severity: None,
             is_final: false,
             is_included: false,
             hosts,
@@ -185,6 +188,11 @@ impl Rule {
     /// Returns whether the rule asks for a check, even a broken one.
     pub fn has_checks(&self) -> bool {
         self.check_keys.iter().any(CheckKeys::asks_for_a_check)
+    }
+
+    /// Returns whether the rule's checks only warn.
+    pub fn is_staged(&self) -> bool {
+        self.severity == Some(Severity::Warning) && self.has_checks()
     }
 
     /// Returns whether the rule has a check or lists commands.

@@ -19,7 +19,9 @@ const KEYS_ABOUT_COMMANDS: [&str; 3] = ["needs", "run", "via"];
 pub fn of_stack(stack: &Stack, with_proposed: bool, accepts_last_copy: bool) -> Vec<Fault> {
     let mut faults = lost_checks(stack, acting(stack, with_proposed));
     for fault in &mut faults {
-        if is_about_commands(fault, stack) || fault.code == Code::LibraryBehind && accepts_last_copy {
+        // A staged rule fails no change, so no answer is lost with its check.
+        let is_staged = stack.rules.iter().any(|rule| rule.origin.source == fault.file && rule.is_staged());
+        if is_staged || is_about_commands(fault, stack) || fault.code == Code::LibraryBehind && accepts_last_copy {
             fault.severity = Severity::Warning;
         }
     }

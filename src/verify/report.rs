@@ -18,6 +18,9 @@ pub struct Finding {
     pub found: lint::Finding,
     /// This is the rule's id.
     pub rule: String,
+    /// The rule only warns, so this finding fails no run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub staged: bool,
     /// The column is counted in characters from 1. It is `None` for a finding about a whole file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
@@ -32,6 +35,7 @@ pub struct Tally {
     pub id: String,
     pub source: String,
     pub proposed: bool,
+    pub staged: bool,
     /// This lists which of `forbid`, `write`, `needs` and `run` the rule has.
     pub checks: Vec<&'static str>,
     pub findings: usize,
@@ -67,6 +71,7 @@ impl Report {
             id: rule.id.clone(),
             source: rule.origin.source.clone(),
             proposed: rule.status == Status::Proposed,
+            staged: rule.is_staged(),
             checks: checks::of(rule).iter().map(|check| check.key()).collect(),
             findings: 0,
             files: 0,
@@ -102,19 +107,22 @@ impl Report {
     /// Adds a finding about a rule's own file or a library's entry. It does not count in any rule's tally.
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
         let found = lint::Finding { fault, snippet: String::new() };
-        self.findings.push(Finding { found, rule, column: None, excerpt: None });
+        self.findings.push(Finding { found, rule, staged: false, column: None, excerpt: None });
     }
 
-    fn add(&mut self, fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) {
+    fn add(&mut self, mut fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) {
         let mut in_this_file = self.findings.iter().rev().take_while(|last| last.found.fault.file == path.as_str());
         let is_first_in_file = !in_this_file.any(|last| last.rule == rule.id);
         if let Some(tally) = self.rules.iter_mut().find(|tally| tally.source == rule.origin.source) {
             tally.findings += 1;
             tally.files += usize::from(is_first_in_file);
         }
+        if rule.is_staged() {
+            fault.help.remedy += " (This rule is staged, so it fails nothing yet.)";
+        }
         let found = lint::Finding { fault: fault.in_file(path.as_str()), snippet: String::new() };
         let column = excerpt.as_ref().map(|excerpt| excerpt.columns.start);
-        self.findings.push(Finding { found, rule: rule.id.clone(), column, excerpt });
+        self.findings.push(Finding { found, rule: rule.id.clone(), staged: rule.is_staged(), column, excerpt });
     }
 
     pub(super) fn finished(mut self) -> Self {
@@ -127,8 +135,8 @@ impl Report {
 
     /// Returns the reasons why a check that should apply was not applied.
     pub fn failures(&self) -> Vec<&Fault> {
-        let unjudged =
-            self.findings.iter().map(|finding| &finding.found.fault).filter(|fault| fault.code == Code::FileUnjudged);
+        let binding = self.findings.iter().filter(|finding| !finding.staged);
+        let unjudged = binding.map(|finding| &finding.found.fault).filter(|fault| fault.code == Code::FileUnjudged);
         self.faults.iter().filter(|fault| fault.is_error()).chain(unjudged).collect()
     }
 
@@ -147,8 +155,13 @@ impl Report {
         self.findings.iter().filter(|finding| finding.found.fault.is_error()).count()
     }
 
+    /// Counts the warnings on which `--strict` fails. Those of staged rules are not among them.
     pub fn warnings(&self) -> usize {
-        self.findings.len() - self.errors()
+        self.findings.len() - self.errors() - self.staged()
+    }
+
+    pub fn staged(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.staged).count()
     }
 }
 

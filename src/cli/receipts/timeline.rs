@@ -105,6 +105,8 @@ fn label(kind: What) -> (Style, &'static str) {
         What::GoOn => (WARN, "told to continue"),
         What::Finding => (WARN, "finding"),
         What::Fixed => (PLAIN, "fixed"),
+        What::Approved => (PLAIN, "approved by the user"),
+        What::LeftOpen => (WARN, "left open"),
     }
 }
 
@@ -116,7 +118,11 @@ fn cells_of_finding(finding: &FindingNote) -> Vec<Span> {
     if let Some(line) = finding.line {
         what += &format!(":{line}");
     }
-    let when = if finding.is_observed { "" } else { "before the call" };
+    let when = match (finding.is_staged, finding.is_observed) {
+        (true, _) => "staged, so only a warning",
+        (false, true) => "",
+        (false, false) => "before the call",
+    };
     vec![rule_name(&finding.key), plain(what), span(DIM, when)]
 }
 

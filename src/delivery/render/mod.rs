@@ -9,6 +9,7 @@ pub mod notices;
 mod page;
 pub mod short;
 pub mod stops;
+pub mod warnings;
 
 pub use frame::{MARK, without_frames};
 pub use notes::{

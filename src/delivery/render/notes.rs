@@ -42,7 +42,9 @@ pub fn rescoped(rule: &Rule) -> String {
 }
 
 pub fn decision(rule: &Rule, in_full: bool) -> String {
-    let guard: String = checks::of(rule).iter().filter_map(|check| check.catalogue_note()).collect();
+    // A staged guard stops nothing, so it has nothing to announce.
+    let checks = if rule.is_staged() { Vec::new() } else { checks::of(rule) };
+    let guard: String = checks.iter().filter_map(|check| check.catalogue_note()).collect();
     let line = format!("- Decision {} {}{guard}", brief(&rule.id, 200), scope(rule));
     if !in_full {
         return line;

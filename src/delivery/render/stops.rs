@@ -129,7 +129,7 @@ fn causes(findings: &[&Finding<'_>]) -> Vec<String> {
     findings.iter().map(|finding| cause(finding, Match::Hidden)).collect()
 }
 
-fn list(causes: Vec<String>) -> String {
+pub(super) fn list(causes: Vec<String>) -> String {
     let mut list: String = causes.iter().take(MAX_LISTED).map(|cause| format!("\n- {cause}")).collect();
     if causes.len() > MAX_LISTED {
         list += &format!("\n- and {} more; `inforce verify` lists the changes", causes.len() - MAX_LISTED);

@@ -1,14 +1,14 @@
 //! This module does what all replies about findings have in common: it quotes their rules and records each finding.
 
 use crate::base::{Digest, text};
-use crate::checks::{Finding, Response};
+use crate::checks::{self, Finding, Response};
 use crate::delivery::decider::Decider;
 use crate::delivery::inputs::Checkout;
 use crate::delivery::moment::Moment;
 use crate::delivery::render::{notices, stops};
 use crate::delivery::state::record::{FindingNote, Record, Sent};
 use crate::rules::Rule;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// One reply quotes at most this many characters of rule text. That fits every host's channels, and a dialog.
 const MAX_QUOTED: usize = 6000;
@@ -65,18 +65,39 @@ pub fn record<'a>(decider: &mut Decider<'a>, findings: &[&Finding<'a>]) {
     }
 }
 
-fn note<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<FindingNote> {
+pub fn note<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<FindingNote> {
     let (rule, checkout) = source(decider, finding)?;
     let violation = &finding.violation;
     Some(FindingNote {
         key: checkout.key_of(rule),
         id: rule.id.clone(),
         kind: violation.kind?,
-        is_observed: matches!(finding.response, Response::Alert { .. } | Response::Resolve),
+        is_observed: match finding.response {
+            Response::Warn { found_at } => !matches!(found_at, checks::Moment::BeforeCall { .. }),
+            response => matches!(response, Response::Alert { .. } | Response::Resolve),
+        },
+        is_staged: rule.is_staged(),
         path: violation.path.clone(),
         line: violation.line.as_ref().map(|line| line.number),
         hash: violation.line.as_ref().map(|line| line.hash),
     })
+}
+
+/// Returns a name for the findings of one rule and kind in the current turn.
+fn name_in_turn(decider: &Decider<'_>, finding: &Finding<'_>) -> Digest {
+    let turn = decider.inputs.session.checks.turn();
+    Digest::of(format!("{:?}", (finding.root, finding.rule.map(Rule::key), finding.violation.kind, turn)))
+}
+
+/// Notes that the findings have had their receipt in this turn, and returns those that had none before.
+pub fn first_in_turn<'a>(decider: &mut Decider<'_>, findings: &[&'a Finding<'a>]) -> Vec<&'a Finding<'a>> {
+    let mut first = findings.to_vec();
+    first.retain(|finding| !decider.context().counted.contains(&name_in_turn(decider, finding)));
+    let names: BTreeSet<Digest> = first.iter().map(|finding| name_in_turn(decider, finding)).collect();
+    for name in names {
+        decider.record(Record::Counted(name));
+    }
+    first
 }
 
 /// Records the findings about what has happened already. Each waits for the next channel, and is said once.

@@ -67,6 +67,9 @@ pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&
     let mut has_unsent = false;
     let mut has_unseen = false;
     for candidate in decider.candidates.iter().filter(|candidate| !is_asked_about(candidate)) {
+        if candidate.is_only_a_staged_command() {
+            continue;
+        }
         let is_pending = context.has_pending(&candidate.key);
         let is_unseen = context.unseen.contains(&candidate.key) && context.entries.contains_key(&candidate.key);
         if (is_pending || is_unseen) && catalogue::has_been_read(decider, candidate) {
@@ -144,7 +147,7 @@ fn notice(decider: &Decider<'_>) -> String {
     render::notices::hold(&ids, path)
 }
 
-fn as_held(event: &Event) -> Held {
+pub fn as_held(event: &Event) -> Held {
     let mut hasher = DefaultHasher::new();
     event.call().hash(&mut hasher);
     // Every JSON reader can represent a 53-bit integer exactly.

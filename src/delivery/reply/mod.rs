@@ -5,3 +5,4 @@ pub mod hold;
 pub mod standing;
 pub mod stop;
 pub mod turn_end;
+pub mod warn;

@@ -1,15 +1,16 @@
 //! This module turns a call's findings into a refusal, or into a question for the user.
 
-use super::findings;
+use super::{findings, hold};
 use crate::base::Digest;
 use crate::checks::{Finding, Force, Response};
 use crate::delivery::decider::Decider;
+use crate::delivery::host::event::EventKind;
 use crate::delivery::moment::Moment;
 use crate::delivery::render::short;
 use crate::delivery::render::stops::{self, Match};
 use crate::delivery::send;
 use crate::delivery::state::entry::By;
-use crate::delivery::state::record::{Act, Receipt, Record};
+use crate::delivery::state::record::{Act, Question, Receipt, Record};
 use crate::rules::Rule;
 
 /// A `Verdict` holds the findings that decide what happens to a call.
@@ -44,7 +45,27 @@ pub fn refuse<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
 
 /// Records a question for the user, and returns its text.
 pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
-    stop(decider, Act::Ask, verdict)
+    let reason = stop(decider, Act::Ask, verdict);
+    let findings: Vec<_> = verdict.findings.iter().filter_map(|finding| findings::note(decider, finding)).collect();
+    if !findings.is_empty() {
+        decider.record(Record::Asked(Question { call: hold::as_held(decider.inputs.event), findings }));
+    }
+    reason
+}
+
+/// Records that the user said yes, if the call that has just run is one that they were asked about.
+pub fn record_approval(decider: &mut Decider<'_>) {
+    let event = decider.inputs.event;
+    if !matches!(event.kind, EventKind::After(_)) || decider.context().questions.is_empty() {
+        return;
+    }
+    let ran = hold::as_held(event);
+    // The user may have edited the call before they approved it, so its id counts for more than its content.
+    let is_about_it =
+        |question: &&Question| if ran.id.is_some() { question.call.id == ran.id } else { question.call == ran };
+    if let Some(question) = decider.context().questions.iter().rfind(is_about_it) {
+        decider.record(Record::Approved(question.clone()));
+    }
 }
 
 fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> String {

@@ -1,7 +1,7 @@
 //! This module makes a turn go on while findings are unresolved, a few times at most. After that, it tells the user.
 
 use super::findings;
-use crate::checks::Response;
+use crate::checks::{Finding, Response};
 use crate::delivery::decider::Decider;
 use crate::delivery::host::event::Reply;
 use crate::delivery::render::{notices, stops};
@@ -26,6 +26,7 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     // Without a ledger, we could not count how often the turn was prolonged.
     if event.deny.is_none() || !inputs.remembers || ends.len() >= MAX_TIMES {
         decider.out.notice = Some(notices::left_open(&unfixed));
+        record_left_open(decider, &unfixed);
         return Reply::Silent;
     }
 
@@ -45,4 +46,14 @@ pub fn reply(decider: &mut Decider<'_>) -> Reply {
     }
     decider.out.facts.push(Fact::WentOn { context: inputs.context_name.to_owned(), end: event.id.clone() });
     Reply::GoOn(reason)
+}
+
+/// Records each rule that the turn has not kept, however many findings it has.
+fn record_left_open<'a>(decider: &mut Decider<'a>, unfixed: &[&'a Finding<'a>]) {
+    for finding in unfixed {
+        let is_first = !findings::first_in_turn(decider, &[finding]).is_empty();
+        if is_first && let Some(note) = findings::note(decider, finding) {
+            decider.record(Record::LeftOpen(note));
+        }
+    }
 }

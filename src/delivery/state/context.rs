@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entry::Entry;
-use super::record::{Act, Held, Receipt, Record};
+use super::record::{Act, Held, Question, Receipt, Record, Warning};
 use crate::base::Digest;
 use crate::delivery::moment::Moment;
 use crate::rules::Key;
@@ -30,6 +30,11 @@ pub struct Context {
     pub told: usize,
     /// These messages about findings have yet to be sent.
     pub alerts: Vec<String>,
+    /// These messages about staged rules have yet to be sent.
+    pub warnings: Vec<Warning>,
+    /// The user was asked about these calls, and they have not run.
+    pub questions: Vec<Question>,
+    pub counted: BTreeSet<Digest>,
     /// These rules were sent since the model last answered.
     pub unseen: BTreeSet<Key>,
     pub stamp: Option<String>,
@@ -61,6 +66,7 @@ impl Context {
                     notes,
                     told,
                     alerts: std::mem::take(&mut self.alerts),
+                    warnings: std::mem::take(&mut self.warnings),
                     summary,
                     rewinds,
                     ..Self::default()
@@ -76,7 +82,11 @@ impl Context {
                     entry.host_may_repeat = false;
                 }
             }
-            Record::Found(_) | Record::Fixed(_) => {}
+            Record::Found(_) | Record::Fixed(_) | Record::LeftOpen(_) => {}
+            Record::Warned(warning) => self.warnings.push(warning),
+            Record::Asked(question) => self.questions.push(question),
+            Record::Approved(question) => self.questions.retain(|open| open.call != question.call),
+            Record::Counted(name) => drop(self.counted.insert(name)),
             Record::Alerted(alert) => self.alerts.push(alert),
             Record::Noted(lines) => self.notes.extend(lines),
             Record::Replied(receipt) => self.take(&receipt),
@@ -107,7 +117,9 @@ impl Context {
                 entry.at_start |= receipt.at_start;
             }
         }
-        self.alerts.drain(..receipt.alerts.min(self.alerts.len()));
+        let alerts = receipt.alerts.min(self.alerts.len());
+        self.alerts.drain(..alerts);
+        self.warnings.drain(..(receipt.alerts - alerts).min(self.warnings.len()));
         self.told = (self.told + receipt.notes).min(self.notes.len());
         self.held.extend(receipt.call.clone());
         self.parts = if self.entries.keys().any(|key| self.has_pending(key)) { self.parts + 1 } else { 0 };

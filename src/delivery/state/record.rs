@@ -30,8 +30,12 @@ pub struct FindingNote {
     pub key: Key,
     pub id: String,
     pub kind: checks::ViolationKind,
-    /// The finding was observed after the fact, so there is something to fix. If this is false, it stopped a call.
+    /// The finding was observed after the fact, so there is something to fix. If this is false, it was
+    /// found before a call, and stopped that call unless its rule is staged.
     pub is_observed: bool,
+    /// The rule only warned, so nothing was stopped.
+    #[serde(default, rename = "staged", skip_serializing_if = "std::ops::Not::not")]
+    pub is_staged: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -40,7 +44,23 @@ pub struct FindingNote {
     pub hash: Option<Digest>,
 }
 
-/// This identifies a call that was held.
+/// This is a message about staged rules. Unlike an alert, it never holds a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    pub text: String,
+    /// The violations were predicted for this call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<Held>,
+}
+
+/// This records what the user was asked to approve.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub call: Held,
+    pub findings: Vec<FindingNote>,
+}
+
+/// This identifies a call that was held, asked about or warned of.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Held {
     /// This hash of the call stays the same for a retry.
@@ -73,7 +93,7 @@ pub struct Receipt {
     /// The reply carried this many of the waiting notes.
     #[serde(default)]
     pub notes: usize,
-    /// The reply carried this many of the waiting alerts.
+    /// The reply carried this many of the waiting alerts, and then of the waiting warnings.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub alerts: usize,
     /// The call that was stopped would have touched these paths.
@@ -118,7 +138,17 @@ pub enum Record {
     Replied(Receipt),
     /// This message about what a call changed is to be sent once.
     Alerted(String),
+    /// This message is to be sent once, after the call.
+    Warned(Warning),
     Found(FindingNote),
+    Asked(Question),
+    /// The call that the user was asked about has run.
+    Approved(Question),
+    /// The turn has ended in spite of this finding.
+    #[serde(rename = "left_open")]
+    LeftOpen(FindingNote),
+    /// What this digest names has its receipt for this turn, and gets no second one.
+    Counted(Digest),
     /// An observed finding has been resolved.
     #[serde(rename = "mended")]
     Fixed(FindingNote),

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::{Arrival, Happening, Timeline, Unsent, What, Why};
+use super::track_record::{self, TrackRecord};
 use crate::delivery::{By, Moment};
 use crate::rules::Key;
 
@@ -50,6 +51,8 @@ pub struct RuleCounts {
     pub refusals: usize,
     #[serde(skip_serializing_if = "is_default")]
     pub findings: Findings,
+    #[serde(skip_serializing_if = "is_default")]
+    pub track_record: TrackRecord,
     #[serde(skip_serializing_if = "is_default")]
     pub was_offered: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -131,14 +134,17 @@ impl Tally {
         // together.
         let mut events: Vec<&Happening> = timeline.events().filter(|event| event.finding.is_some()).collect();
         events.sort_by_key(|event| event.at);
+        for (key, track_record) in track_record::of_session(&events) {
+            self.rule(key).track_record = track_record;
+        }
         let mut found_at = HashMap::new();
-        for event in events {
+        for event in events.iter().filter(|event| matches!(event.kind, What::Finding | What::Fixed)) {
             let Some(finding) = &event.finding else { continue };
             let name = (&finding.key, &finding.path, finding.hash);
             if event.kind == What::Fixed {
                 let at = found_at.get(&name).copied().unwrap_or(event.at);
                 self.count_finding(&finding.key, at, Findings::FIXED);
-            } else if finding.is_observed {
+            } else if finding.is_observed || finding.is_staged {
                 found_at.insert(name, event.at);
                 self.count_finding(&finding.key, event.at, Findings::OBSERVED);
             } else {
@@ -206,7 +212,10 @@ impl RuleCounts {
         self.last_used = self.last_used.max(Some(event.at));
     }
 
+    /// Adds other counts of the same session.
     pub fn add(&mut self, other: &Self) {
+        self.track_record.add(other.track_record);
+        self.track_record.sessions = self.track_record.sessions.min(1);
         self.by_host |= other.by_host;
         self.by_inforce |= other.by_inforce;
         self.chars.add(other.chars);

@@ -120,6 +120,10 @@ impl Replay {
             Record::Repeated(key) => self.repeat(key, at, wordings),
             Record::Found(finding) => self.add_finding(What::Finding, finding, at),
             Record::Fixed(finding) => self.add_finding(What::Fixed, finding, at),
+            Record::LeftOpen(finding) => self.add_finding(What::LeftOpen, finding, at),
+            Record::Approved(question) => {
+                question.findings.iter().for_each(|finding| self.add_finding(What::Approved, finding, at));
+            }
             _ => {}
         }
         self.state.apply(record);

@@ -92,6 +92,10 @@ pub enum What {
     Finding,
     #[serde(rename = "mended")]
     Fixed,
+    /// The user let a call run in spite of a finding.
+    Approved,
+    /// A turn ended in spite of a finding.
+    LeftOpen,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -117,7 +121,7 @@ pub struct Happening {
     /// This is the exact text of our reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// This is the finding that was made or fixed.
+    /// This is the finding that was made, fixed, approved or left open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<FindingNote>,
 }

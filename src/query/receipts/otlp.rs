@@ -87,6 +87,7 @@ impl Receipt<'_> {
             self.rule_id(&finding.id),
             attribute("inforce.finding.kind", json!(finding.kind)),
             attribute("inforce.finding.observed", finding.is_observed),
+            attribute("inforce.finding.staged", finding.is_staged),
         ]
     }
 

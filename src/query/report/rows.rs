@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::base::text::count;
-use crate::ledger::tally::{Chars, RuleCounts, Tally, is_foreign};
+use crate::ledger::tally::{Chars, Readiness, RuleCounts, Tally, TrackRecord, is_foreign};
 use crate::rules::{Key, Rule, When};
 use crate::stack::Stack;
 
@@ -35,6 +35,10 @@ pub struct Row {
     pub source: String,
     /// The rule's text currently has this many characters.
     pub size: usize,
+    /// The rule only warns today.
+    pub staged: bool,
+    pub track_record: TrackRecord,
+    pub readiness: Readiness,
     /// This name is shown to people. It is the rule's id, or its file if another rule has the same id.
     #[serde(skip)]
     pub name: String,
@@ -101,6 +105,9 @@ impl<'a> Rows<'a> {
             let (row, _) = &mut self.rows[*place];
             row.name.clone_from(&row.source);
         }
+        for (row, _) in &mut self.rows {
+            row.readiness = row.track_record.readiness(row.staged);
+        }
         self.rows
     }
 }
@@ -126,12 +133,16 @@ impl Row {
             when: rule.when(),
             source: rule.origin.source.clone(),
             size: rule.chars(),
+            staged: rule.is_staged(),
+            track_record: TrackRecord::default(),
+            readiness: Readiness::Undecided,
             name: rule.id.clone(),
         }
     }
 
     fn add_session(&mut self, counts: &RuleCounts) {
         self.applied += 1;
+        self.track_record.add(counts.track_record);
         self.sessions += usize::from(counts.has_arrived());
         self.sessions_by.host += usize::from(counts.by_host);
         self.sessions_by.inforce += usize::from(counts.by_inforce);

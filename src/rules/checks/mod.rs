@@ -2,9 +2,11 @@
 
 mod displaced;
 mod items;
+mod severity;
 mod spelling;
 
 pub(super) use displaced::displaced_keys;
+pub(super) use severity::read_severity;
 
 use super::frontmatter::{self, Frontmatter};
 use super::{Code, Fault, Help};

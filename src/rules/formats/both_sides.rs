@@ -1,7 +1,7 @@
 //! Joins the two sides of a merge conflict in a guard or a check, so that both stay in force.
 
 use crate::rules::glob::Glob;
-use crate::rules::{Agents, Mode, Rule};
+use crate::rules::{Agents, Mode, Rule, Severity};
 
 pub fn join(mut ours: Rule, theirs: Rule) -> Rule {
     if theirs.mode == Mode::Automatic {
@@ -11,6 +11,9 @@ pub fn join(mut ours: Rule, theirs: Rule) -> Rule {
     ours.hosts = ours.hosts.zip(theirs.hosts).map(|(ours, theirs)| union(ours, theirs));
     if ours.agents != theirs.agents {
         ours.agents = Agents::Both;
+    }
+    if ours.severity == Some(Severity::Warning) || theirs.severity == Some(Severity::Error) {
+        ours.severity = theirs.severity;
     }
     ours.is_final |= theirs.is_final;
     ours.supersedes.retain(|id| theirs.supersedes.contains(id));

@@ -53,6 +53,7 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     rule.check_keys = Vec::from_iter(CheckKeys::of(front, &rule.commands));
     rule.agents = front.choice("agents", &agents)?.unwrap_or_default();
     rule.is_final = rule.front.flag("final")?.unwrap_or(rule.has_checks());
+    rule.severity = checks::read_severity(rule, faults);
     read_hosts(rule, faults)?;
     read_paths(rule, when, faults)?;
     settle_mode(rule, when, faults);
