@@ -111,6 +111,22 @@ pub fn write_atomically(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace(&resolve(path), bytes.as_ref(), 0o666).map_err(|cause| Error::io("write the file", path, &cause))
 }
 
+/// Replaces a file as [`write_atomically`] does. Everyone can read a new file, whatever the umask.
+pub fn write_public(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let real = resolve(path);
+    let write = || {
+        #[cfg(unix)]
+        let is_new = !real.exists();
+        replace(&real, bytes.as_ref(), 0o644)?;
+        #[cfg(unix)]
+        if is_new {
+            fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+        }
+        Ok(())
+    };
+    write().map_err(|cause: io::Error| Error::io("write the file", path, &cause))
+}
+
 /// Replaces a file in one step. A new file or folder is readable only by this user.
 pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     create_private_folder(path.parent().unwrap_or(path))

@@ -70,8 +70,13 @@ pub fn load<T: Stored + DeserializeOwned + Default>(path: &Path) -> Result<T> {
 }
 
 pub fn save<T: Stored + Serialize>(path: &Path, content: &T) -> Result<()> {
+    files::write_private(path, to_text(path, content)?)
+}
+
+/// Returns the text that [`save`] would write to `path`.
+pub fn to_text<T: Stored + Serialize>(path: &Path, content: &T) -> Result<String> {
     let json = serde_json::to_string_pretty(&Versioned { version: T::VERSION, content });
-    files::write_private(path, json.map_err(|cause| Error::new(cause.to_string()).in_file(path))? + "\n")
+    Ok(json.map_err(|cause| Error::new(cause.to_string()).in_file(path))? + "\n")
 }
 
 pub fn too_new(path: &Path) -> Error {

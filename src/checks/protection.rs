@@ -95,11 +95,14 @@ fn loosening_command(effects: &Effects, guards: &[&Rule]) -> Option<String> {
 /// Checks whether a run of inforce would change a setting, a switch or a guard.
 fn loosens(arguments: &[String], guards: &[&Rule]) -> bool {
     let mut words = Vec::new();
+    let mut names_a_program = false;
     let mut arguments = arguments.iter().map(String::as_str);
     while let Some(word) = arguments.next() {
         match word {
             "-C" | "--project" => drop(arguments.next()),
             "--help" | "-h" | "--dry-run" | "--check" => return false,
+            // An install with this option makes the hooks call another program.
+            _ if word.split('=').next() == Some("--program") => names_a_program = true,
             _ if word.starts_with('-') => {}
             _ => words.push(word),
         }
@@ -107,6 +110,7 @@ fn loosens(arguments: &[String], guards: &[&Rule]) -> bool {
     match words[..] {
         ["switch", _, ..] | ["allow" | "uninstall", ..] => true,
         ["library", "add" | "remove" | "update" | "fetch", ..] => true,
+        ["install", ..] => names_a_program,
         ["rule", "supersede", old, ..] => guards.iter().any(|guard| guard.id == old),
         _ => false,
     }

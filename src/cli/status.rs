@@ -3,6 +3,7 @@
 use super::Exit;
 use super::out::{self, BAD, BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, text};
+use crate::hosts::setup::Level;
 use crate::query::Site;
 use crate::query::gap::Gap;
 use crate::query::status::{self, HostStatus, Problem};
@@ -115,6 +116,7 @@ fn row(host: &HostStatus) -> Vec<Span> {
         _ if host.folder_untrusted => span(BAD, "folder not trusted"),
         (_, false, _) => span(BAD, "not trusted"),
         (_, _, true) => span(BAD, "hooks disabled"),
+        _ if host.scopes.contains(&Level::Managed) => span(GOOD, "installed (managed)"),
         _ => span(GOOD, "installed"),
     };
     let cost =
@@ -132,6 +134,7 @@ fn row(host: &HostStatus) -> Vec<Span> {
 
 fn notes(hosts: &[&HostStatus]) -> Vec<String> {
     let mut notes: Vec<String> = hosts.iter().flat_map(|host| host.borrowers.clone()).collect();
+    notes.extend(hosts.iter().filter_map(|host| host.run_obstacle.as_ref()).map(one_line));
     if let Some(counts) = counts(hosts, |gap| &gap.offered) {
         notes.push(format!(
             "some always-on rules from other tools' files are only listed for the model: {counts}. \
@@ -171,10 +174,12 @@ fn counts(hosts: &[&HostStatus], rules: fn(&Gap) -> &Vec<String>) -> Option<Stri
     if parts.is_empty() { None } else { Some(parts.join("; ")) }
 }
 
+fn one_line(found: &Problem) -> String {
+    format!("{}: {}; {}", found.file.as_deref().unwrap_or_default(), found.message, found.fix)
+}
+
 fn unread_note(unread: &[Problem]) -> Vec<String> {
-    let line =
-        |found: &Problem| format!("{}: {}; {}", found.file.as_deref().unwrap_or_default(), found.message, found.fix);
-    let mut lines: Vec<String> = unread.iter().take(MAX_LISTED).map(line).collect();
+    let mut lines: Vec<String> = unread.iter().take(MAX_LISTED).map(one_line).collect();
     if unread.len() > MAX_LISTED {
         let more = text::count(unread.len() - MAX_LISTED, "more file");
         lines.push(format!("{more} are not read; `inforce status --json` lists them"));

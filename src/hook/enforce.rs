@@ -13,7 +13,7 @@ use crate::checks::{
 use crate::delivery::{EventKind, MAIN, Relation, Switch};
 use crate::effects::Reach;
 use crate::hosts::protocol::Meaning;
-use crate::hosts::{Place, setup};
+use crate::hosts::{Place, installation, setup};
 use crate::ledger::checkouts;
 use crate::repo::Project;
 use crate::rules::Rule;
@@ -101,7 +101,11 @@ impl<'a> Enforcer<'a, '_> {
         };
         let protected: Vec<&Rule> = stack.rules.iter().filter(acts).collect();
         let user = self.observer.request.user;
-        let own = if effects.changed.is_empty() { Vec::new() } else { own_files(&stack.project, user) };
+        let mut own = if effects.changed.is_empty() { Vec::new() } else { own_files(&stack.project, user) };
+        // An agent that runs as root could remove the administrator's entries too.
+        if effects.changed.iter().any(|path| !path.starts_with(&stack.project.root)) {
+            own.extend(installation::managed_files().iter().map(|file| files::resolve(file)));
+        }
         protection::before_call(effects, &own, &protected, &stack.project.root)
     }
 
@@ -137,6 +141,7 @@ impl<'a> Enforcer<'a, '_> {
             obstacles
                 .push(format!("inforce's hooks are gone from the project's settings for {}", request.host.about.title));
         }
+        obstacles.extend(installation::managed_gaps(request.host));
         obstacles
     }
 

@@ -58,6 +58,7 @@ static STRANGER: Host = Host {
     about: &ABOUT,
     protocol: &PROTOCOL,
     installer: claude::HOST.installer,
+    managed: None,
     model: |_| Box::new(LoadsNothing),
     script: None,
     majors: &[],

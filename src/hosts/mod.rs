@@ -15,6 +15,7 @@ mod cursor;
 mod gemini;
 mod grok;
 mod guests;
+pub mod installation;
 mod kilo;
 mod kimi;
 mod opencode;
@@ -32,9 +33,10 @@ pub use self::shared::hooks::payload::Payload;
 pub use self::shared::hooks::protocol;
 use self::shared::hooks::protocol::Protocol;
 use self::shared::install::launch::{Launch, Launched};
+use self::shared::install::managed::Managed;
 pub use self::shared::install::obstacle::{Hindrance, Obstacle};
 use self::shared::install::setup::{ProjectHooks, Setup};
-pub use self::shared::install::{edit, lasting, launch, program, setup, version};
+pub use self::shared::install::{edit, lasting, launch, managed, program, setup, version};
 use self::shared::script::Script;
 use self::shared::skill_flags::Flag;
 pub use self::shared::{script, skill_flags, skill_flaws};
@@ -61,6 +63,8 @@ pub struct Host {
     pub about: &'static About,
     pub protocol: &'static Protocol,
     pub installer: &'static Installer,
+    /// This is `None` for a host in which an administrator cannot set hooks for all users.
+    pub managed: Option<&'static Managed>,
     model: Model,
     /// This is `None` for a host that cannot run without an account.
     pub script: Option<&'static dyn Script>,
@@ -104,6 +108,12 @@ impl Host {
         self.about.name
     }
 
+    /// Returns a name that also tells a borrower from the host whose entries it runs.
+    pub fn own_name(&self) -> &'static str {
+        let is_listed = ALL.iter().any(|host| host.about.title == self.about.title);
+        if is_listed { self.name() } else { self.about.programs.first().copied().unwrap_or(self.name()) }
+    }
+
     /// Returns the host's folder in the user's home.
     pub fn home(&self, user: &User) -> Option<PathBuf> {
         (self.about.home)(user)
@@ -144,6 +154,11 @@ impl Host {
         self.installer.project_hooks.is_some()
     }
 
+    /// Checks whether the administrator's file on this machine has our entries.
+    pub fn has_managed_hooks(&self) -> bool {
+        self.managed.is_some_and(|managed| managed.is_installed(self.name()))
+    }
+
     /// Returns what prevents the hooks of `inforce run` from running here.
     pub fn obstacles_of_run(&self, place: Place<'_>) -> Vec<Obstacle> {
         let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
@@ -155,6 +170,13 @@ impl Host {
     pub fn obstacles_of_install(&'static self, place: Place<'_>) -> Vec<Obstacle> {
         let mut obstacles = (self.on_machine(place.user).installer.obstacles)(place);
         obstacles.extend(setup::project_obstacle(self, place));
+        let Some(managed) = self.managed.filter(|_| self.has_managed_hooks()) else { return obstacles };
+        match managed.why_unread(place.user) {
+            // A setting that stops only the entries of the user or the project no longer matters.
+            None => obstacles.retain(|obstacle| obstacle.cause != Hindrance::SettingForEntries),
+            Some(_) if setup::has_user_entries(self, place) || setup::has_project_entries(self, place) => {}
+            Some(unread) => obstacles.push(unread),
+        }
         obstacles
     }
 
@@ -233,6 +255,22 @@ pub fn caller(named: &'static Host, payload: &Value, user: &User) -> &'static Ho
 /// host's entries.
 pub fn pinned() -> impl Iterator<Item = &'static Host> {
     ALL.into_iter().flat_map(Host::majors).chain(BORROWERS).filter(|host| host.about.measured.is_some())
+}
+
+/// Returns the listed hosts, and then the programs that run their entries.
+pub fn with_borrowers() -> impl Iterator<Item = &'static Host> {
+    ALL.into_iter().chain(BORROWERS).chain([&vscode::HOST])
+}
+
+/// Returns the policies that keep other programs on this machine from running this host's entries.
+pub fn obstacles_of_borrowers(host: &Host, user: &User) -> Vec<Error> {
+    let found = [(&grok::HOST, grok::managed::obstacle(user)), (&vscode::HOST, vscode::policy::obstacle())];
+    found.into_iter().filter(|(borrower, _)| borrower.name() == host.name()).filter_map(|(_, error)| error).collect()
+}
+
+/// Returns the policy that keeps `inforce run` from starting a host in which installed hooks work.
+pub fn obstacle_of_launch(host: &Host) -> Option<Error> {
+    if host.name() == claude::HOST.name() { claude::settings::check_sideloading().err() } else { None }
 }
 
 /// Returns notes for the user about other programs on this machine that also run this host's entries.

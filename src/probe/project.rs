@@ -98,6 +98,8 @@ impl<'a> Probe<'a> {
         rig.prepare(Some(Place::new(&self.stack.project, &self.bench.user)))?;
         if self.installed {
             rig.install()?;
+        } else {
+            rig.silence_managed_hooks()?;
         }
         let mut rows = self.rows(&copies, &rig);
         self.consult_model(&mut rows, &copies, &rig);

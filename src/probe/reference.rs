@@ -105,6 +105,8 @@ impl Reference<'_> {
         rig.prepare(None)?;
         if self.installed {
             rig.install()?;
+        } else {
+            rig.silence_managed_hooks()?;
         }
         Ok(Layout { rig, rows: Vec::new() })
     }

@@ -99,6 +99,15 @@ impl Rig {
         self.inforce(&["install", self.host.name()]).map(drop)
     }
 
+    /// The administrator's hooks run in a scratch home too. This switches them off in the scratch repository, so that
+    /// the host can be measured without inforce.
+    pub fn silence_managed_hooks(&self) -> Result<()> {
+        if self.host.has_managed_hooks() {
+            self.inforce(&["switch", "off", "all"])?;
+        }
+        Ok(())
+    }
+
     pub fn inforce(&self, arguments: &[&str]) -> Result<String> {
         self.run(&self.bench.binary, arguments)
     }

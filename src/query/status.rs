@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::Site;
 use super::gap::Gap;
-use crate::base::{Error, Result, text};
+use crate::base::{Error, text};
 use crate::checks::lost_checks;
 use crate::delivery::Record;
-use crate::hosts::edit::Purpose;
-use crate::hosts::setup::{Level, Setup};
+use crate::hosts::installation::Entries;
+use crate::hosts::setup::Level;
 use crate::hosts::{self, Hindrance, Host, Place, version};
 use crate::ledger::history::{self, Past};
 use crate::ledger::{self, failures};
@@ -47,6 +47,9 @@ pub struct HostStatus {
     pub disabled: bool,
     /// Hooks do not run because the host does not trust the folder.
     pub folder_untrusted: bool,
+    /// This policy stops `inforce run`, but not the installed hooks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_obstacle: Option<Problem>,
     /// This is Unix time in milliseconds.
     pub last_delivery: Option<u64>,
     pub last_failure: Option<failures::Failure>,
@@ -134,14 +137,23 @@ fn status_of(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past])
         trusted: false,
         disabled: false,
         folder_untrusted: false,
+        run_obstacle: None,
         last_delivery: sessions.iter().filter(|past| past.host == name).find_map(last_delivery),
         last_failure: failures::last(user, name),
         misses: Gap::new(host, stack, user),
     };
 
     let mut errors = Vec::new();
-    for level in [Level::User, Level::Project] {
-        errors.extend(inspect_entries(host, place, level, &mut status).err());
+    for level in [Level::Managed, Level::User, Level::Project] {
+        match Entries::inspect(host, place, level) {
+            Ok(None) => {}
+            Ok(Some(entries)) => {
+                status.scopes.push(level);
+                status.trusted |= entries.are_trusted;
+                errors.extend(entries.trouble.map(|trouble| trouble.error));
+            }
+            Err(error) => errors.push(error),
+        }
     }
     status.installed = !status.scopes.is_empty();
     if status.found && !status.installed && errors.is_empty() {
@@ -152,7 +164,9 @@ fn status_of(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past])
         status.disabled = !obstacles.is_empty();
         status.folder_untrusted = obstacles.iter().any(|obstacle| obstacle.cause == Hindrance::UntrustedFolder);
         errors.extend(obstacles.into_iter().map(|obstacle| obstacle.error));
+        status.run_obstacle = hosts::obstacle_of_launch(host).map(|error| Problem::new(Some(name), error));
     }
+    errors.extend(hosts::obstacles_of_borrowers(host, user));
     errors.extend(version::unmeasured_major(host, user));
     if status.installed {
         status.borrowers = hosts::notes_on_borrowers(host, user);
@@ -168,32 +182,6 @@ fn status_of(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past])
 fn last_delivery(past: &Past) -> Option<u64> {
     let replies = past.lines().filter(|line| line.records.iter().any(|record| matches!(record, Record::Replied(_))));
     replies.last().map(|line| line.at)
-}
-
-/// Records our hook entries at one level in `status`. An error says what is wrong with them.
-fn inspect_entries(host: &'static Host, place: Place<'_>, level: Level, status: &mut HostStatus) -> Result<()> {
-    let removal = Setup::plan(host, place, level, None, false)?;
-    let Some(program) = removal.installed else { return Ok(()) };
-    status.scopes.push(level);
-    let changes = Setup::plan(host, place, level, Some(program.clone()), false).map(|setup| setup.plan.changes);
-    let lacks = |purpose: Purpose| changes.iter().flatten().any(|change| change.purpose == purpose);
-    // The entries of an earlier version still run. Only the entries that have yet to be added lack trust.
-    let has_some_trust = removal.plan.changes.iter().any(|change| change.purpose == Purpose::Trust);
-    status.trusted |= !lacks(Purpose::Trust) || lacks(Purpose::Hooks) && has_some_trust;
-
-    let message = if !program.exists(place.user) {
-        format!("its hooks call {}, which does not exist", program.0)
-    } else if let Some(message) = hosts::lasting::fault(&program, place.user) {
-        message
-    } else if lacks(Purpose::Hooks) {
-        "some of its hook entries are missing or out of date".to_owned()
-    } else if lacks(Purpose::Trust) {
-        "it does not trust inforce's hooks, and silently skips them".to_owned()
-    } else {
-        return Ok(());
-    };
-    let option = if level == Level::Project { " --scope project" } else { "" };
-    Err(Error::new(message).help(format!("run `inforce install {}{option}`", host.name())))
 }
 
 impl HostStatus {

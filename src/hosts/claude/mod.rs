@@ -5,7 +5,7 @@ mod hooks;
 mod loads;
 mod printing;
 mod script;
-mod settings;
+pub(super) mod settings;
 mod setup;
 mod tools;
 
@@ -15,6 +15,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: Some(&setup::MANAGED),
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Claude),
     majors: &[],

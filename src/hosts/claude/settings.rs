@@ -6,6 +6,7 @@ use super::about::ABOUT;
 use crate::base::{Error, Result};
 use crate::hosts::Place;
 use crate::hosts::shared::hooks::payload::text_of;
+use crate::hosts::shared::install::managed::Folder;
 use crate::hosts::shared::install::obstacle::{self, Obstacle, Settings};
 
 /// The options `--bare` and `--safe-mode` set these variables, which stop all hooks.
@@ -24,12 +25,14 @@ pub fn settings(place: Place<'_>) -> Settings {
     ])
 }
 
+pub const MANAGED_FOLDER: Folder = Folder {
+    linux: "/etc/claude-code",
+    macos: "/Library/Application Support/ClaudeCode",
+    windows: Some("C:/Program Files/ClaudeCode"),
+};
+
 fn managed_folder() -> PathBuf {
-    obstacle::system_folder(
-        "/etc/claude-code",
-        "/Library/Application Support/ClaudeCode",
-        r"C:\Program Files\ClaudeCode",
-    )
+    MANAGED_FOLDER.here().unwrap_or_default()
 }
 
 /// Returns the administrator's settings, which override all others.
@@ -44,11 +47,21 @@ pub fn has_managed_hooks() -> bool {
     obstacle::hold_our_hooks(&managed(), ABOUT.name)
 }
 
-/// Fails if the administrator forbids `--plugin-dir`. The host would exit with an error that does not say that inforce
-/// passed the option.
+const NO_SIDELOADING: &str = "disableSideloadFlags";
+
+/// Checks whether the administrator forbids `--plugin-dir`.
+pub fn forbids_sideloading() -> bool {
+    obstacle::last_flag(&managed(), NO_SIDELOADING).is_some_and(|(_, is_set)| is_set)
+}
+
+/// Fails if a run needs `--plugin-dir` and may not use it. The host would exit with an error that does not say that
+/// inforce passed the option. A run needs no plugin if the administrator has installed our hooks.
 pub fn check_sideloading() -> Result<()> {
     let managed = managed();
-    let Some((file, true)) = obstacle::last_flag(&managed, "disableSideloadFlags") else { return Ok(()) };
+    let Some((file, true)) = obstacle::last_flag(&managed, NO_SIDELOADING) else { return Ok(()) };
+    if obstacle::hold_our_hooks(&managed, ABOUT.name) {
+        return Ok(());
+    }
     let error = Error::new("`disableSideloadFlags` forbids the plugin through which `inforce run` gives its hooks");
     Err(error.in_file(file).help("run `inforce install claude`, and start Claude Code directly"))
 }
@@ -67,7 +80,7 @@ fn obstacles_of_own_hooks(place: Place<'_>, managed: &Settings) -> Vec<Obstacle>
     let all = [settings(place), managed.clone()].concat();
     let mut obstacles = Obstacle::of_variables(place.user, &STOPPING_VARIABLES);
     obstacles.extend(Obstacle::of_setting(&all, "disableAllHooks", true));
-    let managed_only = Obstacle::of_managed_only(managed, "allowManagedHooksOnly");
+    let managed_only = Obstacle::of_managed_only(managed, "allowManagedHooksOnly", ABOUT.name);
     obstacles.extend(managed_only.or_else(|| Obstacle::of_plugins_only(managed, ABOUT.name)));
     for (file, content) in &all {
         for name in STOPPING_VARIABLES {

@@ -10,6 +10,7 @@ use crate::delivery::Reach;
 use crate::hosts::Installer;
 use crate::hosts::shared::install::entries::{self, Items};
 use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::managed::{Format, Managed, Switch};
 use crate::hosts::shared::install::program::Program;
 use crate::hosts::shared::install::setup::{self, Level, ProjectHooks, Setup};
 
@@ -19,6 +20,25 @@ pub static INSTALLER: Installer = Installer {
     obstacles: settings::obstacles,
     launch,
     launch_reach,
+};
+
+/// No setting or option of a user stops managed hooks, so they need no pin.
+pub static MANAGED: Managed = Managed {
+    switch: Some(Switch {
+        keys: &["disableAllHooks"],
+        on: false,
+        files: &["managed-settings.json", "managed-settings.d/"],
+        is_pinned: false,
+    }),
+    hidden_by: Some(
+        "Claude Code ignores its files if the claude.ai console, a profile (com.anthropic.claudecode) or the \
+         registry has managed settings. In that case, add the hooks there",
+    ),
+    ..Managed::new(
+        settings::MANAGED_FOLDER,
+        "managed-settings.d/inforce.json",
+        Format::Json { comments: false, is_versioned: false, items },
+    )
 };
 
 const APPEND: &str = "--append-system-prompt";
@@ -34,9 +54,10 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     // A single comment makes the host ignore the whole file.
     setup.hook_lists(&setup.file("settings.json", ".claude/settings.json")?, false, None, items)?;
     let user = setup.place.user;
-    let servers = match setup.level {
-        Level::User => user::needed(user.folder("CLAUDE_CONFIG_DIR").or(user.home()))?.join(".claude.json"),
-        Level::Project => setup::inside(&setup.place.project.root, ".mcp.json")?,
+    let servers = if setup.level == Level::Project {
+        setup::inside(&setup.place.project.root, ".mcp.json")?
+    } else {
+        user::needed(user.folder("CLAUDE_CONFIG_DIR").or(user.home()))?.join(".claude.json")
     };
     setup.mcp_server(&servers, false)
 }
@@ -52,16 +73,19 @@ fn launch(launch: &Launch<'_>) -> Result<Launched> {
         launch.check_options(&["--bare", "--safe-mode"])?;
         check_settings_option(launch)?;
     }
-    launch.write("plugin/.claude-plugin/plugin.json", json!({ "name": "inforce" }))?;
-    launch.write("plugin/hooks/hooks.json", json!({ "hooks": entries::hooks_object(items(launch.program)) }))?;
-    let plugin = format!("--plugin-dir={}", launch.folder.join("plugin").display());
+    let mut ours = Vec::new();
+    if !settings::forbids_sideloading() {
+        launch.write("plugin/.claude-plugin/plugin.json", json!({ "name": "inforce" }))?;
+        launch.write("plugin/hooks/hooks.json", json!({ "hooks": entries::hooks_object(items(launch.program)) }))?;
+        ours.push(format!("--plugin-dir={}", launch.folder.join("plugin").display()));
+    }
     if launch.text.is_empty() {
-        return Ok(Launched { arguments: launch.after([plugin]), ..Launched::default() });
+        return Ok(Launched { arguments: launch.after(ours), ..Launched::default() });
     }
     // The host uses only one option that appends to the system prompt, so we combine the user's text with ours.
     let (theirs, others) = take_appended_prompt(launch)?;
     let file = launch.write("system-prompt.md", format!("{theirs}\n\n{}", launch.text).trim_start())?;
-    let ours = vec![plugin, APPEND_FILE.to_owned(), file.display().to_string()];
+    ours.extend([APPEND_FILE.to_owned(), file.display().to_string()]);
     Ok(Launched { arguments: [ours, others].concat(), ..Launched::default() })
 }
 

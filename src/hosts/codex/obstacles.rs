@@ -7,20 +7,30 @@ use super::about::ABOUT;
 use super::loads::Config;
 use super::trust::{self, Handler};
 use crate::base::{Error, parse};
+use crate::hosts::shared::install::managed::Folder;
 use crate::hosts::shared::install::obstacle::{self, Settings};
 use crate::hosts::{Obstacle, Place};
 
 /// The setting that enables hooks has two names. In `requirements.toml`, its table has two names too.
 const FEATURES: [&str; 2] = ["features.hooks", "features.codex_hooks"];
-const REQUIRED_FEATURES: [&str; 4] =
+pub const REQUIRED_FEATURES: [&str; 4] =
     ["features.hooks", "features.codex_hooks", "feature_requirements.hooks", "feature_requirements.codex_hooks"];
 
+pub const SYSTEM_FOLDER: Folder =
+    Folder { linux: "/etc/codex", macos: "/etc/codex", windows: Some("C:/ProgramData/OpenAI/Codex") };
+
 fn system_folder() -> PathBuf {
-    obstacle::system_folder("/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex")
+    SYSTEM_FOLDER.here().unwrap_or_default()
 }
 
 fn system_file(name: &str) -> Settings {
     obstacle::read_settings([system_folder().join(name)])
+}
+
+/// Checks whether the administrator has pinned hooks on, which overrides a user's settings and options.
+pub fn are_hooks_required() -> bool {
+    let requirements = system_file("requirements.toml");
+    REQUIRED_FEATURES.iter().any(|key| obstacle::last_flag(&requirements, key).is_some_and(|(_, is_on)| is_on))
 }
 
 pub fn find(place: Place<'_>) -> Vec<Obstacle> {
@@ -38,7 +48,7 @@ pub fn find(place: Place<'_>) -> Vec<Obstacle> {
 
     let administrators = [defaults, managed, requirements.clone(), system_file("hooks.json")].concat();
     if !obstacle::hold_our_hooks(&administrators, ABOUT.name) {
-        obstacles.extend(Obstacle::of_managed_only(&requirements, "allow_managed_hooks_only"));
+        obstacles.extend(Obstacle::of_managed_only(&requirements, "allow_managed_hooks_only", ABOUT.name));
     }
     obstacles.extend(disabled_handler(&own));
     obstacles.into_iter().map(|obstacle| obstacle.for_administrator_in(&system_folder())).collect()

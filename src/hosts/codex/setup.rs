@@ -15,6 +15,7 @@ use crate::hosts::Installer;
 use crate::hosts::shared::install::edit::{Purpose, to_toml};
 use crate::hosts::shared::install::entries::{self, Items};
 use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::managed::{Format, Managed, Switch};
 use crate::hosts::shared::install::program::{Program, Shell};
 use crate::hosts::shared::install::setup::{self, Level, ProjectHooks, Setup};
 
@@ -28,6 +29,21 @@ pub static INSTALLER: Installer = Installer {
     obstacles: obstacles::find,
     launch,
     launch_reach,
+};
+
+/// Managed hooks need no trust hash. Unlike `hooks.json`, this file is read on every system and can hold the pin.
+pub static MANAGED: Managed = Managed {
+    switch: Some(Switch {
+        keys: &obstacles::REQUIRED_FEATURES,
+        on: true,
+        files: &["config.toml", "managed_config.toml", "requirements.toml"],
+        is_pinned: true,
+    }),
+    hidden_by: Some(
+        "Codex ranks its file below the requirements from your workspace's cloud settings or a profile \
+         (com.openai.codex). If you use those, add the hooks there",
+    ),
+    ..Managed::new(obstacles::SYSTEM_FOLDER, "requirements.toml", Format::Toml { items })
 };
 
 /// Codex records its trust of hooks from `-c` options under this fictitious file. The Windows path was taken from
@@ -49,12 +65,10 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
     let is_moved = setup.place.user.folder("CODEX_HOME").is_some();
     let home = if is_moved { files::resolve(&setup.home()?) } else { setup.home()? };
     let config = home.join("config.toml");
-    let file = match setup.level {
-        Level::User => home.join("hooks.json"),
-        // A linked worktree runs the main checkout's hooks.
-        Level::Project => setup::inside(&setup.place.project.main_checkout(), ".codex/hooks.json")?,
-    };
+    let mut file = home.join("hooks.json");
     if setup.level == Level::Project {
+        // A linked worktree runs the main checkout's hooks.
+        file = setup::inside(&setup.place.project.main_checkout(), ".codex/hooks.json")?;
         register_in_worktree(setup)?;
     }
     let before = planned_handlers(setup, &file)?;
@@ -125,7 +139,9 @@ fn check_options(launch: &Launch<'_>) -> Result<()> {
 }
 
 fn launch(launch: &Launch<'_>) -> Result<Launched> {
-    check_options(launch)?;
+    if !obstacles::are_hooks_required() {
+        check_options(launch)?;
+    }
     let mut ours = Vec::new();
     let mut set = |key: &str, value: &Value| ours.extend(["-c".to_owned(), format!("{key}={}", to_toml(value))]);
     let hooks = entries::hooks_object(items(launch.program));

@@ -15,6 +15,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: Some(&setup::MANAGED),
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Copilot),
     majors: &[],

@@ -9,6 +9,7 @@ use crate::delivery::Reach;
 use crate::hosts::shared::hooks::protocol::Hook;
 use crate::hosts::shared::install::entries::{self, Items, Seed, TIMEOUT};
 use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::managed::{Folder, Format, Managed, access};
 use crate::hosts::shared::install::obstacle::{self, Obstacle};
 use crate::hosts::shared::install::program::{Program, Shell};
 use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
@@ -17,7 +18,26 @@ use crate::hosts::{Installer, Place};
 pub static INSTALLER: Installer =
     Installer { register, project_hooks: Some(ProjectHooks::ALWAYS), obstacles, launch, launch_reach };
 
-const WINDOWS_FOLDER: &str = r"C:\Program Files\GitHubCopilot";
+/// No setting of a user or a repository stops the hooks of a policy, so they need no pin.
+pub static MANAGED: Managed = Managed {
+    checks_owner: true,
+    ..Managed::new(
+        Folder {
+            linux: "/etc/github-copilot",
+            macos: "/etc/github-copilot",
+            windows: Some("C:/ProgramData/GitHub/Copilot"),
+        },
+        "policy.d/inforce.json",
+        Format::Json { comments: false, is_versioned: true, items },
+    )
+};
+
+/// The administrator's other settings are in this folder.
+const SETTINGS_FOLDER: Folder = Folder {
+    linux: "/etc/github-copilot",
+    macos: "/Library/Application Support/GitHubCopilot",
+    windows: Some("C:/Program Files/GitHubCopilot"),
+};
 
 /// Copilot CLI reads Claude Code's two settings files as well as its own.
 const PROJECT_SETTINGS: [&str; 4] = [
@@ -51,12 +71,11 @@ fn register(setup: &mut Setup<'_>) -> Result<()> {
 }
 
 fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
-    let folder =
-        obstacle::system_folder("/etc/github-copilot", "/Library/Application Support/GitHubCopilot", WINDOWS_FOLDER);
-    let policies =
-        obstacle::system_folder("/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot");
+    let folder = SETTINGS_FOLDER.here().unwrap_or_default();
+    let mut policies = obstacle::drop_ins(&MANAGED.folder.here().unwrap_or_default().join("policy.d"));
+    policies.retain(|file| access::is_only_roots(file));
     // Nothing stops the hooks of a policy.
-    if obstacle::hold_our_hooks(&obstacle::read_settings(obstacle::drop_ins(&policies.join("policy.d"))), ABOUT.name) {
+    if obstacle::hold_our_hooks(&obstacle::read_settings(policies), ABOUT.name) {
         return Vec::new();
     }
 
@@ -65,7 +84,7 @@ fn obstacles(place: Place<'_>) -> Vec<Obstacle> {
     let mut obstacles = Vec::from_iter(Obstacle::of_setting(&projects, "disableAllHooks", true));
 
     let managed = obstacle::read_settings([folder.join("managed-settings.json")]);
-    let managed_only = Obstacle::of_managed_only(&managed, "allowManagedHooksOnly");
+    let managed_only = Obstacle::of_managed_only(&managed, "allowManagedHooksOnly", ABOUT.name);
     let blocked = managed_only.or_else(|| Obstacle::of_plugins_only(&managed, ABOUT.name));
     obstacles.extend(blocked.map(|obstacle| obstacle.for_administrator_in(&folder)));
     obstacles

@@ -9,6 +9,7 @@ use crate::delivery::Reach;
 use crate::hosts::shared::hooks::protocol::Hook;
 use crate::hosts::shared::install::entries::{self, Items, Seed, TIMEOUT};
 use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::managed::{Folder, Format, Managed};
 use crate::hosts::shared::install::program::{Program, Shell};
 use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
 use crate::hosts::{Installer, Obstacle, Place};
@@ -20,6 +21,16 @@ pub static INSTALLER: Installer = Installer {
     launch,
     launch_reach: |_| Some(Reach::FirstPrompt),
 };
+
+pub static MANAGED: Managed = Managed::new(
+    Folder {
+        linux: "/etc/cursor",
+        macos: "/Library/Application Support/Cursor",
+        windows: Some("C:/ProgramData/Cursor"),
+    },
+    "hooks.json",
+    Format::Json { comments: true, is_versioned: true, items },
+);
 
 /// These options of `agent` take a value, so the word after one of them is not the prompt.
 const VALUED: [&str; 11] = [

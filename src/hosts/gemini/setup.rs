@@ -11,6 +11,7 @@ use crate::delivery::Native;
 use crate::hosts::shared::hooks::protocol::Meaning;
 use crate::hosts::shared::install::entries::{self, Items, TIMEOUT};
 use crate::hosts::shared::install::launch::{Launch, Launched, StandIn};
+use crate::hosts::shared::install::managed::{Format, Managed, Switch};
 use crate::hosts::shared::install::obstacle::{Hindrance, Obstacle};
 use crate::hosts::shared::install::program::{Program, Shell};
 use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
@@ -24,6 +25,19 @@ pub static INSTALLER: Installer = Installer {
     obstacles,
     launch,
     launch_reach: |_| None,
+};
+
+/// No hook runs in a folder that the user does not trust. Folder trust is the administrator's policy, so we leave it.
+pub static MANAGED: Managed = Managed {
+    switch: Some(Switch {
+        keys: &["hooksConfig.enabled"],
+        on: true,
+        files: &["system-defaults.json", "settings.json"],
+        is_pinned: true,
+    }),
+    checks_owner: true,
+    moved_by: &["GEMINI_CLI_SYSTEM_SETTINGS_PATH"],
+    ..Managed::new(system::FOLDER, "settings.json", Format::Json { comments: true, is_versioned: false, items })
 };
 
 fn items(program: &Program) -> Items {

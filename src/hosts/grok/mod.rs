@@ -1,9 +1,10 @@
-//! Adds support for Grok. It runs Claude Code's entries by default, so nothing is installed for it, and it uses that
-//! host's name.
+//! Adds support for Grok. It runs Claude Code's entries by default, so it uses that host's name. Only its
+//! administrator's file gets entries of its own.
 
 mod about;
 mod hooks;
 mod loads;
+pub(super) mod managed;
 mod script;
 mod tools;
 
@@ -15,6 +16,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: claude::HOST.installer,
+    managed: Some(&managed::MANAGED),
     model: |place| Box::new(loads::Loads { place }),
     script: Some(&script::Grok),
     majors: &[],

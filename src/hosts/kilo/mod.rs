@@ -11,6 +11,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &opencode::hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: Some(&setup::MANAGED),
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::SCRIPT),
     majors: &[],

@@ -2,8 +2,9 @@
 
 use super::about::FLAVOR;
 use crate::base::Result;
-use crate::hosts::opencode::setup;
+use crate::hosts::opencode::{setup, source};
 use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::managed::{Folder, Format, Managed};
 use crate::hosts::shared::install::setup::ProjectHooks;
 use crate::hosts::{Installer, Obstacle};
 
@@ -13,6 +14,15 @@ pub static INSTALLER: Installer = Installer {
     obstacles: |place| Obstacle::of_variables(place.user, &["KILO_PURE"]),
     launch,
     launch_reach: |_| None,
+};
+
+pub static MANAGED: Managed = Managed {
+    moved_by: &["KILO_TEST_MANAGED_CONFIG_DIR"],
+    ..Managed::new(
+        Folder { linux: "/etc/kilo", macos: "/Library/Application Support/kilo", windows: Some("C:/ProgramData/kilo") },
+        "kilo.json",
+        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program) },
+    )
 };
 
 fn launch(launch: &Launch<'_>) -> Result<Launched> {

@@ -13,6 +13,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: None,
     model: |place| Box::new(loads::Loads::new(place)),
     script: Some(&script::Kimi),
     majors: &[],

@@ -9,7 +9,7 @@ pub(super) mod hooks;
 pub(super) mod loads;
 pub(super) mod script;
 pub(super) mod setup;
-mod source;
+pub(super) mod source;
 mod tools;
 mod v2;
 
@@ -21,6 +21,7 @@ static VERSION_1: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: Some(&setup::MANAGED),
     model: |place| Box::new(loads::Loads::new(&about::FLAVOR, place)),
     script: Some(&script::Scripted(&about::FLAVOR, &script::DIALECT)),
     majors: &[],

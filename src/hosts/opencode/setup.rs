@@ -9,6 +9,7 @@ use super::flavor::Flavor;
 use super::source;
 use crate::base::{Error, Result, parse};
 use crate::hosts::shared::install::launch::{Launch, Launched};
+use crate::hosts::shared::install::managed::{self, Folder, Format, Managed};
 use crate::hosts::shared::install::program::Program;
 use crate::hosts::shared::install::setup::{ProjectHooks, Setup};
 use crate::hosts::shared::plugin;
@@ -20,6 +21,20 @@ pub static INSTALLER: Installer = Installer {
     obstacles: |place| Obstacle::of_variables(place.user, &["OPENCODE_PURE"]),
     launch: |this| launch(&FLAVOR, this),
     launch_reach: |_| None,
+};
+
+/// Version 1 scans no folder of the administrator's for plugins, and version 2 takes only a folder from a config.
+pub static MANAGED: Managed = Managed {
+    moved_by: &["OPENCODE_TEST_MANAGED_CONFIG_DIR"],
+    ..Managed::new(
+        Folder {
+            linux: "/etc/opencode",
+            macos: "/Library/Application Support/opencode",
+            windows: Some("C:/ProgramData/opencode"),
+        },
+        "opencode.json",
+        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program) },
+    )
 };
 
 pub fn register(flavor: &Flavor, setup: &mut Setup<'_>) -> Result<()> {
@@ -49,8 +64,7 @@ pub(super) fn with_plugin(flavor: &Flavor, launch: &Launch<'_>, plugin: &Path) -
     let theirs = launch.place.user.variable(variable).unwrap_or_else(|| "{}".into());
     let broken = || Error::new(format!("{variable} is not a JSON object")).help("correct or unset it");
     let mut config = parse::jsonc(&theirs.to_string_lossy()).ok().filter(Value::is_object).ok_or_else(broken)?;
-    // OpenCode 2 has renamed the list, and still reads the old one.
-    let key = if config["plugins"].is_array() { "plugins" } else { "plugin" };
+    let key = managed::plugin_list(&config);
     let mut plugins = config[key].as_array().cloned().unwrap_or_default();
     plugins.push(json!(plugin));
     config[key] = plugins.into();

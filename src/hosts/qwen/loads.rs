@@ -10,6 +10,7 @@ use super::about::ABOUT;
 use crate::delivery::{Loaded, Native};
 use crate::effects::{Tool, Touch};
 use crate::hosts::Place;
+use crate::hosts::shared::install::managed::Folder;
 use crate::hosts::shared::install::obstacle::{self, SystemFiles};
 use crate::hosts::shared::loads::{self, FalseImports, Imports, LinkedFolders, Loading, RuleFile};
 use crate::repo::RepoPath;
@@ -25,8 +26,14 @@ pub fn settings(place: Place<'_>) -> Vec<(PathBuf, Value)> {
     loads::two_settings((ABOUT.home)(place.user), ".qwen", place)
 }
 
+pub const SYSTEM_FOLDER: Folder = Folder {
+    linux: "/etc/qwen-code",
+    macos: "/Library/Application Support/QwenCode",
+    windows: Some("C:/ProgramData/qwen-code"),
+};
+
 pub fn system_folder() -> PathBuf {
-    obstacle::system_folder("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code")
+    SYSTEM_FOLDER.here().unwrap_or_default()
 }
 
 pub fn system_files(place: Place<'_>) -> SystemFiles {

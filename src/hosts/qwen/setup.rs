@@ -9,6 +9,7 @@ use crate::base::{Result, parse};
 use crate::delivery::{Native, Reach};
 use crate::hosts::shared::install::entries::{self, Items};
 use crate::hosts::shared::install::launch::{self, Launch, Launched};
+use crate::hosts::shared::install::managed::{Format, Managed, Switch};
 use crate::hosts::shared::install::obstacle::Obstacle;
 use crate::hosts::shared::install::program::Program;
 use crate::hosts::shared::install::setup::{ProjectHooks, Setup, merged};
@@ -24,6 +25,17 @@ pub static INSTALLER: Installer = Installer {
     obstacles,
     launch,
     launch_reach: |_| Some(Reach::StartFiles),
+};
+
+pub static MANAGED: Managed = Managed {
+    switch: Some(Switch {
+        keys: &["disableAllHooks"],
+        on: false,
+        files: &["system-defaults.json", "settings.json"],
+        is_pinned: true,
+    }),
+    moved_by: &["QWEN_CODE_SYSTEM_SETTINGS_PATH"],
+    ..Managed::new(loads::SYSTEM_FOLDER, "settings.json", Format::Json { comments: true, is_versioned: false, items })
 };
 
 /// Builds entries that name their shell. Otherwise, on Windows, the host would choose `cmd` and quote the program in a

@@ -6,6 +6,7 @@
 mod about;
 mod hooks;
 mod loads;
+pub(super) mod policy;
 mod tools;
 
 use serde_json::Value;
@@ -17,6 +18,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: copilot::HOST.installer,
+    managed: None,
     model: |place| Box::new(loads::Loads { place }),
     script: None,
     majors: &[],

@@ -15,6 +15,7 @@ pub static HOST: Host = Host {
     about: &about::ABOUT,
     protocol: &hooks::PROTOCOL,
     installer: &setup::INSTALLER,
+    managed: Some(&super::setup::MANAGED),
     model: |place| Box::new(Loads::new(&about::FLAVOR, place)),
     script: Some(&script::OpenCode2),
     majors: &[],

@@ -4,6 +4,7 @@ pub mod edit;
 pub mod entries;
 pub mod lasting;
 pub mod launch;
+pub mod managed;
 pub mod obstacle;
 pub mod program;
 pub mod setup;

@@ -54,10 +54,10 @@ impl Obstacle {
     }
 
     /// Returns an obstacle if an administrator's flag allows only the administrator's own hooks.
-    pub fn of_managed_only(settings: &[(PathBuf, Value)], key: &str) -> Option<Self> {
+    pub fn of_managed_only(settings: &[(PathBuf, Value)], key: &str, host: &str) -> Option<Self> {
         let (file, true) = last_flag(settings, key)? else { return None };
         let message = format!("`{key}` is true, so only the administrator's hooks run, and none of inforce's");
-        Some(Self::in_file(file, message, format!("add inforce's hooks to the managed ones, or remove `{key}`")))
+        Some(Self::in_file(file, message, install_managed(host)))
     }
 
     /// Returns an obstacle if an administrator allows hooks only from plugins. The hooks of `inforce run` come from a
@@ -69,7 +69,7 @@ impl Obstacle {
             return None;
         }
         let message = format!("`{KEY}` lets only plugins bring hooks, so the installed hooks of inforce do not run");
-        let help = format!("add inforce's hooks to the managed ones; until then, start it with `inforce run {host}`");
+        let help = format!("{}; until then, start it with `inforce run {host}`", install_managed(host));
         Some(Self::in_file(file, message, help).sparing_runs())
     }
 
@@ -96,6 +96,11 @@ impl Obstacle {
         };
         names.iter().filter(is_set).map(obstacle).collect()
     }
+}
+
+/// Returns the advice for a policy that shuts out only the hooks of users and projects.
+fn install_managed(host: &str) -> String {
+    format!("run `inforce install {host} --scope managed`")
 }
 
 /// Checks whether hosts treat a variable's value as "yes".
@@ -128,15 +133,6 @@ pub fn hold_our_hooks(settings: &[(PathBuf, Value)], host: &str) -> bool {
 pub fn drop_ins(folder: &Path) -> Vec<PathBuf> {
     let names = files::entries(folder).into_iter().map(|(name, _)| name);
     names.filter(|name| name.ends_with(".json") && !name.starts_with('.')).map(|name| folder.join(name)).collect()
-}
-
-/// Picks the administrator's settings folder for this operating system.
-pub fn system_folder(linux: &str, macos: &str, windows: &str) -> PathBuf {
-    PathBuf::from(match std::env::consts::OS {
-        "macos" => macos,
-        "windows" => windows,
-        _ => linux,
-    })
 }
 
 /// Gemini CLI and its fork read two files from the administrator. The defaults rank below the user's settings, and the

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::edit::PathPart::Key;
 use super::edit::{Plan, Purpose};
 use super::entries::{self, Items, Seed};
+use super::managed::{self, Tree};
 use super::obstacle::{Hindrance, Obstacle};
 use super::program::Program;
 use crate::base::{Error, Result, files, user};
@@ -19,6 +20,8 @@ pub enum Level {
     User,
     /// This repository's settings: commit them to share the hooks with your team
     Project,
+    /// The administrator's settings: covers every user of this machine, and needs root
+    Managed,
 }
 
 /// Describes when a host runs the entries in a project's settings.
@@ -79,7 +82,12 @@ impl<'a> Setup<'a> {
         }
         plan.reach_into(place.project.main_checkout());
         let mut setup = Self { host, place, level, program, mcp, plan, notes: Vec::new(), installed: None };
-        (host.installer.register)(&mut setup)?;
+        if level == Level::Managed {
+            // This plan only tells what is installed. A `Rollout` makes the changes, for all hosts at once.
+            setup.installed = managed::plan_host(&mut setup.plan, host, &Tree::THIS_MACHINE, setup.program.as_ref())?;
+        } else {
+            (host.installer.register)(&mut setup)?;
+        }
         setup.plan.changes.retain(|change| change.before != change.after);
         Ok(setup)
     }
@@ -118,10 +126,10 @@ impl<'a> Setup<'a> {
 
     /// Returns the file for this level: `in_home` in the host's own folder, or `in_project` in the project.
     pub fn file(&self, in_home: &str, in_project: &str) -> Result<PathBuf> {
-        match self.level {
-            Level::User => Ok(self.home()?.join(in_home)),
-            Level::Project => inside(&self.place.project.root, in_project),
+        if self.level == Level::Project {
+            return inside(&self.place.project.root, in_project);
         }
+        Ok(self.home()?.join(in_home))
     }
 
     /// Updates our entries in the lists under `hooks`. `comments` says whether the host accepts comments in the file.
@@ -150,20 +158,8 @@ impl<'a> Setup<'a> {
         text: impl Fn(&Program) -> String,
         program_of: impl Fn(&str) -> Option<Program>,
     ) -> Result<()> {
-        let before = self.plan.read(file)?;
-        self.installed = before.as_deref().and_then(program_of);
-        let is_a_strangers = before.is_some() && self.installed.is_none();
-        if is_a_strangers && self.program.is_some() {
-            let error = Error::new("inforce did not write this file");
-            return Err(error.in_file(file).at_line(1).help("rename or remove it"));
-        }
-        let after = self.program.as_ref().map(text);
-        // A Windows checkout may have changed the line ends.
-        let is_same = before.map(|before| before.replace("\r\n", "\n")) == after;
-        if is_a_strangers || is_same {
-            return Ok(());
-        }
-        self.plan.write(file, Purpose::Hooks, after)
+        self.installed = self.plan.own_file(file, self.program.as_ref().map(text), program_of)?;
+        Ok(())
     }
 
     /// Registers or removes the MCP server, in the format that most hosts share.
@@ -225,11 +221,15 @@ pub fn has_project_entries(host: &'static Host, place: Place<'_>) -> bool {
     host.installer.project_hooks.is_some() && Setup::removal(host, place, Level::Project).is_some()
 }
 
-/// Returns why a host would skip the project's entries here, unless it also has entries at the user level.
+/// Returns whether the user's own settings register our hooks with a host.
+pub fn has_user_entries(host: &'static Host, place: Place<'_>) -> bool {
+    Setup::removal(host, place, Level::User).is_some()
+}
+
+/// Returns why a host would skip the project's entries here, unless it also has entries at another level.
 pub fn project_obstacle(host: &'static Host, place: Place<'_>) -> Option<Obstacle> {
     let hooks = host.installer.project_hooks.as_ref()?;
-    let is_installed = |level| Setup::removal(host, place, level).is_some();
-    if !is_installed(Level::Project) || is_installed(Level::User) {
+    if !has_project_entries(host, place) || has_user_entries(host, place) || host.has_managed_hooks() {
         return None;
     }
     let title = host.about.title;

@@ -41,6 +41,9 @@ pub struct Found {
     /// Uninstalling keeps the containers at these JSON paths, which have `/` between the keys.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub kept: BTreeSet<String>,
+    /// We added the settings with these names. They do not show by their text that they are ours.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub added: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     folder: Option<PathBuf>,
 }
@@ -133,6 +136,16 @@ impl Plan {
         }
     }
 
+    /// Makes a plan for a caller that applies the changes itself, and keeps its own record of what was `found`.
+    pub fn detached(found: BTreeMap<PathBuf, Found>) -> Self {
+        Self { changes: Vec::new(), stored: Remembered { files: found, folder: None }, store: None, floors: Vec::new() }
+    }
+
+    /// Returns what an uninstall will need to know about a file, if anything.
+    pub fn found(&self, file: &Path) -> Option<&Found> {
+        self.stored.files.get(file).filter(|found| **found != Found::default())
+    }
+
     /// Allows empty folders to be removed below a folder that is outside the home and the project.
     pub fn reach_into(&mut self, folder: PathBuf) {
         if !self.floors.iter().any(|floor| folder.starts_with(floor)) {
@@ -163,7 +176,7 @@ impl Plan {
     /// Plans to write a file's whole text, or to remove the file if `after` is `None`.
     pub fn write(&mut self, file: &Path, purpose: Purpose, after: Option<String>) -> Result<()> {
         let before = self.read(file)?;
-        if before.is_none() && after.is_some() {
+        if before.is_none() && after.is_some() && !self.floors.is_empty() {
             self.stored.files.entry(file.to_owned()).or_default().folder = self.empty_above(file);
         }
         match self.changes.iter_mut().find(|change| change.file == file) {
@@ -172,6 +185,29 @@ impl Plan {
             None => {}
         }
         Ok(())
+    }
+
+    /// Plans to write or remove a file that belongs entirely to inforce. `parse` tells ours from someone else's, and
+    /// its result for the existing file is returned.
+    pub fn own_file<T>(
+        &mut self,
+        file: &Path,
+        after: Option<String>,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let before = self.read(file)?;
+        let parsed = before.as_deref().and_then(parse);
+        let is_a_strangers = before.is_some() && parsed.is_none();
+        if is_a_strangers && after.is_some() {
+            let error = Error::new("inforce did not write this file");
+            return Err(error.in_file(file).at_line(1).help("rename or remove it"));
+        }
+        // A Windows checkout may have changed the line ends.
+        let is_same = before.map(|before| before.replace("\r\n", "\n")) == after;
+        if !is_a_strangers && !is_same {
+            self.write(file, Purpose::Hooks, after)?;
+        }
+        Ok(parsed)
     }
 
     pub fn json(
@@ -192,7 +228,7 @@ impl Plan {
             return Ok(());
         }
         if was_blank {
-            found = Found { blank: before.clone(), ..Found::default() };
+            found = Found { blank: before.clone(), added: found.added, ..Found::default() };
         }
         let is_blank_again = found.blank.as_deref().is_some_and(|blank| json.text == with_empty_object(blank));
         let is_void = is_blank_again || bare(&json.text) == "{}";
@@ -203,14 +239,23 @@ impl Plan {
     }
 
     pub fn toml(&mut self, file: &Path, purpose: Purpose, edit: impl FnOnce(&mut Toml) -> Result<()>) -> Result<()> {
+        self.toml_with_record(file, purpose, |toml, _| edit(toml))
+    }
+
+    pub fn toml_with_record(
+        &mut self,
+        file: &Path,
+        purpose: Purpose,
+        edit: impl FnOnce(&mut Toml, &mut Found) -> Result<()>,
+    ) -> Result<()> {
         let before = self.read(file)?;
         let start = before.clone().unwrap_or_default();
         let mut toml = Toml::parse(start.clone()).map_err(|error| error.in_file(file))?;
-        edit(&mut toml).map_err(|error| error.in_file(file))?;
+        let found = self.stored.files.entry(file.to_owned()).or_default();
+        edit(&mut toml, found).map_err(|error| error.in_file(file))?;
         if toml.text == start {
             return Ok(());
         }
-        let found = self.stored.files.entry(file.to_owned()).or_default();
         if start.is_empty() {
             found.blank = before;
         }

@@ -1,5 +1,5 @@
-//! Splices TOML. We only add whole tables. They go at the end of the file, where they cannot capture an existing key,
-//! unless their parent is written inline.
+//! Splices TOML. A new table goes at the end of the file, where it cannot capture an existing key, unless its parent is
+//! written inline. A new member of an existing table goes first in that table.
 
 use std::ops::Range;
 
@@ -34,6 +34,55 @@ impl Toml {
         let changed = text.and_then(|text| Self::parse(text).ok()).filter(|new| new.get(path).is_some());
         *self = changed.ok_or_else(|| self.closed(path, is_listed))?;
         Ok(())
+    }
+
+    /// Adds a member to a top-level table. Returns whether the table had to be added too.
+    pub fn add_member(&mut self, table: &str, key: &str, value: &Value) -> Result<bool> {
+        let ending = line_ending(&self.text);
+        let member = format!("{} = {}", dotted(&[key]), to_toml(value));
+        let (at, new) = match self.get(&[table]) {
+            Some(Item::Table(found)) if found.is_dotted() => {
+                let first = self.key_span(&[table]).map_or(0, |span| span.start);
+                (self.line_around(first).start, format!("{}.{member}{ending}", dotted(&[table])))
+            }
+            Some(Item::Table(found)) if !found.is_implicit() => {
+                (self.line_around(found.span().map_or(0, |span| span.start)).end, format!("{ending}{member}"))
+            }
+            Some(Item::Value(toml_edit::Value::InlineTable(found))) => {
+                let comma = if found.is_empty() { "" } else { ", " };
+                (found.span().map_or(0, |span| span.start + 1), member + comma)
+            }
+            _ => return self.push(&[table], false, &Value::from_iter([(key, value.clone())])).map(|()| true),
+        };
+        self.splice(at..at, &new).map(|()| false)
+    }
+
+    /// Reverses [`Self::add_member`]. A table that was added with the member goes too, unless it has gained others.
+    pub fn remove_member(&mut self, table: &str, key: &str, with_table: bool) -> Result<()> {
+        let Some(Item::Table(found)) = self.get(&[table]) else { return self.remove(&[table, key], None) };
+        let has_others = found.iter().any(|(name, item)| name != key && item.is_value());
+        let cut = if with_table && !has_others {
+            self.table_range(found)
+        } else {
+            let ending = line_ending(&self.text).len();
+            let line = self.key_span(&[table, key]).map(|span| self.line_around(span.start));
+            // The line takes along the line ending that was added with it.
+            line.map(|line| {
+                if found.is_dotted() {
+                    line.start..self.text.len().min(line.end + ending)
+                } else {
+                    self.text[..line.start].strip_suffix(line_ending(&self.text)).map_or(line.start, str::len)..line.end
+                }
+            })
+        };
+        cut.map_or(Ok(()), |cut| self.splice(cut, ""))
+    }
+
+    /// Returns the range of the line that contains `offset`, without its line ending or a byte order mark.
+    fn line_around(&self, offset: usize) -> Range<usize> {
+        let (before, after) = self.text.split_at(offset);
+        let start = before.len() - before.rsplit(['\n', '\u{feff}']).next().unwrap_or(before).len();
+        start..offset + after.find(['\r', '\n']).unwrap_or(after.len())
     }
 
     /// Returns the innermost inline value on the way to `path`, and its depth. A later header cannot add to such a

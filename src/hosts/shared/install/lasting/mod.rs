@@ -11,9 +11,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use self::places::{
-    all_on_path, always_on_path, is_in_cache, is_in_managed_version, is_launcher, lasts, mentions, on_path,
-};
+pub use self::places::lasts;
+use self::places::{all_on_path, always_on_path, is_in_cache, is_in_managed_version, is_launcher, mentions, on_path};
 use self::store::{Store, VERSION, are_equal};
 use super::program::Program;
 use super::setup::{Level, Setup};
@@ -73,7 +72,7 @@ impl<'a> Lasting<'a> {
         }
         let program = self.own_program()?;
         let warning = match self.level {
-            Level::User => None,
+            Level::User | Level::Managed => None,
             Level::Project => Some(not_shared(&program, is_launcher, user)),
         };
         Ok(Choice { program, warning })

@@ -1,20 +1,26 @@
 //! This module implements `inforce install` and `inforce uninstall`.
 
+mod done;
+mod managed;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::out::{self, BAD, BOLD, DIM, GOOD, Out, WARN, plain, span};
+use self::done::Done;
+use super::out::{self, BAD, Out, WARN, span};
 use super::{Exit, host_names};
-use crate::base::{Error, Result, text};
-use crate::hosts::edit::Change;
+use crate::base::{Error, Result};
 use crate::hosts::lasting::Lasting;
+use crate::hosts::managed::access;
 use crate::hosts::program::Program;
 use crate::hosts::setup::{Level, Setup};
 use crate::hosts::{self, Host, Place, version};
 use crate::query::Site;
 use crate::query::gap::Gap;
+
+const NOTHING_TO_REMOVE: &str = "inforce is not installed in this scope. Nothing was changed.";
 
 /// Add inforce's hooks to your hosts
 ///
@@ -25,13 +31,17 @@ use crate::query::gap::Gap;
 Examples:
   inforce install                          Set up every host on this machine
   inforce install claude codex --dry-run   Show what would change
-  inforce install claude --scope project   Write settings to commit for your team")]
+  inforce install claude --scope project   Write settings to commit for your team
+  sudo inforce install --scope managed     Force the hooks on for every user")]
 pub struct Install {
     #[command(flatten)]
     target: Target,
     /// Also register the MCP server, so that agents can search the rules
     #[arg(long)]
     mcp: bool,
+    /// With `--scope managed`: the program's absolute path, for the hooks to call [default: this program]
+    #[arg(long, value_name = "PATH")]
+    program: Option<String>,
 }
 
 /// Remove inforce's hooks and MCP server from your hosts
@@ -46,7 +56,7 @@ pub struct Uninstall {
 
 #[derive(clap::Args)]
 struct Target {
-    /// The hosts to change [default: every host that is found]
+    /// The hosts to change [default: every host that is found; with `--scope managed`, all hosts]
     #[arg(value_name = "HOST", value_parser = host_names())]
     hosts: Vec<&'static Host>,
     /// Which settings to change
@@ -55,10 +65,17 @@ struct Target {
     /// Show the changes without writing them
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    destination: managed::Destination,
 }
 
 impl Install {
     pub fn run(mut self, site: &Site, out: &mut Out) -> Result<Exit> {
+        if self.target.scope == Level::Managed {
+            return self.run_managed(site, out);
+        }
+        only_for_managed("--root", self.target.destination.root.is_some())?;
+        only_for_managed("--program", self.program.is_some())?;
         let user = &site.user;
         let target = &mut self.target;
         if target.hosts.is_empty() {
@@ -80,10 +97,39 @@ impl Install {
         }
         target.run(site, Some(&choice.program), self.mcp, lasting, out)
     }
+
+    fn run_managed(&self, site: &Site, out: &mut Out) -> Result<Exit> {
+        if self.mcp {
+            let error = Error::new("`--scope managed` registers no MCP server, because that would change other policy");
+            return Err(error.help("leave out `--mcp`; each user can run `inforce install --mcp`"));
+        }
+        let (target, user) = (&self.target, &site.user);
+        let tree = &target.destination.tree()?;
+        let program = &access::choose_program(self.program.as_deref(), tree, user)?;
+        let warnings = access::program_warnings(program, self.program.is_some(), tree, user);
+        managed::Run { named: &target.hosts, tree, program: Some(program), dry_run: target.dry_run, user }
+            .carry_out(warnings, out)
+    }
+}
+
+fn only_for_managed(option: &str, is_given: bool) -> Result<()> {
+    if is_given {
+        return Err(
+            Error::new(format!("`{option}` is only for the administrator's files")).help("add `--scope managed`")
+        );
+    }
+    Ok(())
 }
 
 impl Uninstall {
     pub fn run(mut self, site: &Site, out: &mut Out) -> Result<Exit> {
+        let Target { hosts: named, scope, dry_run, destination } = &self.target;
+        if *scope == Level::Managed {
+            let tree = &destination.tree()?;
+            let run = managed::Run { named, tree, program: None, dry_run: *dry_run, user: &site.user };
+            return run.carry_out(Vec::new(), out);
+        }
+        only_for_managed("--root", destination.root.is_some())?;
         if self.target.hosts.is_empty() {
             let place = Place::new(&site.project, &site.user);
             let has_ours = |host: &&'static Host| match Setup::plan(host, place, self.target.scope, None, false) {
@@ -93,19 +139,11 @@ impl Uninstall {
             self.target.hosts = hosts::ALL.into_iter().filter(has_ours).collect();
         }
         if self.target.hosts.is_empty() && !out.json {
-            out.line("inforce is not installed in this scope. Nothing was changed.");
+            out.line(NOTHING_TO_REMOVE);
         }
         let lasting = Lasting::new(Place::new(&site.project, &site.user), self.target.scope, self.target.dry_run);
         self.target.run(site, None, false, lasting, out)
     }
-}
-
-/// This records what was done for one host, or what a dry run would do.
-struct Done {
-    changes: Vec<Change>,
-    notes: Vec<String>,
-    /// This says why the hook entries may not work, even though they are in place.
-    problem: Option<Error>,
 }
 
 /// A dry run has already shown these changes. Each is a file and its new text.
@@ -153,7 +191,7 @@ impl Target {
             }
             reports.push(done.as_json(host));
             if !out.json {
-                self.report(host, installs, &done, site, out);
+                done.report(host, installs, self.dry_run, &site.user, out);
             }
             if let Some(problem) = &done.problem {
                 out.aside(&out::problem(span(WARN, "problem"), problem));
@@ -202,47 +240,5 @@ impl Target {
             setup.apply()?;
         }
         Ok(Done { changes, notes, problem: None })
-    }
-
-    fn report(&self, host: &Host, installs: bool, done: &Done, site: &Site, out: &mut Out) {
-        let state = if done.changes.is_empty() {
-            if installs { "already installed" } else { "not installed" }
-        } else if self.dry_run {
-            "would change"
-        } else if installs {
-            "installed"
-        } else {
-            "uninstalled"
-        };
-        let names: Vec<String> = done.changes.iter().map(|change| site.user.abbreviate(&change.file)).collect();
-        out.spans(&[
-            span(BOLD, host.about.title),
-            plain(": "),
-            span(GOOD, state),
-            span(DIM, format!("  {}", names.join(", "))),
-        ]);
-        if self.dry_run {
-            for (change, name) in done.changes.iter().zip(&names) {
-                let before = change.before.as_deref().unwrap_or_default();
-                out::diff(out, name, before, change.after.as_deref().unwrap_or_default());
-            }
-        }
-        let when = if self.dry_run { "once done: " } else { "" };
-        for note in &done.notes {
-            out.line(format!("  {when}{}", text::one_line(note)));
-        }
-    }
-}
-
-impl Done {
-    fn as_json(&self, host: &Host) -> Value {
-        let file = |change: &Change| json!({ "file": change.file, "purpose": change.purpose });
-        let files: Vec<Value> = self.changes.iter().map(file).collect();
-        let mut report =
-            json!({ "host": host.name(), "changed": !files.is_empty(), "files": files, "notes": self.notes });
-        if let Some(problem) = &self.problem {
-            report["problem"] = json!({ "message": problem.message, "fix": problem.help });
-        }
-        report
     }
 }
