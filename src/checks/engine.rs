@@ -4,6 +4,7 @@ use std::any::Any;
 use std::path::Path;
 
 use super::activity::{Activity, Call};
+use super::allow::Allow;
 use super::content::{Content, Text};
 use super::kinds::{self, Check, Subject, Watches};
 use super::marks::{self, Lines};
@@ -40,7 +41,8 @@ impl Active<'_> {
     /// Returns a digest of everything about the check that a snapshot depends on.
     fn part(&self) -> Digest {
         let globs: Vec<&str> = self.reach.globs.iter().flatten().map(|glob| glob.written.as_str()).collect();
-        let settings = if self.check.watches() == Watches::Text { self.check.fields() } else { Vec::new() };
+        let mut settings = if self.check.watches() == Watches::Text { self.check.fields() } else { Vec::new() };
+        settings.extend(Allow::of(self.rule).field());
         Digest::of(format!("{:?}", (self.rule.key(), &self.reach.folder, globs, settings)))
     }
 }
@@ -117,8 +119,9 @@ impl<'a> Engine<'a> {
         if text.is_empty() {
             return Content::EMPTY;
         }
-        let lines = Lines::new(&text);
-        let marks: Vec<_> = self.readers(path).flat_map(|active| active.check.marks(active.rule, &lines)).collect();
+        let lines = Lines::of_file(path, &text);
+        let mut marks: Vec<_> = self.readers(path).flat_map(|active| active.check.marks(active.rule, &lines)).collect();
+        marks.extend(lines.damaged_lines());
         if marks.is_empty() { Content::EMPTY } else { Content::Scanned { marks, text } }
     }
 

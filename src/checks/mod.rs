@@ -22,11 +22,13 @@ pub mod protection;
 mod reach;
 mod respond;
 mod state;
+mod tree;
 mod violation;
 mod weakening;
 mod words;
 
 pub use activity::{Activity, Approval, Call, Change, Commit, Ended, Exit, Moment, OtherCall};
+pub use allow::Allow;
 pub use baseline::Baseline;
 pub use content::{Content, Text};
 pub use engine::Engine;

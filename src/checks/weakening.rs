@@ -25,6 +25,7 @@ pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
     let mut clauses: Vec<String> = checks.iter().flat_map(|check| check.weakenings(old, &new_checks)).collect();
     if checks.iter().any(|check| check.watches() != Watches::Nothing) {
         clauses.extend(of_paths(old, new));
+        clauses.extend(super::allow::weakenings(old, new));
     }
     if new.is_staged() {
         clauses.push("now only warns".to_owned());

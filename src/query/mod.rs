@@ -116,7 +116,10 @@ impl Listed {
             also: Vec::new(),
             hosts: rule.hosts.clone(),
             commands: rule.commands.clone(),
-            check_fields: fields.map(|(key, value)| (key.to_owned(), value)).collect(),
+            check_fields: fields
+                .chain(checks::Allow::of(rule).field())
+                .map(|(key, value)| (key.to_owned(), value))
+                .collect(),
             check_summaries: checks.iter().map(|check| check.summary()).collect(),
             severity: match rule.severity {
                 _ if rule.is_staged() => Some("warn"),

@@ -226,6 +226,12 @@ codes! {
             description: "An expression under `forbid` matches every line.",
             fix: "Narrow the expression.",
         }
+        SyntaxDoubtful = "syntax-doubtful" {
+            severity: "Warning",
+            description: "A pattern under `syntax` is valid, but alone it parses as something else than where it is \
+                used. Examples are `any`, `strict: false` and Python's `verify=False`.",
+            fix: "Write it as the message suggests.",
+        }
         GuardWithoutPaths = "guard-without-paths" {
             severity: "Warning",
             description: "A guard at the project's root names no paths, so it guards either every file or none.",
@@ -479,7 +485,7 @@ codes! {
     "Changes that `inforce verify` finds" {
         ForbiddenLine = "forbidden-line" {
             severity: "Error",
-            description: "A new line matches an expression under a rule's `forbid`.",
+            description: "A new line matches an expression under a rule's `forbid`, or new code matches its `syntax`.",
             fix: "Change the line as the rule's text says.",
         }
         ExemptionAdded = "exemption-added" {
@@ -508,8 +514,9 @@ codes! {
         FileUnjudged = "file-unjudged" {
             severity: "Warning, and exit code 2",
             description: "A text file under `forbid` is over 16 MiB, or it or its folder cannot be read, so it was not \
-                checked.",
-            fix: "Make it readable. If it is data, declare it binary in `.gitattributes`.",
+                checked. Under `syntax`, a file is over the limit of size, depth or time, or a new match may be an \
+                effect of a syntax error.",
+            fix: "Make it readable, or fix its syntax. If it is data, declare it binary in `.gitattributes`.",
         }
     }
 }

@@ -7,6 +7,7 @@ mod forbid;
 mod guard;
 mod needs;
 mod run;
+mod syntax;
 mod write;
 
 use std::any::Any;
@@ -27,7 +28,7 @@ use crate::rules::{CheckKeys, Fault, Rule};
 /// apply.
 type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
 
-const KINDS: &[Read] = &[write::read, run::read, forbid::read, needs::read];
+const KINDS: &[Read] = &[write::read, run::read, forbid::read, syntax::read, needs::read];
 
 pub trait Check: Any + Sync {
     /// Returns the key that turns it on.
@@ -123,7 +124,7 @@ pub fn of(rule: &Rule) -> Vec<Box<dyn Check>> {
 
 /// Returns all that is wrong with a rule's checks.
 pub fn faults(rule: &Rule) -> Vec<Fault> {
-    let mut faults = Vec::new();
+    let mut faults = super::allow::faults(rule);
     for check in read(rule, &mut faults) {
         faults.extend(check.slow_faults(rule));
     }

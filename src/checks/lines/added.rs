@@ -1,17 +1,26 @@
 //! This module finds the matches of one check that a set of changes has added or moved.
 
+use std::collections::{HashMap, HashSet};
+
+use super::repairs;
 use crate::checks::activity::Change;
 use crate::checks::content::Content;
-use crate::checks::marks::Mark;
 use crate::checks::marks::growth::{self, Placed};
 use crate::checks::marks::trace::{Counts, Trace};
+use crate::checks::marks::{Mark, notes};
+use crate::checks::tree::Obstacle;
+use crate::repo::RepoPath;
 
+#[derive(Default)]
 pub struct Added<'a> {
     /// These are in the order of the changes, with at most one for each line.
     pub new: Vec<(&'a Change, Trace)>,
+    /// These are new too, but may be an effect of a syntax error.
+    pub unconfirmed: Vec<(&'a Change, Trace)>,
     pub moved: Vec<Move<'a>>,
-    /// In each of these changes, the old or the new version is too large or cannot be read.
-    pub unreadable: Vec<&'a Change>,
+    /// In each of these changes, the old or the new version could not be checked. Without an obstacle, it is too large
+    /// to read or cannot be read.
+    pub unjudged: Vec<(&'a Change, Option<Obstacle>)>,
 }
 
 /// A move is a match that has left one file for another. It is not a violation, unless it already was one.
@@ -21,35 +30,94 @@ pub struct Move<'a> {
     pub trace: Trace,
 }
 
-/// Compares all files together, since a line may have moved between them. `subjects` are the subjects of the check's
-/// marks.
-pub fn find<'a>(changes: &[&'a Change], subjects: &[u64]) -> Added<'a> {
+/// This says which marks to compare.
+pub struct Wanted<'a> {
+    pub subjects: &'a [u64],
+    /// The marks come from syntax trees.
+    pub are_nodes: bool,
+    /// Earlier calls added these matches, which were unconfirmed then. They do not count as old.
+    pub unconfirmed: &'a [(&'a RepoPath, Trace)],
+}
+
+/// Compares all files together, since a line may have moved between them.
+pub fn find<'a>(changes: &[&'a Change], wanted: &Wanted<'_>) -> Added<'a> {
+    let subjects = wanted.subjects;
+    let mut added = Added::default();
     let mut old = Vec::new();
     let mut new = Vec::new();
-    let mut unreadable = Vec::new();
+    let mut in_doubt = HashSet::new();
     for (file, change) in changes.iter().enumerate() {
         let placed = |marks: &'a [Mark]| {
             marks.iter().filter(|mark| subjects.contains(&mark.subject)).map(move |&mark| Placed { file, mark })
         };
         match (&change.before, &change.after) {
             (Content::Scanned { marks: before, .. }, Content::Scanned { marks: after, .. }) => {
-                old.extend(placed(before));
+                // The old version matters only if the new one has a match.
+                let in_old = || placed(after).next().and_then(|_| notes::obstacle_in(before, subjects));
+                if let Some(obstacle) = notes::obstacle_in(after, subjects).or_else(in_old) {
+                    added.unjudged.push((change, Some(obstacle)));
+                    continue;
+                }
+                let recent = wanted.unconfirmed_in(change);
+                old.extend(placed(before).filter(|placed| !recent.contains(&placed.mark)));
                 new.extend(placed(after));
+                in_doubt.extend(notes::doubted(after, subjects).map(|mark| place(&Placed { file, mark })));
             }
-            (Content::Unreadable, _) | (_, Content::Unreadable) => unreadable.push(*change),
+            (Content::Unreadable, _) | (_, Content::Unreadable) => added.unjudged.push((change, None)),
             _ => {}
         }
     }
     let mut counts = Counts::of(&new);
-    let growth = growth::find(old, new);
-
-    let mut grown: Vec<(&Placed, Trace)> = growth.grown.iter().zip(counts.traces_of(growth.grown.iter())).collect();
-    grown.dedup_by_key(|(placed, _)| (placed.file, placed.mark.line));
-    let traces = counts.traces_of(growth.moved.iter().map(|(_, placed)| placed));
-    let moves = growth.moved.iter().zip(traces);
-    Added {
-        new: grown.into_iter().map(|(placed, trace)| (changes[placed.file], trace)).collect(),
-        moved: moves.map(|((from, to), trace)| Move { from: changes[*from], to: changes[to.file], trace }).collect(),
-        unreadable,
+    let mut growth = growth::find(old, new);
+    if wanted.are_nodes {
+        drop_revealed(&mut growth.grown, changes, wanted);
     }
+
+    let grown = growth.grown.iter().zip(counts.traces_of(growth.grown.iter()));
+    let (unconfirmed, new): (Vec<_>, Vec<_>) =
+        grown.partition(|(placed, _)| !placed.mark.is_allowed && in_doubt.contains(&place(placed)));
+    added.new = one_for_each_line(new, changes);
+    added.unconfirmed = one_for_each_line(unconfirmed, changes);
+    let traces = counts.traces_of(growth.moved.iter().map(|(_, placed)| placed));
+    for ((from, to), trace) in growth.moved.iter().zip(traces) {
+        added.moved.push(Move { from: changes[*from], to: changes[to.file], trace });
+    }
+    added
+}
+
+impl Wanted<'_> {
+    /// Returns the marks in a file's old version that are unconfirmed matches.
+    fn unconfirmed_in(&self, change: &Change) -> Vec<Mark> {
+        let Content::Scanned { marks, .. } = &change.before else { return Vec::new() };
+        let mut found = Vec::new();
+        for (_, trace) in self.unconfirmed.iter().filter(|(path, _)| **path == change.path) {
+            found.extend(trace.find_again(marks, |mark| !found.contains(mark)));
+        }
+        found
+    }
+}
+
+fn place(Placed { file, mark }: &Placed) -> (usize, u64, u32, u32) {
+    (*file, mark.subject, mark.line, mark.start)
+}
+
+/// Drops the matches that only came to light because a syntax error was repaired.
+fn drop_revealed(grown: &mut Vec<Placed>, changes: &[&Change], wanted: &Wanted<'_>) {
+    let removed: Vec<&Change> = changes.iter().copied().filter(|change| change.is_removal).collect();
+    let mut excused: HashMap<usize, Vec<u32>> = HashMap::new();
+    grown.retain(|Placed { file, mark }| {
+        let change = changes[*file];
+        let find = || repairs::excused_lines(change, &removed, &wanted.unconfirmed_in(change));
+        excused.entry(*file).or_insert_with(find).binary_search(&mark.line).is_err()
+    });
+}
+
+fn one_for_each_line<'a>(mut grown: Vec<(&Placed, Trace)>, changes: &[&'a Change]) -> Vec<(&'a Change, Trace)> {
+    grown.dedup_by(|(this, _), (last, _)| {
+        // A new comment and the new match below it are one exemption. Only the comment's mark has no width.
+        let is_comment = last.mark.is_allowed && last.mark.end == 0 && last.mark.matched == 0;
+        let is_its_match = is_comment && this.mark.is_allowed && this.mark.end > 0;
+        this.file == last.file && this.mark.line <= last.mark.line + u32::from(is_its_match)
+    });
+    grown.into_iter().map(|(placed, trace)| (changes[placed.file], trace)).collect()
 }

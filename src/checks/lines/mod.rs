@@ -3,6 +3,8 @@
 //! Any kind of check that matches text can use this.
 
 mod added;
+mod repairs;
 mod report;
+mod unjudged;
 
 pub use report::Matcher;

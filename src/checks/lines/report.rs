@@ -4,16 +4,18 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::added::{self, Move};
+use super::added::{self, Added, Move, Wanted};
+use super::unjudged::{in_doubt, unreadable, unsearched};
 use crate::base::{Digest, text};
 use crate::checks::activity::{Change, Moment};
-use crate::checks::allow::ALLOW;
+use crate::checks::allow::{ALLOW, Allow};
 use crate::checks::content::Content;
 use crate::checks::kinds::Subject;
 use crate::checks::marks::trace::Trace;
-use crate::checks::marks::{self, Lines, Mark};
-use crate::checks::state::State;
+use crate::checks::marks::{self, Lines, Mark, notes};
+use crate::checks::state::{Recalled, State};
 use crate::checks::violation::{Force, Line, Standing, Violation, ViolationKind};
+use crate::checks::words;
 use crate::repo::{RepoPath, Selection};
 use crate::rules::Code;
 
@@ -23,6 +25,9 @@ const MAX_LINES: usize = 100;
 const MAX_UNREADABLE_FILES: usize = 50;
 /// A message shows at most this many characters of a match.
 const MAX_MATCHED: usize = 120;
+/// Memos with this key hold the matches that a call has added to a half-written file, and that may be an effect of its
+/// syntax errors. Each becomes a violation if it is still there when the file is repaired.
+const UNCONFIRMED: &str = "unconfirmed";
 const ADVICE: &str = "Nothing was changed. Make the change without that, as the rule says.";
 
 /// A matcher evaluates one check that matches text.
@@ -47,17 +52,18 @@ impl Matcher<'_> {
     pub fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
         let moment = subject.activity.moment;
         if moment == Moment::TurnEnd {
-            return self.still_open(subject, state);
+            return [self.still_open(subject, state), self.still_unconfirmed(subject, state)].concat();
         }
         let is_judged = |change: &&Change| !change.is_generated && subject.rule.scope.wants(&change.path);
         let changes: Vec<&Change> = subject.activity.changes.iter().filter(is_judged).collect();
-        let mut added = added::find(&changes, self.subjects);
+        let mut added = self.added(&changes, subject, state);
         if moment != Moment::Diff {
             added.new.truncate(MAX_LINES);
-            added.unreadable.truncate(MAX_UNREADABLE_FILES);
+            added.unjudged.truncate(MAX_UNREADABLE_FILES);
         }
         if moment == Moment::AfterCall {
             self.follow_moves(&added.moved, subject, state);
+            self.keep_unconfirmed(&added.unconfirmed, &changes, subject, state);
         }
 
         let mut violations = Vec::new();
@@ -76,7 +82,64 @@ impl Matcher<'_> {
         }
         // Before a call, nothing is said of a file that is too large. The snapshot after the call names it.
         if !matches!(moment, Moment::BeforeCall { .. }) {
-            violations.extend(added.unreadable.iter().map(|change| unreadable(&change.path, subject, state)));
+            violations.extend(added.unjudged.iter().map(|(change, obstacle)| match obstacle {
+                Some(obstacle) => unsearched(&change.path, *obstacle, subject, state),
+                None => unreadable(&change.path, subject, state),
+            }));
+        }
+        if moment == Moment::Diff {
+            let unconfirmed = added.unconfirmed.iter();
+            violations.extend(unconfirmed.map(|(change, trace)| in_doubt(&change.path, &trace.mark, subject, state)));
+        }
+        violations
+    }
+
+    fn reads_trees(&self) -> bool {
+        self.kind == ViolationKind::Syntax
+    }
+
+    fn unconfirmed(&self, subject: &Subject<'_>, state: &State<'_>) -> Vec<Recalled<Trace>> {
+        if self.reads_trees() { state.recall(subject.rule, UNCONFIRMED) } else { Vec::new() }
+    }
+
+    fn added<'c>(&self, changes: &[&'c Change], subject: &Subject<'_>, state: &State<'_>) -> Added<'c> {
+        let remembered = self.unconfirmed(subject, state);
+        let unconfirmed: Vec<(&RepoPath, Trace)> = remembered.iter().map(|memo| (&memo.path, memo.details)).collect();
+        added::find(
+            changes,
+            &Wanted { subjects: self.subjects, are_nodes: self.reads_trees(), unconfirmed: &unconfirmed },
+        )
+    }
+
+    /// Replaces the unconfirmed matches of the files that a call has changed.
+    fn keep_unconfirmed(
+        &self,
+        unconfirmed: &[(&Change, Trace)],
+        changes: &[&Change],
+        subject: &Subject<'_>,
+        state: &mut State<'_>,
+    ) {
+        for memo in self.unconfirmed(subject, state) {
+            if changes.iter().any(|change| change.path == memo.path) {
+                state.forget(&memo);
+            }
+        }
+        for (change, trace) in unconfirmed.iter().filter(|(change, _)| !change.is_doubtful).take(MAX_LINES) {
+            state.remember(subject.rule, UNCONFIRMED, &change.path, trace, true);
+        }
+    }
+
+    /// Says which lines could not be judged, because the turn leaves their files with syntax errors.
+    fn still_unconfirmed(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
+        let mut violations = Vec::new();
+        for memo in self.unconfirmed(subject, state).iter().filter(|memo| memo.is_this_agents) {
+            let change = subject.activity.changes.iter().find(|change| change.path == memo.path);
+            let Some(Content::Scanned { marks, .. }) = change.map(|change| &change.after) else { continue };
+            let doubted: Vec<Mark> = notes::doubted(marks, self.subjects).collect();
+            match memo.details.find_again(marks, |mark| doubted.contains(mark)) {
+                Some(mark) => violations.push(in_doubt(&memo.path, &mark, subject, state)),
+                None => state.forget(memo),
+            }
         }
         violations
     }
@@ -125,6 +188,8 @@ impl Matcher<'_> {
                     }
                     // The match shares its line with another match that is still open.
                     None if trace.find_again(marks, |_| true).is_some() => continue,
+                    // The file could not be searched, so the match may well be there.
+                    None if notes::obstacle_in(marks, self.subjects).is_some() => continue,
                     None => {
                         state.forget(open);
                         let number = trace.mark.line as usize;
@@ -163,7 +228,9 @@ impl Matcher<'_> {
                 ..Violation::new(ViolationKind::Exemption, Force::Ask, format!("this line is newly exempt from `{id}`"))
             },
             None => {
-                let cause = format!("{place} is made exempt from the rule {id} by `{ALLOW}`");
+                let mut comments = vec![ALLOW.to_owned()];
+                comments.extend_from_slice(Allow::of(subject.rule).markers());
+                let cause = format!("{place} is made exempt from the rule {id} by {}", words::codes(&comments, "or"));
                 let advice = "Nothing was changed, because a person must decide. Keep the rule, or ask the user to add that comment.";
                 Violation { advice: advice.to_owned(), ..Violation::new(ViolationKind::Exemption, Force::Ask, cause) }
             }
@@ -184,23 +251,5 @@ fn line_of(mark: &Mark, lines: &Lines<'_>) -> Line {
         hash: Digest::of(marks::without_spaces(text)),
         text: text.to_owned(),
         matched: if mark.is_allowed { None } else { Some(matched) },
-    }
-}
-
-fn unreadable(path: &RepoPath, subject: &Subject<'_>, state: &State<'_>) -> Violation {
-    if subject.activity.moment != Moment::Diff {
-        return Violation::unchecked(&format!(
-            "the lines of {}, which is too large or cannot be read",
-            state.show(path)
-        ));
-    }
-    let cause = format!("`{}` was not applied: the file is over 16 MiB, or cannot be read", subject.id());
-    let advice = "if it is data, first commit a line that marks it `binary` in .gitattributes, \
-        or a `!` glob in the rule's `paths`";
-    Violation {
-        path: Some(path.clone()),
-        advice: advice.to_owned(),
-        code: Some(Code::FileUnjudged),
-        ..Violation::remark(Force::Unchecked, cause)
     }
 }

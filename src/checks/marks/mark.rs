@@ -1,11 +1,15 @@
 //! A mark is a match of an expression, reduced to numbers. It holds no text, because marks are stored and a match may
 //! be a secret.
 
+use std::cell::OnceCell;
+
 use regex::{Match, Regex};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use crate::checks::allow::{ALLOW, Allow};
+use crate::checks::tree::{Language, Obstacle, Tree};
+use crate::repo::RepoPath;
 
 /// A fingerprint reaches at most this many bytes past its match.
 const MAX_FINGERPRINT: usize = 600;
@@ -14,7 +18,7 @@ const LONG_LINE: usize = 4096;
 /// In a long line, a match may reach at most this many bytes past the first place where it could end.
 const MAX_OVERRUN: usize = 512;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     /// The subject identifies the rule and its expression.
     pub subject: u64,
@@ -31,7 +35,7 @@ pub struct Mark {
     /// `above` and `below` are hashes of the nearest lines that are not blank. They tell equal statements apart.
     pub above: u64,
     pub below: u64,
-    /// The line is exempt by `inforce-allow`.
+    /// The line is exempt by a comment.
     pub is_allowed: bool,
 }
 
@@ -45,9 +49,12 @@ pub fn without_spaces(line: &str) -> String {
 
 /// This splits a text into lines. Every line end in the text must be `\n`.
 pub struct Lines<'a> {
-    text: &'a str,
+    pub(super) text: &'a str,
     /// Each line is paired with its byte offset.
-    lines: Vec<(usize, &'a str)>,
+    pub(super) lines: Vec<(usize, &'a str)>,
+    path: Option<&'a RepoPath>,
+    /// The text is parsed when a check first needs that, once for all rules.
+    pub(super) tree: OnceCell<Result<Tree, Obstacle>>,
 }
 
 impl<'a> Lines<'a> {
@@ -58,7 +65,28 @@ impl<'a> Lines<'a> {
             lines.push((offset, line));
             offset += line.len() + 1;
         }
-        Self { text, lines }
+        Self { text, lines, path: None, tree: OnceCell::new() }
+    }
+
+    pub fn of_file(path: &'a RepoPath, text: &'a str) -> Self {
+        Self { path: Some(path), ..Self::new(text) }
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'a str> {
+        self.lines.iter().map(|(_, line)| *line)
+    }
+
+    /// Returns the file's language, if its grammar is built in.
+    pub fn language(&self) -> Option<Language> {
+        Language::of_file(self.path?)
+    }
+
+    pub fn tree(&self, language: Language) -> Result<&Tree, Obstacle> {
+        self.tree.get_or_init(|| Tree::parse(self.text, language)).as_ref().map_err(|obstacle| *obstacle)
     }
 
     /// Returns the line with this number, counted from 1, or an empty string past the end.
@@ -73,7 +101,7 @@ impl<'a> Lines<'a> {
             if !regex.is_match(line) {
                 continue;
             }
-            let on_this_line = self.mark(at, subject, allow.covers_line(line, self.get(at)));
+            let on_this_line = self.mark(at, subject, self.is_exempt(at, allow));
             let mut whole_line = None;
             for (index, found) in find_all(regex, line).enumerate() {
                 if found.is_empty() && index > 0 {
@@ -99,18 +127,35 @@ impl<'a> Lines<'a> {
         marks
     }
 
-    /// Returns one mark for each line that is exempt from a rule, whether or not it matches.
+    /// Returns one mark for each `inforce-allow` comment that names a rule, whether or not anything matches there.
     pub fn exemptions(&self, subject: u64, allow: &Allow<'_>) -> Vec<Mark> {
         if !self.text.contains(ALLOW) {
             return Vec::new();
         }
-        let exempt = self.lines.iter().enumerate().filter(|(_, (_, line))| allow.is_in(line));
+        let exempt = self.lines.iter().enumerate().filter(|(_, (_, line))| allow.own_comment_is_in(line));
         exempt
             .map(|(at, (_, line))| Mark { fingerprint: hash(without_spaces(line)), ..self.mark(at, subject, true) })
             .collect()
     }
 
-    fn mark(&self, at: usize, subject: u64, is_allowed: bool) -> Mark {
+    /// Returns one mark for each of these matches that another tool's marker exempts. Without it, adding that marker to
+    /// an old match would go unnoticed.
+    pub fn exemptions_by_markers(&self, matches: &[Mark], subject: u64, allow: &Allow<'_>) -> Vec<Mark> {
+        let is_by_marker = |mark: &&Mark| {
+            let number = mark.line as usize;
+            mark.is_allowed && !allow.own_comment_covers(self.get(number), self.get(number - 1))
+        };
+        if allow.markers().is_empty() {
+            return Vec::new();
+        }
+        matches.iter().filter(is_by_marker).map(|mark| Mark { subject, ..*mark }).collect()
+    }
+
+    pub(super) fn is_exempt(&self, at: usize, allow: &Allow<'_>) -> bool {
+        allow.covers_line(self.lines[at].1, self.lines[..at].iter().rev().map(|(_, line)| *line))
+    }
+
+    pub(super) fn mark(&self, at: usize, subject: u64, is_allowed: bool) -> Mark {
         // We look only a few lines away, or a file of blank lines would take quadratic time.
         const REACH: usize = 8;
         let is_filled = |(_, line): &&(usize, &str)| !line.trim().is_empty();
@@ -145,7 +190,7 @@ fn find_all<'h>(regex: &Regex, line: &'h str) -> impl Iterator<Item = Match<'h>>
     })
 }
 
-fn is_token(text: &str) -> bool {
+pub(super) fn is_token(text: &str) -> bool {
     text.contains(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "_-+/=".contains(c))
 }
 

@@ -4,6 +4,8 @@
 
 pub mod growth;
 mod mark;
+mod nodes;
+pub mod notes;
 pub mod trace;
 
 pub use mark::{Lines, Mark, decode, encode, hash, without_spaces};

@@ -103,6 +103,7 @@ impl Check for Forbid {
                 marks.extend(lines.matches(regex, *subject, &allow));
             }
         }
+        marks.extend(lines.exemptions_by_markers(&marks, subjects[compiled.len()], &allow));
         marks.extend(lines.exemptions(subjects[compiled.len()], &allow));
         marks
     }
