@@ -7,12 +7,14 @@ mod session;
 mod support;
 
 mod agent;
+mod allow;
 mod content;
 mod diffing;
 mod git;
 mod meaning;
 mod scenarios;
 mod snapshots;
+mod syntax;
 // These run the agent's shell lines for real.
 #[cfg(unix)]
 mod background;

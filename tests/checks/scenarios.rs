@@ -17,6 +17,7 @@ struct Scenario {
 
 const KEYS: (&str, &str) = ("keys", "forbid: ['sk-[A-Za-z0-9]{8,}', 'x\\s*=\\s*1']");
 const NO_PDB: (&str, &str) = ("no-pdb", "forbid: ['^\\s*import pdb']");
+const NO_ANY: (&str, &str) = ("no-any", "syntax: [{kind: predefined_type, regex: '^any$'}, 'console.log($$$)']");
 const FORBIDDEN: &str = "forbidden-line";
 
 const SCENARIOS: &[Scenario] = &[
@@ -95,6 +96,27 @@ const SCENARIOS: &[Scenario] = &[
         rule: ("no-pdb", "forbid: pdb"),
         files: &[("a.ipynb", "", "{\"cells\": [{\"source\": \"a()\", \"outputs\": [{\"text\": [\"pdb\"]}]}]}\n")],
         violation: None,
+    },
+    Scenario {
+        name: "new code, beside a comment that only looks like it",
+        rule: NO_ANY,
+        files: &[("a.ts", "let a: any;\n", "let a: any;\n// Note: any failure\nlet b: Map<string, any>;\n")],
+        violation: Some(("a.ts:3", FORBIDDEN)),
+    },
+    Scenario {
+        name: "code that is formatted and moves to another file",
+        rule: NO_ANY,
+        files: &[
+            ("a.ts", "console.log('a', (b:any) => 0XFF)\n", ""),
+            ("b.ts", "", "console\n  .log(\n    \"a\",\n    (b: any) => 0xff,\n  );\n"),
+        ],
+        violation: None,
+    },
+    Scenario {
+        name: "code that goes while other code comes elsewhere",
+        rule: NO_ANY,
+        files: &[("a.ts", "let a: any;\n", "let a: 1;\n"), ("b.ts", "", "let b: any;\n")],
+        violation: Some(("b.ts:1", FORBIDDEN)),
     },
     Scenario {
         name: "a guarded file that changes",
