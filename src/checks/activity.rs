@@ -57,6 +57,8 @@ pub struct Change {
     pub is_removal: bool,
     /// After a call, this is the id of the file's earlier content. It is `None` for a new file.
     pub id_before: Option<ObjectId>,
+    /// An edit does not fit the file, so `after` has its new lines in a place that we guessed.
+    pub is_guessed: bool,
     /// Someone else may have made the change.
     pub is_doubtful: bool,
     /// A guard's `via` command made the change, so the agent cannot fix what it wrote.
@@ -150,6 +152,7 @@ impl Change {
             after,
             is_removal: false,
             id_before: None,
+            is_guessed: false,
             is_doubtful: false,
             is_generated: false,
             tool_folder: None,

@@ -107,7 +107,7 @@ const SCENARIOS: &[Scenario] = &[
         name: "code that is formatted and moves to another file",
         rule: NO_ANY,
         files: &[
-            ("a.ts", "console.log('a', (b:any) => 0XFF)\n", ""),
+            ("a.ts", "console.log('a', (b:any) => 0XFF)\n", "a()\n"),
             ("b.ts", "", "console\n  .log(\n    \"a\",\n    (b: any) => 0xff,\n  );\n"),
         ],
         violation: None,

@@ -32,7 +32,8 @@ fn lines_found(keys: &str, path: &str, text: &str) -> Vec<u64> {
 fn faults_of(keys: &str) -> String {
     let report = project(&[("rule", keys)]).run(&["check", "--json"]).json();
     let findings = report["findings"].as_array().unwrap().iter();
-    let about_checks = findings.filter(|it| ["check-broken", "syntax-doubtful"].contains(&it["code"].as_str().unwrap()));
+    let about_checks =
+        findings.filter(|it| ["check-broken", "syntax-doubtful"].contains(&it["code"].as_str().unwrap()));
     about_checks.map(|it| format!("{}:{} {} {}\n", it["code"], it["line"], it["message"], it["help"])).collect()
 }
 
@@ -242,5 +243,8 @@ fn removing_an_item_is_a_weakening_and_rewording_one_is_not() {
     scratch.write(".inforce/rules/rule.md", "---\nsyntax: [{rule: {pattern: 'f($A)'}, id: a}]\n---\nText.\n");
     let report = scratch.run(&["verify", "--json"]).json();
     let messages = column(&report["findings"], "message");
-    assert!(matches!(messages[..], [only] if only.contains("no longer forbids `{kind: debugger_statement}`")), "{report}");
+    assert!(
+        matches!(messages[..], [only] if only.contains("no longer forbids `{kind: debugger_statement}`")),
+        "{report}"
+    );
 }

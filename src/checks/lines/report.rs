@@ -56,6 +56,10 @@ impl Matcher<'_> {
         }
         let is_judged = |change: &&Change| !change.is_generated && subject.rule.scope.wants(&change.path);
         let changes: Vec<&Change> = subject.activity.changes.iter().filter(is_judged).collect();
+        // What a piece of code means depends on where it stands. The snapshot after the call will show that.
+        if self.reads_trees() && changes.iter().any(|change| change.is_guessed) {
+            return Vec::new();
+        }
         let mut added = self.added(&changes, subject, state);
         if moment != Moment::Diff {
             added.new.truncate(MAX_LINES);
@@ -76,7 +80,8 @@ impl Matcher<'_> {
                 let stays_open = moment == Moment::AfterCall && !trace.mark.is_allowed;
                 if !stays_open || self.open(Open { trace: *trace, hash: line.hash }, change, subject, state) {
                     let standing = if change.is_doubtful { Standing::Inherited } else { Standing::Caused };
-                    violations.push(Violation { standing, ..self.violation(&change.path, line, subject, state) });
+                    let violation = self.violation(&change.path, line, lines.matched_by(&trace.mark), subject, state);
+                    violations.push(Violation { standing, ..violation });
                 }
             }
         }
@@ -180,11 +185,11 @@ impl Matcher<'_> {
             let mut taken = HashSet::new();
             for open in remembered.iter().filter(|open| open.path == change.path && open.is_this_agents) {
                 let Open { trace, hash } = open.details;
-                let (line, standing) = match trace.find_again(marks, |mark| !taken.contains(&mark.line)) {
+                let (line, matched, standing) = match trace.find_again(marks, |mark| !taken.contains(&mark.line)) {
                     Some(mark) => {
                         taken.insert(mark.line);
                         let standing = if open.is_from_this_turn { Standing::Caused } else { Standing::Inherited };
-                        (line_of(&mark, &lines), standing)
+                        (line_of(&mark, &lines), lines.matched_by(&mark), standing)
                     }
                     // The match shares its line with another match that is still open.
                     None if trace.find_again(marks, |_| true).is_some() => continue,
@@ -193,22 +198,30 @@ impl Matcher<'_> {
                     None => {
                         state.forget(open);
                         let number = trace.mark.line as usize;
-                        (Line { number, hash, text: String::new(), matched: Some(0..0) }, Standing::Fixed)
+                        (Line { number, hash, text: String::new(), matched: Some(0..0) }, "", Standing::Fixed)
                     }
                 };
-                violations.push(Violation { standing, ..self.violation(&change.path, line, subject, state) });
+                violations.push(Violation { standing, ..self.violation(&change.path, line, matched, subject, state) });
             }
         }
         violations
     }
 
-    fn violation(&self, path: &RepoPath, line: Line, subject: &Subject<'_>, state: &State<'_>) -> Violation {
+    fn violation(
+        &self,
+        path: &RepoPath,
+        line: Line,
+        matched: &str,
+        subject: &Subject<'_>,
+        state: &State<'_>,
+    ) -> Violation {
         let id = subject.id();
         let place = format!("{}:{}", state.show(path), line.number);
         let is_diff = subject.activity.moment == Moment::Diff;
         let mut violation = match &line.matched {
-            Some(matched) => {
-                let matched = text::shorten(&line.text[matched.clone()], MAX_MATCHED);
+            Some(_) => {
+                let joined = matched.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+                let matched = text::shorten(if matched.contains('\n') { &joined } else { matched }, MAX_MATCHED);
                 let (cause, with_source) = if is_diff {
                     (format!("`{id}` forbids this line"), format!("`{id}` forbids `{matched}`"))
                 } else {
@@ -245,7 +258,7 @@ impl Matcher<'_> {
 /// Returns the line of a mark. An exempt line has no matched range, since the exemption itself is what is new.
 fn line_of(mark: &Mark, lines: &Lines<'_>) -> Line {
     let text = lines.get(mark.line as usize);
-    let matched = mark.start as usize..mark.end as usize;
+    let matched = mark.start as usize..text.len().min(mark.end as usize);
     Line {
         number: mark.line as usize,
         hash: Digest::of(marks::without_spaces(text)),

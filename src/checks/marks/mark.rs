@@ -23,7 +23,8 @@ pub struct Mark {
     /// The subject identifies the rule and its expression.
     pub subject: u64,
     pub line: u32,
-    /// `start` and `end` are the byte offsets of the match in its line.
+    /// `start` and `end` are the byte offsets of the match from the start of its line. A node may end on a later
+    /// line.
     pub start: u32,
     pub end: u32,
     /// This is a hash of the matched text without its white space and quotes.
@@ -92,6 +93,12 @@ impl<'a> Lines<'a> {
     /// Returns the line with this number, counted from 1, or an empty string past the end.
     pub fn get(&self, number: usize) -> &'a str {
         self.lines.get(number.wrapping_sub(1)).map_or("", |(_, line)| line)
+    }
+
+    /// Returns the text that a mark of this version matched.
+    pub fn matched_by(&self, mark: &Mark) -> &'a str {
+        let offset = self.lines.get((mark.line as usize).wrapping_sub(1)).map_or(0, |(offset, _)| *offset);
+        self.text.get(offset + mark.start as usize..offset + mark.end as usize).unwrap_or_default()
     }
 
     /// Returns one mark for each match, so that a line with two matches counts as much as two lines with one.

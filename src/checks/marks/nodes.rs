@@ -24,10 +24,10 @@ impl Lines<'_> {
             }
             // A formatter that wraps a statement leaves its comment on the last line.
             let last = self.index_at(bytes.end - 1);
-            let (offset, line) = self.lines[first];
+            let (offset, _) = self.lines[first];
             let mark = Mark {
                 start: (bytes.start - offset) as u32,
-                end: line.len().min(bytes.end - offset) as u32,
+                end: (bytes.end - offset) as u32,
                 matched: hash_of_letters(text),
                 is_token: is_token(text),
                 fingerprint: hash_of_letters(self.text.get(context.clone()).unwrap_or(text)),

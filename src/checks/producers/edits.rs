@@ -34,7 +34,8 @@ pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
             edited = Edited::new(source, &edits);
         }
         let scan = |text: String| engine.scan(path, Text::Known(text));
-        changes.push(Change::new(path.clone(), scan(edited.before), scan(edited.after)));
+        let change = Change::new(path.clone(), scan(edited.before), scan(edited.after));
+        changes.push(Change { is_guessed: edited.is_guessed, ..change });
     }
     changes
 }
@@ -43,11 +44,12 @@ struct Edited {
     /// This holds the file's text, followed by each `old` that the file does not contain.
     before: String,
     after: String,
+    is_guessed: bool,
 }
 
 impl Edited {
     fn new(text: String, edits: &[&Edit]) -> Self {
-        let mut edited = Self { before: text.clone(), after: text };
+        let mut edited = Self { before: text.clone(), after: text, is_guessed: false };
         edits.iter().for_each(|edit| edited.apply(edit));
         edited
     }
@@ -67,6 +69,7 @@ impl Edited {
 
     fn replace(&mut self, old: &str, new: &str, is_all: bool) {
         if old.is_empty() {
+            self.is_guessed |= !self.after.is_empty();
             self.insert(self.after.len(), new);
         } else if self.after.contains(old) {
             self.after = if is_all { self.after.replace(old, new) } else { self.after.replacen(old, new, 1) };
@@ -79,6 +82,7 @@ impl Edited {
             let place = find_loosely(&self.after, first_line).map_or(self.after.len(), |lines| lines.start);
             self.insert(place, new);
             self.before += &format!("\n{old}");
+            self.is_guessed = true;
         }
     }
 
