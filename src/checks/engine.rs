@@ -71,6 +71,12 @@ impl<'a> Engine<'a> {
         self
     }
 
+    /// Works like `only`, but keeps every check of a forced rule.
+    pub fn switched(mut self, is_on: impl Fn(&dyn Check) -> bool) -> Self {
+        self.checks.retain(|active| active.rule.is_forced() || is_on(&*active.check));
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.checks.is_empty()
     }

@@ -16,7 +16,7 @@ use crate::effects::snapshot::GitState;
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
 use crate::rules::{Layer, Origin, Rule};
-use crate::stack::Stack;
+use crate::stack::{Stack, relink};
 
 /// `own_files` hold our settings and switches. `guards` are all rules with checks, for any host.
 pub fn before_call(effects: &Effects, own_files: &[PathBuf], guards: &[&Rule], root: &Path) -> Option<Violation> {
@@ -53,6 +53,10 @@ impl KeptRule {
         let namesakes = || stack.rules.iter().filter(is_its);
         let new = namesakes().rfind(|rule| rule.is_active()).or_else(|| namesakes().next());
         if new.is_some_and(|new| new.is_enforced() && Self::of(new).keys == self.keys) {
+            return None;
+        }
+        // Only an administrator's update changes a managed library, and a lift is reported as a switch.
+        if relink::library_of(&self.source, stack).is_some_and(|library| library.managed.is_some()) {
             return None;
         }
         let mut old = self.read()?;

@@ -87,6 +87,9 @@ pub fn remarks(rule: &Listed) -> String {
     if rule.is_final {
         remarks.push("final".to_owned());
     }
+    if rule.is_managed {
+        remarks.push("managed".to_owned());
+    }
     match rule.hosts.as_deref() {
         Some([]) => remarks.push("for no host".to_owned()),
         Some(hosts) => remarks.push(format!("only {}", hosts.join(", "))),

@@ -52,6 +52,11 @@ impl Status {
             )]);
         }
         let mut notes = notes(&here);
+        for library in status.managed_libraries.iter().filter(|library| library.in_force) {
+            let updated = library.updated_at.map(|at| format!(", updated {}", out::time(at, "%F %R")));
+            let about = library.summary() + &updated.unwrap_or_default();
+            notes.push(format!("the managed library {} applies here: {about}", library.source));
+        }
         notes.extend(unread_note(&status.unread));
         if !notes.is_empty() {
             out.line("");

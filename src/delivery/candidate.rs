@@ -63,7 +63,7 @@ impl<'a> Candidate<'a> {
             touches_at_home: if is_home { touches.len() } else { 0 },
             touches,
             governs_the_command: names_command(rule, checkout.commands, &checkout.stack.project.root),
-            holds_commands: inputs.is_on(Switch::Checks) && !rule.is_staged(),
+            holds_commands: inputs.is_on_for(Switch::Checks, rule) && !rule.is_staged(),
         }
     }
 

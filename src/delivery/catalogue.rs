@@ -19,10 +19,8 @@ const MAX_FAULTS: usize = 10;
 /// Adds the catalogue to a context that has just opened.
 pub fn note_at_start(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
-    if !inputs.is_on(Switch::All) || !inputs.wants_always_on() {
-        return;
-    }
-    let is_near = |rule: &Rule| inputs.home.stack.project.start.is_in(&rule.scope.folder);
+    let is_near =
+        |rule: &Rule| inputs.home.stack.project.start.is_in(&rule.scope.folder) && inputs.wants_at_start(rule);
     let mut decisions = Vec::new();
     for candidate in decider.candidates {
         let rule = candidate.rule;
@@ -47,8 +45,12 @@ fn missing_descriptions(decider: &Decider<'_>) -> Vec<String> {
     let is_offered_here = |rule: &&Rule| {
         rule.origin.format.is_skill() && rule.mode == Mode::OnDemand && stack.project.start.is_in(&rule.scope.folder)
     };
-    let listed: Vec<&Rule> =
-        stack.rules.iter().filter(is_offered_here).filter(|rule| inputs.native.lists(rule)).collect();
+    let listed: Vec<&Rule> = stack
+        .rules
+        .iter()
+        .filter(is_offered_here)
+        .filter(|rule| inputs.wants_at_start(rule) && inputs.native.lists(rule))
+        .collect();
     if listed.is_empty() {
         return Vec::new();
     }
@@ -94,6 +96,9 @@ fn is_ours_to_list(decider: &Decider<'_>, rule: &Rule) -> bool {
 /// Tells the model which rules could not be loaded. It can pass that on to the user, who may never look at a terminal.
 pub fn note_faults(decider: &mut Decider<'_>) {
     let inputs = decider.inputs;
+    if !inputs.is_on(Switch::All) {
+        return;
+    }
     let losses: Vec<Loss> = inputs.checkouts().flat_map(losses_in).take(MAX_FAULTS).collect();
     if losses.is_empty() || inputs.is_subagent() || inputs.native.withholds_project() {
         return;

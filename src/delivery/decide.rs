@@ -27,7 +27,7 @@ pub fn decide(inputs: Inputs<'_>, context: Context) -> Decision {
         decider.record(Record::Checked(prompt.clone()));
     }
     hold::notice_answer(&mut decider);
-    if inputs.is_on(Switch::All) {
+    if inputs.is_on_for_some_rule(Switch::All) {
         decider.out.reply = reply(&mut decider);
     }
     if !decider.out.records.is_empty()

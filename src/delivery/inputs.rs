@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::host::capabilities::Capabilities;
-use super::host::event::Event;
+use super::host::event::{Event, EventKind};
 use super::host::native::Native;
 use super::state::context::Context;
 use super::state::entry::OtherCheckout;
@@ -50,7 +50,16 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {
-        !self.off.contains(&switch)
+        !self.off.contains(&switch) && !self.off.contains(&Switch::All)
+    }
+
+    /// Checks whether a part of inforce is on for one rule. No switch turns it off for a forced rule.
+    pub fn is_on_for(&self, switch: Switch, rule: &Rule) -> bool {
+        rule.is_forced() || self.is_on(switch)
+    }
+
+    pub fn is_on_for_some_rule(&self, switch: Switch) -> bool {
+        self.is_on(switch) || self.checkouts().any(|checkout| checkout.stack.has_forced_rules())
     }
 
     pub fn is_subagent(&self) -> bool {
@@ -58,12 +67,18 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn is_for_this_agent(&self, rule: &Rule) -> bool {
-        rule.is_for_host(self.host) && rule.is_for_agent(self.is_subagent())
+        rule.is_for_host(self.host) && rule.is_for_agent(self.is_subagent()) && self.is_on_for(Switch::All, rule)
     }
 
-    /// Checks whether always-on rules are switched on for this agent.
-    pub fn wants_always_on(&self) -> bool {
-        self.is_on(if self.is_subagent() { Switch::Subagent } else { Switch::Start })
+    /// Checks whether this agent may be sent a rule, or be told of it, without a touch.
+    pub fn wants_at_start(&self, rule: &Rule) -> bool {
+        // Without a ledger, the always-on rules would go with every tool call.
+        let is_opening = matches!(
+            self.event.kind,
+            EventKind::Start(_) | EventKind::SubagentStart { .. } | EventKind::Request | EventKind::Prompt(_)
+        );
+        let switch = if self.is_subagent() { Switch::Subagent } else { Switch::Start };
+        (self.remembers || is_opening) && self.is_on_for(switch, rule)
     }
 }
 

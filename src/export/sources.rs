@@ -33,7 +33,8 @@ pub struct LeftOut {
     pub reason: &'static str,
 }
 
-/// Loads the rules as a teammate has them, without this user's rules, libraries, settings and switches.
+/// Loads the rules as a teammate has them, without this user's rules, libraries, settings and switches, and
+/// without this machine's managed libraries.
 pub fn shared_stack(site: &Site) -> Result<Stack> {
     let no_settings = tempfile::tempdir().map_err(|cause| Error::io("make a folder", &std::env::temp_dir(), &cause))?;
     let folders = [
@@ -45,7 +46,12 @@ pub fn shared_stack(site: &Site) -> Result<Stack> {
     let variables: BTreeMap<_, _> =
         folders.into_iter().filter_map(|(name, folder)| Some((name.to_owned(), folder?.into()))).collect();
     let project = Project { root: site.project.root.clone(), start: RepoPath::ROOT };
-    let request = Request { everything: true, project_name: site.project_name.clone(), ..Request::default() };
+    let request = Request {
+        everything: true,
+        skips_managed: true,
+        project_name: site.project_name.clone(),
+        ..Request::default()
+    };
     Stack::load(&project, &User::with(variables), &request).checked()
 }
 

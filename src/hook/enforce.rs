@@ -18,6 +18,7 @@ use crate::ledger::checkouts;
 use crate::repo::Project;
 use crate::rules::Rule;
 use crate::stack::exclude::Exclusions;
+use crate::stack::managed::Machine;
 use crate::stack::{index, lock, settings};
 
 /// Evaluates the part of an event that concerns one checkout.
@@ -46,7 +47,10 @@ impl<'a> Enforcer<'a, '_> {
 
         let mut findings = Vec::new();
         let mut evaluate = |activity: &Activity, own: Vec<Violation>, state: &mut State<'_>| {
-            findings.extend(engine.evaluate(activity, state));
+            // With `checks` off, a guard acts only before a call, unless its rule is forced.
+            let all_count = matches!(activity.moment, Moment::BeforeCall { .. }) || observed.is_on(Switch::Checks);
+            let counts = |finding: &Finding<'_>| all_count || finding.rule.is_none_or(Rule::is_forced);
+            findings.extend(engine.evaluate(activity, state).into_iter().filter(counts));
             findings.extend(own.into_iter().filter_map(|violation| engine.finding(None, violation, activity, state)));
         };
         for ended in &observed.ended {
@@ -62,7 +66,7 @@ impl<'a> Enforcer<'a, '_> {
                 activity.others = tracker.as_ref().map(|it| it.waiting(&observed.running)).unwrap_or_default();
                 evaluate(&activity, Vec::from_iter(self.loosening()), &mut state);
             }
-            EventKind::TurnEnd if observed.is_on(Switch::Checks) => {
+            EventKind::TurnEnd if observed.is_on_for_some_rule(Switch::Checks) => {
                 evaluate(&producers::turn_end(engine, state.memory), Vec::new(), &mut state);
             }
             _ => {}
@@ -71,7 +75,7 @@ impl<'a> Enforcer<'a, '_> {
         if !idle.is_empty() {
             evaluate(&Activity::new(Moment::AfterCall, Vec::new()), idle, &mut state);
         }
-        if tracker.is_some() && observed.is_on(Switch::Checks) {
+        if tracker.is_some() && observed.is_on_for_some_rule(Switch::Checks) {
             findings.retain(|finding| !self.will_be_observed(finding));
         }
         findings
@@ -92,16 +96,27 @@ impl<'a> Enforcer<'a, '_> {
     /// Returns a violation if the call is predicted to change a check, a setting or a switch.
     fn loosening(&self) -> Option<Violation> {
         let Observed { effects, stack, .. } = self.observed;
-        if !self.observed.is_on(Switch::Guards) || (effects.changed.is_empty() && effects.own_commands.is_empty()) {
+        let changes_nothing = effects.changed.is_empty() && effects.own_commands.is_empty();
+        if changes_nothing || !self.observed.is_on_for_some_rule(Switch::Guards) {
             return None;
         }
+        let guards_are_on = self.observed.is_on(Switch::Guards);
         let acts = |rule: &&Rule| {
             let is_on = || self.observed.is_on(Switch::Checks) || checks::of(rule).iter().any(|check| check.is_guard());
-            rule.has_checks() && rule.is_enforced() && !rule.is_staged() && is_on()
+            let is_protected = || rule.is_forced() || guards_are_on && is_on();
+            rule.has_checks() && rule.is_enforced() && !rule.is_staged() && is_protected()
         };
         let protected: Vec<&Rule> = stack.rules.iter().filter(acts).collect();
         let user = self.observer.request.user;
-        let mut own = if effects.changed.is_empty() { Vec::new() } else { own_files(&stack.project, user) };
+        let mut own = Vec::new();
+        if !effects.changed.is_empty() {
+            if guards_are_on {
+                own.extend(own_files(&stack.project, user));
+            }
+            if stack.has_forced_rules() {
+                own.extend(files_behind_forced_rules(user));
+            }
+        }
         // An agent that runs as root could remove the administrator's entries too.
         if effects.changed.iter().any(|path| !path.starts_with(&stack.project.root)) {
             own.extend(installation::managed_files().iter().map(|file| files::resolve(file)));
@@ -152,7 +167,7 @@ impl<'a> Enforcer<'a, '_> {
         if observer.memory.name != MAIN || event.say.is_none() && event.deny.is_none() {
             return Vec::new();
         }
-        let checks_are_on = observed.is_on(Switch::Checks);
+        let checks_are_on = observed.is_on_for_some_rule(Switch::Checks);
         if !observer.memory.remembers() {
             // We cannot record that the user was told, so we tell them only at the start.
             let has_a_start = observer.request.host.protocol.row(Meaning::Start).is_some();
@@ -200,5 +215,15 @@ fn own_files(project: &Project, user: &User) -> Vec<PathBuf> {
     }
     own.extend(index::folder(user));
     own.extend(user.cache().map(|cache| cache.join("libraries")));
+    own.iter().map(|file| files::resolve(file)).collect()
+}
+
+/// Returns the files through which an agent could lift a forced rule. They are protected even if `guards` is off.
+fn files_behind_forced_rules(user: &User) -> Vec<PathBuf> {
+    let Machine { settings_folder, data_folder, .. } = Machine::this();
+    let mut own = vec![settings_folder, data_folder];
+    if let Some(state) = user.state() {
+        own.extend([state.join("switches"), checkouts::snapshots(&state), checkouts::all(&state)]);
+    }
     own.iter().map(|file| files::resolve(file)).collect()
 }

@@ -13,8 +13,9 @@ use crate::effects::{Effects, Touch};
 use crate::ledger::calls::CallNote;
 use crate::ledger::switches::Switches;
 use crate::repo::{Project, RepoPath};
-use crate::rules::{Layer, Rule};
+use crate::rules::{Layer, Rule, Status};
 use crate::stack::index::Focus;
+use crate::stack::managed::Machine;
 use crate::stack::{Request, Stack};
 
 /// Rules are loaded for at most this many of the files that a call was seen to change.
@@ -39,6 +40,11 @@ impl Observed {
         !off.contains(&switch) && !off.contains(&Switch::All)
     }
 
+    /// Checks whether a part of inforce acts here at all. No switch turns it off for a forced rule.
+    pub fn is_on_for_some_rule(&self, switch: Switch) -> bool {
+        self.is_on(switch) || self.stack.has_forced_rules()
+    }
+
     pub fn checkout(&self) -> Checkout<'_> {
         let Effects { touches, commands, .. } = &self.effects;
         Checkout { stack: &self.stack, relation: self.relation, touches, commands }
@@ -61,9 +67,9 @@ impl Observer<'_> {
         let effects = touches::of(self.request, self.home);
         let switches = self.switches(self.home);
         let mut others = Vec::new();
-        if !switches.parts().contains(&Switch::All) {
+        if !is_idle(&switches) {
             let projects = others::find(self.request, self.memory, self.home, &effects);
-            others.extend(projects.iter().filter_map(|(project, relation)| self.other(project, *relation)));
+            others.extend(projects.iter().filter_map(|(project, relation)| self.other(project, *relation, &switches)));
         }
 
         // A rule that is the same in a worktree and in the session's checkout counts as one rule, so the worktree's
@@ -81,10 +87,13 @@ impl Observer<'_> {
         std::iter::once(home).chain(others).collect()
     }
 
-    /// Observes another checkout. Returns `None` if the user has switched inforce off there.
-    fn other(&self, project: &Project, relation: Relation) -> Option<Observed> {
-        let switches = self.switches(project);
-        if switches.parts().contains(&Switch::All) {
+    /// Observes another checkout. If the user has switched inforce off there or at home, only its forced rules count.
+    fn other(&self, project: &Project, relation: Relation, at_home: &Switches) -> Option<Observed> {
+        let mut switches = self.switches(project);
+        if at_home.parts().contains(&Switch::All) {
+            switches.off.insert(Switch::All.name().to_owned());
+        }
+        if is_idle(&switches) {
             return None;
         }
         let mut effects = touches::of(self.request, project);
@@ -98,7 +107,16 @@ impl Observer<'_> {
                 *command = command.without_words();
             }
         }
-        Some(self.in_checkout(project, relation, effects, switches, Vec::new()))
+        let mut observed = self.in_checkout(project, relation, effects, switches, Vec::new());
+        if !observed.is_on(Switch::All) {
+            if !observed.stack.has_forced_rules() {
+                return None;
+            }
+            for rule in observed.stack.rules.iter_mut().filter(|rule| rule.is_active() && !rule.is_forced()) {
+                rule.status = Status::Off;
+            }
+        }
+        Some(observed)
     }
 
     /// Observes one checkout. The rules for `paths` are read in addition to those for the event's own paths.
@@ -157,7 +175,7 @@ impl Observer<'_> {
 
     /// Returns `None` if inforce is switched off here, or no state can be stored.
     pub fn tracker<'s>(&'s self, project: &'s Project, switches: &Switches) -> Option<Tracker<'s>> {
-        if switches.parts().contains(&Switch::All) {
+        if is_idle(switches) {
             return None;
         }
         Tracker::new(self.request, self.memory, &project.root)
@@ -173,7 +191,7 @@ impl Observer<'_> {
                 && rule.is_for_agent(is_subagent)
         };
         let engine = Engine::new(&observed.stack, observed.stack.rules.iter().filter(binds));
-        engine.only(|check| observed.is_on(if check.is_guard() { Switch::Guards } else { Switch::Checks }))
+        engine.switched(|check| observed.is_on(if check.is_guard() { Switch::Guards } else { Switch::Checks }))
     }
 
     /// Builds the query for the stack. It asks for the rules of the event's paths and commands. It also asks for the
@@ -187,6 +205,7 @@ impl Observer<'_> {
 
         let mut wanted = run.map(Run::request).unwrap_or_default();
         wanted.off = switches.rules();
+        wanted.lifted = switches.lifted_rules();
         wanted.files.extend(known.iter().filter_map(|entry| entry.file.clone()));
         wanted.folders.extend(in_view.iter().map(RepoPath::parent));
         wanted.skills = is_home && cause_to_open(&self.memory.context, &self.request.event).is_some();
@@ -220,20 +239,11 @@ impl Observer<'_> {
             Switches::default()
         })
     }
+}
 
-    /// Returns the parts of delivery that are switched off for this event.
-    pub fn parts_off(&self, home: &Observed) -> BTreeSet<Switch> {
-        let mut off = home.switches.parts();
-        // Without a ledger, the always-on rules would go with every tool call.
-        let is_opening = matches!(
-            self.request.event.kind,
-            EventKind::Start(_) | EventKind::SubagentStart { .. } | EventKind::Request | EventKind::Prompt(_)
-        );
-        if !self.memory.remembers() && !is_opening {
-            off.extend([Switch::Start, Switch::Subagent]);
-        }
-        off
-    }
+/// Checks whether inforce is switched off, on a machine where no managed library can keep it on.
+fn is_idle(switches: &Switches) -> bool {
+    switches.parts().contains(&Switch::All) && !Machine::this().has_settings()
 }
 
 /// Adds the path rules that the user keeps for this host alone. `off` are the ids of rules that are switched off.

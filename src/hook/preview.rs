@@ -49,7 +49,7 @@ struct Setting<'a> {
 impl Preview {
     pub fn new(host: &Host, stack: &Stack, user: &User, options: &Options<'_>) -> Self {
         let native = host.native(Place::new(&stack.project, user));
-        let off = Switches { off: options.off.clone() }.parts();
+        let off = Switches { off: options.off.clone(), ..Switches::default() }.parts();
         let setting = Setting { host, native: &*native, stack, in_view: options.in_view, off };
         let protocol = host.protocol;
         let start_channel = if options.in_parts { protocol.start_channel() } else { Channel::UNCAPPED };

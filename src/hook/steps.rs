@@ -69,7 +69,7 @@ pub fn take(request: &HookRequest<'_>, mut memory: Memory) -> Taken {
         parent: memory.parent.as_ref(),
         given: if memory.was_launched { run.and_then(|run| run.given.as_ref()) } else { None },
         in_view: run.map_or(&[], |run| &run.in_view),
-        off: &observer.parts_off(&observed[0]),
+        off: &observed[0].switches.parts(),
         wordings: &|digest| memory.texts.as_ref()?.get(digest),
         remembers: memory.remembers(),
     };
@@ -102,7 +102,7 @@ fn track(
     }
     // A subagent's calls are tracked one by one.
     let may_write = observed.effects.may_write && !matches!(call, Call::Spawn { .. });
-    if !may_write || engine.is_empty() || !observed.is_on(Switch::Checks) {
+    if !may_write || engine.is_empty() || !observed.is_on_for_some_rule(Switch::Checks) {
         return None;
     }
     let before =

@@ -10,6 +10,7 @@ mod line;
 pub mod prune;
 mod replay;
 mod store;
+pub mod switch_receipts;
 pub mod switches;
 pub mod tally;
 mod texts;

@@ -2,6 +2,7 @@
 //! fields are a contract.
 
 pub mod gap;
+pub mod managed;
 pub mod receipts;
 pub mod report;
 mod resolve;
@@ -36,8 +37,9 @@ impl Site {
     }
 
     pub fn request(&self) -> Result<Request> {
-        let off = self.switches()?.rules();
-        Ok(Request { skills: true, project_name: self.project_name.clone(), off, ..Request::default() })
+        let switches = self.switches()?;
+        let (off, lifted) = (switches.rules(), switches.lifted_rules());
+        Ok(Request { skills: true, project_name: self.project_name.clone(), off, lifted, ..Request::default() })
     }
 
     /// Loads every rule of the project.
@@ -94,6 +96,8 @@ pub struct Listed {
     pub severity: Option<&'static str>,
     #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
     pub is_final: bool,
+    #[serde(rename = "managed", skip_serializing_if = "std::ops::Not::not")]
+    pub is_managed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
@@ -127,6 +131,7 @@ impl Listed {
                 _ => None,
             },
             is_final: rule.is_final,
+            is_managed: rule.is_managed,
             text: None,
         }
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Site;
 use super::gap::Gap;
+use super::managed::ManagedStatus;
 use crate::base::{Error, text};
 use crate::checks::lost_checks;
 use crate::delivery::Record;
@@ -23,6 +24,8 @@ pub struct Status {
     pub root: std::path::PathBuf,
     pub rules: usize,
     pub hosts: Vec<HostStatus>,
+    /// These managed libraries apply in this project.
+    pub managed_libraries: Vec<ManagedStatus>,
     pub switches_off: Vec<String>,
     pub problems: Vec<Problem>,
     /// These rule files are not read, although a user would expect them to be.
@@ -79,6 +82,7 @@ impl Status {
             skills: true,
             project_name: site.project_name.clone(),
             off: switches.rules(),
+            lifted: switches.lifted_rules(),
             ..Request::default()
         };
         let stack = Stack::load(&site.project, &site.user, &request);
@@ -91,12 +95,15 @@ impl Status {
             let help = format!("run `inforce switch on {}`", text::shell_word(&name));
             errors.push(Error::new(format!("the switch `{name}` is off")).help(help));
         }
+        let managed_libraries = ManagedStatus::of(&stack);
+        errors.extend(managed_libraries.iter().filter_map(ManagedStatus::problem));
         let unread = stack.faults.iter().filter(|fault| fault.is_note());
 
         let mut status = Self {
             root: site.project.root.clone(),
             rules: stack.rules.iter().filter(|rule| rule.is_active()).count(),
             hosts: Vec::new(),
+            managed_libraries,
             switches_off: switches.names(),
             problems: errors.into_iter().map(|error| Problem::new(None, error)).collect(),
             unread: unread.map(|fault| Problem::new(None, fault.to_error())).collect(),

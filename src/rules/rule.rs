@@ -126,6 +126,10 @@ pub struct Rule {
     /// A warning stages the rule's checks. An error makes a guard bind people too.
     pub severity: Option<Severity>,
     pub is_final: bool,
+    /// The rule comes from a managed library, or from one that `verify --library` names.
+    pub is_managed: bool,
+    /// The rule's library is locked, so a final rule cannot be lifted even for an hour.
+    pub is_locked: bool,
     /// This is true if the project adopted the file, whichever tool it was written for. Either an `include` entry names
     /// it or its importer, or one of its duplicates is a main rule.
     pub is_included: bool,
@@ -158,6 +162,8 @@ impl Rule {
             check_keys: Vec::new(),
             severity: None,
             is_final: false,
+            is_managed: false,
+            is_locked: false,
             is_included: false,
             hosts,
             agents: Agents::Both,
@@ -178,6 +184,11 @@ impl Rule {
 
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
+    }
+
+    /// Checks whether this is a final rule of a managed library. No ordinary switch, setting or rule lifts it.
+    pub fn is_forced(&self) -> bool {
+        self.is_managed && self.is_final
     }
 
     /// Checks whether the rule is in force and is delivered without anyone asking for it.

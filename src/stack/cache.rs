@@ -155,7 +155,7 @@ impl Cache {
     }
 }
 
-fn download(git: &Git<'_>, address: &str, commit: Option<&str>, git_ref: Option<&str>) -> Result<String> {
+pub(super) fn download(git: &Git<'_>, address: &str, commit: Option<&str>, git_ref: Option<&str>) -> Result<String> {
     let fetch = |options: &[&str], what: &str| {
         git.run(&[&["fetch", "--quiet", "--no-recurse-submodules"], options, &["--", address, what]].concat())
     };
@@ -180,7 +180,7 @@ fn count_files(folder: &Path) -> usize {
 }
 
 /// Returns a digest of every file's name and bytes, or `None` if the folder does not exist.
-fn content_of(copy: &Path) -> Option<Digest> {
+pub(super) fn content_of(copy: &Path) -> Option<Digest> {
     if !copy.is_dir() {
         return None;
     }

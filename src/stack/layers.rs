@@ -19,7 +19,9 @@ pub fn read_library(reader: &mut Reader<'_>, library: &Library, part: &str, laye
     read_own_format(reader, &within.root.join(part), &source, layer, Bounds::Folder(&within, name));
 }
 
-/// Reads the folders of these projects in every library. Returns the names that no library has a folder for, each with
+/// Reads the folders of these projects in every library but the managed ones.
+///
+/// Returns the names that no library has a folder for, each with
 /// its error.
 pub fn read_projects<'n>(reader: &mut Reader<'_>, names: &'n [String], libraries: &[Library]) -> Vec<(&'n str, Error)> {
     let mut unknown = Vec::new();
@@ -29,7 +31,7 @@ pub fn read_projects<'n>(reader: &mut Reader<'_>, names: &'n [String], libraries
         }
         match library::project_folder(Some(name), libraries) {
             Ok(Some(folder)) => {
-                for library in libraries {
+                for library in libraries.iter().filter(|library| library.managed.is_none()) {
                     read_library(reader, library, &folder, Layer::Project);
                 }
             }

@@ -7,9 +7,11 @@ use super::allow::{self, Allowed, SourceKind};
 use super::cache::{Cache, State};
 use super::exclude::Exclusions;
 use super::lock::Lock;
+use super::managed::ManagedLibrary;
 use super::settings::{Listed, Settings};
 use super::source;
 use crate::base::{Error, Result, User, files, text};
+use crate::repo::remote_name;
 use crate::rules::{Code, Fault, Layer};
 
 pub const RULES: &str = "rules";
@@ -28,6 +30,8 @@ pub struct Library {
     pub commit: Option<String>,
     /// This is true if the pinned commit is not on this machine and an earlier copy is used instead.
     pub is_behind: bool,
+    /// This is set if the machine's settings or a command put the library in force, and not a user or a project.
+    pub managed: Option<ManagedLibrary>,
 }
 
 impl Library {
@@ -38,13 +42,35 @@ impl Library {
             folder: Some(files::resolve(folder)),
             commit: commit.map(str::to_owned),
             is_behind: false,
+            managed: None,
         }
+    }
+
+    pub(super) fn managed(managed: ManagedLibrary, folder: Option<PathBuf>) -> Self {
+        let commit = managed.record.commit.clone();
+        Self { entry: managed.entry.clone(), folder, commit, is_behind: false, managed: Some(managed) }
+    }
+
+    /// Checks whether a command named the library, so that no settings file lists it.
+    pub(super) fn is_given(&self) -> bool {
+        self.entry.file.is_empty()
+    }
+
+    /// Checks whether this is the library at `source`, by ssh or by https.
+    pub fn has_source(&self, source: &str) -> bool {
+        let name = |source: &str| remote_name(source).map(|name| name.to_lowercase());
+        self.entry.source == source || name(source).is_some_and(|other| name(&self.entry.source) == Some(other))
+    }
+
+    /// Checks whether two entries are for one library, though perhaps at different commits.
+    pub(super) fn is_twin_of(&self, other: &Self) -> bool {
+        self.has_source(&other.entry.source) || self.folder.is_some() && self.folder == other.folder
     }
 
     /// Returns the limits on the library's links and imports, or `None` if the library is not in force.
     pub(super) fn exclusions(&self, user: &User) -> Option<Exclusions<'_>> {
         let exclusions = Exclusions::of_folder(self.folder.as_ref()?, user);
-        Some(if self.commit.is_some() { exclusions.of_export() } else { exclusions })
+        Some(if self.commit.is_some() || self.managed.is_some() { exclusions.of_export() } else { exclusions })
     }
 
     /// Reads one of the library's documents. Returns `None` if it is missing or blank.
@@ -61,6 +87,16 @@ impl Library {
         Ok(files::read_text(&file)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
     }
 
+    /// Checks whether this library is in force, and is the one that another entry names.
+    fn stands_in_for(&self, entry: &Listed, allowed: &Allowed<'_>) -> bool {
+        let Some(folder) = &self.folder else { return false };
+        if source::is_remote(&entry.source) {
+            return self.has_source(&entry.source);
+        }
+        let named = source::folder_of(entry, allowed.project, allowed.user);
+        named == *folder || named == source::folder_of(&self.entry, allowed.project, allowed.user)
+    }
+
     /// Checks whether two entries are the same library, as happens when both the user and the project list it.
     fn is_same(&self, other: &Self) -> bool {
         other.folder == self.folder || other.commit.is_some() && other.entry.source == self.entry.source
@@ -68,15 +104,32 @@ impl Library {
 }
 
 /// Opens every library that the settings list. `tree` holds the project's settings and lock file.
-pub fn open_all(settings: &Settings, tree: &Path, allowed: &Allowed<'_>, faults: &mut Vec<Fault>) -> Vec<Library> {
+///
+/// An entry that cannot be opened is left out if the same library is in force as the user's own, or among `managed`.
+pub fn open_all(
+    settings: &Settings,
+    tree: &Path,
+    allowed: &Allowed<'_>,
+    managed: &[Library],
+    faults: &mut Vec<Fault>,
+) -> Vec<Library> {
     let mut libraries: Vec<Library> = Vec::new();
     for entry in &settings.libraries {
-        let mut library = Library { entry: entry.clone(), folder: None, commit: None, is_behind: false };
+        let mut library = Library { entry: entry.clone(), folder: None, commit: None, is_behind: false, managed: None };
+        let mut its_faults = Vec::new();
         if source::is_url(&entry.source) {
-            open_copy(&mut library, tree, allowed, faults);
+            open_copy(&mut library, tree, allowed, &mut its_faults);
         } else if let Err(fault) = open_folder(&mut library, tree, allowed) {
-            faults.push(fault);
+            its_faults.push(fault);
         }
+        let users = libraries.iter().filter(|earlier| earlier.entry.is_users && library.folder.is_none());
+        let managed = managed.iter().filter(|_| library.folder.is_none() || library.is_behind);
+        if let Some(stand_in) = managed.chain(users).find(|other| other.stands_in_for(entry, allowed)) {
+            faults.extend(its_faults.into_iter().filter(|fault| !fault.is_error()));
+            faults.extend(other_commit(&library, stand_in));
+            continue;
+        }
+        faults.extend(its_faults);
         // The project's entry comes later, so its pin wins.
         if library.folder.is_some() {
             libraries.retain(|earlier| !library.is_same(earlier));
@@ -84,6 +137,21 @@ pub fn open_all(settings: &Settings, tree: &Path, allowed: &Allowed<'_>, faults:
         libraries.push(library);
     }
     libraries
+}
+
+/// Returns a warning if the user's own copy of a library stands in for another commit, which the project pins.
+fn other_commit(pinned: &Library, stand_in: &Library) -> Option<Fault> {
+    let (wanted, used) = (pinned.commit.as_ref()?, stand_in.commit.as_ref()?);
+    if wanted == used || stand_in.managed.is_some() {
+        return None;
+    }
+    let message = format!(
+        "your own copy of the library `{}`, at {}, stands in for the pinned commit {}",
+        pinned.entry.source,
+        short(used),
+        short(wanted)
+    );
+    Some(pinned.entry.blame(Fault::warning(Code::LibraryBehind, message, FETCH)))
 }
 
 fn open_folder(library: &mut Library, tree: &Path, allowed: &Allowed<'_>) -> std::result::Result<(), Fault> {
@@ -160,7 +228,7 @@ pub fn short(commit: &str) -> &str {
     commit.get(..12).unwrap_or(commit)
 }
 
-fn project_names(library: &Path) -> impl Iterator<Item = String> + use<> {
+pub(super) fn project_names(library: &Path) -> impl Iterator<Item = String> + use<> {
     files::entries(&library.join(PROJECTS)).into_iter().filter(|(_, kind)| !kind.is_file()).map(|(name, _)| name)
 }
 

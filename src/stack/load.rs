@@ -9,7 +9,7 @@ use super::library::{self, Library};
 use super::reader::Reader;
 use super::request::Request;
 use super::settings::Settings;
-use super::{discover, include, layers, own_library, precedence, skills, sparse, unread};
+use super::{discover, include, layers, managed_layer, own_library, precedence, skills, sparse, unread};
 use crate::base::{Error, Result, User, text};
 use crate::repo::Project;
 use crate::rules::{Fault, Layer, Rule};
@@ -41,7 +41,12 @@ impl Stack {
             settings.projects = vec![name.clone()];
         }
         let allowed = Allowed::new(project, user);
-        let libraries = library::open_all(&settings, root, &allowed, &mut faults);
+        let mut managed_faults = Vec::new();
+        let mut libraries = managed_layer::open(project, user, &request.given, &mut managed_faults);
+        // Even if their rules are skipped, managed libraries may hold the projects that the settings name.
+        let managed = if request.skips_managed { &[] } else { &libraries[..] };
+        let listed = library::open_all(&settings, root, &allowed, managed, &mut faults);
+        libraries.extend(listed);
         let mut exclusions = Exclusions::new(root, &project.start, user, &settings.ignore);
         if request.tree.is_some() {
             exclusions = exclusions.of_export();
@@ -50,7 +55,11 @@ impl Stack {
         reader.focus = request.focus.as_ref();
         reader.skips_ignored = request.shared_only;
 
-        for library in &libraries {
+        if !request.skips_managed {
+            reader.faults.extend(managed_faults);
+            managed_layer::read(&mut reader, &libraries, &settings.projects);
+        }
+        for library in libraries.iter().filter(|library| library.managed.is_none()) {
             layers::read_library(&mut reader, library, library::RULES, Layer::Tenant);
         }
         if !request.shared_only {
@@ -65,9 +74,11 @@ impl Stack {
         }
         let copies = std::mem::take(&mut reader.copies.found);
         let (mut rules, mut faults) = reader.finish();
+        libraries.retain(|library| library.managed.is_none() || !request.skips_managed);
+        managed_layer::drop_second_copies(&mut rules, &libraries);
         super::included_imports::forgive(&mut faults, &rules, user);
         skills::settle(&mut rules, root);
-        precedence::settle(&mut rules, root, &settings, &request.off, &mut faults);
+        precedence::settle(&mut rules, root, &settings, request, &mut faults);
 
         if request.tree.is_none() {
             faults.extend(sparse::find(project, &exclusions, request));
@@ -94,6 +105,12 @@ impl Stack {
             faults: Vec::new(),
             failure: None,
         }
+    }
+
+    /// Checks whether a rule is in force here that no ordinary switch lifts.
+    pub fn has_forced_rules(&self) -> bool {
+        self.libraries.iter().any(|library| library.managed.is_some())
+            && self.rules.iter().any(|rule| rule.is_forced() && rule.is_active())
     }
 
     /// Returns an error if the settings cannot be applied. Commands use this, and hooks do not.

@@ -18,6 +18,8 @@ mod layers;
 pub mod library;
 mod load;
 pub mod lock;
+pub mod managed;
+mod managed_layer;
 mod own_library;
 mod precedence;
 mod reader;
@@ -37,6 +39,7 @@ mod words;
 
 pub use self::layers::faults_of_library;
 pub use self::load::Stack;
+pub use self::managed_layer::not_in_force;
 pub use self::request::Request;
 pub use self::rule_file::pointed_at;
 pub use self::skills::PERMISSION_FILES as SKILL_PERMISSION_FILES;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::request::Request;
 use super::settings::Settings;
 use crate::repo::RepoPath;
 use crate::rules::glob::Glob;
@@ -12,16 +13,40 @@ use crate::rules::{Code, Fault, Layer, Mode, Rule, Status};
 /// sends its text only once.
 const MAX_TWINS: usize = 32;
 
-pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, off: &BTreeSet<String>, faults: &mut Vec<Fault>) {
+pub fn settle(rules: &mut [Rule], root: &Path, settings: &Settings, request: &Request, faults: &mut Vec<Fault>) {
     rules.sort_by_key(|rule| (rule.origin.layer, rule.origin.folder.depth()));
+    overrule_namesakes(rules, faults);
     replace(rules, faults);
     supersede(rules, faults);
     restrict(rules, settings);
-    for rule in rules.iter_mut().filter(|rule| rule.is_active() && off.contains(&rule.id)) {
+    for rule in rules.iter_mut().filter(|rule| rule.is_active() && is_switched_off(rule, request)) {
         rule.status = Status::Off;
     }
     follow_importers(rules);
-    merge_twins(rules, root, off);
+    merge_twins(rules, root, &request.off);
+}
+
+fn is_switched_off(rule: &Rule, request: &Request) -> bool {
+    if rule.is_forced() {
+        return !rule.is_locked && request.lifted.contains(&rule.id);
+    }
+    request.off.contains(&rule.id)
+}
+
+/// A forced rule keeps its id against the rules of users and projects, in any layer and any format.
+fn overrule_namesakes(rules: &mut [Rule], faults: &mut Vec<Fault>) {
+    let is_candidate = |rule: &Rule| rule.is_active() && rule.importers.is_empty();
+    let forced = (0..rules.len()).filter(|at| rules[*at].is_forced() && is_candidate(&rules[*at]));
+    let holders: HashMap<String, usize> = forced.rev().map(|at| (rules[at].id.clone(), at)).collect();
+    for at in 0..rules.len() {
+        if let Some(&holder) = holders.get(&rules[at].id)
+            && !rules[at].is_managed
+            && is_candidate(&rules[at])
+        {
+            faults.push(cannot("replace", &rules[at], &rules[holder]));
+            rules[at].status = Status::Overruled(rules[holder].origin.source.clone());
+        }
+    }
 }
 
 /// A rule in a narrower layer replaces a broader rule with the same id, unless the broader rule is final.
@@ -137,7 +162,10 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
         // A guard or a check acts under its own name, so it is never a duplicate of another rule.
         if is_second_way(rule) && !rule.polices() {
             // Switching a rule off disables its file, however the file is reached.
-            let stands_for_it = |other: &Rule| (other.is_active() || off.contains(&other.id)) && covers(other, rule);
+            let stands_for_it = |other: &Rule| {
+                let is_as_firm = other.is_forced() && other.is_active() || !rule.is_forced();
+                (other.is_active() || off.contains(&other.id)) && is_as_firm && covers(other, rule)
+            };
             if let Some(&twin) = same_file.iter().take(MAX_TWINS).find(|other| stands_for_it(&rules[**other])) {
                 // Another tool's file becomes the project's own once a main file imports it or links to it.
                 rules[twin].is_included |= rule.is_active() && rule.is_for_every_agent();

@@ -37,7 +37,7 @@ pub fn text_for(stack: &Stack, rule: &Rule, holder: &Path) -> String {
 /// Returns the library that contains a file. `source` is the file's display name.
 pub fn library_of<'a>(source: &str, stack: &'a Stack) -> Option<&'a Library> {
     let holds = |library: &&Library| path_in(library, source).is_some();
-    stack.libraries.iter().filter(holds).max_by_key(|library| library.entry.source.len())
+    stack.libraries.iter().filter(holds).max_by_key(|library| (library.entry.source.len(), library.managed.is_some()))
 }
 
 fn path_in<'a>(library: &Library, source: &'a str) -> Option<&'a str> {

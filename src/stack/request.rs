@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::index::Focus;
+use super::library::Library;
 use crate::repo::RepoPath;
 
 /// A request selects what to read besides the broader layers, the start folder and its parents, which are always read.
@@ -27,6 +28,12 @@ pub struct Request {
     pub project_name: Option<String>,
     /// The rules with these ids are switched off.
     pub off: BTreeSet<String>,
+    /// The final rules of managed libraries with these ids are lifted for now.
+    pub lifted: BTreeSet<String>,
+    /// A command names these libraries. They are in force as managed ones are.
+    pub given: Vec<Library>,
+    /// If this is set, the rules of managed libraries are left out, since other machines may not have them.
+    pub skips_managed: bool,
     /// If this is set, the project's rules and settings come from this copy of a commit's tree.
     pub tree: Option<PathBuf>,
 }

@@ -235,10 +235,10 @@ pub fn tables(item: &Item) -> Option<Vec<&dyn TableLike>> {
 }
 
 /// This describes the file being read, so that messages can point into it.
-struct Reading<'a> {
-    source: &'a str,
-    file: &'a str,
-    is_users: bool,
+pub(super) struct Reading<'a> {
+    pub source: &'a str,
+    pub file: &'a str,
+    pub is_users: bool,
 }
 
 impl Reading<'_> {
@@ -246,11 +246,11 @@ impl Reading<'_> {
         text::line_at(self.source, item.span().map_or(0, |span| span.start))
     }
 
-    fn error(&self, item: &Item, message: String) -> Error {
+    pub fn error(&self, item: &Item, message: String) -> Error {
         Error::new(message).in_file(self.file).at_line(self.line(item))
     }
 
-    fn wrong(&self, item: &Item, key: &str, wanted: &str, example: &str) -> Error {
+    pub fn wrong(&self, item: &Item, key: &str, wanted: &str, example: &str) -> Error {
         self.error(item, format!("`{key}` must be {wanted}")).help(format!("write it like `{key} = {example}`"))
     }
 
@@ -259,12 +259,12 @@ impl Reading<'_> {
         number.ok_or_else(|| self.wrong(item, key, "a whole number, 0 or more", &example.to_string()))
     }
 
-    fn string(&self, item: &Item, key: &str) -> Result<String> {
+    pub fn string(&self, item: &Item, key: &str) -> Result<String> {
         let text = item.as_str().filter(|text| !text.trim().is_empty());
         text.map(str::to_owned).ok_or_else(|| self.wrong(item, key, "a string that is not empty", "\"name\""))
     }
 
-    fn strings(&self, item: &Item, key: &str) -> Result<Vec<String>> {
+    pub fn strings(&self, item: &Item, key: &str) -> Result<Vec<String>> {
         let list = || item.as_array()?.iter().map(|value| value.as_str().map(str::to_owned)).collect();
         let one = item.as_str().map(|one| vec![one.to_owned()]);
         let strings = one.or_else(list).filter(|strings| strings.iter().all(|text| !text.trim().is_empty()));
@@ -281,7 +281,7 @@ impl Reading<'_> {
         Ok(names)
     }
 
-    fn listed(&self, source: String, item: &Item) -> Listed {
+    pub fn listed(&self, source: String, item: &Item) -> Listed {
         Listed { file: self.file.to_owned(), line: self.line(item), ..Listed::new(source, self.is_users) }
     }
 

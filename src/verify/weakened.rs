@@ -12,7 +12,7 @@ pub fn find(before: &Stack, after: &Stack) -> Vec<(Fault, String)> {
     let mut found = Vec::new();
     // The rules of a library that is dropped or absent are not compared one by one.
     let mut passed_over = Vec::new();
-    for library in before.libraries.iter().filter(|library| !library.entry.is_users) {
+    for library in before.libraries.iter().filter(|library| !library.entry.is_users && library.managed.is_none()) {
         let name = &library.entry.source;
         match after.libraries.iter().find(|kept| kept.entry.source == *name || is_same_copy(library, kept)) {
             Some(kept) if kept.folder.is_some() || !source::is_url(name) => continue,

@@ -91,7 +91,7 @@ impl<'a> Worker<'a> {
         let options = Options { in_view: &in_view, off: site.switches()?.off, ..Options::default() };
         let preview = Preview::new(self.host, &self.stack, &site.user, &options);
         let text = self.give(arguments, &preview, &options)?;
-        let checks = if options.off.contains(Switch::All.name()) { Vec::new() } else { self.checks() };
+        let checks = self.checks(!options.off.contains(Switch::All.name()));
         let launch = Launch {
             place: Place::new(&site.project, &site.user),
             program: &Program::absolute(&site.user)?,
@@ -123,9 +123,10 @@ impl<'a> Worker<'a> {
     }
 
     /// Returns the ids of the rules whose guard or check should act in this run.
-    fn checks(&self) -> Vec<&str> {
+    fn checks(&self, is_switched_on: bool) -> Vec<&str> {
         let acts = |rule: &&Rule| rule.is_enforced() && rule.polices() && rule.is_for_host(self.host.name());
-        self.stack.rules.iter().filter(acts).map(|rule| rule.id.as_str()).collect()
+        let in_force = self.stack.rules.iter().filter(|rule| is_switched_on || rule.is_forced());
+        in_force.filter(acts).map(|rule| rule.id.as_str()).collect()
     }
 
     fn default_artifacts(&self) -> Result<PathBuf> {

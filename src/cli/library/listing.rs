@@ -6,6 +6,7 @@ use super::pins::Outcome;
 use crate::base::{Result, text};
 use crate::cli::out::{DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::query::Site;
+use crate::query::managed::ManagedStatus;
 use crate::rules::{Code, Fault};
 use crate::stack::library::{self, Library};
 use crate::stack::{Stack, source};
@@ -38,6 +39,9 @@ pub fn print(site: &Site, outcome: &Outcome, out: &mut Out) -> Result<()> {
 }
 
 fn whose(library: &Library) -> &'static str {
+    if library.managed.is_some() {
+        return "managed";
+    }
     if library.entry.is_users { "user" } else { "project" }
 }
 
@@ -47,6 +51,12 @@ fn count_rules(library: &Library, stack: &Stack) -> usize {
 }
 
 fn as_json(library: &Library, stack: &Stack) -> Value {
+    if let Some(managed) = &library.managed {
+        let mut answer = json!(ManagedStatus::new(managed, library.folder.is_some()));
+        answer["needs_fetch"] = json!(false);
+        answer["rules"] = json!(count_rules(library, stack));
+        return answer;
+    }
     json!({
         "source": library.entry.source,
         "scope": whose(library),

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use crate::base::text;
-use crate::cli::Exit;
 use crate::cli::out::{self, BOLD, DIM, Out, Span, plain, span};
+use crate::cli::{Exit, switch};
 use crate::ledger::history::Past;
+use crate::ledger::switch_receipts;
 use crate::ledger::tally::Reader;
 use crate::query::Site;
 use crate::query::receipts::Summary;
@@ -27,11 +28,13 @@ const HEADINGS: [&str; 10] = [
 ];
 
 /// `has_older` says that `--since` left some sessions out.
-pub fn print(sessions: &[Past], has_older: bool, site: &Site, out: &mut Out) -> Exit {
+pub fn print(sessions: &[Past], has_older: bool, since: u64, site: &Site, out: &mut Out) -> Exit {
     let mut reader = Reader::new();
     let summaries: Vec<Summary> = sessions.iter().map(|past| Summary::new(reader.timeline(past))).collect();
-    let exit = Exit::findings_if(summaries.is_empty());
-    if out.as_json(&json!({ "sessions": summaries })) {
+    let mut switches = switch_receipts::of_project(&site.user, &site.project);
+    switches.retain(|receipt| receipt.at >= since);
+    let exit = Exit::findings_if(summaries.is_empty() && switches.is_empty());
+    if out.as_json(&json!({ "sessions": summaries, "switches": switches })) {
         return exit;
     }
 
@@ -44,6 +47,7 @@ pub fn print(sessions: &[Past], has_older: bool, site: &Site, out: &mut Out) -> 
     } else {
         out.line("No session has run in this project yet. `inforce status` shows whether the hooks are installed.");
     }
+    switch::print_receipts(&switches, out);
     exit
 }
 

@@ -61,7 +61,7 @@ impl Receipts {
             if self.otlp {
                 return Ok(export(&sessions, since, site, out));
             }
-            return Ok(list::print(&sessions, has_older, site, out));
+            return Ok(list::print(&sessions, has_older, since, site, out));
         }
 
         let name = self.session.as_deref().unwrap_or(LAST);

@@ -79,8 +79,12 @@ pub struct Loaded {
     pub text: String,
 }
 
-/// Returns the reason if the user has told the host not to load a rule, or a file that imports it.
+/// Returns the reason if the user has told the host not to load a rule, or a file that imports it. A forced rule
+/// is never withheld.
 pub fn why_withheld(native: &dyn Native, rule: &Rule, agent: Option<&str>) -> Option<String> {
+    if rule.is_forced() {
+        return None;
+    }
     if let Some(reason) = native.why_withheld(rule, agent) {
         return Some(reason);
     }

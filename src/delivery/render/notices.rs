@@ -3,7 +3,9 @@
 use super::stops::{Match, Topic, cause};
 use crate::base::{Error, text};
 use crate::checks::{Finding, Response};
+use crate::delivery::switch::Switch;
 use crate::repo::RepoPath;
+use crate::rules::Rule;
 
 /// A line names this many things, and counts the rest.
 const MAX_NAMED: usize = 3;
@@ -31,6 +33,18 @@ pub fn alert(findings: &[&Finding<'_>]) -> Option<String> {
     };
     let sentences: Vec<String> = Topic::ALL.into_iter().filter_map(sentence).collect();
     if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
+}
+
+/// Tells the user what to do if a refusal by a forced rule is a false alarm.
+pub fn way_out(rule: &Rule) -> String {
+    let id = short(&rule.id);
+    let lead = format!("inforce refused this call for the managed rule {id}. If that is a false alarm,");
+    if rule.is_locked {
+        return format!("{lead} tell the rule's owners. `inforce show {}` names its library.", text::shell_word(&id));
+    }
+    let name = if Switch::named(&id).is_some() { format!("rule:{id}") } else { id };
+    let command = format!("inforce switch off {} --reason TEXT", text::shell_word(&name));
+    format!("{lead} you can lift it for an hour in your own terminal: `{command}`. That is recorded.")
 }
 
 pub fn left_open(findings: &[&Finding<'_>]) -> String {

@@ -55,7 +55,7 @@ pub fn was_just_held(decider: &Decider<'_>) -> bool {
 /// Checks whether the call has to be held. `question` is what the user will be asked about this call.
 pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&Verdict<'_>>) -> bool {
     let inputs = decider.inputs;
-    if !inputs.remembers || !inputs.is_on(Switch::Hold) {
+    if !inputs.remembers || !inputs.is_on_for_some_rule(Switch::Hold) {
         return false;
     }
     if only_formats(decider) {
@@ -67,7 +67,7 @@ pub fn is_needed(decider: &mut Decider<'_>, channel: Channel, question: Option<&
     let mut has_unsent = false;
     let mut has_unseen = false;
     for candidate in decider.candidates.iter().filter(|candidate| !is_asked_about(candidate)) {
-        if candidate.is_only_a_staged_command() {
+        if candidate.is_only_a_staged_command() || !inputs.is_on_for(Switch::Hold, candidate.rule) {
             continue;
         }
         let is_pending = context.has_pending(&candidate.key);

@@ -6,8 +6,8 @@ use crate::checks::{Finding, Force, Response};
 use crate::delivery::decider::Decider;
 use crate::delivery::host::event::EventKind;
 use crate::delivery::moment::Moment;
-use crate::delivery::render::short;
 use crate::delivery::render::stops::{self, Match};
+use crate::delivery::render::{notices, short};
 use crate::delivery::send;
 use crate::delivery::state::entry::By;
 use crate::delivery::state::record::{Act, Question, Receipt, Record};
@@ -40,6 +40,10 @@ impl<'a> Verdict<'a> {
 pub fn refuse<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
     let reason = stop(decider, Act::Refusal, verdict);
     credit_the_quotes(decider, verdict, &reason);
+    // Only the person is told how to lift a rule. The model would take it for a way to get on.
+    if let Some(rule) = verdict.findings.iter().filter_map(|finding| finding.rule).find(|rule| rule.is_forced()) {
+        decider.out.notice.get_or_insert_with(|| notices::way_out(rule));
+    }
     reason
 }
 

@@ -27,7 +27,7 @@ pub fn grant<'a>(decider: &mut Decider<'a>, claims: &[Claim<'a>], coming: &[Entr
 
     // Text already sent for lower ranks does not count, so a team's new rule still arrives in a full context.
     let spent = spent_by_rank(decider, &all_pending);
-    let mut left = budget;
+    let mut left = budget.saturating_sub(grant_forced(decider, &mut all_pending, true, &mut twins));
     for rank in Rank::ALL {
         left = left.saturating_sub(spent[rank as usize]);
         let equals = all_pending
@@ -36,11 +36,26 @@ pub fn grant<'a>(decider: &mut Decider<'a>, claims: &[Claim<'a>], coming: &[Entr
         share(decider, equals, &mut twins, &mut left, budget);
     }
 
-    let mut left = budget;
+    let mut left = budget.saturating_sub(grant_forced(decider, &mut all_pending, false, &mut twins));
     for rank in Rank::ALL {
         let equals = all_pending.extract_if(.., |pending| pending.entry.rank == rank).collect();
         share(decider, equals, &mut twins, &mut left, budget);
     }
+}
+
+/// Grants the forced rules in full, either the always-on ones or the others, and returns their size. The budget is a
+/// setting of the user or the project, so it cannot cut them.
+fn grant_forced<'a>(
+    decider: &mut Decider<'a>,
+    all_pending: &mut Vec<Pending<'a>>,
+    always_on: bool,
+    twins: &mut Twins,
+) -> usize {
+    let is_due =
+        |pending: &mut Pending<'a>| pending.candidate.rule.is_forced() && pending.candidate.is_always_on == always_on;
+    let mut left = usize::MAX;
+    share(decider, all_pending.extract_if(.., is_due).collect(), twins, &mut left, usize::MAX);
+    usize::MAX - left
 }
 
 /// Returns how much of the always-on budget each rank has used. An edit that removes paragraphs frees their share.

@@ -113,19 +113,17 @@ fn is_lacking(decider: &Decider<'_>, candidate: &Candidate<'_>) -> bool {
 }
 
 fn always_on_claims<'a>(decider: &Decider<'a>) -> Vec<Claim<'a>> {
-    if !decider.inputs.wants_always_on() {
-        return Vec::new();
-    }
     let is_missing = |candidate: &&Candidate<'_>| candidate.is_always_on && !decider.context().knows(&candidate.key);
-    decider.candidates.iter().filter(is_missing).map(|candidate| Claim { candidate, touch: None }).collect()
+    let wanted = decider.candidates.iter().filter(|candidate| decider.inputs.wants_at_start(candidate.rule));
+    wanted.filter(is_missing).map(|candidate| Claim { candidate, touch: None }).collect()
 }
 
 fn is_ours_to_send(decider: &Decider<'_>, candidate: &Candidate<'_>, host_loads_it: bool) -> bool {
     if candidate.comes_before_the_call() {
         // The host's copy comes after the write. Ours is sooner only if we may hold the call.
-        return !host_loads_it || decider.inputs.is_on(Switch::Hold);
+        return !host_loads_it || decider.inputs.is_on_for(Switch::Hold, candidate.rule);
     }
-    !host_loads_it && decider.inputs.is_on(Switch::Touch)
+    !host_loads_it && decider.inputs.is_on_for(Switch::Touch, candidate.rule)
 }
 
 fn host_load<'a>(decider: &Decider<'a>, candidate: &'a Candidate<'a>) -> Option<HostLoad<'a>> {

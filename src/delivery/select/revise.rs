@@ -40,6 +40,7 @@ pub fn find_edits<'a>(decider: &mut Decider<'a>) -> Vec<&'a Candidate<'a>> {
             }
             continue;
         };
+        let follows_edits = decider.inputs.is_on_for(Switch::Edit, candidate.rule);
         let has_new_text = entry.wording != Digest::of(&candidate.rule.text);
         if entry.is_offered {
             // The context has none of this rule's text, so a changed rule is simply considered again.

@@ -148,6 +148,19 @@ impl Toml {
         Ok(true)
     }
 
+    /// Sets a key in the table at `index` of a list of tables. A new key goes in front of the table's first.
+    pub fn set_in_list(&mut self, list: &str, index: usize, key: &str, value: &Value) -> Result<()> {
+        let item = self.get(&[list]).and_then(|list| list.get(index));
+        let Some((item, table)) = item.and_then(|item| Some((item, item.as_table_like()?))) else { return Ok(()) };
+        let value = to_toml(value).to_string();
+        if let Some(old) = table.get(key).and_then(Item::span) {
+            return self.splice(old, &value);
+        }
+        let Some(first) = table.iter().next().and_then(|(first, _)| table.key(first)?.span()) else { return Ok(()) };
+        let separator = if item.is_inline_table() { ", " } else { line_ending(&self.text) };
+        self.splice(first.start..first.start, &format!("{key} = {value}{separator}"))
+    }
+
     /// Returns the keys of the table `path`.
     pub fn keys(&self, path: &[&str]) -> Vec<String> {
         let table = self.get(path).and_then(Item::as_table_like);
