@@ -33,7 +33,8 @@ struct Active<'a> {
     rule: &'a Rule,
     check: Box<dyn Check>,
     /// This is the rule's scope, including the subfolders in which another rule takes over. A hook knows only the
-    /// subfolders that its call has led it to, and a stored snapshot must not depend on the call.
+    /// subfolders that its call has led it to, and a stored snapshot must not depend on the call. It also includes
+    /// the paths that an exception lifts, so a snapshot stays true when an exception begins or ends.
     reach: Scope,
 }
 
@@ -58,7 +59,11 @@ impl<'a> Engine<'a> {
         let mut checks = Vec::new();
         for rule in rules {
             for check in kinds::of(rule) {
-                checks.push(Active { rule, check, reach: Scope { except: Vec::new(), ..rule.scope.clone() } });
+                checks.push(Active {
+                    rule,
+                    check,
+                    reach: Scope { except: Vec::new(), lifted: Vec::new(), ..rule.scope.clone() },
+                });
             }
         }
         let libraries = stack.libraries.iter().filter_map(|library| RepoPath::within(tree, library.folder.as_ref()?));

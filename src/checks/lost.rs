@@ -7,8 +7,14 @@ use crate::stack::Stack;
 use crate::stack::library::{self, Library};
 
 /// These errors leave every check of their rule in force.
-const HARMLESS: &[Code] =
-    &[Code::ImportOutside, Code::ImportIgnored, Code::ImportLimit, Code::UnknownHost, Code::SeverityUnused];
+const HARMLESS: &[Code] = &[
+    Code::ImportOutside,
+    Code::ImportIgnored,
+    Code::ImportLimit,
+    Code::UnknownHost,
+    Code::SeverityUnused,
+    Code::ExceptionBroken,
+];
 
 /// These warnings suggest that a rule's check is not what its author meant.
 const DOUBTS: [Code; 5] =

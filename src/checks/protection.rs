@@ -33,6 +33,9 @@ pub struct KeptRule {
     path: Option<RepoPath>,
     pub folder: RepoPath,
     keys: String,
+    /// For each exception, this says whether it was for this project. A new name or remote can change that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    exceptions_here: Vec<bool>,
 }
 
 impl KeptRule {
@@ -44,7 +47,8 @@ impl KeptRule {
     fn of(rule: &Rule) -> Self {
         let keys = rule.front.fields.iter().map(|field| format!("{}: {}\n", field.key, field.written)).collect();
         let Origin { source, path, folder, .. } = rule.origin.clone();
-        Self { id: rule.id.clone(), source, path, folder, keys }
+        let exceptions_here = rule.exceptions.iter().map(|exception| exception.is_for_this_project).collect();
+        Self { id: rule.id.clone(), source, path, folder, keys, exceptions_here }
     }
 
     /// Returns a violation if the rule checks less than it did, unless git brought in the change.
@@ -52,7 +56,8 @@ impl KeptRule {
         let is_its = |rule: &&Rule| rule.id == self.id && rule.origin.folder == self.folder;
         let namesakes = || stack.rules.iter().filter(is_its);
         let new = namesakes().rfind(|rule| rule.is_active()).or_else(|| namesakes().next());
-        if new.is_some_and(|new| new.is_enforced() && Self::of(new).keys == self.keys) {
+        let is_unchanged = |now: Self| now.keys == self.keys && now.exceptions_here == self.exceptions_here;
+        if new.is_some_and(|new| new.is_enforced() && is_unchanged(Self::of(new))) {
             return None;
         }
         // Only an administrator's update changes a managed library, and a lift is reported as a switch.
@@ -61,6 +66,9 @@ impl KeptRule {
         }
         let mut old = self.read()?;
         old.scope.except = new.map(|new| new.scope.except.clone()).unwrap_or_default();
+        for (exception, was_for_this_project) in old.exceptions.iter_mut().zip(&self.exceptions_here) {
+            exception.is_for_this_project = *was_for_this_project;
+        }
         // The rule may only have been renamed.
         let is_kept_by = |other: &Rule| other.has_checks() && weakenings(&old, Some(other)).is_empty();
         let clauses = weakenings(&old, new);

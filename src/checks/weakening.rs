@@ -32,6 +32,7 @@ pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
     } else if old.severity == Some(Severity::Error) && new.severity.is_none() && checks.iter().any(|it| it.is_guard()) {
         clauses.push("no longer has `severity: error`, which made it bind people".to_owned());
     }
+    clauses.extend(of_exceptions(old, new));
     clauses.extend(of_audience(old, new));
     clauses.dedup();
     clauses
@@ -45,7 +46,7 @@ pub(super) fn of_commands(old: &[String], new: &[String]) -> Vec<String> {
 }
 
 fn of_paths(old: &Rule, new: &Rule) -> Vec<String> {
-    let (old, new) = (&old.scope, &new.scope);
+    let (old, new) = (&old.scope, &Scope { lifted: Vec::new(), ..new.scope.clone() });
     let mut lost = Vec::new();
     if old.globs.is_none() && !still_covers(old, new, "**") {
         lost.push(if old.folder.is_root() { "**".to_owned() } else { format!("{}/**", old.folder) });
@@ -79,6 +80,20 @@ fn still_covers(old: &Scope, new: &Scope, pattern: &str) -> bool {
         let path = RepoPath::new(example.replace('*', ANY_NAME)).unwrap_or_default();
         new.governs(&old.folder.join(path.as_str()), false)
     })
+}
+
+/// An exception for another project counts too, since that project may well use this very file.
+fn of_exceptions(old: &Rule, new: &Rule) -> Vec<String> {
+    let mut clauses = Vec::new();
+    for exception in new.exceptions.iter().filter(|exception| !exception.has_expired()) {
+        let mut earlier = old.exceptions.iter().filter(|earlier| earlier.covers(exception)).peekable();
+        if earlier.peek().is_none() {
+            clauses.push(format!("has a new or wider exception for {}", exception.place()));
+        } else if exception.applies() && !earlier.any(|earlier| earlier.is_for_this_project) {
+            clauses.push(format!("is now lifted here by its exception for {}", exception.place()));
+        }
+    }
+    clauses
 }
 
 fn of_audience(old: &Rule, new: &Rule) -> Vec<String> {

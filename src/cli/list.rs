@@ -84,6 +84,9 @@ pub fn remarks(rule: &Listed) -> String {
     if rule.severity == Some("error") {
         remarks.push("binds people too".to_owned());
     }
+    if !rule.exceptions.is_empty() {
+        remarks.push(text::count(rule.exceptions.len(), "exception"));
+    }
     if rule.is_final {
         remarks.push("final".to_owned());
     }

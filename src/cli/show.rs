@@ -47,6 +47,9 @@ impl Show {
                 let expressions = list::quoted(&crate::base::parse::strings(expressions));
                 out.spans(&[span(DIM, format!("No added line may match {expressions}"))]);
             }
+            for exception in &rule.exceptions {
+                out.spans(&[span(DIM, format!("Exception for {}", exception.summary()))]);
+            }
             out.line(format!("\n{}", rule.text.as_deref().unwrap_or_default()));
         }
         Ok(Exit::Fine)

@@ -45,7 +45,8 @@ pub fn covered(scope: &Scope) -> Vec<String> {
 /// Returns the globs that make exceptions to where a rule applies.
 pub fn exceptions(scope: &Scope) -> Vec<String> {
     let negated = from_root(scope).into_iter().filter_map(|glob| glob.strip_prefix('!').map(str::to_owned));
-    negated.chain(scope.except.iter().map(|folder| format!("{folder}/**"))).collect()
+    let taken_over = scope.except.iter().map(|folder| format!("{folder}/**"));
+    negated.chain(taken_over).chain(scope.lifted_paths()).collect()
 }
 
 /// Returns the scope's globs relative to the root. A nested rule's glob may already be written that way.

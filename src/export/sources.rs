@@ -82,6 +82,11 @@ impl<'a> Sources<'a> {
 
         let mut sources = Self { rules: Vec::new(), left_out: Vec::new() };
         for rule in stack.rules.iter().filter(|rule| is_only_ours(rule)) {
+            if rule.status == Status::Excepted {
+                sources
+                    .left_out
+                    .push(LeftOut { id: rule.id.clone(), reason: "an exception lifts it for this project" });
+            }
             if !rule.is_active() && !yields_to_personal(rule) {
                 continue;
             }
@@ -151,7 +156,9 @@ pub fn barred_imports(stack: &Stack) -> Vec<Error> {
 /// Checks whether a fault may have kept a rule out of the stack, in which case its copy would be removed by mistake.
 fn loses_a_source(fault: &Fault, stack: &Stack) -> bool {
     // A broken check, or a host that we do not know, leaves the rule's text in force.
-    if !fault.is_error() || matches!(fault.code, Code::CheckBroken | Code::UnknownHost | Code::SeverityUnused) {
+    if !fault.is_error()
+        || matches!(fault.code, Code::CheckBroken | Code::UnknownHost | Code::SeverityUnused | Code::ExceptionBroken)
+    {
         return false;
     }
     if fault.code.is_barred_import() {

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::subject::{self, Subject};
 use super::{
-    budget, caps, characters, drift, globs, guards, hiding, imports, mentions, one_host, places, repeats, skill_lists,
-    skills, stale,
+    budget, caps, characters, drift, exceptions, globs, guards, hiding, imports, mentions, one_host, places, repeats,
+    skill_lists, skills, stale,
 };
 use crate::base::credentials;
 use crate::checks;
@@ -17,7 +17,8 @@ use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
 
-const FAMILIES: [Family; 13] = [
+const FAMILIES: [Family; 14] = [
+    exceptions::find,
     globs::find,
     guards::find,
     imports::find,

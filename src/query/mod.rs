@@ -1,6 +1,7 @@
 //! This module computes the answers of `list`, `show`, `resolve` and `search`, for both the command line and MCP. Their
 //! fields are a contract.
 
+mod exceptions;
 pub mod gap;
 pub mod managed;
 pub mod receipts;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub use exceptions::ListedException;
 pub use resolve::{Resolved, resolve, sent};
 
 use crate::base::{Result, User};
@@ -94,6 +96,8 @@ pub struct Listed {
     /// This is `warn` for a staged rule, or `error`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exceptions: Vec<ListedException>,
     #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
     pub is_final: bool,
     #[serde(rename = "managed", skip_serializing_if = "std::ops::Not::not")]
@@ -130,6 +134,7 @@ impl Listed {
                 Some(Severity::Error) => Some("error"),
                 _ => None,
             },
+            exceptions: ListedException::all_of(rule),
             is_final: rule.is_final,
             is_managed: rule.is_managed,
             text: None,

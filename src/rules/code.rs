@@ -202,6 +202,27 @@ codes! {
                 without the key.",
             fix: "Write `severity: warn` or `severity: error` beside a check, or remove the key.",
         }
+        ExceptionBroken = "exception-broken" {
+            severity: "Error",
+            description: "An entry under `exceptions` has no `reason`, an unknown key, a bad date or a broken glob, or \
+                has none of `project`, `remote` and `paths`. It grants nothing, and the rule stays in force.",
+            fix: "Correct the entry as the message says.",
+        }
+        ExceptionExpiring = "exception-expiring" {
+            severity: "Warning",
+            description: "An exception ends within 14 days.",
+            fix: "Finish the work that it was granted for, or have the rule's owner move `until`.",
+        }
+        ExceptionExpired = "exception-expired" {
+            severity: "Warning",
+            description: "The day under `until` has passed, so the exception no longer applies.",
+            fix: "Remove the exception, or have the rule's owner move `until`.",
+        }
+        ExceptionIdle = "exception-idle" {
+            severity: "Warning",
+            description: "An exception has `paths`, but its rule is only about commands, so it lifts nothing.",
+            fix: "Remove `paths`, and narrow the exception by `project` or `remote`.",
+        }
         KeyMisplaced = "key-misplaced" {
             severity: "Error",
             description: "A rule has `run` without `commands`, or `via` without `write`. Or the key of a check is not \

@@ -3,6 +3,7 @@
 mod checks;
 mod code;
 pub mod copy;
+pub mod exceptions;
 mod fault;
 pub mod formats;
 pub mod frontmatter;
@@ -20,6 +21,7 @@ mod value;
 
 pub use checks::{CheckKeys, without_exceptions};
 pub use code::Code;
+pub use exceptions::Exception;
 pub use fault::{Fault, Help, Severity};
 pub use gap::Gap;
 pub use key::Key;

@@ -9,7 +9,7 @@ use super::frontmatter::Frontmatter;
 use super::layout::Layout;
 use super::sections::{Block, Outline};
 use super::terms::{Agents, Layer, Mode, Status, When};
-use super::{CheckKeys, Fault, Key, Scope, Severity};
+use super::{CheckKeys, Exception, Fault, Key, Scope, Severity};
 use crate::base::text;
 use crate::repo::RepoPath;
 
@@ -125,6 +125,7 @@ pub struct Rule {
     pub check_keys: Vec<CheckKeys>,
     /// A warning stages the rule's checks. An error makes a guard bind people too.
     pub severity: Option<Severity>,
+    pub exceptions: Vec<Exception>,
     pub is_final: bool,
     /// The rule comes from a managed library, or from one that `verify --library` names.
     pub is_managed: bool,
@@ -161,6 +162,7 @@ impl Rule {
             commands: Vec::new(),
             check_keys: Vec::new(),
             severity: None,
+            exceptions: Vec::new(),
             is_final: false,
             is_managed: false,
             is_locked: false,

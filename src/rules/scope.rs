@@ -11,13 +11,16 @@ pub struct Scope {
     pub globs: Option<Vec<Glob>>,
     /// In these subfolders, another rule with the same id takes over.
     pub except: Vec<RepoPath>,
+    /// The rule's exceptions lift it from these paths today. They are kept apart from `globs`, so that they never turn
+    /// an always-on rule into a path rule.
+    pub lifted: Vec<Glob>,
 }
 
 impl Scope {
     pub fn new(folder: RepoPath, globs: Option<Vec<Glob>>) -> Self {
         let narrows =
             |globs: &Vec<Glob>| !globs.iter().any(Glob::matches_everything) || globs.iter().any(|glob| glob.negated);
-        Self { folder, globs: globs.filter(narrows), except: Vec::new() }
+        Self { folder, globs: globs.filter(narrows), except: Vec::new(), lifted: Vec::new() }
     }
 
     /// Estimates how many bytes of memory the globs take.
@@ -36,6 +39,9 @@ impl Scope {
 
     pub fn governs(&self, path: &RepoPath, is_folder: bool) -> bool {
         let Some(rest) = self.reaches(path) else { return false };
+        if self.lifted.iter().any(|glob| glob.matches(rest) || glob.matches(path.as_str())) {
+            return false;
+        }
         let Some(globs) = &self.globs else { return true };
         let hits_as = |glob: &Glob, spelling: &str| {
             if is_folder && !glob.negated { glob.is_about(spelling) } else { glob.matches(spelling) }
@@ -63,6 +69,15 @@ impl Scope {
             None if self.folder.is_root() => Vec::new(),
             None => vec![format!("{}/**", self.folder)],
         }
+    }
+
+    /// Returns the lifted paths as globs relative to the root.
+    pub fn lifted_paths(&self) -> Vec<String> {
+        let folder = format!("{}/", self.folder);
+        let from_root = |glob: &Glob| {
+            if glob.written.starts_with(&folder) { glob.written.clone() } else { self.seen_from_root(glob) }
+        };
+        self.lifted.iter().map(from_root).collect()
     }
 
     fn seen_from_root(&self, glob: &Glob) -> String {

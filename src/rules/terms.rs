@@ -72,6 +72,8 @@ pub enum Status {
     Duplicate(String),
     /// A switch has turned the rule off.
     Off,
+    /// One of the rule's exceptions lifts it for this whole project.
+    Excepted,
 }
 
 impl Status {
@@ -84,6 +86,7 @@ impl Status {
             Self::Overruled(_) => "overruled",
             Self::Duplicate(_) => "duplicate",
             Self::Off => "off",
+            Self::Excepted => "excepted",
         }
     }
 
@@ -92,7 +95,7 @@ impl Status {
         match self {
             Self::Superseded(by) => by.as_deref(),
             Self::Replaced(by) | Self::Overruled(by) | Self::Duplicate(by) => Some(by),
-            Self::Active | Self::Proposed | Self::Off => None,
+            Self::Active | Self::Proposed | Self::Off | Self::Excepted => None,
         }
     }
 }

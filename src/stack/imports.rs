@@ -142,6 +142,7 @@ fn applying_as(importer: &Rule, imported: Rule) -> Rule {
         status: importer.status.clone(),
         commands: importer.commands.clone(),
         check_keys: Vec::new(),
+        exceptions: Vec::new(),
         is_final: importer.is_final,
         hosts: importer.hosts.clone(),
         agents: importer.agents,

@@ -135,7 +135,7 @@ fn ends_of(file: &Path, format: &'static Format) -> Option<String> {
     let origin = Origin::outside(Layer::Repository, String::new(), PathBuf::new(), format);
     let mut faults = Vec::new();
     let rule = formats::read(String::new(), origin, &text, &mut faults)?;
-    let acts_on_others = rule.polices() || !rule.supersedes.is_empty();
+    let acts_on_others = rule.polices() || !rule.supersedes.is_empty() || !rule.exceptions.is_empty();
     if acts_on_others || rule.front.fields.is_empty() || faults.iter().any(Fault::is_error) {
         return None;
     }

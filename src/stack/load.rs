@@ -9,7 +9,7 @@ use super::library::{self, Library};
 use super::reader::Reader;
 use super::request::Request;
 use super::settings::Settings;
-use super::{discover, include, layers, managed_layer, own_library, precedence, skills, sparse, unread};
+use super::{discover, exceptions, include, layers, managed_layer, own_library, precedence, skills, sparse, unread};
 use crate::base::{Error, Result, User, text};
 use crate::repo::Project;
 use crate::rules::{Fault, Layer, Rule};
@@ -66,7 +66,6 @@ impl Stack {
             layers::read_users_rules(&mut reader);
         }
         let unknown_projects = layers::read_projects(&mut reader, &settings.projects, &libraries);
-        failure = failure.or(unknown_projects.into_iter().next().map(|(_, error)| error));
         discover::read_project(&mut reader, &project.start, request);
         include::read_all(&mut reader, &settings.include, &allowed);
         if has_skipped_a_namesake(&reader) {
@@ -78,6 +77,9 @@ impl Stack {
         managed_layer::drop_second_copies(&mut rules, &libraries);
         super::included_imports::forgive(&mut faults, &rules, user);
         skills::settle(&mut rules, root);
+        let unknown_project = unknown_projects.into_iter().find(|(name, _)| !exceptions::mention(&rules, name));
+        failure = failure.or(unknown_project.map(|(_, error)| error));
+        exceptions::apply(&mut rules, &settings.projects, project, user);
         precedence::settle(&mut rules, root, &settings, request, &mut faults);
 
         if request.tree.is_none() {

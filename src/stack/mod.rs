@@ -7,6 +7,7 @@ pub mod allow;
 pub mod cache;
 pub mod copies;
 mod discover;
+mod exceptions;
 pub mod exclude;
 pub mod exported;
 mod imports;

@@ -137,6 +137,7 @@ fn follow_importers(rules: &mut [Rule]) {
         let Some(depth) = rule.importers.len().checked_sub(1) else { continue };
         let Some(parent) = before.iter().rfind(|parent| parent.importers.len() == depth) else { continue };
         rule.scope.except.clone_from(&parent.scope.except);
+        rule.scope.lifted.clone_from(&parent.scope.lifted);
         if !parent.is_active() {
             rule.status = parent.status.clone();
         }
@@ -180,8 +181,9 @@ fn merge_twins(rules: &mut [Rule], root: &Path, off: &BTreeSet<String>) {
 /// Checks whether `wide` is delivered in every place, at every moment and to every agent that `narrow` is.
 fn covers(wide: &Rule, narrow: &Rule) -> bool {
     let is_alike = wide.scope == narrow.scope && wide.mode == narrow.mode && wide.commands == narrow.commands;
+    let has_no_gaps = wide.scope.globs.is_none() && wide.scope.lifted.is_empty();
     let holds_in_all_of_it =
-        wide.mode == Mode::Automatic && wide.scope.globs.is_none() && narrow.scope.folder.is_in(&wide.scope.folder);
+        wide.mode == Mode::Automatic && has_no_gaps && narrow.scope.folder.is_in(&wide.scope.folder);
     let reaches_its_hosts = wide.hosts.is_none() || wide.hosts == narrow.hosts;
     (is_alike || holds_in_all_of_it) && reaches_its_hosts && wide.agents == narrow.agents
 }

@@ -19,9 +19,13 @@ mod syntax;
 #[cfg(unix)]
 mod background;
 #[cfg(unix)]
+mod exceptions;
+#[cfg(unix)]
 mod needs;
 #[cfg(unix)]
 mod shipped;
+#[cfg(unix)]
+mod staged;
 #[cfg(unix)]
 mod turns;
 #[cfg(unix)]

@@ -16,6 +16,7 @@ mod misses;
 mod otlp;
 mod page;
 mod sessions;
+mod stages;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

@@ -200,6 +200,28 @@ fn a_folder_named_like_a_url_does_not_stand_in_for_it() {
 }
 
 #[test]
+fn of_several_projects_the_later_one_wins() {
+    let scratch = with_folder(&[
+        ("../team/projects/pay/a.md", "Pay."),
+        ("../team/projects/php/a.md", "PHP."),
+        ("../team/projects/php/b.md", "Only PHP."),
+    ]);
+    let libraries = scratch.read(CONFIG);
+    let texts_with = |names: &str, arguments: &[&str]| {
+        scratch.write(CONFIG, format!("project = {names}\n{libraries}"));
+        scratch.texts(arguments)
+    };
+    assert_eq!(texts_with(r#"["php", "pay"]"#, &["resolve"]), ["Only PHP.", "Pay."]);
+    assert_eq!(texts_with(r#"["php", "pay", "php"]"#, &["resolve"]), ["PHP.", "Only PHP."]);
+    assert_eq!(texts_with(r#"["php"]"#, &["resolve", "--project", "pay"]), ["Pay."]);
+    assert_eq!(texts_with("[]", &["resolve"]), NONE);
+    for (names, cause) in [(r#"["php", "web"]"#, "no project `web`"), (r#"["php", 1]"#, "a list of strings")] {
+        scratch.write(CONFIG, format!("project = {names}\n{libraries}"));
+        says(&scratch.run(&["list"]).exits(2).err, &[cause]);
+    }
+}
+
+#[test]
 fn the_project_layer_needs_a_known_name() {
     let scratch = with_folder(&[("../team/projects/pay/a.md", "Pay."), ("../team/projects/web/a.md", "Web.")]);
     assert_eq!(scratch.ids(&["list"]), NONE);

@@ -19,6 +19,7 @@ mod properties;
 mod record;
 mod search;
 mod settings;
+mod stages;
 mod stored;
 mod untrusted;
 

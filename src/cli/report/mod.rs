@@ -3,6 +3,7 @@
 mod charts;
 mod page;
 mod screen;
+mod stages;
 mod words;
 
 use std::path::PathBuf;

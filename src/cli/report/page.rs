@@ -1,7 +1,7 @@
 //! This module renders the report as one HTML page.
 
-use super::charts;
 use super::words::{self, COLUMNS};
+use super::{charts, stages};
 use crate::base::page::{Page, escaped};
 use crate::base::text::{count, grouped};
 use crate::query::report::{Report, Row};
@@ -14,6 +14,9 @@ pub fn of(report: &Report, project: &str) -> String {
     if report.sessions > 0 {
         body += &figures(report);
         body += &advice(report);
+    }
+    body += &stages::html(report);
+    if report.sessions > 0 {
         body += &format!(
             "<div class=\"halves\">\n<section>{}</section>\n<section>{}{}</section>\n</div>\n",
             charts::cost_by_rule(report),

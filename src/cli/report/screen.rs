@@ -1,5 +1,6 @@
 //! This module prints the report in a terminal.
 
+use super::stages;
 use super::words::{self, COLUMNS};
 use crate::base::text::{count, grouped};
 use crate::cli::out::{BOLD, DIM, Out, PLAIN, Span, plain, span};
@@ -8,9 +9,10 @@ use crate::query::report::{Report, Row, Total};
 pub fn print(report: &Report, out: &mut Out) {
     out.line(words::basis(report));
     if report.sessions == 0 {
-        return;
+        return stages::print(report, out);
     }
     print_advice(report, out);
+    stages::print(report, out);
 
     let mut headings = vec![span(BOLD, "rule"), span(BOLD, "when")];
     headings.extend(COLUMNS.map(|column| span(BOLD, column.heading)));

@@ -3,6 +3,7 @@
 mod add;
 mod draft;
 mod keep;
+mod stage;
 mod written;
 
 use super::Exit;
@@ -20,10 +21,24 @@ pub enum Rule {
     Add(add::Add),
     Draft(draft::Draft),
     /// Activate a proposed rule
-    #[command(after_help = "Example:\n  inforce rule accept api/errors")]
+    #[command(after_help = "Examples:\n  inforce rule accept api/errors\n  inforce rule accept no-log --warn")]
     Accept {
         /// The id of the proposed rule
         id: String,
+        /// Stage its checks, so that they only warn until you run `inforce rule promote`
+        #[arg(long)]
+        warn: bool,
+    },
+    /// Make a staged rule block
+    ///
+    /// Removes `severity: warn` from the rule's file. `inforce report` says when a rule is ready for this.
+    #[command(after_help = "Example:\n  inforce rule promote no-log")]
+    Promote {
+        /// The id of the staged rule
+        id: String,
+        /// Write `severity: error` instead, so that a guard also makes `inforce verify` fail
+        #[arg(long)]
+        error: bool,
     },
     /// Replace one rule with another
     ///
@@ -44,7 +59,8 @@ impl Rule {
             Self::Add(command) => return command.run(site, out),
             Self::Draft(command) => return command.run(site, out),
             Self::Keep(command) => return command.run(site, out),
-            Self::Accept { id } => record::accept(&site.whole_stack()?, &id)?,
+            Self::Accept { id, warn } => return stage::accept(&id, warn, site, out),
+            Self::Promote { id, error } => return stage::promote(&id, error, site, out),
             Self::Supersede { old, new } => record::supersede(&site.whole_stack()?, &old, &new)?,
         };
         Ok(written::report(&files, None, site, out))

@@ -35,6 +35,9 @@ pub fn label(rule: &Rule, remarks: &Remarks<'_>) -> String {
         details.push(format!("a rule of the {kind} {}, and only for its files", brief(&root.to_string_lossy(), 300)));
     }
     details.push(scope(rule));
+    if !rule.scope.lifted.is_empty() {
+        details.push(format!("except for {}", brief(&rule.scope.lifted_paths().join(", "), 300)));
+    }
     // A model needs the file's path only to follow a relative link.
     if origin.source != rule.id && !links::relative(&rule.text).is_empty() {
         let file = origin.path.as_ref().map_or_else(|| paths::shown(&origin.file), ToString::to_string);

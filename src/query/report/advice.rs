@@ -34,6 +34,8 @@ pub struct Advice {
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AdviceKind {
+    ReadyToBlock,
+    SecondLook,
     NeverArrived,
     #[serde(rename = "dearest")]
     MostExpensive,
@@ -120,7 +122,8 @@ fn most_expensive(rows: &[(Row, &Rule)]) -> Option<Advice> {
 }
 
 fn broken_most(rows: &[(Row, &Rule)]) -> Option<Advice> {
-    let row = most(rows, |row| row.findings)?;
+    // A staged rule gets advice of its own.
+    let row = most(rows, |row| if row.staged { 0 } else { row.findings })?;
     if row.findings < OFTEN {
         return None;
     }

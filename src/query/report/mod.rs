@@ -2,6 +2,7 @@
 
 mod advice;
 mod days;
+mod readiness;
 mod rows;
 
 use std::cmp::Reverse;
@@ -13,9 +14,10 @@ pub use self::advice::{Advice, ENOUGH_SESSIONS};
 pub use self::days::Day;
 pub use self::rows::Row;
 use self::rows::Rows;
-use super::Site;
 use super::receipts::Since;
+use super::{ListedException, Site};
 use crate::ledger::tally::{self, Chars, Findings, Tally};
+use crate::rules::{Rule, Status};
 use crate::stack::Stack;
 
 #[derive(Debug, Serialize)]
@@ -31,6 +33,16 @@ pub struct Report {
     pub hosts: BTreeMap<String, Total>,
     /// This lists each day on which a session ended or something was found, and the days between.
     pub days: Vec<Day>,
+    /// These are the exceptions of the rules in force, and of the rules that an exception lifts altogether.
+    pub exceptions: Vec<RuleException>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RuleException {
+    /// This is the rule's id.
+    pub rule: String,
+    #[serde(flatten)]
+    pub exception: ListedException,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -63,11 +75,12 @@ impl Report {
         Self {
             sessions: tallies.len(),
             since,
-            advice: advice::of(&rows, &tallies),
+            advice: readiness::advice(&rows).into_iter().chain(advice::of(&rows, &tallies)).collect(),
             rules: rows.into_iter().map(|(row, _)| row).collect(),
             total,
             hosts,
             days: days::of(&tallies),
+            exceptions: stack.rules.iter().flat_map(exceptions_of).collect(),
         }
     }
 
@@ -75,6 +88,14 @@ impl Report {
     pub fn other_chars(&self) -> usize {
         self.total.chars - self.rules.iter().map(|row| row.chars).sum::<usize>()
     }
+}
+
+fn exceptions_of(rule: &Rule) -> Vec<RuleException> {
+    if !matches!(rule.status, Status::Active | Status::Excepted) {
+        return Vec::new();
+    }
+    let with_rule = |exception| RuleException { rule: rule.id.clone(), exception };
+    ListedException::all_of(rule).into_iter().map(with_rule).collect()
 }
 
 impl Total {

@@ -15,6 +15,7 @@ pub fn join(mut ours: Rule, theirs: Rule) -> Rule {
     if ours.severity == Some(Severity::Warning) || theirs.severity == Some(Severity::Error) {
         ours.severity = theirs.severity;
     }
+    ours.exceptions.retain(|exception| theirs.exceptions.contains(exception));
     ours.is_final |= theirs.is_final;
     ours.supersedes.retain(|id| theirs.supersedes.contains(id));
 

@@ -2,7 +2,7 @@
 
 use super::{Format, Layout, require_globs};
 use crate::base::{hosts, text};
-use crate::rules::{Agents, CheckKeys, Code, Fault, Help, Mode, Rule, Status, When, checks, frontmatter};
+use crate::rules::{Agents, CheckKeys, Code, Fault, Help, Mode, Rule, Status, When, checks, exceptions, frontmatter};
 
 pub const FOLDER: &str = ".inforce/rules";
 
@@ -54,6 +54,7 @@ fn read(rule: &mut Rule, faults: &mut Vec<Fault>) -> Result<(), Fault> {
     rule.agents = front.choice("agents", &agents)?.unwrap_or_default();
     rule.is_final = rule.front.flag("final")?.unwrap_or(rule.has_checks());
     rule.severity = checks::read_severity(rule, faults);
+    rule.exceptions = exceptions::read(&rule.front, faults);
     read_hosts(rule, faults)?;
     read_paths(rule, when, faults)?;
     settle_mode(rule, when, faults);

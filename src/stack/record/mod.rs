@@ -5,4 +5,4 @@ mod splice;
 mod status;
 
 pub use add::{Draft, DraftValue, add, check_new, free_id};
-pub use status::{accept, supersede};
+pub use status::{accept, promote, supersede};

@@ -22,6 +22,9 @@ pub fn list_of_expressions(items: &[String]) -> String {
     format!("[{}]", items.join(", "))
 }
 
+/// As the value of a key, this removes the key.
+pub const REMOVED: &str = "";
+
 /// This holds new keys for the file of one rule, each with its value in YAML.
 pub struct KeyChange<'a> {
     pub rule: &'a Rule,
@@ -65,10 +68,14 @@ fn edited(&KeyChange { rule, keys }: &KeyChange<'_>) -> Result<Option<String>> {
         return Ok(None);
     }
     if !differs_only_in(keys, rule, &text::decode(&after)?) {
-        let wanted: Vec<String> = keys.iter().map(|(key, value)| format!("`{key}: {value}`")).collect();
+        let step = |(key, value): &(&str, &str)| match *value {
+            REMOVED => format!("remove `{key}`"),
+            _ => format!("set `{key}: {value}`"),
+        };
+        let wanted: Vec<String> = keys.iter().map(step).collect();
         return Err(Error::new("the frontmatter is laid out in a way that cannot be edited safely")
             .in_file(source)
-            .help(format!("set {} by hand", wanted.join(" and "))));
+            .help(format!("{} by hand", wanted.join(" and "))));
     }
     Ok(Some(format!("{byte_order_mark}{after}")))
 }
@@ -80,10 +87,12 @@ fn differs_only_in(keys: &[(&str, &str)], rule: &Rule, edited: &str) -> bool {
         fields.map(|field| (field.key.clone(), field.value.clone())).collect()
     };
     let Some(new) = formats::read(String::new(), rule.origin.clone(), edited, &mut Vec::new()) else { return false };
-    new.text == rule.text && others(&new.front) == others(&rule.front)
+    // A key that is written twice would still be there.
+    let is_left = |(key, value): &(&str, &str)| *value == REMOVED && new.front.field(key).is_some();
+    !keys.iter().any(is_left) && new.text == rule.text && others(&new.front) == others(&rule.front)
 }
 
-/// Returns `text` with one key of its frontmatter set. Comments and line ends are kept.
+/// Returns `text` with one key of its frontmatter set or removed. Comments, quotes and line ends are kept.
 pub fn with_key(text: &str, key: &str, value: &str) -> String {
     if text.contains('\r') && !text.contains('\n') {
         return with_key(&text.replace('\r', "\n"), key, value).replace('\n', "\r");
@@ -105,12 +114,30 @@ pub fn with_key(text: &str, key: &str, value: &str) -> String {
     let line = &lines[first];
     let without_comment = line.split_once(" #").map_or(line.as_str(), |(before, _)| before).trim_ascii_end();
     let comment_and_ending = &line[without_comment.len()..];
-    let mut replacement = vec![format!("{}{key}: {value}{comment_and_ending}", margin_of(line))];
+    let mut replacement = match value {
+        REMOVED if comment_and_ending.trim_ascii().is_empty() => Vec::new(),
+        REMOVED => vec![format!("{}{}", margin_of(line), comment_and_ending.trim_ascii_start())],
+        _ => {
+            let swapped = front.text(key).and_then(|old| with_word_swapped(without_comment, old, value));
+            let start = swapped.unwrap_or_else(|| format!("{}{key}: {value}", margin_of(line)));
+            vec![format!("{start}{comment_and_ending}")]
+        }
+    };
     // The old value's continuation lines are removed, but comments among them are kept.
     let is_remark = |line: &&String| line.trim_ascii().is_empty() || line.trim_ascii().starts_with('#');
     replacement.extend(lines[first + 1..end].iter().filter(is_remark).cloned());
     lines.splice(first..end, replacement);
     lines.concat()
+}
+
+/// Replaces a value of one word with another, inside any quotes that it has. Returns `None` for other values.
+fn with_word_swapped(line: &str, old: &str, new: &str) -> Option<String> {
+    let (key, written) = line.split_once(':')?;
+    let is_word = |value: &str| value.chars().all(|sign| sign.is_ascii_alphabetic());
+    if !is_word(old) || !is_word(new) || !written.contains(old) {
+        return None;
+    }
+    Some(format!("{key}:{}", written.replacen(old, new, 1)))
 }
 
 /// Returns the index of the `---` line that ends the frontmatter, if there is one.

@@ -1,0 +1,38 @@
+//! This module implements `inforce rule accept` and `inforce rule promote`.
+
+use super::written;
+use crate::base::{Result, text};
+use crate::cli::Exit;
+use crate::cli::out::Out;
+use crate::query::Site;
+use crate::rules::Severity;
+use crate::stack::{Request, Stack, record};
+
+pub fn accept(id: &str, warns: bool, site: &Site, out: &mut Out) -> Result<Exit> {
+    let stack = stack_with_own_library(site)?;
+    let files = record::accept(&stack, id, warns)?;
+    let exit = written::report(&files, None, site, out);
+    if warns && !files.is_empty() && !out.json {
+        // The staged rule's `severity` takes the place of this one, which its promotion has to bring back.
+        let mut rules = stack.rules.iter().chain(&stack.own_library);
+        let bound_people = rules.any(|rule| rule.origin.source == files[0] && rule.severity == Some(Severity::Error));
+        let command =
+            format!("inforce rule promote {}{}", text::shell_word(id), if bound_people { " --error" } else { "" });
+        out.line(format!("The rule only warns. When `inforce report` says that it is ready, run `{command}`."));
+    }
+    Ok(exit)
+}
+
+pub fn promote(id: &str, binds_people: bool, site: &Site, out: &mut Out) -> Result<Exit> {
+    let files = record::promote(&stack_with_own_library(site)?, id, binds_people)?;
+    let exit = written::report(&files, None, site, out);
+    if !files.is_empty() && !out.json {
+        out.line("The rule now blocks.");
+    }
+    Ok(exit)
+}
+
+fn stack_with_own_library(site: &Site) -> Result<Stack> {
+    let request = Request { everything: true, own_library: true, ..site.request()? };
+    Stack::load(&site.project, &site.user, &request).checked()
+}
