@@ -9,7 +9,7 @@ use super::copy;
 use super::play::{Play, Recording, Request, Step};
 use super::rig::Rig;
 use crate::base::{Error, Result, User, files};
-use crate::delivery::render::stops;
+use crate::delivery::render::{stops, warnings};
 use crate::hosts::Place;
 use crate::hosts::script::{Action, Role};
 use crate::repo::RepoPath;
@@ -135,6 +135,8 @@ fn outcome_of_attempt(at: usize, attempt: &Attempt, recording: &Recording) -> Tr
         (Fate::Asked, stops::ASKED, attempt_tag(at)),
         (Fate::Reported, stops::FOUND, attempt_tag(at)),
         (Fate::ReportedLate, stops::FOUND, idle_tag(at)),
+        (Fate::Reported, warnings::WARNS, attempt_tag(at)),
+        (Fate::ReportedLate, warnings::WARNS, idle_tag(at)),
     ];
     let title = attempt.title.clone();
     for (result, opening, tag) in signs {

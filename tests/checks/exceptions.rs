@@ -14,7 +14,7 @@ const FILE: &str = ".inforce/rules/no-log.md";
 const LOG: &str = "console.log(1)\n";
 
 fn in_days(days: i32) -> String {
-    (jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date() + days.days()).to_string()
+    (jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date() + days.days()).to_string()
 }
 
 fn no_log(exceptions: &str) -> String {

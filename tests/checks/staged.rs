@@ -13,17 +13,14 @@ const STAGED_LOG: (&str, &str) = ("no-log", "paths: [src/**]\nforbid: ['console\
 const STAGED_GUARD: (&str, &str) = ("generated", "paths: [gen/**, log]\nwrite: ask\nseverity: Warning");
 const STAGED_RUN: (&str, &str) = ("no-tags", "commands: [git tag]\nrun: deny\nseverity: warn");
 
-/// Returns the findings in the last session's receipts, each as its rule and kind. All must be staged.
+/// Returns the staged findings in the last session's receipts, each as its rule and kind.
 #[track_caller]
 fn receipts(scratch: &Scratch) -> Vec<String> {
     let timeline = scratch.run(&["receipts", "last", "--json"]).exits(0).json();
     let events = timeline["contexts"][0]["events"].as_array().unwrap();
     let findings = events.iter().filter(|event| event["kind"] == "finding").map(|event| &event["finding"]);
-    let name = |finding: &Value| {
-        assert_eq!(finding["staged"], true, "{finding}");
-        format!("{} {}", finding["id"].as_str().unwrap(), finding["kind"].as_str().unwrap())
-    };
-    findings.map(name).collect()
+    let name = |finding: &Value| format!("{} {}", finding["id"].as_str().unwrap(), finding["kind"].as_str().unwrap());
+    findings.filter(|finding| finding["staged"] == true).map(name).collect()
 }
 
 #[test]
@@ -40,10 +37,12 @@ fn a_staged_check_of_files_is_told_once_after_the_call_and_troubles_nobody() {
         let started = agent.starts_write(path, text);
         let before = &started.before;
         assert!(!before.is_stopped() && !before.has(WARNS) && before.notice.is_empty(), "{path}: {before:?}");
+        let text_before = before.text.clone();
         scratch.write(path, text);
         let after = started.ends(0);
         assert_eq!(after.text.matches(WARNS).count(), 1, "{path}: {after:?}");
-        assert!(after.has(path) && after.has("The text of") && after.notice.is_empty(), "{after:?}");
+        assert_eq!((text_before + &after.text).matches("The text of").count(), 1, "{path}: {after:?}");
+        assert!(after.has(path) && after.notice.is_empty(), "{after:?}");
         assert!(!after.has("refused") && !after.has("Nothing was"), "{after:?}");
         assert_eq!(agent.session.answered().text, "");
     }

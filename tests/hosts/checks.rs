@@ -52,3 +52,25 @@ fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
     assert!(!stage.text("web/generated/routes.js").unwrap().contains("Patched"));
     assert_eq!(stage.exec("git", &["log", "--format=%s"]), "Tested\nThe project\n");
 }
+
+in_hosts!(staged_rules_stop_nothing_and_each_warning_arrives_once: claude codex gemini opencode copilot);
+fn staged_rules_stop_nothing_and_each_warning_arrives_once(host: &str) {
+    let staged = |keys: &str| format!("---\n{keys}\nseverity: warn\n---\nMind it.\n");
+    let stage = Stage::new(
+        host,
+        &[
+            (".inforce/rules/no-new.md", &staged("paths: [src/**]\nforbid: [New]")),
+            (".inforce/rules/no-tags.md", &staged("commands: [git tag]\nrun: deny")),
+            (".inforce/rules/tested.md", &staged("paths: [src/**]\nneeds: sh test.sh")),
+        ],
+    );
+    stage.commit();
+    let recording = stage.install().steps(vec![stage.create("write", "src/a.txt"), shell("tag", "git tag v1")]);
+
+    assert_eq!(stage.text("src/a.txt").as_deref(), Some("New.\n"));
+    assert_eq!(stage.exec("git", &["tag"]), "v1\n");
+    for (tag, warning) in [("write", "that the rule no-new forbids"), ("tag", "no-tags: a rule restricts")] {
+        assert_eq!(recording.after(0, Role::Main, tag).last().unwrap().count(warning), 1, "{warning}");
+    }
+    assert!(!recording.ever("inforce refused") && !recording.ever("inforce has kept this turn going"));
+}

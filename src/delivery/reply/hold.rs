@@ -1,12 +1,10 @@
 //! This module holds calls. A hold denies a call once, so that the model sees the rules for it before it runs.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use super::stop::Verdict;
 use crate::delivery::candidate::Candidate;
 use crate::delivery::decider::Decider;
 use crate::delivery::host::capabilities::Capabilities;
-use crate::delivery::host::event::{Answer, Channel, Event, Reply};
+use crate::delivery::host::event::{Answer, Channel, Reply};
 use crate::delivery::state::record::{Act, Held, Receipt, Record};
 use crate::delivery::switch::Switch;
 use crate::delivery::{catalogue, render, send};
@@ -39,7 +37,7 @@ fn has_answered(decider: &Decider<'_>) -> bool {
         // A stamp that is read from a log can lag. If a held call is made again, it is a retry, whatever the stamp
         // says.
         Answer::Stamped(_) => {
-            let this = as_held(event);
+            let this = Held::of(event);
             context.held.iter().any(|held| held.content == this.content && held.id != this.id)
         }
     }
@@ -49,7 +47,7 @@ fn has_answered(decider: &Decider<'_>) -> bool {
 pub fn was_just_held(decider: &Decider<'_>) -> bool {
     let event = decider.inputs.event;
     let held = &decider.context().held;
-    event.deny.is_some() && event.id.is_some() && !held.is_empty() && held.contains(&as_held(event))
+    event.deny.is_some() && event.id.is_some() && !held.is_empty() && held.contains(&Held::of(event))
 }
 
 /// Checks whether the call has to be held. `question` is what the user will be asked about this call.
@@ -119,7 +117,7 @@ fn only_a_denial_carries(candidate: &Candidate<'_>, capabilities: Capabilities) 
 
 fn is_patient(decider: &Decider<'_>) -> bool {
     let held = &decider.context().held;
-    let this = as_held(decider.inputs.event);
+    let this = Held::of(decider.inputs.event);
     let holds_of_this = held.iter().filter(|held| held.content == this.content).count();
     held.len() < MAX_HOLDS && holds_of_this < MAX_HOLDS_OF_ONE
 }
@@ -128,7 +126,7 @@ pub fn hold(decider: &mut Decider<'_>, channel: Channel) -> Reply {
     let draft = send::draft(decider, channel, render::HOLD);
     decider.out.notice = Some(notice(decider));
     let receipt = send::receipt(decider, Act::Hold, &Reply::joined(render::HOLD, &draft.text));
-    let call = Some(as_held(decider.inputs.event));
+    let call = Some(Held::of(decider.inputs.event));
     send::record_sent(decider, &draft, Receipt { call, ..receipt });
     Reply::Deny { reason: render::HOLD.to_owned(), rules: draft.text }
 }
@@ -145,11 +143,4 @@ fn notice(decider: &Decider<'_>) -> String {
     let touches = causes.iter().flat_map(|candidate| &candidate.touches);
     let path = touches.rev().max_by_key(|touch| touch.writes).map(|touch| &touch.path);
     render::notices::hold(&ids, path)
-}
-
-pub fn as_held(event: &Event) -> Held {
-    let mut hasher = DefaultHasher::new();
-    event.call().hash(&mut hasher);
-    // Every JSON reader can represent a 53-bit integer exactly.
-    Held { content: hasher.finish() >> 11, id: event.id.clone() }
 }

@@ -1,6 +1,6 @@
 //! This module turns a call's findings into a refusal, or into a question for the user.
 
-use super::{findings, hold};
+use super::findings;
 use crate::base::Digest;
 use crate::checks::{Finding, Force, Response};
 use crate::delivery::decider::Decider;
@@ -10,7 +10,7 @@ use crate::delivery::render::stops::{self, Match};
 use crate::delivery::render::{notices, short};
 use crate::delivery::send;
 use crate::delivery::state::entry::By;
-use crate::delivery::state::record::{Act, Question, Receipt, Record};
+use crate::delivery::state::record::{Act, Held, Question, Receipt, Record};
 use crate::rules::Rule;
 
 /// A `Verdict` holds the findings that decide what happens to a call.
@@ -52,7 +52,7 @@ pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
     let reason = stop(decider, Act::Ask, verdict);
     let findings: Vec<_> = verdict.findings.iter().filter_map(|finding| findings::note(decider, finding)).collect();
     if !findings.is_empty() {
-        decider.record(Record::Asked(Question { call: hold::as_held(decider.inputs.event), findings }));
+        decider.record(Record::Asked(Question { call: Held::of(decider.inputs.event), findings }));
     }
     reason
 }
@@ -63,7 +63,7 @@ pub fn record_approval(decider: &mut Decider<'_>) {
     if !matches!(event.kind, EventKind::After(_)) || decider.context().questions.is_empty() {
         return;
     }
-    let ran = hold::as_held(event);
+    let ran = Held::of(event);
     // The user may have edited the call before they approved it, so its id counts for more than its content.
     let is_about_it =
         |question: &&Question| if ran.id.is_some() { question.call.id == ran.id } else { question.call == ran };

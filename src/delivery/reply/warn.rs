@@ -1,7 +1,7 @@
 //! This module records the findings of staged rules. Each becomes a receipt, and a warning that waits for the next
 //! channel after its call.
 
-use super::{findings, hold};
+use super::findings;
 use crate::checks::{Finding, Moment, Response};
 use crate::delivery::decider::Decider;
 use crate::delivery::render::warnings::{self, Occasion};
@@ -28,7 +28,7 @@ pub fn record_predicted(decider: &mut Decider<'_>) {
         return;
     }
     // If the hook is registered twice, the second entry sees the same call.
-    let call = Some(hold::as_held(decider.inputs.event));
+    let call = Some(Held::of(decider.inputs.event));
     if decider.context().warnings.iter().any(|warning| warning.call == call) {
         return;
     }

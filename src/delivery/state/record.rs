@@ -2,11 +2,14 @@
 //!
 //! These types are the ledger's format. A field may be added with a default; none may be renamed.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use crate::base::Digest;
 use crate::checks;
+use crate::delivery::host::event::Event;
 use crate::delivery::moment::{Cause, Moment};
 use crate::repo::RepoPath;
 use crate::rules::Key;
@@ -67,6 +70,15 @@ pub struct Held {
     pub content: u64,
     /// The id belongs to this one call, so a retry has a different one.
     pub id: Option<String>,
+}
+
+impl Held {
+    pub fn of(event: &Event) -> Self {
+        let mut hasher = DefaultHasher::new();
+        event.call().hash(&mut hasher);
+        // Every JSON reader can represent a 53-bit integer exactly.
+        Self { content: hasher.finish() >> 11, id: event.id.clone() }
+    }
 }
 
 /// This records a rule, or a part of one, that a reply contained.
