@@ -2,15 +2,18 @@
 
 use std::cell::LazyCell;
 
+use super::settings::Settings;
 use crate::base::User;
 use crate::repo::{self, Project};
 use crate::rules::{Rule, Status, covers_a_remote};
 
-/// Lifts each rule where one of its exceptions holds. `names` are the values of the `project` setting.
-pub fn apply(rules: &mut [Rule], names: &[String], project: &Project, user: &User) {
+/// Lifts each rule where one of its exceptions holds.
+pub fn apply(rules: &mut [Rule], settings: &Settings, project: &Project, user: &User) {
     // Git's settings are read only if an exception names a remote.
     let remotes = LazyCell::new(|| project.git_folders().map(|git| repo::remotes(&git, user)).unwrap_or_default());
     for rule in rules {
+        // A user's own setting would lift a managed final rule in every repository, and unseen.
+        let names = if settings.projects_are_users && rule.is_forced() { &[][..] } else { &settings.projects };
         for exception in &mut rule.exceptions {
             let fits_project =
                 exception.projects.is_empty() || exception.projects.iter().any(|name| names.contains(name));

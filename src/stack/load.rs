@@ -79,7 +79,7 @@ impl Stack {
         skills::settle(&mut rules, root);
         let unknown_project = unknown_projects.into_iter().find(|(name, _)| !exceptions::mention(&rules, name));
         failure = failure.or(unknown_project.map(|(_, error)| error));
-        exceptions::apply(&mut rules, &settings.projects, project, user);
+        exceptions::apply(&mut rules, &settings, project, user);
         precedence::settle(&mut rules, root, &settings, request, &mut faults);
 
         if request.tree.is_none() {

@@ -95,3 +95,15 @@ fn approved_questions_and_turns_left_open_ask_for_a_second_look_at_a_rule_that_b
         (vec!["second-look"], &json!(["tags"]))
     );
 }
+
+#[test]
+fn a_rule_that_keeps_being_switched_off_needs_a_second_look() {
+    let scratch = Scratch::with(&[STAGED]);
+    started(&scratch, "claude", "one");
+    for state in ["off", "on", "off", "on"] {
+        scratch.run(&["switch", state, "no-log"]).exits(0);
+    }
+    assert_eq!(report(&scratch)["advice"], json!([]));
+    scratch.run(&["switch", "off", "no-log"]).exits(0);
+    assert!(scratch.run(&["report"]).out.contains("keeps being overridden: switched off 3 times"));
+}

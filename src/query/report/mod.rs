@@ -16,6 +16,7 @@ pub use self::rows::Row;
 use self::rows::Rows;
 use super::receipts::Since;
 use super::{ListedException, Site};
+use crate::ledger::switch_receipts;
 use crate::ledger::tally::{self, Chars, Findings, Tally};
 use crate::rules::{Rule, Status};
 use crate::stack::Stack;
@@ -26,7 +27,7 @@ pub struct Report {
     /// This is Unix time in milliseconds.
     pub since: u64,
     pub advice: Vec<Advice>,
-    /// Each rule in force has a row. The most expensive comes first.
+    /// Each rule in force has a row, and so has a check that is switched off. The most expensive comes first.
     pub rules: Vec<Row>,
     /// The totals also count rules that are gone, were typed or belong to another repository.
     pub total: Total,
@@ -69,6 +70,11 @@ impl Report {
             rows.add(tally);
             total.add(tally);
             hosts.entry(tally.host.clone()).or_default().add(tally);
+        }
+        let switches = switch_receipts::of_project(&site.user, &site.project);
+        let switched_off = switches.iter().filter(|receipt| !receipt.on && receipt.at >= since);
+        for id in switched_off.filter_map(|receipt| receipt.rule.as_ref()) {
+            rows.add_switch(id);
         }
         let mut rows = rows.finish();
         rows.sort_by_key(|(row, _)| Reverse((row.chars, row.findings)));

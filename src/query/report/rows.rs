@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::text::count;
 use crate::ledger::tally::{Chars, Readiness, RuleCounts, Tally, TrackRecord, is_foreign};
-use crate::rules::{Key, Rule, When};
+use crate::rules::{Key, Rule, Status, When};
 use crate::stack::Stack;
 
 #[derive(Debug, Serialize)]
@@ -63,7 +63,9 @@ impl<'a> Rows<'a> {
         let mut rows = Self { rows: Vec::new(), by_key: HashMap::new(), by_id: HashMap::new() };
         // A file that several rule files import is in the stack once for each of them.
         let mut by_file: HashMap<(&str, &Path), usize> = HashMap::new();
-        for rule in stack.rules.iter().filter(|rule| rule.is_active()) {
+        // A check that the user has switched off is just what the advice has to speak of.
+        let has_a_row = |rule: &&Rule| rule.is_active() || rule.status == Status::Off && rule.has_checks();
+        for rule in stack.rules.iter().filter(has_a_row) {
             let place = *by_file.entry((&rule.id, &rule.origin.file)).or_insert(rows.rows.len());
             if place == rows.rows.len() {
                 rows.rows.push((Row::new(rule), rule));
@@ -83,6 +85,13 @@ impl<'a> Rows<'a> {
         }
         for (place, counts) in by_row {
             self.rows[place].0.add_session(&counts);
+        }
+    }
+
+    /// Counts one use of `inforce switch off` on the rules with this id.
+    pub fn add_switch(&mut self, id: &str) {
+        for place in self.by_id.get(id).into_iter().flatten() {
+            self.rows[*place].0.track_record.switches += 1;
         }
     }
 
