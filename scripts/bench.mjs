@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process"
 import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { parseArgs } from "node:util"
+import { fleet } from "./benchmarks/fleet.mjs"
 
 const text = /** @type {const} */ ({ type: "string", default: "" })
 const { values: options } = parseArgs({
@@ -383,6 +384,8 @@ const groups = {
     ratio("`verify`, one changed file among 100,000, against `git diff HEAD`", verify, diff, 2)
     row("Objects that it fetches in a sparse, partial clone of them", fetchedByVerify(root), 0, "")
   },
+
+  fleet: () => fleet({ inforce, scratch, time, ratio }),
 
   rulesync() {
     // The same rules in rulesync's own format, generated for one tool.

@@ -8,6 +8,7 @@ mod cli;
 mod delivery;
 mod effects;
 mod export;
+mod fleet;
 mod hook;
 mod hosts;
 mod ledger;

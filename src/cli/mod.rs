@@ -4,6 +4,7 @@ mod allow;
 mod check;
 mod completions;
 mod export;
+mod fleet;
 mod hook;
 mod hosts;
 mod install;
@@ -143,6 +144,14 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, out: &mut Out) -> Result<u8> {
+    // These need no project, so they also work where the current folder has been deleted.
+    match &cli.command {
+        Some(Command::Report(command)) if command.is_for_fleet() => {
+            return Ok(command.run_for_fleet(&cli.folder, out)? as u8);
+        }
+        Some(Command::Receipts(command)) if command.machine => return Ok(command.export_machine(out)? as u8),
+        _ => {}
+    }
     let site = &Site { project: Project::open(&cli.folder)?, user: User::current(), project_name: cli.project };
     let exit = match cli.command.unwrap_or(Command::Status(status::Status { strict: false })) {
         Command::Install(command) => command.run(site, out),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::Exit;
 use super::out::{self, BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, text};
+use crate::hook::library_use;
 use crate::ledger::switch_receipts::{self, SwitchReceipt};
 use crate::ledger::switches::{LIFT_LASTS, RULE, Switches, Target};
 use crate::query::Site;
@@ -89,7 +90,8 @@ impl Switch {
             project: site.project.digest(),
             root: site.project.root.to_string_lossy().as_ref().into(),
             remote: remotes.into_iter().next(),
-            uses_library: !stack.libraries.is_empty(),
+            library_use: library_use::of(&stack, &site.user),
+            shared_rule: rule.and_then(|rule| library_use::as_shared(rule, &stack)),
         };
         Switches::set(&site.project, &site.user, &target, &receipt)?;
 

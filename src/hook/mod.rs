@@ -6,6 +6,7 @@ mod answer;
 mod enforce;
 mod home;
 mod input;
+pub mod library_use;
 mod memory;
 mod observe;
 mod open_shells;

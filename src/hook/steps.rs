@@ -1,10 +1,10 @@
 //! This module runs the three steps of a hook call: observe, enforce and deliver.
 
 use super::enforce::Enforcer;
-use super::home;
 use super::memory::Memory;
 use super::observe::{Observed, Observer};
 use super::request::HookRequest;
+use super::{home, library_use};
 use crate::checks::protection::KeptRule;
 use crate::checks::{Approval, Engine, Finding, Response, producers};
 use crate::delivery::{self, Checkout, Decision, EventKind, Fact, Inputs, Reply, Session, Switch};
@@ -74,6 +74,7 @@ pub fn take(request: &HookRequest<'_>, mut memory: Memory) -> Taken {
         remembers: memory.remembers(),
     };
     let mut decision = delivery::decide(inputs, memory.context.clone());
+    facts.extend(library_use::facts(request, &memory.session, &observed, &decision.records));
     decision.facts.splice(..0, facts);
 
     let mut asked = Vec::new();

@@ -6,7 +6,7 @@ use super::edit::Purpose;
 use super::setup::{Level, Setup};
 use super::{Hindrance, Host, Obstacle, Place, lasting};
 use crate::base::{Error, Result, User};
-use crate::repo::{Project, RepoPath};
+use crate::repo::Project;
 
 /// Describes our hooks in one host for one user, whatever the project.
 #[derive(Debug)]
@@ -36,9 +36,7 @@ pub struct Entries {
 impl Installation {
     /// Inspects a host. The answer is the same from any folder.
     pub fn of(host: &'static Host, user: &User) -> Self {
-        // No project is at this path, so no project's settings are read.
-        let root = user.state().unwrap_or_else(std::env::temp_dir).join("no project");
-        let project = Project { root, start: RepoPath::ROOT };
+        let project = Project::none(user);
         let place = Place::new(&project, user);
         let mut found = Self { is_found: host.is_found(user), level: None, troubles: Vec::new() };
         for level in [Level::Managed, Level::User] {

@@ -12,6 +12,8 @@ const VERSION: u32 = 1;
 const FILE: &str = "failures.jsonl";
 /// Past this many bytes the log starts again.
 const MAX_LOG: u64 = 256 * 1024;
+/// A hook's failure counts as a problem for this many milliseconds.
+const RECENT: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Failure {
@@ -19,6 +21,16 @@ pub struct Failure {
     pub at: u64,
     pub host: String,
     pub message: String,
+}
+
+impl Failure {
+    /// Checks whether the failure is recent, and no hook has worked since.
+    pub fn still_counts(&self, last_worked: Option<u64>) -> bool {
+        let is_recent = super::now().saturating_sub(self.at) < RECENT;
+        // The hook that failed may have gone on to deliver within the same second.
+        let has_recovered = last_worked.is_some_and(|at| at > self.at + 1000);
+        is_recent && !has_recovered
+    }
 }
 
 pub fn log(user: &User, host: &str, message: &str) {

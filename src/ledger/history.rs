@@ -99,7 +99,7 @@ pub fn state_folders(user: &User) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Returns every session of this user, newest first.
-fn all(user: &User) -> Vec<Past> {
+pub fn all(user: &User) -> Vec<Past> {
     let mut all = Vec::new();
     for state in state_folders(user) {
         let folder = Ledger::folder(&state);

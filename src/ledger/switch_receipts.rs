@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Digest, Error, Result, User, files, user};
+use crate::delivery::{LibraryUse, SharedRule};
 use crate::repo::Project;
 
 /// This is the version of a line's format.
@@ -31,7 +32,11 @@ pub struct SwitchReceipt {
     pub root: PathBuf,
     /// This is the repository's name, such as `example.com/acme/shop`.
     pub remote: Option<String>,
-    pub uses_library: bool,
+    #[serde(default, skip_serializing_if = "LibraryUse::is_empty")]
+    pub library_use: LibraryUse,
+    /// This is set if the rule may be named outside this machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_rule: Option<SharedRule>,
 }
 
 /// The log is in the folder of the switches, so an agent needs a person to change it too.

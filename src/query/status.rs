@@ -11,13 +11,10 @@ use crate::delivery::Record;
 use crate::hosts::installation::Entries;
 use crate::hosts::setup::Level;
 use crate::hosts::{self, Hindrance, Host, Place, version};
+use crate::ledger::failures;
 use crate::ledger::history::{self, Past};
-use crate::ledger::{self, failures};
 use crate::rules::Fault;
 use crate::stack::{Request, Stack};
-
-/// A hook's failure counts as a problem for this many milliseconds.
-const RECENT: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -194,10 +191,6 @@ fn last_delivery(past: &Past) -> Option<u64> {
 impl HostStatus {
     /// Returns the last failure, if it is recent and nothing has been delivered since.
     pub fn recent_failure(&self) -> Option<&failures::Failure> {
-        let failure = self.last_failure.as_ref()?;
-        let is_recent = ledger::now().saturating_sub(failure.at) < RECENT;
-        // The hook that failed may have gone on to deliver within the same second.
-        let has_recovered = self.last_delivery.is_some_and(|at| at > failure.at + 1000);
-        (is_recent && !has_recovered).then_some(failure)
+        self.last_failure.as_ref().filter(|failure| failure.still_counts(self.last_delivery))
     }
 }

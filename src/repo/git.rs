@@ -103,6 +103,12 @@ impl<'a> Git<'a> {
         self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
+    /// Returns a commit's date, as Unix time in milliseconds.
+    pub fn committed_at(&self, commit: &str) -> Result<Option<u64>> {
+        let seconds = self.run(&["log", "-1", "--no-show-signature", "--format=%ct", commit])?;
+        Ok(seconds.trim().parse::<u64>().ok().map(|seconds| seconds.saturating_mul(1000)))
+    }
+
     pub fn commit(&self, revision: &str) -> Result<String> {
         self.find_commit(revision)?.ok_or_else(|| Error::new(format!("git has no commit `{revision}`")))
     }

@@ -24,6 +24,11 @@ impl Project {
         Self { start: RepoPath::within(root, &folder).unwrap_or_default(), root: root.to_owned() }
     }
 
+    /// Returns a project at a path where none is, so that only the user's and the machine's settings apply.
+    pub fn none(user: &User) -> Self {
+        Self { root: user.state().unwrap_or_else(std::env::temp_dir).join("no project"), start: RepoPath::ROOT }
+    }
+
     /// Finds the project of a folder that a person named, and fails if there is no such folder.
     pub fn open(folder: &Path) -> Result<Self> {
         let real = dunce::canonicalize(folder).map_err(|cause| Error::io("open the folder", folder, &cause))?;

@@ -1,13 +1,17 @@
 //! This module names a repository by its remote, in one way for ssh and https: `example.com/acme/shop`.
 
+use crate::base::credentials;
+
 /// Returns the host and the path of a remote's URL, without user, password, port and `.git`.
 ///
 /// Returns `None` for a folder on this machine, since its path says nothing to anyone else.
 pub fn remote_name(url: &str) -> Option<String> {
-    let (authority, path) = match url.trim().split_once("://") {
+    // A password may hold a slash, and would then be taken for a part of the path.
+    let url = credentials::masked_url(url.trim());
+    let (authority, path) = match url.split_once("://") {
         Some(("file", _)) => return None,
         Some((_, rest)) => rest.split_once('/')?,
-        None => url.trim().split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']))?,
+        None => url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains(['/', '\\']))?,
     };
     let host_and_port = authority.rsplit('@').next()?;
     let is_port = |(_, port): &(&str, &str)| port.chars().all(|sign| sign.is_ascii_digit());
@@ -28,6 +32,7 @@ mod tests {
             "example.com:/acme/shop",
             "ssh://git@Example.com:2222/acme/shop.git/",
             "https://user:secret@example.com/acme/shop?token=secret",
+            "https://user:sec/ret@example.com/acme/shop",
         ] {
             assert_eq!(remote_name(url).as_deref(), Some("example.com/acme/shop"), "{url}");
         }

@@ -42,6 +42,8 @@ struct Record {
     /// This maps each project to the time when it last put the copy in force. It is empty if the copy was fetched only
     /// for a comparison.
     pinned: BTreeMap<Digest, SystemTime>,
+    /// This is Unix time in milliseconds.
+    committed_at: Option<u64>,
 }
 
 impl stored::Stored for Record {
@@ -89,6 +91,15 @@ impl Cache {
         let mut dated: Vec<_> = commits.filter_map(|commit| Some((when(&commit)?, commit))).collect();
         dated.sort_unstable();
         dated.into_iter().rev().map(|(_, commit)| commit).find(|commit| self.state(commit) == State::Whole)
+    }
+
+    pub fn committed_at(&self, commit: &str) -> Option<u64> {
+        self.record(commit)?.committed_at
+    }
+
+    /// Returns when a commit was last fetched or put in force.
+    pub fn fetched_at(&self, commit: &str) -> Option<SystemTime> {
+        self.record(commit)?.pinned.into_values().max()
     }
 
     /// Notes that a project has put a copy in force.
@@ -141,7 +152,12 @@ impl Cache {
             }
             stored::save(
                 &self.record_file(&commit),
-                &Record { content, rule_files: count_rule_files(&draft), pinned },
+                &Record {
+                    content,
+                    rule_files: count_rule_files(&draft),
+                    pinned,
+                    committed_at: git.committed_at(&commit)?,
+                },
             )?;
         }
         if content_of(&copy) != content {

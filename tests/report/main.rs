@@ -12,6 +12,8 @@ mod advice;
 mod archive;
 mod counts;
 mod findings;
+mod machine;
+mod merge;
 mod misses;
 mod otlp;
 mod page;

@@ -11,19 +11,19 @@ use crate::session::*;
 use crate::support::Scratch;
 use crate::{GUARD, started};
 
-fn decoded(printed: &str) -> Vec<ExportLogsServiceRequest> {
+pub fn decoded(printed: &str) -> Vec<ExportLogsServiceRequest> {
     printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn records(request: &ExportLogsServiceRequest) -> &[LogRecord] {
+pub fn records(request: &ExportLogsServiceRequest) -> &[LogRecord] {
     &request.resource_logs[0].scope_logs[0].log_records
 }
 
-fn by_key(attributes: &[KeyValue]) -> BTreeMap<&str, Value> {
+pub fn by_key(attributes: &[KeyValue]) -> BTreeMap<&str, Value> {
     attributes.iter().map(|pair| (pair.key.as_str(), pair.value.clone().unwrap().value.unwrap())).collect()
 }
 
-fn text(text: &str) -> Value {
+pub fn text(text: &str) -> Value {
     StringValue(text.to_owned())
 }
 

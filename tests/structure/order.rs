@@ -8,7 +8,7 @@ use crate::source::Source;
 const ROWS: [&[&str]; 14] = [
     &["testing"],
     &["cli"],
-    &["probe", "lint", "verify", "export", "skills", "worker", "mcp"],
+    &["probe", "lint", "verify", "export", "skills", "worker", "fleet", "mcp"],
     &["query"],
     &["hook"],
     &["hosts"],

@@ -1,8 +1,11 @@
 //! This module provides the layout and style of the HTML pages that we write. A page needs no other file and no
 //! network.
 
+mod pieces;
+
 use std::path::Path;
 
+pub use self::pieces::{escaped, key, number_cell, parts, prose};
 use super::{Error, Result, files, text};
 
 /// This policy stops the browser from fetching anything, whatever the page contains.
@@ -58,9 +61,4 @@ pub fn write(file: &Path, html: &str) -> Result<()> {
         return Err(error.help("name another file, or delete this one first"));
     }
     files::write_atomically(file, html)
-}
-
-/// Escapes text for use in an element, or in an attribute between double quotes.
-pub fn escaped(words: &str) -> String {
-    text::printable(words).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

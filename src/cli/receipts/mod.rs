@@ -3,12 +3,15 @@
 mod list;
 mod timeline;
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use self::timeline::Detail;
 use super::Exit;
 use super::out::Out;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, User};
+use crate::fleet;
 use crate::ledger::history::{self, LAST, Past};
 use crate::ledger::tally::Reader;
 use crate::query::Site;
@@ -26,7 +29,8 @@ Examples:
   inforce receipts                         List the sessions
   inforce receipts last                    Show the latest session
   inforce receipts last --rule AGENTS.md   Did it get this rule? If not, why not?
-  inforce receipts --otlp --since 1d       Export logs for OpenTelemetry")]
+  inforce receipts --otlp --since 1d       Export logs for OpenTelemetry
+  inforce receipts --machine --otlp        Export those of every project with a library")]
 pub struct Receipts {
     /// A session id, a prefix of one, or `last`
     session: Option<String>,
@@ -39,9 +43,16 @@ pub struct Receipts {
     /// Print OpenTelemetry logs (OTLP/JSON, one request per line). They contain no rule text and no prompts
     #[arg(long, conflicts_with_all = ["rule", "text"])]
     otlp: bool,
-    /// List or export only recent activity. WHEN is an age (12h, 30d, 8w, 1y) or a date (2026-01-31)
+    /// Export every project of this user that uses a library, from any folder
+    #[arg(long, requires = "otlp", conflicts_with = "session")]
+    pub machine: bool,
+    /// List or export only recent activity. WHEN is an age (12h, 30d, 8w, 1y), a date (2026-01-31) or a time
+    /// (2026-01-31T12:00:00Z)
     #[arg(long, value_name = "WHEN", conflicts_with_all = ["session", "rule", "text"])]
     since: Option<Since>,
+    /// Export only what happened before WHEN. Pass the same time to the next --since, and each record is sent once
+    #[arg(long, value_name = "WHEN", requires = "otlp", conflicts_with = "session")]
+    until: Option<Since>,
 }
 
 #[derive(Serialize)]
@@ -52,6 +63,16 @@ struct WithMiss<'a> {
 }
 
 impl Receipts {
+    /// A timer runs this, and a quiet hour is no failure. So it exits 0 even if there is nothing to export.
+    pub fn export_machine(&self, out: &mut Out) -> Result<Exit> {
+        fleet::export::requests(&User::current(), &self.period(), |request| out.line(request.to_string()))?;
+        Ok(Exit::Fine)
+    }
+
+    fn period(&self) -> Range<u64> {
+        self.since.unwrap_or_default().0..self.until.map_or(u64::MAX, |Since(end)| end)
+    }
+
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let mut sessions = history::of_repository(&site.user, &site.project);
         let Since(since) = self.since.unwrap_or_default();
@@ -59,7 +80,7 @@ impl Receipts {
             let has_older = sessions.iter().any(|past| past.updated_at < since);
             sessions.retain(|past| past.updated_at >= since);
             if self.otlp {
-                return Ok(export(&sessions, since, site, out));
+                return Ok(export(&sessions, &self.period(), site, out));
             }
             return Ok(list::print(&sessions, has_older, since, site, out));
         }
@@ -75,7 +96,7 @@ impl Receipts {
             return Ok(Exit::Findings);
         };
         if self.otlp {
-            return Ok(export(std::slice::from_ref(past), since, site, out));
+            return Ok(export(std::slice::from_ref(past), &self.period(), site, out));
         }
         if let Some(rule) = &self.rule {
             return Ok(self.ask_about(rule, past, site, out));
@@ -122,13 +143,13 @@ fn print_miss(id: &str, miss: &Miss, out: &mut Out) {
 }
 
 /// Prints the sessions as OTLP log records, oldest first.
-fn export(sessions: &[Past], since: u64, site: &Site, out: &mut Out) -> Exit {
+fn export(sessions: &[Past], period: &Range<u64>, site: &Site, out: &mut Out) -> Exit {
     let repository = site.project.main_checkout();
     let repository = repository.file_name().unwrap_or_default().to_string_lossy();
     let mut reader = Reader::new();
     let mut is_empty = true;
     for past in sessions.iter().rev() {
-        for request in otlp::requests(&reader.timeline(past), &repository, &site.user, since) {
+        for request in otlp::of_project(&reader.timeline(past), &repository, &site.user, period) {
             out.line(request.to_string());
             is_empty = false;
         }

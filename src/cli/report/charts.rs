@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::base::page::escaped;
+use crate::base::page::{escaped, key, parts};
 use crate::base::text::{count, grouped};
 use crate::hosts;
 use crate::ledger::tally::Chars;
@@ -89,25 +89,4 @@ fn joined(days: &[Day]) -> Day {
         sum.fixed += day.fixed;
     }
     sum
-}
-
-/// Returns the coloured parts of a bar or a column. `full` is the value that fills it.
-fn parts<const N: usize>(key: [(&str, &str); N], values: [usize; N], side: &str, full: usize) -> String {
-    let mut html = String::new();
-    for ((class, what), value) in key.into_iter().zip(values) {
-        if value > 0 {
-            let percent = value as f64 * 100.0 / full as f64;
-            html += &format!(
-                "<i class=\"{class}\" style=\"{side}:{percent:.1}%\" title=\"{} {what}\"></i>",
-                grouped(value)
-            );
-        }
-    }
-    html
-}
-
-fn key(parts: &[(&str, &str)]) -> String {
-    let items: String =
-        parts.iter().map(|(class, what)| format!("<span><i class=\"{class}\"></i>{what}</span>")).collect();
-    format!("<p class=\"key\">{items}</p>\n")
 }

@@ -6,10 +6,10 @@ mod screen;
 mod stages;
 mod words;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Exit;
 use super::out::{Out, plain};
+use super::{Exit, fleet};
 use crate::base::{self, Result};
 use crate::query::Site;
 use crate::query::receipts::Since;
@@ -24,8 +24,10 @@ use crate::query::report;
 Examples:
   inforce report
   inforce report --since 1y --html report.html
+  inforce report --machine --json > dev-014.json
+  inforce report --merge records/ --html fleet.html
 
-Exits with 1 if no session ran in that period.")]
+Exits with 1 if no session ran in that period, except with --machine or --merge.")]
 pub struct Report {
     /// Count only recent sessions. WHEN is an age (12h, 30d, 8w, 1y) or a date (2026-01-31)
     #[arg(long, value_name = "WHEN", default_value = "30d")]
@@ -33,9 +35,30 @@ pub struct Report {
     /// Also write the report to FILE as a standalone HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Report on this machine's hooks and libraries, and on every project that uses a library. With --json, this is
+    /// one record for --merge
+    #[arg(long)]
+    machine: bool,
+    /// Join the records of many machines. FILE may also be a folder, or `-` for stdin
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["machine", "since"])]
+    merge: Vec<PathBuf>,
 }
 
 impl Report {
+    pub fn is_for_fleet(&self) -> bool {
+        self.machine || !self.merge.is_empty()
+    }
+
+    /// Relative paths start at `folder`.
+    pub fn run_for_fleet(&self, folder: &Path, out: &mut Out) -> Result<Exit> {
+        let html = self.html.as_deref();
+        if self.machine {
+            fleet::machine(self.since, html, folder, out)
+        } else {
+            fleet::merge(&self.merge, html, folder, out)
+        }
+    }
+
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let stack = site.whole_stack()?;
         let report = report::Report::new(site, &stack, self.since);

@@ -2,7 +2,7 @@
 
 use super::words::{self, COLUMNS};
 use super::{charts, stages};
-use crate::base::page::{Page, escaped};
+use crate::base::page::{Page, escaped, number_cell, prose};
 use crate::base::text::{count, grouped};
 use crate::query::report::{Report, Row};
 
@@ -26,19 +26,6 @@ pub fn of(report: &Report, project: &str) -> String {
         body += &table(report);
     }
     Page { title: &format!("The rules of {project}"), body: &body, footer: FOOTER, sorts: true }.html()
-}
-
-/// Converts one of our messages to HTML, with the text between backticks as code.
-fn prose(message: &str) -> String {
-    let mut html = String::new();
-    for (at, part) in escaped(message).split('`').enumerate() {
-        if at % 2 == 1 {
-            html += &format!("<code>{part}</code>");
-        } else {
-            html += part;
-        }
-    }
-    html
 }
 
 fn figures(report: &Report) -> String {
@@ -97,9 +84,4 @@ fn table_row(row: &Row) -> String {
     }
     cells += &number_cell(row.last_used.unwrap_or(0), &words::last_used(row));
     format!("<tr>{cells}</tr>\n")
-}
-
-fn number_cell(value: u64, shown: &str) -> String {
-    let class = if value == 0 { "number faint" } else { "number" };
-    format!("<td class=\"{class}\" data-value=\"{value}\">{shown}</td>")
 }

@@ -3,6 +3,7 @@
 pub mod context;
 pub mod entry;
 pub mod given;
+pub mod library_use;
 pub mod rank;
 pub mod record;
 pub mod session;

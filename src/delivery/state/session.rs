@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::library_use::{LibraryUse, SharedRule};
 use super::typed;
 use crate::base::Digest;
 use crate::checks::{Memory, MemoryUpdate};
@@ -43,6 +44,10 @@ pub enum Fact {
     Touched(RepoPath),
     /// These switches are off from here on. They are listed by the names that a user types.
     SwitchedOff(Vec<String>),
+    /// The project uses these libraries from here on.
+    Uses(LibraryUse),
+    /// The rule with this id has applied, and may be named outside this machine.
+    Shared(String, SharedRule),
     Progress(MemoryUpdate),
     /// A context's turn was prolonged. `end` is the host's id for the attempt to end it.
     WentOn {
@@ -78,6 +83,8 @@ pub struct Session {
     pub went_on: BTreeMap<String, Vec<Option<String>>>,
     pub first_files: Vec<RepoPath>,
     pub switched_off: Vec<String>,
+    pub library_use: LibraryUse,
+    pub shared_rules: BTreeMap<String, SharedRule>,
     pub started_at: u64,
     start: Option<String>,
     pub typed: Vec<String>,
@@ -106,6 +113,8 @@ impl Session {
             }
             Fact::Touched(path) => self.first_files.push(path),
             Fact::SwitchedOff(names) => self.switched_off = names,
+            Fact::Uses(library_use) => self.library_use = library_use,
+            Fact::Shared(id, rule) => drop(self.shared_rules.insert(id, rule)),
             Fact::Progress(step) => self.checks.apply(step),
             Fact::WentOn { context, end } => self.went_on.entry(context).or_default().push(end),
             Fact::Prompted => {

@@ -87,29 +87,41 @@ fn append(day: &Path, repository: Digest, counts: Tally) -> io::Result<()> {
 /// Returns the counts for each session of the project's repository that was active at or after `since`, whether or not
 /// it has been pruned.
 pub fn of_repository(user: &User, project: &Project, since: u64) -> Vec<Tally> {
+    let repository = project.digest();
+    of_sessions(user, &history::of_repository(user, project), since, &|day| vec![file_in(day, repository)])
+}
+
+/// Returns the counts as [`of_repository`] does, for every project. `sessions` are all of the user's.
+pub fn of_machine(user: &User, sessions: &[Past], since: u64) -> Vec<Tally> {
+    of_sessions(user, sessions, since, &|day| files::below(day, usize::MAX))
+}
+
+/// This picks the files to read from one day's folder.
+type FilesOfDay<'a> = &'a dyn Fn(&Path) -> Vec<PathBuf>;
+
+fn of_sessions(user: &User, sessions: &[Past], since: u64, files_of_day: FilesOfDay<'_>) -> Vec<Tally> {
     // Read the ledgers first, so that one that is pruned in the meantime is found in the archive.
     let mut reader = Reader::new();
     let mut parts = Vec::new();
-    for past in history::of_repository(user, project) {
+    for past in sessions {
         if past.updated_at >= since {
-            parts.push(Tally::new(&reader.timeline(&past)));
+            parts.push(Tally::new(&reader.timeline(past)));
         }
     }
-    let repository = project.digest();
     for state in history::state_folders(user) {
-        parts.extend(archived(&state, repository, since));
+        parts.extend(archived(&state, files_of_day, since));
     }
     as_sessions(parts)
 }
 
-fn archived(state: &Path, repository: Digest, since: u64) -> Vec<Tally> {
+fn archived(state: &Path, files_of_day: FilesOfDay<'_>, since: u64) -> Vec<Tally> {
     let mut tallies = Vec::new();
     let first_day = day_of(since);
     for (day, folder) in days(state) {
         if day < first_day {
             continue;
         }
-        for bytes in files::lines(&file_in(&folder, repository)) {
+        for bytes in files_of_day(&folder).iter().flat_map(|file| files::lines(file)) {
             if let Ok(line) = serde_json::from_slice::<Line>(&bytes)
                 && line.v <= VERSION
                 && line.counts.updated_at >= since

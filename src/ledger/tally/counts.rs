@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::timeline::{Arrival, Happening, Timeline, Unsent, What, Why};
 use super::track_record::{self, TrackRecord};
-use crate::delivery::{By, Moment};
+use crate::delivery::{By, LibraryUse, Moment, SharedRule};
 use crate::rules::Key;
 
 /// Findings are grouped by the quarter of an hour, because the day starts on a quarter hour in every time zone.
@@ -20,6 +20,11 @@ pub struct Tally {
     pub session: String,
     pub started_at: u64,
     pub updated_at: u64,
+    /// These are the last libraries that the session's project used.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub library_use: LibraryUse,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shared_rules: BTreeMap<String, SharedRule>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub switched_off: BTreeSet<String>,
     /// This many calls were held. One hold can deliver several rules.
@@ -96,6 +101,8 @@ impl Tally {
             session: timeline.session.clone(),
             started_at: timeline.started_at,
             updated_at: timeline.updated_at,
+            library_use: timeline.last_library_use().cloned().unwrap_or_default(),
+            shared_rules: timeline.shared_rules.clone(),
             switched_off: timeline.switched_off.clone(),
             ..Self::default()
         };
@@ -175,6 +182,10 @@ impl Tally {
     pub fn add(&mut self, other: &Self) {
         self.started_at = self.started_at.min(other.started_at);
         self.updated_at = self.updated_at.max(other.updated_at);
+        if !other.library_use.is_empty() {
+            self.library_use.clone_from(&other.library_use);
+        }
+        self.shared_rules.extend(other.shared_rules.clone());
         self.switched_off.extend(other.switched_off.iter().cloned());
         self.holds += other.holds;
         self.refusals += other.refusals;

@@ -10,7 +10,7 @@ mod replay;
 mod timeline;
 mod track_record;
 
-pub use archive::{Keeper, of_repository};
+pub use archive::{Keeper, of_machine, of_repository};
 pub use counts::{Chars, Findings, RuleCounts, Tally};
 pub use replay::Reader;
 pub use timeline::{Arrival, Conversation, Evidence, Happening, Timeline, Unsent, What, Why, is_foreign};

@@ -44,7 +44,7 @@ impl Reader {
         let mut checkouts = Checkouts::default();
         for line in past.lines_within(self.most_bytes) {
             for fact in line.facts {
-                note(&mut timeline, fact);
+                note(&mut timeline, fact, line.at);
             }
             if line.records.is_empty() {
                 continue;
@@ -78,8 +78,10 @@ impl Timeline {
     }
 }
 
-fn note(timeline: &mut Timeline, fact: Fact) {
+fn note(timeline: &mut Timeline, fact: Fact, at: u64) {
     match fact {
+        Fact::Uses(library_use) => timeline.library_uses.push((at, library_use)),
+        Fact::Shared(id, rule) => drop(timeline.shared_rules.insert(id, rule)),
         Fact::Touched(path) => timeline.touched.push(path),
         Fact::SwitchedOff(names) => timeline.switched_off.extend(names),
         _ => {}

@@ -1,13 +1,13 @@
 //! A timeline shows what a session received, when and why. The fields are those of `receipts --json`, so they are a
 //! contract.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::base::Digest;
-use crate::delivery::{By, FindingNote, Moment};
+use crate::delivery::{By, FindingNote, LibraryUse, Moment, SharedRule};
 use crate::repo::RepoPath;
 use crate::rules::Key;
 
@@ -32,6 +32,11 @@ pub struct Timeline {
     /// These switches were off at some time during the session.
     pub switched_off: BTreeSet<String>,
     pub contexts: Vec<Conversation>,
+    /// Each of these held from its time until the next.
+    #[serde(skip)]
+    pub library_uses: Vec<(u64, LibraryUse)>,
+    #[serde(skip)]
+    pub shared_rules: BTreeMap<String, SharedRule>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -148,6 +153,10 @@ pub struct Arrival {
 impl Timeline {
     pub fn events(&self) -> impl Iterator<Item = &Happening> {
         self.contexts.iter().flat_map(|conversation| &conversation.events)
+    }
+
+    pub fn last_library_use(&self) -> Option<&LibraryUse> {
+        self.library_uses.iter().map(|(_, library_use)| library_use).rfind(|library_use| !library_use.is_empty())
     }
 
     pub fn arrivals(&self) -> impl Iterator<Item = &Arrival> {

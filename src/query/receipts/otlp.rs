@@ -3,36 +3,65 @@
 //! A record holds ids, hashes and counts. It has no text. It has no path or branch either, since people name those
 //! after their work. It also omits a source line's hash, from which a short secret could be guessed.
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::base::{Digest, User};
 use crate::ledger::tally::{Arrival, Conversation, Happening, Timeline, What};
+use crate::rules::Key;
 
 /// Keeps a line under the megabyte at which a collector's file receiver cuts one by default.
 const RECORDS_PER_REQUEST: usize = 500;
 
-/// Returns the `ExportLogsServiceRequest`s for what happened in one session at or after `since`.
-pub fn requests(timeline: &Timeline, repository: &str, user: &User, since: u64) -> Vec<Value> {
+/// This returns the attributes that name a rule, given its key and its id. If it returns `None`, the hash of the rule's
+/// text is left out too.
+type Namer<'a> = &'a dyn Fn(&Key, &str) -> Option<Vec<Value>>;
+
+/// Returns the requests for what happened in one of a project's sessions during a period.
+pub fn of_project(timeline: &Timeline, repository: &str, user: &User, period: &Range<u64>) -> Vec<Value> {
+    // The id of a file outside the project is its whole path, which would reveal the user's name.
+    let name = |_: &Key, id: &str| Some(vec![attribute("inforce.rule.id", user.abbreviate(Path::new(id)))]);
+    requests(&[attribute("vcs.repository.name", repository)], &records(timeline, period, &name)).collect()
+}
+
+pub fn records(timeline: &Timeline, period: &Range<u64>, name: Namer<'_>) -> Vec<Value> {
     let mut records = Vec::new();
     for conversation in &timeline.contexts {
         for (place, event) in conversation.events.iter().enumerate() {
-            if event.at >= since {
-                records.extend(Receipt { timeline, conversation, event, place, user }.records());
+            if period.contains(&event.at) {
+                records.extend(Receipt { timeline, conversation, event, place, name }.records());
             }
         }
     }
-    let resource = [
-        attribute("service.name", "inforce"),
-        attribute("service.version", env!("CARGO_PKG_VERSION")),
-        attribute("vcs.repository.name", repository),
-    ];
-    let request = |records: &[Value]| {
+    records
+}
+
+/// Wraps records in `ExportLogsServiceRequest`s. `origin` holds the attributes that say where they come from.
+pub fn requests(origin: &[Value], records: &[Value]) -> impl Iterator<Item = Value> {
+    let service = [attribute("service.name", "inforce"), attribute("service.version", env!("CARGO_PKG_VERSION"))];
+    let resource = [&service, origin].concat();
+    records.chunks(RECORDS_PER_REQUEST).map(move |records| {
         let scope_logs = json!({ "scope": { "name": "inforce.receipts" }, "logRecords": records });
         json!({ "resourceLogs": [{ "resource": { "attributes": resource }, "scopeLogs": [scope_logs] }] })
-    };
-    records.chunks(RECORDS_PER_REQUEST).map(request).collect()
+    })
+}
+
+/// Returns the record of an event named `inforce.KIND`.
+pub fn log_record(at: u64, kind: &str, is_warning: bool, attributes: Vec<Value>) -> Value {
+    let (severity_number, severity) = if is_warning { (13, "WARN") } else { (9, "INFO") };
+    let nanoseconds = at.saturating_mul(1_000_000).to_string();
+    let name = format!("inforce.{kind}");
+    json!({
+        "timeUnixNano": nanoseconds,
+        "observedTimeUnixNano": nanoseconds,
+        "severityNumber": severity_number,
+        "severityText": severity,
+        "eventName": name,
+        "body": { "stringValue": name },
+        "attributes": attributes,
+    })
 }
 
 struct Receipt<'a> {
@@ -41,7 +70,7 @@ struct Receipt<'a> {
     event: &'a Happening,
     /// This is the event's index in its context.
     place: usize,
-    user: &'a User,
+    name: Namer<'a>,
 }
 
 impl Receipt<'_> {
@@ -67,44 +96,32 @@ impl Receipt<'_> {
         attributes.extend(own_attributes);
 
         let is_breach = matches!(event.kind, What::Refusal | What::Ask | What::GoOn | What::Finding);
-        let (severity_number, severity) = if is_breach { (13, "WARN") } else { (9, "INFO") };
-        let nanoseconds = event.at.saturating_mul(1_000_000).to_string();
-        let name = format!("inforce.{}", json!(event.kind).as_str().unwrap_or_default());
-        json!({
-            "timeUnixNano": nanoseconds,
-            "observedTimeUnixNano": nanoseconds,
-            "severityNumber": severity_number,
-            "severityText": severity,
-            "eventName": name,
-            "body": { "stringValue": name },
-            "attributes": attributes,
-        })
+        log_record(event.at, json!(event.kind).as_str().unwrap_or_default(), is_breach, attributes)
     }
 
     fn without_rules(&self) -> Vec<Value> {
         let Some(finding) = &self.event.finding else { return vec![attribute("inforce.chars", self.event.chars)] };
-        vec![
-            self.rule_id(&finding.id),
+        let mut attributes = (self.name)(&finding.key, &finding.id).unwrap_or_default();
+        attributes.extend([
             attribute("inforce.finding.kind", json!(finding.kind)),
             attribute("inforce.finding.observed", finding.is_observed),
             attribute("inforce.finding.staged", finding.is_staged),
-        ]
+        ]);
+        attributes
     }
 
     fn of_arrival(&self, arrival: &Arrival) -> Vec<Value> {
-        vec![
-            self.rule_id(&arrival.id),
-            attribute("inforce.rule.wording", arrival.wording.to_string()),
+        let mut attributes = Vec::new();
+        if let Some(naming) = (self.name)(&arrival.key, &arrival.id) {
+            attributes.extend(naming);
+            attributes.push(attribute("inforce.rule.wording", arrival.wording.to_string()));
+        }
+        attributes.extend([
             attribute("inforce.by", json!(arrival.by)),
             attribute("inforce.moment", arrival.moment.name()),
             attribute("inforce.chars", arrival.cost()),
-        ]
-    }
-
-    /// Returns the attribute for a rule's id, with the home folder abbreviated. The id of a file outside the project is
-    /// its whole path, which would reveal the user's name.
-    fn rule_id(&self, id: &str) -> Value {
-        attribute("inforce.rule.id", self.user.abbreviate(Path::new(id)))
+        ]);
+        attributes
     }
 }
 
@@ -114,12 +131,18 @@ fn context_name(context: &str) -> String {
     if context.contains("-writing-") { Digest::of(context).to_string() } else { context.to_owned() }
 }
 
-fn attribute(key: &str, value: impl Into<Value>) -> Value {
-    let value = match value.into() {
+pub fn attribute(key: &str, value: impl Into<Value>) -> Value {
+    json!({ "key": key, "value": any_value(value.into()) })
+}
+
+fn any_value(value: Value) -> Value {
+    match value {
         // The protocol writes a 64-bit number as a string.
         Value::Number(number) => json!({ "intValue": number.to_string() }),
         Value::Bool(truth) => json!({ "boolValue": truth }),
+        Value::Array(values) => {
+            json!({ "arrayValue": { "values": Vec::from_iter(values.into_iter().map(any_value)) } })
+        }
         text => json!({ "stringValue": text }),
-    };
-    json!({ "key": key, "value": value })
+    }
 }

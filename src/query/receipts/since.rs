@@ -1,4 +1,4 @@
-//! This module parses the start of a period, such as `30d` or `2026-01-31`.
+//! This module parses the start of a period, such as `30d`, `2026-01-31` or `2026-01-31T12:00:00Z`.
 
 use std::str::FromStr;
 
@@ -24,10 +24,12 @@ impl FromStr for Since {
         if let Some(age) = age(written) {
             return Ok(Self(now.saturating_sub(age)));
         }
-        match start_of_day(written) {
+        match start_of_day(written).or_else(|| instant(written)) {
             Some(start) if start > now => Err("that date is in the future"),
             Some(start) => Ok(Self(start)),
-            None => Err("write an age, such as 12h, 30d, 8w or 1y, or a day, such as 2026-01-31"),
+            None => Err(
+                "write an age, such as 12h, 30d, 8w or 1y, a day, such as 2026-01-31, or a time with its zone, such as 2026-01-31T12:00:00Z",
+            ),
         }
     }
 }
@@ -36,6 +38,12 @@ fn age(written: &str) -> Option<u64> {
     let (sign, unit) = UNITS.into_iter().find(|(sign, _)| written.ends_with(*sign))?;
     let number: u64 = written.strip_suffix(sign)?.parse().ok()?;
     Some(number.saturating_mul(unit))
+}
+
+/// Parses a time that states its offset from UTC.
+fn instant(written: &str) -> Option<u64> {
+    let time: jiff::Timestamp = written.parse().ok()?;
+    Some(time.as_millisecond().max(0) as u64)
 }
 
 /// Parses a date, and returns the start of that day in the local time zone.

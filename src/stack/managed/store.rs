@@ -76,8 +76,7 @@ impl<'a> Store<'a> {
         let commit = cache::download(&git, &entry.source, None, entry.git_ref.as_deref()).map_err(|error| {
             Error::new(format!("cannot fetch `{}`: {}", entry.source, error.message)).help(how_to_reach(&error))
         })?;
-        let seconds = git.run(&["log", "-1", "--no-show-signature", "--format=%ct", &commit])?;
-        let committed_at = seconds.trim().parse::<u64>().ok().map(|seconds| seconds.saturating_mul(1000));
+        let committed_at = git.committed_at(&commit)?;
         let tree = scratch.path().join("tree");
         repo::write_commit(&git, &commit, &tree)?;
         if !entries::has_rule_folder(&tree) {

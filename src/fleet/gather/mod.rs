@@ -1,0 +1,45 @@
+//! This module makes the record of this machine, for the user who runs it.
+//!
+//! A record is built from what may leave the machine, and never by removing things from a fuller answer. So a field
+//! that is added elsewhere cannot leak through it.
+
+mod checkouts;
+mod counts;
+mod hooks;
+mod libraries;
+pub(super) mod switches;
+
+use super::identity::Identity;
+use super::record::{Record, VERSION};
+use crate::base::{Result, User, user};
+use crate::hosts;
+use crate::ledger::{self, history, tally};
+
+/// Counts the sessions that were active at or after `since`.
+pub fn record(user: &User, since: u64) -> Result<Record> {
+    // A timer without a home folder would otherwise report a user who has done nothing.
+    user::needed(user.state())?;
+    let identity = Identity::of(user)?;
+    let at = ledger::now();
+    let sessions = history::all(user);
+    let receipts = switches::shared_receipts(user);
+    let checkouts = checkouts::find(user, &sessions, &receipts, since);
+    let recent_receipts: Vec<_> = receipts.iter().filter(|receipt| receipt.at >= since).collect();
+    let mut tallies = tally::of_machine(user, &sessions, since);
+    tallies.retain(|tally| !tally.library_use.is_empty());
+    tallies.sort_by_key(|tally| tally.updated_at);
+
+    Ok(Record {
+        version: VERSION,
+        machine: identity.machine.into(),
+        user: identity.user.into(),
+        at,
+        inforce: env!("CARGO_PKG_VERSION").into(),
+        since,
+        hosts: hosts::ALL.into_iter().map(|host| hooks::of(host, user, &sessions, &checkouts)).collect(),
+        libraries: libraries::of(user, &checkouts, &tallies, at),
+        switches: switches::off_now(user, &checkouts, &receipts),
+        switch_uses: recent_receipts.iter().copied().map(switches::as_use).collect(),
+        repositories: counts::by_repository(&tallies, &recent_receipts),
+    })
+}
