@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::content::Content;
 use super::violation::{Force, Violation, ViolationKind};
 use crate::base::Digest;
-use crate::effects::Command;
 use crate::effects::snapshot::GitState;
+use crate::effects::{Command, Shown};
 use crate::repo::{ObjectId, RepoPath};
 use crate::rules::Key;
 
@@ -76,6 +76,9 @@ pub struct Call {
     /// The call is to a write, edit or patch tool, and so changes nothing but `writes`.
     pub writes_only_those: bool,
     pub commands: Vec<Command>,
+    /// The call shows the content of these files to the model.
+    #[serde(skip)]
+    pub shown: Vec<Shown>,
     /// A person was asked to approve these violations before the call ran.
     pub approvals: Vec<Approval>,
 }

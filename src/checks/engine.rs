@@ -157,7 +157,9 @@ impl<'a> Engine<'a> {
     pub fn evaluate(&self, activity: &Activity, state: &mut State<'_>) -> Vec<Finding<'a>> {
         let watched = activity.ended.as_ref().and_then(|ended| ended.watched.as_ref());
         // A check that the call itself added or altered has no earlier snapshot to compare with.
-        let has_a_before = |active: &&Active<'_>| watched.is_none_or(|watched| watched.contains(&active.part()));
+        let has_a_before = |active: &&Active<'_>| {
+            active.check.watches() == Watches::Nothing || watched.is_none_or(|watched| watched.contains(&active.part()))
+        };
         let mut findings: Vec<Finding<'a>> = Vec::new();
         for active in self.checks.iter().filter(has_a_before) {
             let subject = Subject { rule: active.rule, activity, engine: self };

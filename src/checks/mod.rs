@@ -7,6 +7,7 @@
 mod activity;
 mod allow;
 mod baseline;
+mod branches;
 mod content;
 mod engine;
 mod kinds;
@@ -36,7 +37,7 @@ pub use kinds::{Guard, Watches, faults, of};
 pub use lost::{broken_checks, lost_checks};
 pub use memory::{Memory, MemoryUpdate};
 pub use nested::nested_folders;
-pub use place::names_command;
+pub use place::{acts_on_branch, names_command};
 pub use respond::{Finding, Response};
 pub use state::State;
 pub use violation::{Force, Line, Standing, Violation, ViolationKind};

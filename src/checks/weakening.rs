@@ -23,7 +23,7 @@ pub fn weakenings(old: &Rule, new: Option<&Rule>) -> Vec<String> {
     }
     let new_checks = kinds::of(new);
     let mut clauses: Vec<String> = checks.iter().flat_map(|check| check.weakenings(old, &new_checks)).collect();
-    if checks.iter().any(|check| check.watches() != Watches::Nothing) {
+    if checks.iter().any(|check| check.watches() != Watches::Nothing || check.is_guard()) {
         clauses.extend(of_paths(old, new));
         clauses.extend(super::allow::weakenings(old, new));
     }

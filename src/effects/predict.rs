@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::call::{Call, Edit};
+use super::shown::Shown;
 use super::touch::{Effects, Tool};
 use super::trace::{Tracer, Wildcards};
 use super::uses::Use;
@@ -16,12 +17,15 @@ use crate::repo::Project;
 pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effects, Option<Error>) {
     let at = |path: &String| user.expand(path, cwd);
     let mut uses = Vec::new();
+    let mut shown = Vec::new();
     let tool = match call {
         Call::Read(path) => {
+            shown.push(Shown::File(at(path)));
             uses.push(Use::Read(at(path)));
             Tool::Read
         }
-        Call::Search(paths) => {
+        Call::Search { paths, shows } => {
+            shown.extend(shows.iter().map(at).map(Shown::Pattern));
             uses.extend(paths.iter().map(at).map(Use::Read));
             Tool::Search
         }
@@ -37,7 +41,10 @@ pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effe
             uses = patch::uses(text, cwd);
             Tool::Write
         }
-        Call::Unknown { reads, writes, edits } => {
+        Call::Unknown { reads, writes, edits, shows_its_reads } => {
+            if *shows_its_reads {
+                shown.extend(reads.iter().map(at).map(Shown::File));
+            }
             uses.extend(reads.iter().map(at).map(Use::Named));
             uses.extend(writes.iter().flat_map(|path| edited(&at(path), edits, Use::Rewrite)));
             // We treat an unknown tool like a shell, since no host loads a rule for either.
@@ -47,6 +54,10 @@ pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effe
             let folder = folder.as_ref().map_or_else(|| cwd.to_owned(), at);
             let mut parsed = shell::effects(command, &folder, user.home().as_deref());
             for used in powershell::uses(command, &folder, user.home().as_deref()) {
+                // Of PowerShell's commands, only those that print a file count as reading it.
+                if let Use::Read(path) = &used {
+                    parsed.shown.push(path.clone());
+                }
                 parsed.uses.push((used, None));
             }
             return of_shell_line(parsed, project);
@@ -60,7 +71,8 @@ pub fn predict(call: &Call, cwd: &Path, project: &Project, user: &User) -> (Effe
         tracer.trace(used);
     }
     let (mut effects, error) = tracer.finish();
-    effects.may_write = !matches!(call, Call::Read(_) | Call::Search(_) | Call::Other);
+    effects.may_write = !matches!(call, Call::Read(_) | Call::Search { .. } | Call::Other);
+    effects.shown = shown;
     (effects, error)
 }
 
@@ -93,5 +105,6 @@ fn of_shell_line(parsed: shell::Parsed, project: &Project) -> (Effects, Option<E
     {
         error.get_or_insert_with(|| Error::new(format!("a shell line was only skimmed for paths, because {cause}")));
     }
-    (Effects { commands, own_commands: parsed.own_commands, may_write, ..effects }, error)
+    let shown = parsed.shown.into_iter().map(Shown::Pattern).collect();
+    (Effects { commands, own_commands: parsed.own_commands, shown, may_write, ..effects }, error)
 }

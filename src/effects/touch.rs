@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Command, Edit};
+use super::{Command, Edit, Shown};
 use crate::repo::RepoPath;
 
 /// Hosts load rules for some tools and not for others.
@@ -89,6 +89,8 @@ pub struct Effects {
     pub edits: Vec<(RepoPath, Edit)>,
     /// A shell line runs these commands, in the order in which they start.
     pub commands: Vec<Command>,
+    /// The call shows the content of these files to the model.
+    pub shown: Vec<Shown>,
     /// This is false only if the call is certain to change no file.
     pub may_write: bool,
 }

@@ -21,18 +21,19 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
 
 /// Reports a guard that has no `paths`. A nested guard needs none, because it covers its own folder.
 fn guard_without_paths(rule: &Rule) -> Option<Fault> {
-    if !checks::of(rule).iter().any(|check| check.is_guard()) || rule.scope.globs.is_some() {
+    if rule.scope.globs.is_some() {
         return None;
     }
+    let key = checks::of(rule).iter().find(|check| check.is_guard())?.key();
     let is_unbounded = rule.scope.is_everywhere() && rule.front.field("paths").is_none();
     let result = match rule.mode {
-        Mode::Automatic | Mode::Command if is_unbounded => "stops every write in the project",
-        Mode::Manual if rule.front.field("when").is_none() => "protects nothing",
+        Mode::Automatic | Mode::Command if is_unbounded => format!("stops every {key} in the project"),
+        Mode::Manual if rule.front.field("when").is_none() => "protects nothing".to_owned(),
         _ => return None,
     };
     let message = format!("the guard has no `paths`, so it {result}");
     let fault = Fault::warning(Code::GuardWithoutPaths, message, "list what it protects under `paths`");
-    Some(fault.at_line(rule.front.line("write")))
+    Some(fault.at_line(rule.front.line(key)))
 }
 
 fn idle_checks(rule: &Rule) -> Option<Fault> {

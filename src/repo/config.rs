@@ -68,6 +68,14 @@ pub fn remotes(git: &GitFolders, user: &User) -> Vec<String> {
     names.into_iter().map(|(_, name)| name).collect()
 }
 
+/// Returns the folder in which git looks for the hooks of the checkout at `root`.
+pub fn hooks_folder(git: &GitFolders, root: &Path, user: &User) -> PathBuf {
+    let home = user.home();
+    let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
+    let named = read_all(Some(git), user).path("core.hooksPath").and_then(|named| named.interpolate(paths).ok());
+    named.map_or_else(|| git.common.join("hooks"), |folder| root.join(folder))
+}
+
 /// Reads the settings of the machine, the user and the repository.
 fn read_all(git: Option<&GitFolders>, user: &User) -> File {
     let home = user.home();

@@ -52,6 +52,13 @@ impl Objects {
         Some(changed)
     }
 
+    /// Returns a commit's message and the number of its parents.
+    pub fn message_of(&self, commit: ObjectId) -> Option<(String, usize)> {
+        let mut buffer = Vec::new();
+        let commit = self.store.find_commit(&commit.0, &mut buffer).ok()?;
+        Some((commit.message.to_string(), commit.parents.len()))
+    }
+
     /// A merge has changed only the files that differ from all of its parents.
     fn changed_by(&self, commit: ObjectId, parents: &[ObjectId], selection: &dyn Selection) -> Option<Vec<RepoPath>> {
         let tree = Some(self.tree_of(commit)?);

@@ -22,7 +22,7 @@ mod reftable;
 mod remote;
 
 pub use blobs::Blobs;
-pub use config::{PushSettings, remotes};
+pub use config::{PushSettings, hooks_folder, remotes};
 pub use folders::{GitFolders, is_checkout, is_linked_worktree};
 pub use history::Selection;
 pub use id::{ObjectFormat, ObjectId};

@@ -225,7 +225,8 @@ codes! {
         }
         KeyMisplaced = "key-misplaced" {
             severity: "Error",
-            description: "A rule has `run` without `commands`, or `via` without `write`. Or the key of a check is not \
+            description: "A rule has `run` without `commands`, `via` without `write`, `branches` without a check on \
+                commands, or `message` with `paths`. Or the key of a check is not \
                 read, because it is indented under another key, or stands in the rule's text outside a code fence.",
             fix: "Add the missing key, or move the key to the frontmatter, which starts with `---` on line 1.",
         }
@@ -408,8 +409,9 @@ codes! {
         }
         CheckIncomplete = "check-incomplete" {
             severity: "Warning",
-            description: "`file-hidden` and `over-cap` were not checked, because no temporary folder could be made.",
-            fix: "Set `TMPDIR` to a folder that can be written.",
+            description: "`file-hidden` and `over-cap` were not checked, because no temporary folder could be made. \
+                Or `verify` left out a `message` with `branches`, because it could not tell the branch.",
+            fix: "Set `TMPDIR` to a folder that can be written, or name the branch in `BRANCH_NAME`.",
         }
     }
 
@@ -508,6 +510,12 @@ codes! {
             severity: "Error",
             description: "A new line matches an expression under a rule's `forbid`, or new code matches its `syntax`.",
             fix: "Change the line as the rule's text says.",
+        }
+        CommitMessage = "commit-message" {
+            severity: "Error",
+            description: "A commit's message does not match an expression under a rule's `message`. A commit has no \
+                file, so the finding points at the rule.",
+            fix: "Reword the commit with `git commit --amend` or `git rebase -i`.",
         }
         ExemptionAdded = "exemption-added" {
             severity: "Warning",

@@ -19,7 +19,7 @@ pub mod sections;
 mod terms;
 mod value;
 
-pub use checks::{CheckKeys, without_exceptions};
+pub use checks::{CheckKeys, GIT_COMMIT, without_exceptions};
 pub use code::Code;
 pub use exceptions::Exception;
 pub use fault::{Fault, Help, Severity};

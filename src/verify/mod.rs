@@ -3,6 +3,7 @@
 //! The rules come from the base, so a change cannot weaken the rules that it is checked against. The checks are the
 //! same ones that hooks run. Unlike a hook, `verify` fails closed: it fails if a check should apply but cannot.
 
+mod commits;
 mod contents;
 mod diff;
 mod evaluate;
@@ -65,6 +66,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     }
     report.fixed.extend(broken_settings);
     if let Compared::Commits { base, head } = compared {
+        commits::check(&mut report, site, (base, head), &stack, &acting(&stack, options.with_proposed))?;
         let remedy = format!("if you trust it, run `inforce allow --base {base}`");
         let unallowed = report.faults.iter_mut().filter(|fault| fault.code == Code::NotAllowed);
         unallowed.for_each(|fault| fault.help = remedy.as_str().into());

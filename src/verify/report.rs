@@ -24,6 +24,9 @@ pub struct Finding {
     /// The column is counted in characters from 1. It is `None` for a finding about a whole file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
+    /// This is the full hash of the commit, for a finding about its message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// The excerpt is kept out of `found` until [`Report::show_source`] is called.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
@@ -95,6 +98,17 @@ impl Report {
         self.add(fault, &path.unwrap_or_default(), excerpt, rule);
     }
 
+    /// Adds a finding about a commit's message. SARIF and annotations need a place, so it points at a line of the rule.
+    pub(super) fn add_about_commit(&mut self, finding: checks::Finding<'_>, commit: &str, line: usize) {
+        let source = finding.rule.map(|rule| rule.origin.source.clone()).unwrap_or_default();
+        let count = self.findings.len();
+        self.add_finding(finding);
+        if let Some(added) = self.findings.get_mut(count) {
+            added.found.fault = added.found.fault.clone().in_file(&source).at_line(line);
+            added.commit = Some(commit.to_owned());
+        }
+    }
+
     pub(super) fn add_turned_binary(&mut self, path: &RepoPath, engine: &Engine<'_>) {
         let readers = engine.checks().filter(|(_, check)| check.watches() == Watches::Text);
         for (rule, _) in readers.filter(|(rule, _)| rule.scope.governs(path, false)) {
@@ -107,7 +121,7 @@ impl Report {
     /// Adds a finding about a rule's own file or a library's entry. It does not count in any rule's tally.
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
         let found = lint::Finding { fault, snippet: String::new() };
-        self.findings.push(Finding { found, rule, staged: false, column: None, excerpt: None });
+        self.findings.push(Finding { found, rule, staged: false, column: None, commit: None, excerpt: None });
     }
 
     fn add(&mut self, mut fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) {
@@ -122,7 +136,14 @@ impl Report {
         }
         let found = lint::Finding { fault: fault.in_file(path.as_str()), snippet: String::new() };
         let column = excerpt.as_ref().map(|excerpt| excerpt.columns.start);
-        self.findings.push(Finding { found, rule: rule.id.clone(), staged: rule.is_staged(), column, excerpt });
+        self.findings.push(Finding {
+            found,
+            rule: rule.id.clone(),
+            staged: rule.is_staged(),
+            column,
+            commit: None,
+            excerpt,
+        });
     }
 
     pub(super) fn finished(mut self) -> Self {

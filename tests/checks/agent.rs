@@ -133,16 +133,14 @@ impl<'a> Agent<'a> {
 
     #[track_caller]
     pub fn may(&self, lines: &[&str]) {
-        for line in lines {
-            let response = self.tries(line);
-            assert!(!response.is_stopped(), "{line}: {}", response.text);
-        }
+        let responses = lines.iter().map(|line| (line, self.tries(line)));
+        let stopped: Vec<_> = responses.filter(|(_, response)| response.is_stopped()).collect();
+        assert!(stopped.is_empty(), "{stopped:#?}");
     }
 
     #[track_caller]
     pub fn may_not(&self, lines: &[&str]) {
-        for line in lines {
-            assert!(self.tries(line).has("inforce refused"), "{line}");
-        }
+        let passed: Vec<_> = lines.iter().filter(|line| !self.tries(line).has("inforce refused")).collect();
+        assert!(passed.is_empty(), "{passed:#?}");
     }
 }

@@ -12,6 +12,7 @@ mod content;
 mod diffing;
 mod git;
 mod meaning;
+mod reading;
 mod scenarios;
 mod snapshots;
 mod syntax;
@@ -19,7 +20,11 @@ mod syntax;
 #[cfg(unix)]
 mod background;
 #[cfg(unix)]
+mod branches;
+#[cfg(unix)]
 mod exceptions;
+#[cfg(unix)]
+mod messages;
 #[cfg(unix)]
 mod needs;
 #[cfg(unix)]

@@ -71,6 +71,8 @@ fn options_may_stand_anywhere() {
     expect_match("git push --force", &["git push origin x --force"], &["git push", "git push --force-with-lease"]);
     expect_match("git commit --no-verify", &["git commit -am x --no-verify"], &["git commit -m --no-verify"]);
     expect_match("rm -rf", &["rm -fr a", "rm -r a -f"], &["rm -r a", "rm -f a"]);
+    expect_match("rm -rf build", &["rm -rf ./build/"], &["rm -rf /build", "rm -rf build/a"]);
+    expect_match("git add .", &["git add ./", "git add -- ."], &["git add ./a", "git add ..", "git add /"]);
     expect_match("cargo test", &["cargo +nightly -q test -p a"], &["cargo build --features test"]);
     expect_match("make gen", &["make -j 4 clean gen"], &["make -C gen", "make generate"]);
     expect_match("terraform apply", &["terraform -chdir=a apply"], &["terraform plan -out apply"]);

@@ -120,6 +120,7 @@ fn a_diff_that_git_made_is_read_from_its_file() {
 #[test]
 fn an_unknown_tool_reads_what_exists_and_may_write_anything() {
     let call = Call::Unknown {
+        shows_its_reads: false,
         reads: vec!["src/a.ts".into(), "users/42".into()],
         writes: vec!["src/new.ts".into()],
         edits: vec![Edit::Whole("x".into())],
@@ -127,8 +128,11 @@ fn an_unknown_tool_reads_what_exists_and_may_write_anything() {
     let scratch = project();
     assert_eq!(shown(&predict(&scratch, &call).touches), ["read src/a.ts", "write src/new.ts"]);
     assert_eq!(edits(&scratch, &call), [whole("src/new.ts", "x")]);
-    assert!(predict(&scratch, &Call::Unknown { reads: vec![], writes: vec![], edits: vec![] }).may_write);
-    for call in [Call::Read("a".into()), Call::Search(vec![]), shell("ls")] {
+    assert!(
+        predict(&scratch, &Call::Unknown { reads: vec![], writes: vec![], edits: vec![], shows_its_reads: false })
+            .may_write
+    );
+    for call in [Call::Read("a".into()), Call::Search { paths: vec![], shows: vec![] }, shell("ls")] {
         assert!(!predict(&scratch, &call).may_write, "{call:?}");
     }
 }

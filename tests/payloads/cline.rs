@@ -26,7 +26,10 @@ fn a_command_is_read_in_each_shape_that_the_host_takes() {
 fn every_file_of_a_read_counts() {
     assert_eq!(call("cline", "read_files", json!({ "files": [{ "path": "/a" }] })), Call::Read("/a".into()));
     for input in [json!({ "files": [{ "path": "/a" }, { "file_path": "/b" }] }), json!({ "paths": ["/a", "/b"] })] {
-        assert_eq!(call("cline", "read_files", input), Call::Search(texts(&["/a", "/b"])));
+        assert_eq!(
+            call("cline", "read_files", input),
+            Call::Search { paths: texts(&["/a", "/b"]), shows: texts(&["/a", "/b"]) }
+        );
     }
 }
 

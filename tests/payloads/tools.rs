@@ -100,7 +100,7 @@ fn every_host_understands_each_name_that_the_released_version_did() {
     let kinds = [
         ("read read_file view list_directory readmediafile notebookread", is_read),
         ("grep grep_search search_file_content rg glob ls list read_many_files", |call| {
-            matches!(call, Call::Search(_))
+            matches!(call, Call::Search { .. })
         }),
         ("apply_patch patch", |call| matches!(call, Call::Patch(_))),
         ("write edit multiedit notebookedit notebook_edit write_file", |call| matches!(call, Call::Write { .. })),

@@ -25,7 +25,12 @@ fn an_editor_is_understood_under_each_hosts_name_for_it() {
         ("kimi", "mcp__fs__write_file"),
         ("cursor", "MCP:write_file"),
     ] {
-        let wanted = Call::Unknown { reads: vec![], writes: texts(&["a.ts"]), edits: vec![Edit::Whole("new".into())] };
+        let wanted = Call::Unknown {
+            reads: vec![],
+            writes: texts(&["a.ts"]),
+            edits: vec![Edit::Whole("new".into())],
+            shows_its_reads: false,
+        };
         assert_eq!(call(host, tool, json!({ "path": "a.ts", "content": "new" })), wanted, "{host}");
     }
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod closed;
 mod command;
+mod commits;
 mod cost;
 mod keys;
 mod mistakes;

@@ -1,4 +1,4 @@
-//! The `write` and `run` keys each take one of two values, `deny` or `ask`.
+//! The `write`, `read` and `run` keys each take one of two values, `deny` or `ask`.
 
 use crate::checks::violation::Force;
 

@@ -5,7 +5,9 @@
 
 mod forbid;
 mod guard;
+mod message;
 mod needs;
+mod read;
 mod run;
 mod syntax;
 mod write;
@@ -16,6 +18,7 @@ use serde_json::Value;
 
 pub use self::guard::Guard;
 use super::activity::Activity;
+use super::branches::Branches;
 use super::engine::Engine;
 use super::marks::{Lines, Mark};
 use super::state::State;
@@ -28,7 +31,7 @@ use crate::rules::{CheckKeys, Fault, Rule};
 /// apply.
 type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
 
-const KINDS: &[Read] = &[write::read, run::read, forbid::read, syntax::read, needs::read];
+const KINDS: &[Read] = &[write::read, run::read, forbid::read, syntax::read, needs::read, read::read, message::read];
 
 pub trait Check: Any + Sync {
     /// Returns the key that turns it on.
@@ -125,6 +128,7 @@ pub fn of(rule: &Rule) -> Vec<Box<dyn Check>> {
 /// Returns all that is wrong with a rule's checks.
 pub fn faults(rule: &Rule) -> Vec<Fault> {
     let mut faults = super::allow::faults(rule);
+    faults.extend(rule.check_keys.iter().flat_map(Branches::faults));
     for check in read(rule, &mut faults) {
         faults.extend(check.slow_faults(rule));
     }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Check, Guard, Subject};
 use crate::base::text;
 use crate::checks::activity::Moment;
+use crate::checks::branches::Branches;
 use crate::checks::state::State;
 use crate::checks::violation::{Violation, ViolationKind};
 use crate::checks::{place, weakening, words};
@@ -14,6 +15,7 @@ use crate::rules::{CheckKeys, Code, Fault, Help, Rule, without_exceptions};
 struct RunGuard {
     guard: Guard,
     commands: Vec<String>,
+    branches: Branches,
 }
 
 pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>> {
@@ -24,7 +26,7 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
         faults.push(fault.at_line(keys.front.line("run")));
         return None;
     }
-    Some(Box::new(RunGuard { guard, commands: keys.commands.clone() }))
+    Some(Box::new(RunGuard { guard, commands: keys.commands.clone(), branches: Branches::of(keys)? }))
 }
 
 impl Check for RunGuard {
@@ -33,16 +35,16 @@ impl Check for RunGuard {
     }
 
     fn fields(&self) -> Vec<(&'static str, Value)> {
-        vec![("run", json!(self.guard.name()))]
+        [("run", json!(self.guard.name()))].into_iter().chain(self.branches.field()).collect()
     }
 
     fn summary(&self) -> String {
         let commands = if without_exceptions(&self.commands).len() == 1 { "that command" } else { "those commands" };
-        format!("{} {commands}", self.guard.verb())
+        format!("{} {commands}{}", self.guard.verb(), self.branches.phrase())
     }
 
     fn instruction(&self, _rule: &Rule) -> String {
-        let commands = words::commands(&self.commands, "or");
+        let commands = words::commands(&self.commands, "or") + &self.branches.phrase();
         match self.guard {
             Guard::Deny => format!("Do not run {commands}."),
             Guard::Ask => format!("Ask the person before you run {commands}."),
@@ -54,6 +56,7 @@ impl Check for RunGuard {
         let mut clauses = Vec::from_iter(self.guard.weakening("run", new.map(|new| new.guard)));
         if let Some(new) = new {
             clauses.extend(weakening::of_commands(&self.commands, &new.commands));
+            clauses.extend(self.branches.weakenings(&new.branches));
         }
         clauses
     }
@@ -66,7 +69,9 @@ impl Check for RunGuard {
         let patterns = Patterns::new(&self.commands);
         let found = commands.iter().find_map(|command| {
             let found = patterns.find(command, Wrappers::Guessed)?;
-            if place::runs_in_its_folder(subject.rule, command, state.root) { Some(found) } else { None }
+            let applies = place::runs_in_its_folder(subject.rule, command, state.root)
+                && self.branches.cover_command(command, &found.program, state.root);
+            if applies { Some(found) } else { None }
         });
         let Some(found) = found else { return Vec::new() };
         let advice = match self.guard {
@@ -79,7 +84,8 @@ impl Check for RunGuard {
                 and do not run it in another spelling or from a script."
             }
         };
-        let cause = format!("a rule restricts the command `{}`", text::shorten(found.written, 100));
+        let cause =
+            format!("a rule restricts the command `{}`{}", text::shorten(found.written, 100), self.branches.phrase());
         vec![Violation { advice: advice.to_owned(), ..Violation::new(ViolationKind::Run, self.guard.force(), cause) }]
     }
 }

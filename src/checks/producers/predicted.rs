@@ -50,6 +50,7 @@ pub fn call_of(call: &effects::Call, effects: &Effects) -> Call {
             effects::Call::Write { .. } | effects::Call::Delete(_) | effects::Call::Patch(_)
         ),
         commands: effects.commands.clone(),
+        shown: effects.shown.clone(),
         approvals: Vec::new(),
     }
 }

@@ -4,14 +4,18 @@
 mod signature;
 mod unknown;
 
-pub use signature::{Arguments, Is, Signature};
+pub use signature::{Arguments, Is, Shows, Signature};
 pub use unknown::guess;
 
 /// Paths are as the model wrote them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Call {
     Read(String),
-    Search(Vec<String>),
+    Search {
+        paths: Vec<String>,
+        /// The tool shows the content of these files. Each may be a folder, or hold wildcards.
+        shows: Vec<String>,
+    },
     /// The tool makes the same edits in each of the paths. `edits` is empty if the new text cannot be known.
     Write {
         paths: Vec<String>,
@@ -35,6 +39,8 @@ pub enum Call {
         writes: Vec<String>,
         /// These edits apply to each path in `writes`, if the arguments show them.
         edits: Vec<Edit>,
+        /// The tool's name says that it returns the content of `reads`.
+        shows_its_reads: bool,
     },
     /// The tool touches no file.
     Other,

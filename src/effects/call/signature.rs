@@ -1,9 +1,15 @@
 //! A signature is one row in a host's table of tools. It gives a tool's names and says what its arguments mean.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::{Call, Edit};
 use crate::base::parse;
+use crate::effects::shown;
+
+/// Search tools narrow their search to the files that match a glob under one of these keys.
+const FILTERS: [&str; 4] = ["glob", "include", "include_pattern", "includePattern"];
 
 /// An argument may be under any of these keys. The first key that holds a string is used.
 type Keys = &'static [&'static str];
@@ -20,6 +26,16 @@ pub struct Signature {
 #[derive(Debug, Clone, Copy)]
 pub struct Is(pub &'static str, pub &'static str);
 
+/// This says what a search tool returns.
+#[derive(Debug, Clone, Copy)]
+pub enum Shows {
+    Names,
+    /// It returns lines, unless `output_mode` asks for something else.
+    Lines,
+    /// It returns lines only if `output_mode` asks for them.
+    LinesIfAsked,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Arguments {
     Read {
@@ -29,6 +45,7 @@ pub enum Arguments {
     Search {
         path: Keys,
         patterns: Keys,
+        shows: Shows,
     },
     /// The tool writes a whole file.
     Create {
@@ -90,6 +107,17 @@ impl Is {
     }
 }
 
+impl Shows {
+    fn has_lines(self, input: &Value) -> bool {
+        match (self, input["output_mode"].as_str()) {
+            (Self::Names, _) => false,
+            (_, Some(mode)) => mode == "content",
+            (Self::Lines, None) => input["names_only"] != true,
+            (Self::LinesIfAsked, None) => false,
+        }
+    }
+}
+
 impl Signature {
     pub const fn new(names: &'static [&'static str], arguments: Arguments) -> Self {
         Self { names, only_if: None, arguments }
@@ -117,10 +145,14 @@ impl Arguments {
         let write = |path: Keys, edits: Vec<Edit>| Some(Call::Write { paths: vec![filled(input, path)?], edits });
         match self {
             Self::Read { path } => filled(input, path).map(Call::Read),
-            Self::Search { path, patterns } => Some(Call::Search(match filled(input, path) {
-                Some(path) => vec![path],
-                None => patterns.iter().flat_map(|key| parse::strings(&input[key])).collect(),
-            })),
+            Self::Search { path, patterns, shows } => {
+                let paths = match filled(input, path) {
+                    Some(path) => vec![path],
+                    None => patterns.iter().flat_map(|key| parse::strings(&input[key])).collect(),
+                };
+                let shows = if shows.has_lines(input) { aimed_at(input, path) } else { Vec::new() };
+                Some(Call::Search { paths, shows })
+            }
             Self::Create { path, text } => write(path, Vec::from_iter(text_at(input, text).map(Edit::Whole))),
             Self::Add { path, text } => write(path, Vec::from_iter(text_at(input, text).map(Edit::Append))),
             Self::Replace { path, old, new, all } => write(path, replacements(input, old, new, all)),
@@ -144,6 +176,17 @@ impl Arguments {
             Self::Harmless => Some(Call::Other),
         }
     }
+}
+
+/// Returns the paths that a search names, and what its filters match in them.
+fn aimed_at(input: &Value, path: Keys) -> Vec<String> {
+    let mut paths: Vec<String> = filled(input, path).into_iter().chain(parse::strings(&input["paths"])).collect();
+    let folders = if paths.is_empty() { vec![".".to_owned()] } else { paths.clone() };
+    let filters = FILTERS.iter().flat_map(|key| parse::strings(&input[key]));
+    for filter in filters.filter_map(|filter| shown::aimed_at_by(&filter)) {
+        paths.extend(folders.iter().map(|folder| Path::new(folder).join(&filter).display().to_string()));
+    }
+    paths
 }
 
 /// Returns the first string under these keys. It may be empty, as a file's content may be.

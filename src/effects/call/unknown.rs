@@ -36,6 +36,9 @@ const VERBS: [(Verb, &[&str]); 7] = [
 ];
 /// These words mean a read, unless the name also has one of the verbs above, as `find_and_replace` does.
 const WEAK_READS: [&str; 8] = ["find", "search", "grep", "query", "lint", "analyze", "diff", "scan"];
+/// A tool that only reads, and has one of these words in its name, returns a file's content.
+const SHOWING_WORDS: [&str; 10] =
+    ["read", "view", "show", "preview", "cat", "head", "tail", "content", "contents", "text"];
 /// A tool that creates one of these things names a file only to refer to it.
 const NOT_FILES: [&str; 9] =
     ["comment", "review", "issue", "ticket", "task", "memory", "index", "breakpoint", "bookmark"];
@@ -71,10 +74,11 @@ pub fn guess(tool: &str, input: &Value) -> Call {
 
     // `delete_file` removes its path, where `delete_lines` changes it.
     let is_of_whole = own_name.last().is_some_and(|last| PATH_WORDS.contains(&last.as_str()) || is_verb(last));
+    let shows_its_reads = matches!(verb, Verb::Read | Verb::Unsaid) && has_any(&own_name, &SHOWING_WORDS);
     match writes.as_slice() {
         [path] if verb == Verb::Delete && is_of_whole => Call::Delete(path.clone()),
-        [_] => Call::Unknown { reads, writes, edits: edits(verb, is_of_whole, input) },
-        _ => Call::Unknown { reads, writes, edits: Vec::new() },
+        [_] => Call::Unknown { reads, writes, edits: edits(verb, is_of_whole, input), shows_its_reads },
+        _ => Call::Unknown { reads, writes, edits: Vec::new(), shows_its_reads },
     }
 }
 

@@ -11,6 +11,8 @@ use crate::repo::RepoPath;
 
 /// This character stands for the part of a word or a text that only a running shell could know.
 pub const UNKNOWN: char = '\0';
+/// This stands in for a branch's name when there is none, or when only a server knows it.
+pub const DETACHED: &str = "HEAD";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Command {
@@ -21,7 +23,7 @@ pub struct Command {
     pub variables: Vec<(String, String)>,
     /// The command starts in this folder. It is `None` if we could not follow a `cd`.
     pub folder: Option<PathBuf>,
-    /// An earlier command of the line has switched to this branch.
+    /// An earlier command of the line has switched this command's checkout to this branch.
     pub branch: Option<String>,
     pub reach: Reach,
     /// The command's own words say that it changes these files and folders of the project.
@@ -33,8 +35,21 @@ pub struct Command {
     pub masked_by: Option<String>,
     /// The command runs only if the earlier commands at these indexes have succeeded.
     pub runs_after: Vec<usize>,
+    /// `git commit -F` reads this, if we can tell.
+    #[serde(skip)]
+    pub input: Option<Input>,
+    /// For `git commit`, this says that we may know only a part of the text in its words or its input.
+    #[serde(skip)]
+    pub may_lack_text: bool,
     #[serde(skip)]
     pub(in crate::effects) programs: OnceLock<Vec<Program>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Input {
+    Text(String),
+    /// The line leaves this file as it is on the disk.
+    File(PathBuf),
 }
 
 /// The reach says what a command can do to the working tree. The variants are ordered from least to most.

@@ -4,6 +4,7 @@
 //! programs are kept in tables: `wrappers`, `options`, `package_managers` and `purpose`.
 
 mod command;
+pub mod commit;
 mod names;
 mod normal;
 mod options;
@@ -14,7 +15,7 @@ mod push;
 mod unknown_wrappers;
 pub mod wrappers;
 
-pub use command::{Command, Reach, UNKNOWN};
+pub use command::{Command, DETACHED, Input, Reach, UNKNOWN};
 pub use normal::Program;
 pub use pattern::{Match, Patterns, Wrappers};
-pub use push::{Push, Source};
+pub use push::{ALL_BRANCHES, Push, Source};

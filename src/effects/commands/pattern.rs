@@ -3,7 +3,8 @@
 //! The program must be the same. The pattern's other plain words must be the command's first ones, and its options may
 //! appear anywhere. A wrapper or a variable in the pattern must be in the command too.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Component, Path};
 
 use super::command::{Command, UNKNOWN};
 use super::normal::{self, Program};
@@ -66,6 +67,8 @@ impl Patterns {
             let is_harmless = wrappers == Wrappers::Guessed && found.only_asks_for_help;
             if is_harmless || is_excepted() { None } else { Some(found) }
         };
+        // The guesses depend only on whether a pattern has several words, so there are two sets of them at most.
+        let guesses: [OnceCell<Vec<Vec<Program>>>; 2] = Default::default();
         for pattern in &self.wanted {
             if let Some(found) = match_in(command.programs(), pattern) {
                 return Some(found);
@@ -73,8 +76,11 @@ impl Patterns {
             if wrappers == Wrappers::Guessed
                 && let Some(innermost) = command.programs().last()
             {
-                let started = unknown_wrappers::started_by(innermost, pattern.has_several_words);
-                if let Some(found) = started.iter().find_map(|words| match_in(&normal::programs(words), pattern)) {
+                let chains = guesses[usize::from(pattern.has_several_words)].get_or_init(|| {
+                    let started = unknown_wrappers::started_by(innermost, pattern.has_several_words);
+                    started.iter().map(|words| normal::programs(words)).collect()
+                });
+                if let Some(found) = chains.iter().find_map(|chain| match_in(chain, pattern)) {
                     return Some(found);
                 }
             }
@@ -217,7 +223,7 @@ fn has_arguments(program: &str, wanted_words: &[String], given_words: &[String])
     let given_words = comparable(given_words);
     // A pattern that ends with `--` asks for paths. Git cannot take `.` for anything else.
     let asks_for_paths = wanted_words.last().is_some_and(|word| word == "--");
-    if asks_for_paths && !given_words.iter().any(|word| word == "--" || word == ".") {
+    if asks_for_paths && !given_words.iter().any(|word| word == "--" || is_same_path(".", word)) {
         return false;
     }
     let wanted = Arguments::new(&wanted_words, options::valued(program));
@@ -240,7 +246,15 @@ fn has_arguments(program: &str, wanted_words: &[String], given_words: &[String])
 /// A `*` at the end of a name stands for any ending. In `*`, `.*` and `/*` it is the shell's, and is compared as text.
 fn is_word(wanted: &str, word: &str) -> bool {
     let start = wanted.strip_suffix('*').filter(|start| start.contains(char::is_alphanumeric));
-    wanted == word || start.is_some_and(|start| word.starts_with(start))
+    wanted == word || is_same_path(wanted, word) || start.is_some_and(|start| word.starts_with(start))
+}
+
+/// `./` is `.`, and `./build/` is `build`.
+fn is_same_path(wanted: &str, word: &str) -> bool {
+    fn names(path: &str) -> impl Iterator<Item = Component<'_>> {
+        Path::new(path).components().filter(|name| *name != Component::CurDir)
+    }
+    !wanted.is_empty() && !word.is_empty() && names(wanted).eq(names(word))
 }
 
 fn has_option(given: &Arguments<'_>, spellings: &str, value: &str) -> bool {

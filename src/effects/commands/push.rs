@@ -3,14 +3,14 @@
 use super::command::{Command, UNKNOWN};
 use crate::base::User;
 use crate::effects::arguments::Arguments;
-use crate::repo::{Project, PushSettings};
+use crate::repo::{Project, PushSettings, Refs};
 use crate::rules::glob;
 
 const VALUED: &str = "-o --push-option --repo --receive-pack --exec";
 /// These options are read into the fields of a [`Push`]. Any other is compared as it is written.
 const READ_OPTIONS: &str = "-f --force -d --delete --repo";
 /// This destination stands for every branch.
-const ALL_BRANCHES: &str = "*";
+pub const ALL_BRANCHES: &str = "*";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Push {
@@ -81,6 +81,23 @@ impl Push {
             }
         }
         push
+    }
+
+    /// Returns the branches that a command's push changes. The name `*` stands for all of them.
+    ///
+    /// A name that comes from a variable stays unknown, and tags are left out.
+    pub fn branches(command: &Command, words: &[String]) -> Vec<String> {
+        let git = command.folder.as_deref().and_then(Project::containing).and_then(|project| project.git_folders());
+        let refs = git.as_ref().map(Refs::open);
+        let is_tag =
+            |name: &str| refs.as_ref().is_some_and(|refs| refs.resolve(&format!("refs/tags/{name}")).is_some());
+        let mut branches = Vec::new();
+        for (written, filled_in) in Self::parse(words).targets.into_iter().zip(Self::of(command, words).targets) {
+            let unknown = written.destination.filter(|name| name.contains(UNKNOWN));
+            branches.extend(unknown.or(filled_in.destination));
+        }
+        branches.retain(|name| !name.starts_with("refs/") && !is_tag(name));
+        branches
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {

@@ -20,6 +20,7 @@ const PATH: &[&str] = &["path", "literalpath", "filepath"];
 #[derive(Clone, Copy)]
 enum FileOperation {
     Read,
+    Search,
     Write,
     Download,
     New,
@@ -31,8 +32,9 @@ enum FileOperation {
 }
 
 /// Each row has an action and its commands, in lower case.
-const COMMANDS: [(FileOperation, &str); 9] = [
-    (FileOperation::Read, "get-content gc cat type"),
+const COMMANDS: [(FileOperation, &str); 10] = [
+    (FileOperation::Read, "get-content gc cat type import-csv format-hex"),
+    (FileOperation::Search, "select-string sls"),
     (FileOperation::Write, "set-content add-content clear-content out-file tee-object export-csv ac clc tee"),
     (FileOperation::Download, "invoke-webrequest invoke-restmethod iwr irm"),
     (FileOperation::New, "new-item ni"),
@@ -43,7 +45,7 @@ const COMMANDS: [(FileOperation, &str); 9] = [
     (FileOperation::Enter, "set-location chdir sl cd"),
 ];
 /// These commands also exist on POSIX systems.
-const SHARED: &str = "gc cat type ac tee ri rm rmdir cp mv sl cd";
+const SHARED: &str = "gc cat type ac tee ri rm rmdir cp mv sl sls cd";
 
 /// `folder` is where the line starts.
 pub fn uses(line: &str, folder: &Path, home: Option<&Path>) -> Vec<Use> {
@@ -97,9 +99,14 @@ impl Reader<'_> {
         if parameters.named(&["whatif"]).is_some() {
             return;
         }
+        if matches!(action, FileOperation::Search) {
+            // The pattern comes before the paths.
+            parameters.take(&["pattern"]);
+        }
         let paths = parameters.take(PATH);
         match action {
-            FileOperation::Read => self.add(&paths, Use::Read),
+            FileOperation::Search if parameters.named(&["quiet"]).is_some() => self.add(&paths, Use::Named),
+            FileOperation::Read | FileOperation::Search => self.add(&paths, Use::Read),
             FileOperation::Write => self.add(&paths, Use::Write),
             FileOperation::Download => self.add(&parameters.named(&["outfile"]).unwrap_or_default(), Use::Write),
             FileOperation::New => self.create(&paths, &parameters),

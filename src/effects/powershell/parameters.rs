@@ -4,7 +4,8 @@ use super::lexer::Word;
 
 /// These parameters take no value. The last two come from POSIX shells, since people write them here too.
 const SWITCHES: &str = "force recurse append nonewline noclobber passthru whatif confirm verbose raw container \
-                        asbytestream notypeinformation noprofile nologo noninteractive rf fr";
+                        asbytestream notypeinformation noprofile nologo noninteractive quiet simplematch \
+                        casesensitive allmatches notmatch rf fr";
 
 #[derive(Default)]
 pub struct Parameters<'a> {

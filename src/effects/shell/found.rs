@@ -1,6 +1,7 @@
 //! This module collects what we have found out about a line, and limits the size of the result.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use crate::effects::{Command, Edit, Reach, Use};
 
@@ -18,6 +19,8 @@ pub struct Parsed {
     /// Each use is paired with the index of its command.
     pub uses: Vec<(Use, Option<usize>)>,
     pub commands: Vec<Command>,
+    /// The line prints the content of these files. The paths may hold wildcards.
+    pub shown: Vec<PathBuf>,
     /// This holds the arguments of each run of inforce itself.
     pub own_commands: Vec<Vec<String>>,
     /// If some of the line was only skimmed, this says why.
@@ -82,6 +85,12 @@ impl Parsed {
             return;
         }
         self.uses.push((used, by));
+    }
+
+    pub(super) fn add_shown(&mut self, path: PathBuf) {
+        if self.shown.len() < MAX_USES {
+            self.shown.push(path);
+        }
     }
 
     pub(super) fn has_room_for_text(&self, bytes: usize) -> bool {

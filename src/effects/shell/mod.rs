@@ -4,6 +4,7 @@
 //! `parse` makes a tree of the line, and `walk` follows that as a shell would. It asks `words` what each word stands
 //! for and `programs` what each program does. A line that cannot be parsed goes to `skim`.
 
+mod checkouts;
 mod documents;
 mod found;
 mod parse;

@@ -30,7 +30,7 @@ pub const BEFORE_COMMAND: &str = "{ ! if then elif else do while until coproc ti
 /// Returns the syntax tree of a line, or the reason why it has to be skimmed.
 pub fn line(line: &str, documents: &mut Documents) -> Result<ast::Program, &'static str> {
     let mut line = Cow::from(line);
-    if line.len() > LONG_LINE || substitutions(&line) > MAX_OPENINGS {
+    if line.len() > LONG_LINE || substitutions(&line) > MAX_OPENINGS || substitutes_a_document(&line) {
         line = documents.set_aside(&line).into_owned().into();
     }
     if line.len() > MAX_LINE {
@@ -51,6 +51,14 @@ pub fn line(line: &str, documents: &mut Documents) -> Result<ast::Program, &'sta
     check_tests(&tokens)?;
     let tokens = repaired(tokens);
     catch_unwind(|| brush_parser::parse_tokens(&tokens, &options()).ok()).ok().flatten().ok_or(NOT_POSIX)
+}
+
+/// In `"$(cat <<'EOF'`, the parser takes a quote or a bracket in the document for the shell's own.
+fn substitutes_a_document(line: &str) -> bool {
+    line.split("$(").skip(1).any(|rest| {
+        let after_cat = rest.trim_start().strip_prefix("cat").unwrap_or_default();
+        after_cat.trim_start().starts_with("<<")
+    })
 }
 
 fn substitutions(line: &str) -> usize {

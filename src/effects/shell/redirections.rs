@@ -13,6 +13,10 @@ pub struct Streams {
     outputs: Vec<Output>,
     /// The command's output does not reach the next command.
     pub is_diverted: bool,
+    /// The command's output goes to a file, and not to the model.
+    is_output_hidden: bool,
+    /// The line had shown this many files when the command's pipeline began.
+    pub shown_before: usize,
 }
 
 struct Output {
@@ -23,8 +27,8 @@ struct Output {
 }
 
 impl Streams {
-    pub fn reading(input: Stream) -> Self {
-        Self { input, ..Self::default() }
+    pub fn new(input: Stream, shown_before: usize) -> Self {
+        Self { input, shown_before, ..Self::default() }
     }
 
     /// Handles `< FILE`.
@@ -37,6 +41,7 @@ impl Streams {
     /// Handles `> FILE` and `>> FILE`. `takes_printed` is false for `2>`.
     pub fn send_to(&mut self, state: &State, file: &str, appends: bool, takes_printed: bool) {
         self.is_diverted |= takes_printed;
+        self.is_output_hidden |= takes_printed && (file == "/dev/null" || !state::is_device(file));
         if !state::is_device(file) {
             self.outputs.push(Output { path: state.path(file), appends, takes_printed });
         }
@@ -50,17 +55,23 @@ impl Streams {
     pub fn open(&self, state: &mut State) {
         for file in &self.input_files {
             state.keep(Use::Read(file.clone()));
+            state.show_file(file.clone());
         }
     }
 
     /// Writes the current command's output to its files. Returns what is left for the next command.
     pub fn close(self, state: &mut State, printed: Stream) -> Stream {
+        let mut saved = Vec::new();
+        if self.is_output_hidden {
+            saved = state.found.shown.split_off(self.shown_before.min(state.found.shown.len()));
+        }
         for output in self.outputs {
             if let Some(index) = state.command {
                 let reach = &mut state.found.commands[index].reach;
                 *reach = Reach::WritesNamed.max(*reach);
             }
             if let Some(path) = output.path {
+                saved.iter().for_each(|original| state.note_copy(original, &path));
                 let text = if output.takes_printed { &printed } else { &Stream::Unknown };
                 state.save(path, text, output.appends);
             }

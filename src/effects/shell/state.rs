@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::checkouts::Checkouts;
 use super::found::Parsed;
 use super::stream::{Stream, UNKNOWN};
 use crate::base::{files, text};
-use crate::effects::{Edit, Use};
+use crate::effects::commands::Input;
+use crate::effects::{Edit, Reach, Use};
+use crate::repo::Project;
 
 /// We follow at most this many commands. Those in a loop count once for each round.
 const MAX_COMMANDS: usize = 10_000;
@@ -16,10 +19,13 @@ const MAX_COMMANDS: usize = 10_000;
 const MAX_WORK: usize = 2 << 20;
 /// We read at most this many bytes of patches.
 const MAX_PATCHES: usize = 64 << 20;
+/// We keep up with what is added to a file until it has this many bytes.
+const MAX_APPENDED_TO: usize = 64 << 10;
 const MAX_PATH: usize = 4096;
 const MAX_EXPORTED: usize = 20;
 const MAX_EXPORTED_LENGTH: usize = 200;
 const MAX_EARLIER_FOLDERS: usize = 1000;
+const MAX_COPIES: usize = 100;
 /// A folder is looked for in the words of this many earlier commands.
 const MAX_MAKERS: usize = 50;
 
@@ -47,10 +53,11 @@ pub struct State {
     pub variables: HashMap<String, String>,
     /// A command gets these variables from the line, oldest first.
     pub exported: Vec<(String, String)>,
-    /// The line has switched to this branch.
-    pub branch: Option<String>,
-    /// The line has left these branches, oldest first. `None` is the one that was checked out when it started.
-    pub left_branches: Vec<Option<String>>,
+    pub checkouts: Checkouts,
+    /// Each pair is a file that the line has made, and a file whose content went into it.
+    copies: Vec<(PathBuf, PathBuf)>,
+    /// The line has joined the output of several commands, so a text that we know may be only a part of the real one.
+    pub has_partial_text: bool,
     /// We keep the text that the line has written to files, since it may go on to apply one as a patch.
     written: HashMap<PathBuf, Rc<str>>,
     /// This is the index of the current command.
@@ -98,6 +105,42 @@ impl State {
         if path.as_os_str().len() <= MAX_PATH { Some(path) } else { None }
     }
 
+    /// Returns the absolute path that a word names from the root of the checkout, as in `git show HEAD:path`.
+    pub fn path_from_root(&self, word: &str) -> Option<PathBuf> {
+        Some(Project::find(self.folder.as_ref()?).root.join(word))
+    }
+
+    /// Records that the content of the file that a word names is printed.
+    pub fn show(&mut self, word: &str) {
+        if let Some(path) = self.path(word) {
+            self.show_file(path);
+        }
+    }
+
+    pub fn show_file(&mut self, path: PathBuf) {
+        for original in self.originals_of(&path) {
+            self.found.add_shown(original);
+        }
+        self.found.add_shown(path);
+    }
+
+    /// Records that `to` now has the content of `from`, so that printing the copy counts as printing the original.
+    pub fn note_copy(&mut self, from: &Path, to: &Path) {
+        for original in self.originals_of(from).into_iter().chain([from.to_owned()]) {
+            if self.copies.len() < MAX_COPIES {
+                self.copies.push((files::tidy(to), original));
+            }
+        }
+    }
+
+    fn originals_of(&self, path: &Path) -> Vec<PathBuf> {
+        if self.copies.is_empty() {
+            return Vec::new();
+        }
+        let path = files::tidy(path);
+        self.copies.iter().filter(|(copy, _)| *copy == path).map(|(_, original)| original.clone()).collect()
+    }
+
     pub fn keep(&mut self, used: Use) {
         self.found.add_use(used, self.command);
     }
@@ -116,16 +159,41 @@ impl State {
 
     /// Writes a stream to a file, as `>`, `>>` and `tee` do.
     pub fn save(&mut self, path: PathBuf, stream: &Stream, appends: bool) {
+        let earlier = self.written.remove(&files::tidy(&path));
         let text = match stream {
             Stream::Text(text) if self.found.has_room_for_text(text.len()) => text,
             _ => return self.keep(Use::Write(path)),
         };
         let shown = text.replace(UNKNOWN, "…");
         if appends {
+            if let Some(earlier) = earlier.filter(|earlier| earlier.len() <= MAX_APPENDED_TO) {
+                self.written.insert(files::tidy(&path), format!("{earlier}{text}").into());
+            }
             return self.keep(Use::Edit(path, Edit::Append(shown)));
         }
         self.written.insert(files::tidy(&path), text.clone());
         self.keep(Use::Edit(path, Edit::Whole(shown)));
+    }
+
+    /// Returns what the current command gets from a stream, or `None` if we cannot tell.
+    pub fn input_from(&self, stream: &Stream) -> Option<Input> {
+        let path = match stream {
+            Stream::Text(text) => return Some(Input::Text(text.to_string())),
+            Stream::Files(paths) if paths.len() == 1 => files::tidy(&paths[0]),
+            _ => return None,
+        };
+        let changes_it = |used: &Use| !used.is_read() && path.starts_with(files::tidy(used.path()));
+        let last_change = self.found.uses.iter().rfind(|(used, _)| changes_it(used));
+        let since = last_change.and_then(|(_, by)| Some((*by)? + 1)).unwrap_or(0);
+        let mut later = self.found.commands.iter().skip(since);
+        if later.any(|command| command.reach == Reach::Writes && !command.leaves_source_alone()) {
+            return None;
+        }
+        match last_change {
+            None => Some(Input::File(path)),
+            Some((Use::Edit(..), _)) => Some(Input::Text(self.written.get(&path)?.to_string())),
+            Some(_) => None,
+        }
     }
 
     /// Returns the patches that a stream holds. Files are read from the disk, unless the line has written them.

@@ -65,6 +65,15 @@ impl GitState {
         refs.log_after(self.end_of_log).first().map(|entry| entry.from).or_else(|| refs.resolve("HEAD"))
     }
 
+    /// Returns the entries that the reflog of `HEAD` has gained since this state was read, oldest first.
+    pub fn moves_since(&self, root: &Path) -> Vec<LogEntry> {
+        match GitFolders::of(root) {
+            // A state without refs was never read.
+            Some(git) if !self.refs.is_empty() => Refs::open(&git).log_after(self.end_of_log),
+            _ => Vec::new(),
+        }
+    }
+
     /// Returns whether git has put this file in place, or removed it, since this state was read.
     pub fn has_brought(&self, root: &Path, path: &RepoPath) -> bool {
         let Some(git) = Brought::since(root, self) else { return false };

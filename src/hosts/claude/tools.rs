@@ -1,7 +1,7 @@
 //! Describes Claude Code's tools. A few exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Add, Cell, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const FILE: &[&str] = &["file_path"];
 const NOTEBOOK: &[&str] = &["notebook_path"];
@@ -9,7 +9,8 @@ const NOTEBOOK: &[&str] = &["notebook_path"];
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["Read"], Read { path: FILE }),
     Signature::new(&["NotebookRead"], Read { path: NOTEBOOK }),
-    Signature::new(&["Grep", "Glob", "LS"], Search { path: &["path"], patterns: &[] }),
+    Signature::new(&["Grep"], Search { path: &["path"], patterns: &[], shows: Shows::LinesIfAsked }),
+    Signature::new(&["Glob", "LS"], Search { path: &["path"], patterns: &[], shows: Shows::Names }),
     Signature::new(
         &["Bash", "PowerShell"],
         Shell { command: &["command"], folder: &[], background: &[Is("run_in_background", "true")] },

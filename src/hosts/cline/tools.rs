@@ -28,7 +28,7 @@ pub fn call(tool: &str, input: &Value) -> Option<Call> {
 fn read(input: &Value) -> Call {
     match <[String; 1]>::try_from(paths(input)) {
         Ok([path]) => Call::Read(path),
-        Err(paths) => Call::Search(paths),
+        Err(paths) => Call::Search { shows: paths.clone(), paths },
     }
 }
 

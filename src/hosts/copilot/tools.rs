@@ -2,14 +2,15 @@
 //! argument keys.
 
 use crate::effects::call::Arguments::{Add, Create, Harmless, Patch, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const PATH: &[&str] = &["path"];
 const EDITOR: &[&str] = &["str_replace_editor"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["view", "Read"], Read { path: PATH }),
-    Signature::new(&["grep", "rg", "glob"], Search { path: PATH, patterns: &["paths"] }),
+    Signature::new(&["grep", "rg"], Search { path: PATH, patterns: &["paths"], shows: Shows::LinesIfAsked }),
+    Signature::new(&["glob"], Search { path: PATH, patterns: &["paths"], shows: Shows::Names }),
     Signature::new(
         &["bash", "powershell"],
         Shell {

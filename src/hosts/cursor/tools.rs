@@ -1,13 +1,14 @@
 //! Describes Cursor's tools, as documented and reported.
 
 use crate::effects::call::Arguments::{Create, Delete, Harmless, Patch, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const FILE: &[&str] = &["file_path", "path", "target_file"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["Read"], Read { path: FILE }),
-    Signature::new(&["Grep", "Glob", "LS", "List"], Search { path: FILE, patterns: &[] }),
+    Signature::new(&["Grep"], Search { path: FILE, patterns: &[], shows: Shows::Lines }),
+    Signature::new(&["Glob", "LS", "List"], Search { path: FILE, patterns: &[], shows: Shows::Names }),
     Signature::new(
         &["Shell"],
         Shell {

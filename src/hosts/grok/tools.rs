@@ -3,13 +3,17 @@
 use serde_json::Value;
 
 use crate::effects::call::Arguments::{Create, Harmless, Monitor, Read, Replace, Search, Shell};
-use crate::effects::call::{self, Call, Is, Signature};
+use crate::effects::call::{self, Call, Is, Shows, Signature};
 
 const FILE: &[&str] = &["file_path"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["read_file"], Read { path: &["target_file"] }),
-    Signature::new(&["grep", "list_dir"], Search { path: &["path", "target_directory"], patterns: &["glob"] }),
+    Signature::new(&["grep"], Search { path: &["path", "target_directory"], patterns: &["glob"], shows: Shows::Lines }),
+    Signature::new(
+        &["list_dir"],
+        Search { path: &["path", "target_directory"], patterns: &["glob"], shows: Shows::Names },
+    ),
     Signature::new(
         &["run_terminal_command"],
         Shell { command: &["command"], folder: &[], background: &[Is("background", "true")] },

@@ -1,13 +1,14 @@
 //! Describes Kimi Code's tools.
 
 use crate::effects::call::Arguments::{Add, Create, Harmless, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const PATH: &[&str] = &["path"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["Read", "ReadMediaFile"], Read { path: PATH }),
-    Signature::new(&["Grep", "Glob"], Search { path: PATH, patterns: &[] }),
+    Signature::new(&["Grep"], Search { path: PATH, patterns: &[], shows: Shows::LinesIfAsked }),
+    Signature::new(&["Glob"], Search { path: PATH, patterns: &[], shows: Shows::Names }),
     Signature::new(
         &["Bash"],
         Shell { command: &["command"], folder: &["cwd"], background: &[Is("run_in_background", "true")] },

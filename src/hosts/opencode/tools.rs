@@ -1,13 +1,14 @@
 //! Describes the tools of OpenCode 1 and of Kilo. A few exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Create, Harmless, Monitor, Patch, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const FILE: &[&str] = &["filePath"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["read"], Read { path: FILE }),
-    Signature::new(&["grep", "glob", "list"], Search { path: &["path"], patterns: &["include"] }),
+    Signature::new(&["grep"], Search { path: &["path"], patterns: &["include"], shows: Shows::Lines }),
+    Signature::new(&["glob", "list"], Search { path: &["path"], patterns: &["include"], shows: Shows::Names }),
     Signature::new(&["bash"], Shell { command: &["command"], folder: &["workdir"], background: &[] }),
     Signature::new(&["background_process"], Monitor { command: &["command"], folder: &["workdir"] }),
     Signature::new(&["write"], Create { path: FILE, text: &["content"] }),

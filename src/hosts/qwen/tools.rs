@@ -1,7 +1,7 @@
 //! Describes Qwen Code's tools. A few names and keys exist only in earlier versions.
 
 use crate::effects::call::Arguments::{Add, Cell, Change, Create, Harmless, Monitor, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const FILE: &[&str] = &["file_path", "absolute_path"];
 const NOTEBOOK: &[&str] = &["notebook_path"];
@@ -10,9 +10,10 @@ pub const TOOLS: &[Signature] = &[
     Signature::new(&["read_file"], Read { path: FILE }),
     Signature::new(&["list_directory"], Read { path: &["path"] }),
     Signature::new(
-        &["grep_search", "search_file_content", "glob", "read_many_files"],
-        Search { path: &["path"], patterns: &["paths", "include"] },
+        &["grep_search", "search_file_content", "read_many_files"],
+        Search { path: &["path"], patterns: &["paths", "include"], shows: Shows::Lines },
     ),
+    Signature::new(&["glob"], Search { path: &["path"], patterns: &["paths", "include"], shows: Shows::Names }),
     Signature::new(
         &["run_shell_command"],
         Shell { command: &["command"], folder: &["directory"], background: &[Is("is_background", "true")] },

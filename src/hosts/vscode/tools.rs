@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::effects::call::Arguments::{Add, Change, Create, Harmless, Patch, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 use crate::hosts::shared::hooks::payload::text_of;
 
 const FILE: &[&str] = &["filePath"];
@@ -11,8 +11,9 @@ const MULTI_REPLACE: &str = "multi_replace_string_in_file";
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["read_file", "view_image", "copilot_getNotebookSummary"], Read { path: FILE }),
-    Signature::new(&["list_dir", "grep_search"], Search { path: &["path"], patterns: &["includePattern"] }),
-    Signature::new(&["file_search"], Search { path: &[], patterns: &["query"] }),
+    Signature::new(&["grep_search"], Search { path: &["path"], patterns: &["includePattern"], shows: Shows::Lines }),
+    Signature::new(&["list_dir"], Search { path: &["path"], patterns: &["includePattern"], shows: Shows::Names }),
+    Signature::new(&["file_search"], Search { path: &[], patterns: &["query"], shows: Shows::Names }),
     Signature::new(
         &["run_in_terminal", "send_to_terminal"],
         Shell { command: &["command"], folder: &[], background: &[Is("isBackground", "true"), Is("mode", "async")] },

@@ -18,6 +18,9 @@ pub(super) const KINDS: [&str; 10] =
 /// These keys mean something only beside one of those above.
 const OPTIONS: [&str; 3] = ["via", "changes", "branches"];
 
+/// `message` is about this command.
+pub const GIT_COMMIT: &str = "git commit";
+
 /// This holds the frontmatter of a rule that has at least one check key.
 #[derive(Debug, Clone)]
 pub struct CheckKeys {
@@ -37,6 +40,11 @@ impl CheckKeys {
 
     pub fn asks_for_a_check(&self) -> bool {
         KINDS.iter().any(|key| self.has(key))
+    }
+
+    /// Returns whether `key` is the only check that the rule asks for.
+    pub(super) fn asks_only_for(&self, key: &str) -> bool {
+        KINDS.iter().all(|kind| self.has(kind) == (*kind == key))
     }
 
     pub fn has(&self, key: &str) -> bool {

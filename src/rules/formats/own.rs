@@ -94,7 +94,13 @@ fn read_paths(rule: &mut Rule, when: Option<When>, faults: &mut Vec<Fault>) -> R
 }
 
 fn settle_mode(rule: &mut Rule, when: Option<When>, faults: &mut Vec<Fault>) {
-    let is_for_commands = rule.front.field("commands").is_some() || when == Some(When::Commands);
+    // A rule with `message` arrives before a commit. Its other checks have their own copy of `commands`.
+    if rule.commands.is_empty() && rule.check_keys.iter().any(|keys| keys.has("message")) {
+        rule.commands.push(checks::GIT_COMMIT.to_owned());
+    }
+    let is_for_commands = rule.front.field("commands").is_some()
+        || when == Some(When::Commands)
+        || rule.check_keys.iter().any(|keys| keys.asks_only_for("message"));
     let has_no_paths = rule.mode == Mode::Automatic && rule.scope.globs.is_none();
     match when {
         Some(When::OnDemand) => rule.mode = Mode::OnDemand,

@@ -25,7 +25,7 @@ pub fn before(
     subject: &Subject<'_>,
 ) -> Option<Vec<RepoPath>> {
     let Some(uncommitted) = files.uncommitted() else { return Due::IN_DOUBT.changed_files() };
-    let mut staging = Staging::new(files, uncommitted);
+    let mut staging = Staging::new(files, uncommitted.clone());
     written.iter().for_each(|path| staging.write(path));
     let mut committed = Due::default();
     for command in earlier {

@@ -1,5 +1,6 @@
 //! This module lists the current files under a rule's paths, and works out how they differ from what git has.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -14,10 +15,11 @@ pub struct Files<'a> {
     pub root: &'a Path,
     pub scope: &'a Scope,
     pub ids: BTreeMap<RepoPath, ObjectId>,
+    uncommitted: OnceCell<Option<Uncommitted>>,
 }
 
 /// These files under the rule's paths differ from `HEAD`.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Uncommitted {
     /// These differ in the index.
     pub staged: BTreeSet<RepoPath>,
@@ -46,7 +48,7 @@ impl<'a> Files<'a> {
         let take = state.files.ok_or(Unknown::NoState)?;
         let snapshot = take().map_err(|failure| Unknown::NoSnapshot(failure.to_string()))?;
         let ids = snapshot.files().filter(|(path, _)| scope.wants(path)).collect();
-        Ok(Self { root: state.root, scope, ids })
+        Ok(Self { root: state.root, scope, ids, uncommitted: OnceCell::new() })
     }
 
     pub fn fingerprint(&self) -> Digest {
@@ -63,7 +65,11 @@ impl<'a> Files<'a> {
     }
 
     /// Returns `None` if there is no git, or an object of `HEAD` is missing.
-    pub fn uncommitted(&self) -> Option<Uncommitted> {
+    pub fn uncommitted(&self) -> Option<&Uncommitted> {
+        self.uncommitted.get_or_init(|| self.compare_with_head()).as_ref()
+    }
+
+    fn compare_with_head(&self) -> Option<Uncommitted> {
         let git = GitFolders::of(self.root)?;
         let committed = match Refs::open(&git).resolve("HEAD") {
             Some(head) => Objects::open(&git)?.files_in(head, self.scope)?,

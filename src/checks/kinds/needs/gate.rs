@@ -26,8 +26,10 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     let patterns = Patterns::new(&needs.gates);
     let gate_at = |at: usize| {
         let found = patterns.find(&commands[at], Wrappers::Guessed)?;
-        let is_here = place::runs_in(&commands[at], state.root) && !is_in_a_new_repository(at, commands, subject);
-        if is_here { Some((at, found.program)) } else { None }
+        let is_here =
+            place::runs_in(&commands[at], state.root) && !place::runs_in_a_new_repository(at, commands, state.root);
+        let applies = is_here && needs.branches.cover_command(&commands[at], &found.program, state.root);
+        if applies { Some((at, found.program)) } else { None }
     };
     let gates: Vec<_> = (0..commands.len()).filter_map(gate_at).take(MAX_GATES).collect();
     if gates.is_empty() {
@@ -53,7 +55,7 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
         let changed = due::before((&commands[*gate], program), &earlier, &written, &files, subject)?;
         let record_of = |need: &Need| results.record_of(subject.rule, need, fingerprint);
         let mut line = Line {
-            standings: needs.needs.iter().map(|need| Standing { record: record_of(need), outdated_by: None }).collect(),
+            needs: needs.needs.iter().map(|need| NeedRuns { record: record_of(need), outdated_by: None }).collect(),
             counts: &|run| packages::counts(run, &changed, files.scope, files.root),
             has_passed: &|at| has_passed(at, fingerprint, &results, subject),
         };
@@ -74,21 +76,6 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
     })
 }
 
-/// Returns whether an earlier `git init` of the line has made the command's folder a repository of its own.
-fn is_in_a_new_repository(at: usize, commands: &[Command], subject: &Subject<'_>) -> bool {
-    let made_by = |command: &Command| {
-        let Some(("init" | "clone", words)) = command.git() else { return None };
-        let named =
-            words.last().filter(|word| !word.starts_with('-') && !words.ends_with(&["-b".into(), (*word).clone()]));
-        Some(crate::base::files::tidy(&command.folder.as_ref()?.join(named.map_or("", String::as_str))))
-    };
-    let Some(folder) = &commands[at].folder else {
-        // We lost track of the folder, but the line makes a repository there too.
-        return commands[..at].iter().any(|it| it.folder.is_none() && matches!(it.git(), Some(("init", _))));
-    };
-    commands[..at].iter().filter_map(made_by).any(|made| made != subject.engine.root && folder.starts_with(made))
-}
-
 /// Checks whether the command at this index has already passed on these files. A result for any rule counts, since the
 /// same fingerprint means the same files.
 fn has_passed(at: usize, fingerprint: Digest, results: &Results, subject: &Subject<'_>) -> bool {
@@ -107,13 +94,14 @@ fn disturbs(command: &Command, files: &Files<'_>, subject: &Subject<'_>) -> bool
 
 /// This tracks the status of each need at one point in a shell line.
 struct Line<'a> {
-    standings: Vec<Standing>,
+    needs: Vec<NeedRuns>,
     counts: &'a dyn Fn(&Run) -> Result<(), String>,
     /// This says whether the command at an index has passed on the files as they are before the line.
     has_passed: &'a dyn Fn(usize) -> bool,
 }
 
-struct Standing {
+/// This holds what is known of one need at one point in a shell line.
+struct NeedRuns {
     /// This holds the runs since the files may last have changed.
     record: Record,
     /// This names what may have changed the files after a pass.
@@ -122,17 +110,17 @@ struct Standing {
 
 impl Line<'_> {
     fn statuses(&self) -> Vec<Status> {
-        let status = |standing: &Standing| match (standing.record.status(self.counts), &standing.outdated_by) {
+        let status = |so_far: &NeedRuns| match (so_far.record.status(self.counts), &so_far.outdated_by) {
             (Status::NotRun, Some(cause)) => Status::Outdated(cause.clone()),
             (status, _) => status,
         };
-        self.standings.iter().map(status).collect()
+        self.needs.iter().map(status).collect()
     }
 
     fn outdate(&mut self, cause: &str) {
-        for standing in &mut self.standings {
-            standing.record = Record::default();
-            standing.outdated_by = Some(cause.to_owned());
+        for so_far in &mut self.needs {
+            so_far.record = Record::default();
+            so_far.outdated_by = Some(cause.to_owned());
         }
     }
 
@@ -141,18 +129,18 @@ impl Line<'_> {
         let commands = &subject.activity.call.commands;
         for (at, command) in commands[..gate].iter().enumerate() {
             // A formatter that has passed on these very files will leave them as they are.
-            let is_settled = || self.standings.iter().all(|it| it.outdated_by.is_none()) && (self.has_passed)(at);
+            let is_settled = || self.needs.iter().all(|it| it.outdated_by.is_none()) && (self.has_passed)(at);
             if disturbs(command, files, subject) && !is_settled() {
                 self.outdate(&status::name_of(command));
             }
-            for (need, standing) in needs.needs.iter().zip(&mut self.standings) {
+            for (need, so_far) in needs.needs.iter().zip(&mut self.needs) {
                 let Some(found) = runs::find(need, commands, at, subject) else { continue };
                 let outcome = match found.idles {
                     Some(reason) => Outcome::NotCounted(reason),
                     None if commands[gate].runs_after.contains(&at) => Outcome::Passed,
                     None => Outcome::NotCounted("the line goes on even if it fails".to_owned()),
                 };
-                standing.record.0.push((found.run, outcome));
+                so_far.record.0.push((found.run, outcome));
             }
         }
     }

@@ -21,6 +21,7 @@ use self::status::Status;
 use super::{Check, Subject, Watches};
 use crate::base::text;
 use crate::checks::activity::Moment;
+use crate::checks::branches::Branches;
 use crate::checks::state::State;
 use crate::checks::violation::{Force, Violation, ViolationKind};
 use crate::checks::{weakening, words};
@@ -39,6 +40,7 @@ struct Needs {
     is_any: bool,
     /// These are the rule's `commands`. Without any, the needs are due at the end of a turn.
     gates: Vec<String>,
+    branches: Branches,
 }
 
 /// A need is one command that must pass.
@@ -66,7 +68,8 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
     if needs.is_empty() {
         return None;
     }
-    Some(Box::new(Needs { is_any: is_any && needs.len() > 1, written, needs, gates: keys.commands.clone() }))
+    let branches = Branches::of(keys)?;
+    Some(Box::new(Needs { is_any: is_any && needs.len() > 1, written, needs, gates: keys.commands.clone(), branches }))
 }
 
 impl Check for Needs {
@@ -80,17 +83,18 @@ impl Check for Needs {
             all if self.is_any => json!({ "any": all }),
             all => json!(all),
         };
-        vec![(KEY, value)]
+        [(KEY, value)].into_iter().chain(self.branches.field()).collect()
     }
 
     fn summary(&self) -> String {
-        format!("needs {}", self.listed())
+        format!("needs {}{}", self.listed(), self.branches.phrase())
     }
 
     fn instruction(&self, rule: &Rule) -> String {
         let gates = words::commands(&self.gates, "or");
         let moment = if gates.is_empty() { "you finish".to_owned() } else { format!("you run {gates}") };
-        format!("After a change to {}, {} must pass before {moment}.", super::files_of(rule), self.listed())
+        let branches = self.branches.phrase();
+        format!("After a change to {}, {} must pass before {moment}{branches}.", super::files_of(rule), self.listed())
     }
 
     fn weakenings(&self, _rule: &Rule, new: &[Box<dyn Check>]) -> Vec<String> {
@@ -107,7 +111,7 @@ impl Check for Needs {
         if self.gates.is_empty() && !new.gates.is_empty() {
             return vec![format!("no longer needs {} before a turn ends", self.listed())];
         }
-        weakening::of_commands(&self.gates, &new.gates)
+        [weakening::of_commands(&self.gates, &new.gates), self.branches.weakenings(&new.branches)].concat()
     }
 
     fn watches(&self) -> Watches {

@@ -41,9 +41,9 @@ impl Shipped {
     fn staged(git: &GitFolders, files: &Files<'_>) -> Option<Self> {
         let index = Index::open(git)?;
         let mut ids = files.ids.clone();
-        for path in files.uncommitted()?.staged {
-            if let Some(entry) = index.entry(&path) {
-                ids.insert(path, entry.blob_id());
+        for path in &files.uncommitted()?.staged {
+            if let Some(entry) = index.entry(path) {
+                ids.insert(path.clone(), entry.blob_id());
             }
         }
         Some(Self { fingerprint: fingerprint_of(&ids), origin: Origin::Index })

@@ -5,13 +5,10 @@ use std::collections::BTreeSet;
 use super::files::{Files, Uncommitted};
 use crate::base::files;
 use crate::effects::arguments::Arguments;
-use crate::effects::commands::UNKNOWN;
+use crate::effects::commands::{UNKNOWN, commit};
 use crate::effects::{Command, Reach};
 use crate::repo::{RepoPath, Selection};
 use crate::rules::glob;
-
-const COMMIT_OPTIONS_WITH_VALUES: &str = "-m -F -C -c -t --message --file --reuse-message --reedit-message --template \
-    --author --date --fixup --squash --trailer --cleanup --pathspec-from-file";
 
 /// This lists the files of a rule that a command involves.
 #[derive(Debug, Clone, Default)]
@@ -128,7 +125,7 @@ impl<'a> Staging<'a> {
 
     /// Records a `git commit`, and returns the rule's files that it includes.
     pub fn commit(&mut self, command: &Command, words: &[String]) -> Due {
-        let arguments = Arguments::new(words, COMMIT_OPTIONS_WITH_VALUES);
+        let arguments = Arguments::new(words, commit::OPTIONS_WITH_VALUES);
         if arguments.has("--dry-run --help -h") {
             return Due::default();
         }
@@ -150,7 +147,7 @@ impl<'a> Staging<'a> {
 
 /// Checks whether a `git commit` with these arguments takes the index as it is.
 pub fn commits_the_index(words: &[String]) -> bool {
-    let arguments = Arguments::new(words, COMMIT_OPTIONS_WITH_VALUES);
+    let arguments = Arguments::new(words, commit::OPTIONS_WITH_VALUES);
     arguments.operands.is_empty() && !arguments.has("-a --all -p --patch --interactive --pathspec-from-file")
 }
 

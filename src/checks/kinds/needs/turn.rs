@@ -75,6 +75,9 @@ pub fn evaluate(needs: &Needs, subject: &Subject<'_>, state: &mut State<'_>) -> 
         forget_run(subject, state);
         return None;
     }
+    if !needs.branches.cover_checkout(state.root) {
+        return None;
+    }
     let files = match Files::now(&subject.rule.scope, state) {
         Ok(files) => files,
         Err(unknown) => return unknown.violation(&subject.id()),

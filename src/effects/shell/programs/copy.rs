@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::ran::Ran;
-use crate::effects::arguments::Arguments;
+use crate::effects::arguments::{Arguments, is_among};
 use crate::effects::shell::state::State;
 use crate::effects::{Put, Use};
 
@@ -30,7 +30,11 @@ pub fn copy(state: &mut State, name: &str, rest: &[String]) -> Ran {
     let is_into_folder = folder.is_some() || target.ends_with('/') || sources.len() > 1;
     for source in sources {
         state.add(if name == "mv" { Use::Remove } else { Use::Named }, source);
+        if is_among(target, "/dev/stdout /dev/stderr /dev/tty") {
+            state.show(source);
+        }
         if let Some(put) = put(state, source, target, is_into_folder) {
+            state.note_copy(&put.from, &put.to);
             state.keep(Use::Put(put));
         }
     }

@@ -1,6 +1,7 @@
 //! This module handles `find` and `xargs`, which pass paths to another command.
 
 use super::ran::{Inner, Ran};
+use super::shows;
 use crate::effects::Use;
 use crate::effects::arguments::{Arguments, after_options, is_among, program_name};
 use crate::effects::shell::parse::MAX_WORDS;
@@ -36,6 +37,12 @@ pub fn find(state: &mut State, words: &[String]) -> Ran {
     for action in actions.split(|word| is_among(word, ACTIONS)) {
         let command = action.split(|word| word == ";" || word == "+").next().unwrap_or_default();
         let Some(program) = command.first() else { continue };
+        // Without a name to look for, this is a search of a whole folder.
+        for pattern in patterns.iter().filter(|pattern| !pattern.ends_with("/*")) {
+            if let Some(words) = with_item(state, command, "{}", pattern) {
+                shows::note(state, program_name(program), &words[1..]);
+            }
+        }
         if patterns.is_empty() || !is_among(program_name(program), CHANGERS) || search.would_overreach(command) {
             commands.extend(with_item(state, command, "{}", &UNKNOWN.to_string()));
             continue;

@@ -1,8 +1,9 @@
 //! This module handles git's commands.
 
 use super::ran::Ran;
-use super::{branches, copy, patches};
+use super::{branches, copy, patches, shows};
 use crate::effects::arguments::{Arguments, is_among};
+use crate::effects::commands::commit;
 use crate::effects::shell::state::State;
 use crate::effects::shell::stream::Stream;
 use crate::effects::{Reach, Use};
@@ -29,8 +30,12 @@ pub fn git(state: &mut State, mut words: &[String], input: &Stream) -> Ran {
             _ => break,
         };
     }
-    if let Some(index) = state.command {
-        state.found.commands[index].folder = state.folder.clone();
+    if let Some(index) = state.command
+        && state.folder != outer_folder
+    {
+        let command = &mut state.found.commands[index];
+        command.folder.clone_from(&state.folder);
+        command.branch = state.checkouts.branch_in(state.folder.as_deref(), &command.runs_after);
     }
     let ran = match words.split_first() {
         Some((command, rest)) => subcommand(state, command, rest, input),
@@ -44,6 +49,10 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
     let arguments = Arguments::new(rest, "-m -b -B -s --source --message --orphan");
     let is_dry_run = arguments.has("-n --dry-run");
     branches::note_side_effect(state, command, rest);
+    shows::note_git(state, command, rest);
+    if command == "commit" {
+        note_message(state, rest, input);
+    }
     match command {
         "rm" if !is_dry_run && !arguments.has("--cached") => {
             state.add_all(Use::Remove, arguments.operands);
@@ -75,6 +84,9 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
             Some(folder) => Ran::prints(Stream::text(&Project::find(folder).root.to_string_lossy())),
             None => Ran::reads(),
         },
+        "branch" | "rev-parse" | "symbolic-ref" if asks_for_the_branch(command, &arguments) => {
+            Ran::prints(branches::current(state).map_or(Stream::Unknown, |branch| Stream::text(&branch)))
+        }
         _ => {
             if !is_among(command, TAKES_NO_PATHS) {
                 state.add_all(Use::Named, arguments.operands.iter().copied());
@@ -82,6 +94,27 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
             Ran::reaching(reach(command, &arguments))
         }
     }
+}
+
+fn asks_for_the_branch(command: &str, arguments: &Arguments<'_>) -> bool {
+    match command {
+        "branch" => arguments.has("--show-current"),
+        "rev-parse" => arguments.has("--abbrev-ref") && arguments.operands == ["HEAD"],
+        _ => arguments.has("--short") && arguments.operands == ["HEAD"],
+    }
+}
+
+/// Records what `git commit -F` reads, and whether the text on the line can be trusted to be whole.
+fn note_message(state: &mut State, rest: &[String], input: &Stream) {
+    let Some(index) = state.command else { return };
+    let read = match Arguments::new(rest, commit::OPTIONS_WITH_VALUES).value("-F --file") {
+        Some("-" | "/dev/stdin") => state.input_from(input),
+        Some(file) => state.input_from(&Stream::Files(Vec::from_iter(state.path(file)))),
+        None => None,
+    };
+    let command = &mut state.found.commands[index];
+    command.input = read;
+    command.may_lack_text = state.has_partial_text;
 }
 
 fn reach(command: &str, arguments: &Arguments<'_>) -> Reach {
@@ -149,8 +182,7 @@ fn show(state: &mut State, rest: &[String]) {
         match word.rsplit_once(':') {
             Some((_, path)) if path.starts_with("./") || path.starts_with("../") => state.add(Use::Read, path),
             Some((_, path)) if !path.is_empty() && !path.starts_with('/') => {
-                let Some(folder) = &state.folder else { continue };
-                let path = Project::find(folder).root.join(path);
+                let Some(path) = state.path_from_root(path) else { continue };
                 state.add(Use::Read, &path.to_string_lossy());
             }
             _ => state.add(Use::Named, word),

@@ -11,8 +11,10 @@ mod git;
 mod patches;
 mod print;
 mod ran;
+mod shows;
 
 pub use ran::Inner;
+pub use shows::hides_its_input;
 
 use super::parse::MAX_WORDS;
 use super::state::State;
@@ -50,6 +52,7 @@ pub fn run(state: &mut State, words: &[String], input: &Stream) -> Ran {
 }
 
 fn by_name(state: &mut State, name: &str, rest: &[String], input: &Stream) -> Ran {
+    shows::note(state, name, rest);
     match name {
         "cd" | "pushd" | "popd" => change_folder(state, name, rest),
         "set" => Ran::starts(Inner::Set(rest.to_vec())),

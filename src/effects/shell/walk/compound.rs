@@ -88,10 +88,12 @@ impl Walker {
     }
 
     /// Follows each branch and its condition from the same starting folder. The line then continues in the folder that
-    /// the first `cd` led to.
+    /// the first `cd` led to, and on the git branch that the first switch led to.
     fn branches<'a>(&mut self, branches: impl Iterator<Item = (Option<&'a CompoundList>, &'a CompoundList)>) {
         let start = self.state.folder.clone();
         let mut end = start.clone();
+        let switches_before = self.state.checkouts.count();
+        let mut first_switches = Vec::new();
         for (condition, body) in branches {
             let succeeded_before = self.succeeded.len();
             if let Some(condition) = condition {
@@ -112,7 +114,12 @@ impl Walker {
             if end == start {
                 end = reached;
             }
+            let switches = self.state.checkouts.take_after(switches_before);
+            if first_switches.is_empty() {
+                first_switches = switches;
+            }
         }
+        self.state.checkouts.prefer(first_switches, switches_before);
         self.state.folder = end;
     }
 }

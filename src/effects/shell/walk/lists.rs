@@ -63,6 +63,7 @@ impl Walker {
         }
         let succeeded_before = self.succeeded.len();
         let start = self.state.folder.clone();
+        let mut switches_before = self.state.checkouts.count();
         let first = self.tested(|walker| walker.pipeline(&chain.first, input));
         self.succeeded.extend(first.passed);
         let mut printed = first.printed;
@@ -72,6 +73,7 @@ impl Walker {
                 AndOr::And(pipeline) => {
                     // Here `$?` can only be 0, so it tells nothing.
                     self.statuses.last.clear();
+                    switches_before = self.state.checkouts.count();
                     let outcome = self.tested(|walker| walker.pipeline(pipeline, input));
                     self.succeeded.extend(outcome.passed);
                     printed = printed.followed_by(outcome.printed);
@@ -81,7 +83,10 @@ impl Walker {
                     let earlier = self.succeeded.split_off(succeeded_before);
                     let handler = status::handler(pipeline);
                     self.statuses.last.clone_from(&earlier);
+                    // In `git switch a || git commit`, the commit runs only if the switch fails.
+                    let tried = self.state.checkouts.take_after(switches_before);
                     self.after_or(pipeline, handler, &start, input);
+                    self.state.checkouts.prefer(tried, switches_before);
                     if handler == Handler::Hides {
                         self.state.found.mask(&earlier, status::BEFORE_OR);
                     } else {
@@ -111,7 +116,9 @@ impl Walker {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, input: &Stream) -> Outcome {
         let mut outcome = Outcome { printed: input.clone(), ..Outcome::default() };
         let mut parts = Vec::new();
+        let shown_before = self.state.found.shown.len();
         for command in &pipeline.seq {
+            self.shown_before = shown_before;
             if !self.options.pipes_fail {
                 self.state.found.mask(&take(&mut outcome.passed), status::PIPED);
             }

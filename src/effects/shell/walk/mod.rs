@@ -44,6 +44,8 @@ pub struct Walker {
     /// If the current part runs, these commands have succeeded.
     succeeded: Vec<usize>,
     statuses: Statuses,
+    /// The line had shown this many files when the current pipeline began.
+    shown_before: usize,
 }
 
 impl Walker {
@@ -90,7 +92,7 @@ impl Walker {
         if self.state.budget.is_spent() {
             return Outcome::default();
         }
-        let mut streams = Streams::reading(input);
+        let mut streams = Streams::new(input, self.shown_before);
         match command {
             ast::Command::Simple(simple) => self.simple(simple, streams),
             ast::Command::Compound(compound, redirects) => {
@@ -98,7 +100,9 @@ impl Walker {
                     self.redirect(redirect, &mut streams);
                 }
                 let owner = self.start_redirection(&streams);
+                let commands_before = self.state.budget.commands;
                 let outcome = self.compound(compound, &streams.input);
+                self.note_joined_text(&outcome.printed, commands_before);
                 self.finish(owner, streams, outcome)
             }
             ast::Command::Function(function) => {
@@ -125,7 +129,7 @@ impl Walker {
     }
 
     fn skimmed(&mut self, command: Skimmed) {
-        let mut streams = Streams::reading(command.input);
+        let mut streams = Streams::new(command.input, self.state.found.shown.len());
         for (redirect, file) in command.redirects {
             match redirect {
                 Redirect::From => streams.take_from(&self.state, &file),
@@ -138,6 +142,12 @@ impl Walker {
         self.hidden(outcome, status::SKIMMED);
         // We do not know which commands depend on a `cd`, so it is taken to succeed.
         self.state.before_failed_cd = None;
+    }
+
+    /// We keep only the known part of what several commands print. That is too little to judge a commit's message by.
+    fn note_joined_text(&mut self, printed: &Stream, commands_before: usize) {
+        let ran_several = self.state.budget.commands > commands_before + 1;
+        self.state.has_partial_text |= ran_several && matches!(printed, Stream::Text(_));
     }
 
     /// Masks a part whose success the line's exit status does not show.
@@ -183,7 +193,9 @@ impl words::Shell for Walker {
     }
 
     fn substitute(&mut self, line: &str) -> Option<String> {
+        let commands_before = self.state.budget.commands;
         let printed = self.aside(|walker| walker.line(line, &Stream::Unknown));
+        self.note_joined_text(&printed, commands_before);
         Some(printed.words()?.trim_end_matches('\n').to_owned())
     }
 

@@ -4,6 +4,7 @@ use std::mem::replace;
 
 use super::{Outcome, Walker};
 use crate::base::files;
+use crate::effects::arguments::program_name;
 use crate::effects::commands::wrappers;
 use crate::effects::shell::parse::{self, MAX_NESTING};
 use crate::effects::shell::programs::{self, Inner};
@@ -38,6 +39,12 @@ impl Walker {
         if let Some(index) = index {
             self.state.found.commands[index].reach = ran.reach;
         }
+        if let Some((program, rest)) = unwrapped.words.split_first()
+            && self.state.found.shown.len() > streams.shown_before
+            && programs::hides_its_input(program_name(program), rest)
+        {
+            self.state.found.shown.truncate(streams.shown_before);
+        }
         let mut outcome = self.inner(ran.inner, &streams.input);
         outcome.passed.extend(index);
         outcome.printed = ran.printed.followed_by(outcome.printed);
@@ -59,7 +66,7 @@ impl Walker {
             words: words.iter().take(MAX_KEPT_WORDS).cloned().collect(),
             variables: self.state.exported.clone(),
             folder: self.state.folder.clone(),
-            branch: self.state.branch.clone(),
+            branch: self.state.checkouts.branch_in(self.state.folder.as_deref(), &runs_after),
             reach: Reach::Reads,
             runs_after,
             ..Command::default()
@@ -105,7 +112,8 @@ impl Walker {
                         self.state.found.skimmed = Some(parse::TOO_DEEP);
                         break;
                     }
-                    let outcome = self.in_subshell(|walker| walker.run(&[], &words, Streams::default()));
+                    let streams = Streams::new(Stream::Unknown, self.state.found.shown.len());
+                    let outcome = self.in_subshell(|walker| walker.run(&[], &words, streams));
                     self.hidden(outcome, status::REPEATED);
                 }
                 self.depth -= 1;

@@ -88,7 +88,12 @@ impl Walker {
 
     fn document(&mut self, document: &ast::IoHereDocument) -> Stream {
         self.state.budget.work += document.doc.value.len();
-        let written = self.documents.restore(&document.doc.value);
+        let mut written = self.documents.restore(&document.doc.value);
+        // The parser has not seen a document that was set aside.
+        if document.remove_tabs {
+            written =
+                written.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect::<String>().into();
+        }
         if document.requires_expansion
             && let Some(expanded) = words::document(self, &written)
         {

@@ -2,13 +2,14 @@
 //! itself.
 
 use crate::effects::call::Arguments::{Create, Harmless, Patch, Read, Replace, Search, Shell};
-use crate::effects::call::{Is, Signature};
+use crate::effects::call::{Is, Shows, Signature};
 
 const FILE: &[&str] = &["path"];
 
 pub const TOOLS: &[Signature] = &[
     Signature::new(&["read"], Read { path: FILE }),
-    Signature::new(&["grep", "glob"], Search { path: FILE, patterns: &["include"] }),
+    Signature::new(&["grep"], Search { path: FILE, patterns: &["include"], shows: Shows::Lines }),
+    Signature::new(&["glob"], Search { path: FILE, patterns: &["include"], shows: Shows::Names }),
     Signature::new(
         &["shell"],
         Shell { command: &["command"], folder: &["workdir"], background: &[Is("background", "true")] },
