@@ -3,13 +3,13 @@
 use std::any::Any;
 use std::path::Path;
 
-use super::activity::{Activity, Call};
+use super::activity::{Activity, Call, Moment};
 use super::allow::Allow;
 use super::content::{Content, Text};
 use super::kinds::{self, Check, Subject, Watches};
 use super::marks::{self, Lines};
 use super::notebook;
-use super::respond::{Finding, respond};
+use super::respond::{Finding, Response, respond};
 use super::state::State;
 use super::violation::Violation;
 use crate::base::Digest;
@@ -175,7 +175,7 @@ impl<'a> Engine<'a> {
     pub fn finding(
         &self,
         rule: Option<&'a Rule>,
-        violation: Violation,
+        mut violation: Violation,
         activity: &Activity,
         state: &mut State<'_>,
     ) -> Option<Finding<'a>> {
@@ -183,6 +183,12 @@ impl<'a> Engine<'a> {
         let key = rule.map(Rule::key);
         if activity.call.approvals.iter().any(|approval| approval.covers(key.as_ref(), &violation, &activity.call)) {
             return None;
+        }
+        // Nothing stops the edits that make a long file longer, and together they have only one fix.
+        if response == (Response::Warn { found_at: Moment::AfterCall })
+            && let Some(kind) = violation.kind.filter(|kind| kind.is_about_a_whole_file())
+        {
+            violation.once = Some(format!("{kind:?} {:?} in turn {}", violation.path, state.turn()));
         }
         if let Some(once) = &violation.once
             && !state.memory.is_news(&format!("{}\0{key:?}\0{once}", self.root.display()))

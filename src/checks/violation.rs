@@ -58,6 +58,11 @@ impl ViolationKind {
         }
     }
 
+    /// Returns whether a file has at most one such violation of a rule, however often it is changed.
+    pub fn is_about_a_whole_file(self) -> bool {
+        matches!(self, Self::Require | Self::MaxLines)
+    }
+
     /// Returns whether such a violation is followed up, so that a receipt says when it is fixed.
     pub fn can_be_fixed(self) -> bool {
         matches!(self, Self::Forbid | Self::Syntax | Self::Require | Self::MaxLines)

@@ -51,7 +51,7 @@ fn a_staged_check_of_files_is_told_once_after_the_call_and_troubles_nobody() {
     assert_eq!(agent.session.prompt("Go on.").text, "");
     let expected = ["no-log forbid", "no-log exemption", "generated write", "generated write", "no-log forbid"];
     assert_eq!(receipts(&scratch), expected);
-    assert!(scratch.run(&["receipts", "last"]).out.contains("staged, so only a warning"));
+    assert!(scratch.run(&["receipts", "last"]).out.contains("  staged\n"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_staged_rule_whose_findings_get_fixed_is_ready_to_block_even_after_pruning()
         assert!(!scratch.run(&["report"]).out.contains("ready to block"));
         let session = session_with(&scratch, number, if number == 0 { "console.log(1)\n" } else { "log(1)\n" });
         for _ in 0..3 {
-            session.run("npm install", true, || ());
+            assert!(session.run("npm install", true, || ()).has("inforce warns"));
         }
         set_age(&ledger(&scratch, "claude", &number.to_string()), DAY * 2);
     }
@@ -106,4 +106,21 @@ fn a_rule_that_keeps_being_switched_off_needs_a_second_look() {
     assert_eq!(report(&scratch)["advice"], json!([]));
     scratch.run(&["switch", "off", "no-log"]).exits(0);
     assert!(scratch.run(&["report"]).out.contains("keeps being overridden: switched off 3 times"));
+}
+
+#[test]
+fn a_warning_that_no_model_heard_is_no_evidence() {
+    let rule = "---\npaths: [src/**]\nneeds: make test\nseverity: warn\n---\nTest it.\n";
+    let scratch = Scratch::with(&[(".inforce/rules/tested.md", rule)]);
+    for number in 0..10 {
+        let session = started(&scratch, "claude", number);
+        session.script(&format!("src/{number}.ts"), "start()\n");
+        session.stop();
+        if number == 0 {
+            assert!(session.prompt("Go on.").has("inforce warns"));
+        }
+    }
+    let report = report(&scratch);
+    assert_eq!(numbers(&row(&report, "tested")["track_record"], ["fired", "unheard"]), [10, 9]);
+    assert_eq!(row(&report, "tested")["readiness"], "undecided");
 }

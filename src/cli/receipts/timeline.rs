@@ -119,7 +119,7 @@ fn cells_of_finding(finding: &FindingNote) -> Vec<Span> {
         what += &format!(":{line}");
     }
     let when = match (finding.is_staged, finding.is_observed) {
-        (true, _) => "staged, so only a warning",
+        (true, _) => "staged",
         (false, true) => "",
         (false, false) => "before the call",
     };

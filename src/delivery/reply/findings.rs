@@ -84,7 +84,7 @@ pub fn note<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> Option<FindingN
 }
 
 /// Returns a name for the findings of one rule and kind in the current turn.
-fn name_in_turn(decider: &Decider<'_>, finding: &Finding<'_>) -> Digest {
+pub fn name_in_turn(decider: &Decider<'_>, finding: &Finding<'_>) -> Digest {
     let turn = decider.inputs.session.checks.turn();
     Digest::of(format!("{:?}", (finding.root, finding.rule.map(Rule::key), finding.violation.kind, turn)))
 }

@@ -64,10 +64,7 @@ pub fn record_approval(decider: &mut Decider<'_>) {
         return;
     }
     let ran = Held::of(event);
-    // The user may have edited the call before they approved it, so its id counts for more than its content.
-    let is_about_it =
-        |question: &&Question| if ran.id.is_some() { question.call.id == ran.id } else { question.call == ran };
-    if let Some(question) = decider.context().questions.iter().rfind(is_about_it) {
+    if let Some(question) = decider.context().questions.iter().rfind(|question| question.call.is(&ran)) {
         decider.record(Record::Approved(question.clone()));
     }
 }

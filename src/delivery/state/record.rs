@@ -54,6 +54,9 @@ pub struct Warning {
     /// The violations were predicted for this call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<Held>,
+    /// These digests name the rule and the kind of each predicted violation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<Digest>,
 }
 
 /// This records what the user was asked to approve.
@@ -78,6 +81,12 @@ impl Held {
         event.call().hash(&mut hasher);
         // Every JSON reader can represent a 53-bit integer exactly.
         Self { content: hasher.finish() >> 11, id: event.id.clone() }
+    }
+
+    /// Checks whether two events are about one call. The user may edit a call before it runs, so an id counts for more
+    /// than the content.
+    pub fn is(&self, other: &Self) -> bool {
+        if self.id.is_some() { self.id == other.id } else { self == other }
     }
 }
 

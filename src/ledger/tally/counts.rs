@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::timeline::{Arrival, Happening, Timeline, Unsent, What, Why};
+use super::timeline::{Arrival, Evidence, Happening, Timeline, Unsent, What, Why};
 use super::track_record::{self, TrackRecord};
 use crate::delivery::{By, LibraryUse, Moment, SharedRule};
 use crate::rules::Key;
@@ -141,7 +141,9 @@ impl Tally {
         // together.
         let mut events: Vec<&Happening> = timeline.events().filter(|event| event.finding.is_some()).collect();
         events.sort_by_key(|event| event.at);
-        for (key, track_record) in track_record::of_session(&events) {
+        let sent = timeline.events().filter(|event| event.evidence == Some(Evidence::Sent));
+        let last_sent = sent.map(|event| event.at).max().unwrap_or(0);
+        for (key, track_record) in track_record::of_session(&events, last_sent) {
             self.rule(key).track_record = track_record;
         }
         let mut found_at = HashMap::new();

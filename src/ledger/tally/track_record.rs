@@ -28,6 +28,8 @@ pub struct TrackRecord {
     pub fixed: usize,
     /// This many of the other staged findings came after an earlier warning of the rule in the same session.
     pub repeated: usize,
+    /// For this many of those others, the session ended before the model could be warned. They show nothing.
+    pub unheard: usize,
     /// The rule had this many findings while it was not staged.
     pub blocked: usize,
     /// The agent added this many exemption comments.
@@ -63,6 +65,7 @@ impl TrackRecord {
             (&mut self.fixable, other.fixable),
             (&mut self.fixed, other.fixed),
             (&mut self.repeated, other.repeated),
+            (&mut self.unheard, other.unheard),
             (&mut self.blocked, other.blocked),
             (&mut self.exemptions, other.exemptions),
             (&mut self.approvals, other.approvals),
@@ -89,8 +92,12 @@ impl TrackRecord {
             && self.overrides().saturating_mul(5) >= self.fired.saturating_add(self.blocked)
     }
 
+    fn heard(&self) -> usize {
+        self.fired.saturating_sub(self.unheard)
+    }
+
     pub fn has_enough_evidence(&self) -> bool {
-        self.fired >= Self::ENOUGH_FINDINGS && self.sessions >= Self::ENOUGH_SESSIONS
+        self.heard() >= Self::ENOUGH_FINDINGS && self.sessions >= Self::ENOUGH_SESSIONS
     }
 
     /// Decides what to advise. `is_staged` says whether the rule is staged today.
@@ -103,22 +110,26 @@ impl TrackRecord {
         if !is_staged || !self.has_enough_evidence() {
             return Readiness::Undecided;
         }
-        if self.ignored() > self.fired / 2 {
+        if self.ignored() > self.heard() / 2 {
             return Readiness::SecondLook;
         }
-        if self.ignored() <= self.fired / 5 && self.overrides() <= self.fired / 10 {
+        if self.ignored() <= self.heard() / 5 && self.overrides() <= self.heard() / 10 {
             return Readiness::ReadyToBlock;
         }
         Readiness::Undecided
     }
 }
 
-/// Returns each rule's track record in one session. `events` are the events that have a finding, oldest first.
-pub(super) fn of_session<'a>(events: &[&'a Happening]) -> HashMap<&'a Key, TrackRecord> {
+/// Returns each rule's track record in one session. `events` are the events that have a finding, oldest first. We
+/// last sent the model something at `last_sent`.
+pub(super) fn of_session<'a>(events: &[&'a Happening], last_sent: u64) -> HashMap<&'a Key, TrackRecord> {
     let mut counters: HashMap<&Key, Counter<'_>> = HashMap::new();
     for event in events {
         if let Some(finding) = &event.finding {
-            counters.entry(&finding.key).or_default().count(event, finding);
+            counters
+                .entry(&finding.key)
+                .or_insert_with(|| Counter { last_sent, ..Counter::default() })
+                .count(event, finding);
         }
     }
     counters.into_iter().map(|(key, counter)| (key, counter.counts)).collect()
@@ -128,6 +139,7 @@ pub(super) fn of_session<'a>(events: &[&'a Happening]) -> HashMap<&'a Key, Track
 #[derive(Default)]
 struct Counter<'a> {
     counts: TrackRecord,
+    last_sent: u64,
     /// The rule first fired at this time.
     first_warning: Option<u64>,
     /// The rule has this many staged findings that could still be fixed.
@@ -160,8 +172,10 @@ impl<'a> Counter<'a> {
         if finding.kind.can_be_fixed() && finding.is_observed {
             self.counts.fixable += 1;
             self.open += 1;
-        } else if self.first_warning.is_some_and(|first| first < at) {
+        } else if self.first_warning.is_some_and(|first| first < at && first <= self.last_sent) {
             self.counts.repeated += 1;
+        } else if at > self.last_sent {
+            self.counts.unheard += 1;
         }
         self.first_warning.get_or_insert(at);
     }
@@ -208,6 +222,7 @@ mod tests {
             (TrackRecord { exemptions: 2, ..good }, true, Undecided),
             (TrackRecord { exemptions: 2, switches: 1, ..good }, true, SecondLook),
             (TrackRecord { repeated: 2, ..commands }, true, ReadyToBlock),
+            (TrackRecord { unheard: 1, ..commands }, true, Undecided),
             (TrackRecord { fired: 20, repeated: 15, ..commands }, true, SecondLook),
             (TrackRecord { approvals: 2, left_open: 1, ..blocking }, false, SecondLook),
             (TrackRecord { approvals: 3, blocked: 16, ..blocking }, false, Undecided),
