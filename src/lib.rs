@@ -22,6 +22,7 @@ mod skills;
 mod stack;
 #[doc(hidden)]
 pub mod testing;
+mod trial;
 mod verify;
 mod worker;
 

@@ -40,6 +40,7 @@ pub use nested::nested_folders;
 pub use place::{acts_on_branch, names_command};
 pub use respond::{Finding, Response};
 pub use state::State;
+pub use tree::{Language, Tree};
 pub use violation::{Force, Line, Standing, Violation, ViolationKind};
 pub use weakening::weakenings;
 pub use words::{code, codes, commands};

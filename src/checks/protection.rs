@@ -15,6 +15,7 @@ use crate::effects::Effects;
 use crate::effects::snapshot::GitState;
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
+use crate::rules::frontmatter::EXAMPLES;
 use crate::rules::{Layer, Origin, Rule};
 use crate::stack::{Stack, relink};
 
@@ -45,7 +46,8 @@ impl KeptRule {
     }
 
     fn of(rule: &Rule) -> Self {
-        let keys = rule.front.fields.iter().map(|field| format!("{}: {}\n", field.key, field.written)).collect();
+        let fields = rule.front.fields.iter().filter(|field| field.key != EXAMPLES);
+        let keys = fields.map(|field| format!("{}: {}\n", field.key, field.written)).collect();
         let Origin { source, path, folder, .. } = rule.origin.clone();
         let exceptions_here = rule.exceptions.iter().map(|exception| exception.is_for_this_project).collect();
         Self { id: rule.id.clone(), source, path, folder, keys, exceptions_here }

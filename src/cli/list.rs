@@ -10,14 +10,14 @@ use crate::rules::When;
 /// List the rules that apply in this project
 ///
 /// Rules are grouped by where they come from, lowest precedence first. Each row shows a rule's id, when it applies, and
-/// its size in characters.
+/// its size in characters. In a library's own repository, the library's rules follow.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  inforce list\n  inforce list --project payments --json")]
 pub struct List {}
 
 impl List {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let stack = site.whole_stack()?;
+        let stack = site.stack_with_own_library()?;
         out.faults(&stack.faults);
         out.faults(&stack.rules.iter().flat_map(checks::faults).collect::<Vec<_>>());
         let rules = query::list(&stack);
@@ -29,8 +29,9 @@ impl List {
             out.print_json(&Listing { rules });
             return Ok(Exit::Fine);
         }
-        for layer in rules.chunk_by(|a, b| a.layer == b.layer) {
-            out.spans(&[span(BOLD, layer[0].layer.gloss())]);
+        for layer in rules.chunk_by(|a, b| (a.layer, a.own_library) == (b.layer, b.own_library)) {
+            let remark = if layer[0].own_library { " (for the projects that use this library)" } else { "" };
+            out.spans(&[span(BOLD, layer[0].layer.gloss()), span(DIM, remark)]);
             out.table("  ", &layer.iter().map(row).collect::<Vec<_>>());
         }
         if rules.is_empty() {

@@ -19,7 +19,7 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let stack = site.whole_stack()?;
+        let stack = site.stack_with_own_library()?;
         let is_its_own = |fault: &&Fault| fault.file == self.id || fault.file.ends_with(&format!("/{}.md", self.id));
         out.faults(&stack.faults.iter().filter(is_its_own).cloned().collect::<Vec<_>>());
         out.faults(&stack.find(&self.id).map(checks::faults).unwrap_or_default());

@@ -1,5 +1,7 @@
 //! This module implements `inforce verify`.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::IsTerminal;
 
 use super::Exit;
@@ -8,7 +10,11 @@ use super::out::{BOLD, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::base::{Error, Result, User, text};
 use crate::lint::sarif;
 use crate::query::Site;
+use crate::rules::Code;
 use crate::verify::{self, Compared, Finding, Options, Report, Tally};
+
+/// A result with more findings than this is long.
+const MAX_SHOWN: usize = 20;
 
 /// Check a change against the rules
 ///
@@ -22,6 +28,7 @@ Examples:
   inforce verify --staged             In a pre-commit hook
   inforce verify --base origin/main   In CI: check this branch's commits
   inforce verify --all --proposed     Try proposed rules on the whole project
+  inforce verify --all --rule no-log  List one rule's violations
 
 Exit codes:
   0  No errors
@@ -40,6 +47,12 @@ pub struct Verify {
     /// Also apply proposed rules
     #[arg(long)]
     proposed: bool,
+    /// Apply only this rule, even if it is proposed (repeat for more)
+    #[arg(long = "rule", value_name = "ID")]
+    rules: Vec<String>,
+    /// Print every finding of a long result
+    #[arg(long)]
+    full: bool,
     /// Also apply your personal rules, libraries and settings
     #[arg(long)]
     user: bool,
@@ -54,7 +67,8 @@ impl Verify {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
         let user = &site.user;
         let is_ci = user.variable("CI").is_some();
-        let options = Options { with_proposed: self.proposed, with_personal: self.user, is_ci };
+        let with_proposed = self.proposed || !self.rules.is_empty();
+        let options = Options { rules: &self.rules, with_proposed, with_personal: self.user, is_ci };
         let compared = match &self.base {
             Some(base) => Compared::since(base),
             None if self.staged => range_from_pre_commit(user).unwrap_or(Compared::Staged),
@@ -70,7 +84,7 @@ impl Verify {
         if is_idle && is_ci {
             return Err(nothing_staged());
         }
-        if self.show_source || !is_ci && std::io::stdout().is_terminal() {
+        if self.show_source || may_show_source(user) {
             report.show_source();
         }
         print_remarks(&report, out);
@@ -80,13 +94,46 @@ impl Verify {
         if self.form.sarif {
             out.print_json(&sarif::log(&report.findings.iter().map(located).collect::<Vec<_>>(), &report.failures()));
         } else if !out.as_json(&report) && !is_idle {
-            report.findings.iter().for_each(|finding| show(&finding.found, finding.column, out));
+            self.print_findings(&report, out);
             self.sum_up(&report, &compared, out);
         }
         if !report.complete {
             return Ok(Exit::Failed);
         }
         Ok(self.form.exit(report.errors(), report.warnings() + report.faults.len()))
+    }
+
+    /// A long result is cut so that each rule keeps a few findings, and then summed up by rule.
+    fn print_findings(&self, report: &Report, out: &mut Out) {
+        let mut by_rule: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+        for finding in &report.findings {
+            by_rule.entry(&finding.rule).or_default().push(finding);
+        }
+        let is_long = report.findings.len() > MAX_SHOWN;
+        let mut shown: Vec<&Finding> = report.findings.iter().collect();
+        if is_long && !self.full {
+            shown = first_of_each(&by_rule);
+        }
+        shown.iter().for_each(|finding| show(&finding.found, finding.column, out));
+        if !is_long {
+            return;
+        }
+        if shown.len() < report.findings.len() {
+            let rest = text::count(report.findings.len() - shown.len(), "more finding");
+            let ways = if by_rule.len() > 1 {
+                "`--full` to see all, or `--rule ID` for one rule"
+            } else {
+                "`--full` to see all"
+            };
+            out.line(format!("And {rest}. Add {ways}.\n"));
+        }
+        // `--all` ends with a table of its own.
+        if !self.all || !report.complete {
+            let mut rules: Vec<(&&str, &Vec<&Finding>)> = by_rule.iter().collect();
+            rules.sort_by_key(|(_, findings)| Reverse(findings.len()));
+            out.table("", &rules.into_iter().map(|(id, findings)| summary_row(id, findings)).collect::<Vec<_>>());
+            out.line("");
+        }
     }
 
     fn sum_up(&self, report: &Report, compared: &Compared, out: &mut Out) {
@@ -126,6 +173,35 @@ impl Verify {
              `--all` uses the working tree's rules."
         )
     }
+}
+
+/// Source text may hold a secret, so by default only a person at a terminal is shown it.
+pub(super) fn may_show_source(user: &User) -> bool {
+    user.variable("CI").is_none() && std::io::stdout().is_terminal()
+}
+
+/// Picks [`MAX_SHOWN`] findings, for which the rules take turns. What fails the run comes first.
+fn first_of_each<'a>(by_rule: &BTreeMap<&str, Vec<&'a Finding>>) -> Vec<&'a Finding> {
+    let is_urgent =
+        |finding: &Finding| finding.found.fault.is_error() || finding.found.fault.code == Code::FileUnjudged;
+    let mut ranked: Vec<(usize, &Finding)> = Vec::new();
+    for findings in by_rule.values() {
+        let mut findings = findings.clone();
+        findings.sort_by_key(|finding| (finding.found.fault.code != Code::FileUnjudged, !is_urgent(finding)));
+        ranked.extend(findings.into_iter().take(MAX_SHOWN).enumerate());
+    }
+    ranked.sort_by_key(|(turn, finding)| (*turn, !is_urgent(finding)));
+    let mut picked: Vec<&Finding> = ranked.into_iter().take(MAX_SHOWN).map(|(_, finding)| finding).collect();
+    picked.sort_by_key(|finding| &finding.found.fault);
+    picked
+}
+
+fn summary_row(id: &str, findings: &[&Finding]) -> Vec<Span> {
+    let errors = findings.iter().filter(|finding| finding.found.fault.is_error()).count();
+    let counts = [(errors, "error"), (findings.len() - errors, "warning")].into_iter().filter(|(count, _)| *count > 0);
+    let counts = text::series(counts.map(|(count, noun)| text::count(count, noun)), "and");
+    let files: BTreeSet<&str> = findings.iter().map(|finding| finding.found.fault.file.as_str()).collect();
+    vec![plain(id), plain(format!("{counts} in {}", text::count(files.len(), "file")))]
 }
 
 /// Returns the commits of `pre-commit run --from-ref A --to-ref B`, which stages nothing.

@@ -24,13 +24,19 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     for rule in subject.rules.iter().copied().chain(others).filter(|rule| is_suspect(rule)) {
         if met.insert(&rule.origin.file) {
             let source = subject.text_of(&rule.origin.source).unwrap_or_default();
-            let found = source.lines().zip(1..).filter_map(|(line, number)| Some(fault(line)?.at_line(number)));
+            let lines = source.lines().zip(1..).filter(|(_, number)| !is_in_examples(rule, *number));
+            let found = lines.filter_map(|(line, number)| Some(fault(line)?.at_line(number)));
             let mut found: Vec<Fault> = found.collect();
             found.sort_by_key(|fault| fault.severity);
             faults.extend(found.into_iter().take(MAX_LINES).map(|fault| fault.in_file(&rule.origin.source)));
         }
     }
     faults
+}
+
+/// No model is sent a rule's examples, and a rule against hidden characters has to show some.
+fn is_in_examples(rule: &Rule, line: usize) -> bool {
+    rule.examples().is_some_and(|field| (field.line..=field.last_line()).contains(&line))
 }
 
 fn is_suspect(rule: &Rule) -> bool {

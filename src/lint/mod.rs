@@ -9,6 +9,7 @@ mod caps;
 mod chains;
 mod characters;
 mod drift;
+mod examples;
 mod exceptions;
 mod glob_index;
 mod globs;

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::subject::{self, Subject};
 use super::{
-    budget, caps, characters, drift, exceptions, globs, guards, hiding, imports, mentions, one_host, places, repeats,
-    skill_lists, skills, stale,
+    budget, caps, characters, drift, examples, exceptions, globs, guards, hiding, imports, mentions, one_host, places,
+    repeats, skill_lists, skills, stale,
 };
 use crate::base::credentials;
 use crate::checks;
@@ -17,10 +17,11 @@ use crate::stack::{Request, Stack, settings};
 
 type Family = fn(&Subject<'_>) -> Vec<Fault>;
 
-const FAMILIES: [Family; 14] = [
+const FAMILIES: [Family; 15] = [
     exceptions::find,
     globs::find,
     guards::find,
+    examples::find,
     imports::find,
     mentions::find,
     places::find,

@@ -22,7 +22,7 @@ use crate::ledger::switches::Switches;
 use crate::repo::{Project, RepoPath};
 use crate::rules::{Layer, Mode, Rule, Severity, Status, When};
 use crate::stack::search::{self, Hit};
-use crate::stack::{Request, Stack};
+use crate::stack::{Request, Stack, own_library};
 
 /// A `Site` says in which project a command runs, and for which user.
 #[derive(Debug, Clone)]
@@ -47,6 +47,20 @@ impl Site {
     /// Loads every rule of the project.
     pub fn whole_stack(&self) -> Result<Stack> {
         Stack::load(&self.project, &self.user, &Request { everything: true, ..self.request()? }).checked()
+    }
+
+    /// Works like `whole_stack`. If the project is itself a library, that library's rules follow its own.
+    pub fn stack_with_own_library(&self) -> Result<Stack> {
+        let request = Request { everything: true, own_library: true, ..self.request()? };
+        let mut stack = Stack::load(&self.project, &self.user, &request);
+        let name = self.project_name.as_deref().filter(|name| own_library::has_project(&stack.own_library, name));
+        // No library in use need have the project that `--project` names.
+        if name.is_some() && stack.failure.is_some() {
+            stack = Stack::load(&self.project, &self.user, &Request { project_name: None, ..request });
+        }
+        let offered = std::mem::take(&mut stack.own_library);
+        own_library::append(&mut stack.rules, offered, name);
+        stack.checked()
     }
 
     /// Loads the rules of the start folder and of these paths.
@@ -102,6 +116,9 @@ pub struct Listed {
     pub is_final: bool,
     #[serde(rename = "managed", skip_serializing_if = "std::ops::Not::not")]
     pub is_managed: bool,
+    /// The project offers this rule to others as a library, and it is not in force here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own_library: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
@@ -137,6 +154,7 @@ impl Listed {
             exceptions: ListedException::all_of(rule),
             is_final: rule.is_final,
             is_managed: rule.is_managed,
+            own_library: own_library::holds(rule),
             text: None,
         }
     }

@@ -191,6 +191,22 @@ codes! {
                 shell line used as a command pattern.",
             fix: "Correct the value as the message says.",
         }
+        ExampleMissed = "example-missed" {
+            severity: "Error",
+            description: "A rule's checks do not catch one of its `bad` examples.",
+            fix: "Correct the check or the example. The help says how the example was tried.",
+        }
+        ExampleFalseAlarm = "example-false-alarm" {
+            severity: "Error",
+            description: "A rule's checks stop one of its `good` examples.",
+            fix: "Narrow the check or the rule's paths, or correct the example.",
+        }
+        ExampleBroken = "example-broken" {
+            severity: "Error",
+            description: "An example cannot be read or tried. It may have an unknown key or a path outside the \
+                project, or its rule may have no check.",
+            fix: "Correct it as the message says. Put a text in quotes if it holds a colon or starts with a bracket.",
+        }
         CheckIdle = "check-idle" {
             severity: "Warning",
             description: "A manual or on-demand rule has checks, which do not act there.",
@@ -409,8 +425,9 @@ codes! {
         }
         CheckIncomplete = "check-incomplete" {
             severity: "Warning",
-            description: "`file-hidden` and `over-cap` were not checked, because no temporary folder could be made. \
-                Or `verify` left out a `message` with `branches`, because it could not tell the branch.",
+            description: "`file-hidden`, `over-cap` or the rules' examples were not checked, because no temporary \
+                folder could be made. Or `verify` left out a `message` with `branches`, because it could not tell \
+                the branch.",
             fix: "Set `TMPDIR` to a folder that can be written, or name the branch in `BRANCH_NAME`.",
         }
     }

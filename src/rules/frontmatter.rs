@@ -17,6 +17,8 @@ pub const MAX_BYTES: usize = 64 * 1024;
 
 /// The formats use these keys for their list of globs.
 pub const SCOPING_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
+/// This key holds the cases that test a rule's checks. No model is sent them.
+pub const EXAMPLES: &str = "examples";
 /// The values of these keys may hold mappings, with keys of their own.
 pub const NESTING_KEYS: [&str; 3] = ["syntax", "examples", "exceptions"];
 /// Each of these keys takes one word, which decides whether a rule applies or makes it a guard.
@@ -198,6 +200,10 @@ fn is_lenient(first: &str, value: &Value) -> bool {
 }
 
 impl Field {
+    pub fn last_line(&self) -> usize {
+        self.line + self.written.matches('\n').count()
+    }
+
     /// Parses the value as strict YAML, for a key that may hold mappings. On failure it returns the cause.
     pub fn parsed<T: DeserializeOwned>(&self) -> Result<T, String> {
         // The empty lines make the parser count lines as the file does.

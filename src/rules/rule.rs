@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Gap;
-use super::frontmatter::Frontmatter;
+use super::frontmatter::{EXAMPLES, Field, Frontmatter};
 use super::layout::Layout;
 use super::sections::{Block, Outline};
 use super::terms::{Agents, Layer, Mode, Status, When};
@@ -206,6 +206,11 @@ impl Rule {
     /// Returns whether the rule's checks only warn.
     pub fn is_staged(&self) -> bool {
         self.severity == Some(Severity::Warning) && self.has_checks()
+    }
+
+    /// Returns the key that holds the rule's examples. Only our own format has one.
+    pub fn examples(&self) -> Option<&Field> {
+        if self.origin.format.has_ids { self.front.field(EXAMPLES) } else { None }
     }
 
     /// Returns whether the rule has a check or lists commands.

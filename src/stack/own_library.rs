@@ -1,22 +1,25 @@
-//! Reads the rules of a project that is itself a library. They are meant for other projects, but `check` lints them
-//! here.
+//! Reads the rules of a project that is itself a library. They are meant for other projects, but their authors list,
+//! test and lint them here.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::exclude::Exclusions;
 use super::reader::{Bounds, Reader};
+use super::request::Request;
+use super::settings::Settings;
 use super::tree::Tree;
-use super::{library, rule_file};
+use super::{library, precedence, rule_file};
 use crate::base::{User, files, text};
 use crate::repo::RepoPath;
 use crate::rules::formats::own;
-use crate::rules::{Fault, Origin, Rule, frontmatter};
+use crate::rules::{Fault, Layer, Origin, Rule, Status, frontmatter};
 
 /// These keys of ours are also common in ordinary pages and in other tools' rules.
 const COMMON_KEYS: [&str; 2] = ["description", "status"];
 
 /// Reads the rules of the library that contains the start folder, if there is one.
-pub fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: &mut Vec<Fault>) -> Vec<Rule> {
+pub(super) fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: &mut Vec<Fault>) -> Vec<Rule> {
     let root = exclusions.root;
     let Some(top) = start.chain().filter(|folder| is_library(exclusions, folder)).last() else { return Vec::new() };
     let folder = top.under(root);
@@ -46,6 +49,7 @@ pub fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: 
         import.origin.source = from_root(&import.origin.source).to_owned();
         import.origin.path = RepoPath::within(root, &import.origin.file);
     }
+    settle(&mut rules, root, &mut found);
     for fault in &mut found {
         fault.file = from_root(&fault.file).to_owned();
     }
@@ -57,12 +61,75 @@ pub fn read(exclusions: &Exclusions<'_>, start: &RepoPath, user: &User, faults: 
     rules
 }
 
+/// Settles the rules as they would be in each project that uses the library. A shared rule keeps its status even if one
+/// project replaces it.
+fn settle(rules: &mut [Rule], root: &Path, faults: &mut Vec<Fault>) {
+    let settle = |rules: &mut [Rule], faults: &mut Vec<Fault>| {
+        precedence::settle(rules, root, &Settings::default(), &Request::default(), faults);
+    };
+    let (shared, projects) = rules.split_at_mut(rules.partition_point(|rule| rule.origin.layer == Layer::Tenant));
+    settle(shared, faults);
+    for project in projects.chunk_by_mut(|a, b| project_of(a) == project_of(b)) {
+        let named: HashSet<&String> =
+            project.iter().flat_map(|rule| rule.supersedes.iter().chain([&rule.id])).collect();
+        let rivals = shared.iter().filter(|rule| rule.importers.is_empty() && named.contains(&rule.id));
+        let mut together: Vec<Rule> = rivals.chain(&*project).cloned().collect();
+        settle(&mut together, faults);
+        let first = together.len() - project.len();
+        project.swap_with_slice(&mut together[first..]);
+    }
+}
+
+/// Checks whether a rule is one that the project offers to others. A library that is in use has no path in the project.
+pub fn holds(rule: &Rule) -> bool {
+    rule.origin.layer < Layer::Repository && rule.origin.path.is_some()
+}
+
+/// Returns the name of the folder in `projects/` that holds a rule.
+fn project_of(rule: &Rule) -> Option<&str> {
+    let top = rule.top();
+    let mut names = top.source.split('/').skip_while(|name| *name != library::PROJECTS);
+    if top.layer == Layer::Project { names.nth(1) } else { None }
+}
+
+/// Checks whether two rules are both the project's own, or both in the same part of its library.
+pub fn are_together(one: &Rule, other: &Rule) -> bool {
+    holds(one) == holds(other) && project_of(one) == project_of(other)
+}
+
+pub fn has_project(offered: &[Rule], name: &str) -> bool {
+    offered.iter().any(|rule| project_of(rule) == Some(name))
+}
+
+/// Adds the library's rules to those in force. With a `project`, it adds them as that project would get them.
+pub fn append(rules: &mut Vec<Rule>, mut offered: Vec<Rule>, project: Option<&str>) {
+    if project.is_some() {
+        offered.retain(|rule| project_of(rule).is_none() || project_of(rule) == project);
+        let (shared, own) = {
+            let first = offered.partition_point(|rule| project_of(rule).is_none());
+            offered.split_at_mut(first)
+        };
+        for old in shared.iter_mut().filter(|rule| rule.is_active() && !rule.is_final) {
+            for new in own.iter().filter(|rule| rule.is_active()) {
+                if new.id == old.id {
+                    old.status = Status::Replaced(new.origin.source.clone());
+                } else if new.supersedes.contains(&old.id) {
+                    old.status = Status::Superseded(Some(new.id.clone()));
+                }
+            }
+        }
+    }
+    // If the project uses its own library, each rule is listed once.
+    offered.retain(|rule| !rules.iter().any(|used| used.origin.file == rule.origin.file));
+    rules.extend(offered);
+}
+
 fn from_root(source: &str) -> &str {
     source.trim_start_matches("./")
 }
 
-/// Checks whether a folder is a library. Many projects use `rules/` for something else, so it must contain a file that
-/// uses our keys.
+/// Checks whether a folder is a library. Many projects use `rules/` for something else, so a rule must use our keys,
+/// or one of a library's documents must be there.
 fn is_library(exclusions: &Exclusions<'_>, folder: &RepoPath) -> bool {
     let rules = folder.join(library::RULES);
     // `.inforce/rules` and `.claude/rules` are the project's own.
@@ -71,6 +138,15 @@ fn is_library(exclusions: &Exclusions<'_>, folder: &RepoPath) -> bool {
     }
     let may_read = |file: &Path| exclusions.admit(&files::resolve(file)).is_ok_and(|path| !exclusions.lists(&path));
     let mut markdown = files::below(&rules.under(exclusions.root), 10_000);
+    let has_rules = !markdown.is_empty();
+    if has_rules
+        && [library::RUBRIC, library::ROLE].iter().any(|name| folder.join(name).under(exclusions.root).is_file())
+    {
+        return true;
+    }
+    if has_rules {
+        markdown.extend(files::below(&folder.join(library::PROJECTS).under(exclusions.root), 10_000));
+    }
     markdown.retain(|file| file.extension().is_some_and(|ending| ending == "md") && may_read(file));
     markdown.iter().filter_map(|file| files::read_text(file).ok()?).any(|text| uses_our_keys(&text))
 }

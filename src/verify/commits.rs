@@ -13,7 +13,7 @@ use crate::repo::git::Git;
 use crate::rules::{Code, Fault, Rule};
 use crate::stack::Stack;
 
-const KEY: &str = "message";
+pub(super) const KEY: &str = "message";
 /// CI checks out a detached `HEAD`, and names the branch in one of these variables. A pull request's own branch
 /// comes first.
 const BRANCH_VARIABLES: [&str; 11] = [
@@ -49,14 +49,24 @@ pub fn check(
         }
         let engine = Engine::new(stack, [*rule]).only(|check| check.key() == KEY);
         for commit in between(root, base, head, &rule.scope.folder)? {
-            let id = commit.id.clone();
-            let activity = Activity { commits: vec![commit], ..Activity::new(Moment::Diff, Vec::new()) };
-            for finding in engine.evaluate(&activity, &mut State::without_session(root, &mut Memory::default())) {
-                report.add_about_commit(finding, &id, rule.front.line(KEY));
-            }
+            judge(commit, rule, &engine, report);
         }
     }
     Ok(())
+}
+
+/// Adds the findings for one commit's message. `engine` holds the rule's checks.
+pub(super) fn judge(commit: Commit, rule: &Rule, engine: &Engine<'_>, report: &mut Report) {
+    let id = commit.id.clone();
+    let activity = Activity { commits: vec![commit], ..Activity::new(Moment::Diff, Vec::new()) };
+    for finding in engine.evaluate(&activity, &mut State::without_session(engine.root, &mut Memory::default())) {
+        report.add_about_commit(finding, &id, rule.front.line(KEY));
+    }
+}
+
+/// Checks whether a rule acts on the branch that is checked out.
+pub(super) fn acts_at_head(rule: &Rule, site: &Site) -> bool {
+    checks::acts_on_branch(rule, branch_under_test(site, "HEAD").as_deref().unwrap_or(DETACHED))
 }
 
 /// Returns the commits that `head` has and `base` lacks, oldest first. Below the root, they must change the folder.

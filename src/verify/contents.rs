@@ -12,7 +12,7 @@ use crate::effects::snapshot::MAX_FILE;
 use crate::repo::git::Git;
 use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
 
-const ATTRIBUTES: &str = ".gitattributes";
+pub const ATTRIBUTES: &str = ".gitattributes";
 
 /// Git's `diff` attribute can declare a file to be text or binary, whatever it contains.
 #[derive(Clone, Copy, PartialEq, Eq)]

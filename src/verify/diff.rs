@@ -32,6 +32,16 @@ pub struct ChangedFile {
     pub new: Version,
 }
 
+impl ChangedFile {
+    /// Parses one entry of a raw diff. `about` is `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS`.
+    pub fn parse(about: &str, path: &str) -> Option<Self> {
+        let words: Vec<&str> = about.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old_id, new_id, _] = words[..] else { return None };
+        let (old, new) = (Version::parse(old_mode, old_id), Version::parse(new_mode, new_id));
+        Some(Self { path: RepoPath::new(path)?, old, merged: None, new })
+    }
+}
+
 pub struct Diff {
     /// The change is checked against this commit's rules. It is `None` in a repository without commits.
     pub base: Option<String>,
@@ -138,22 +148,12 @@ fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Fi
     Ok((own, merged_in))
 }
 
-/// Runs `git diff --raw` and parses its output. Git prints `:OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS` and then the path,
-/// each terminated by NUL.
+/// Runs `git diff --raw` and parses its output. Git ends each entry's description and its path with NUL.
 fn changed(git: &Git<'_>, revisions: &[&str]) -> Result<Files> {
     // The option for submodules overrides any setting that would hide a moved one.
     let options = ["diff", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", "-z"];
     let listing = git.run(&[&options, revisions, &["--"]].concat())?;
     let fields: Vec<&str> = listing.split_terminator('\0').collect();
-    let mut files = Files::new();
-    for [about, path] in fields.as_chunks().0 {
-        let words: Vec<&str> = about.trim_start_matches(':').split(' ').collect();
-        if let [old_mode, new_mode, old_id, new_id, _] = words[..]
-            && let Some(path) = RepoPath::new(path)
-        {
-            let (old, new) = (Version::parse(old_mode, old_id), Version::parse(new_mode, new_id));
-            files.insert(path.clone(), ChangedFile { path, old, merged: None, new });
-        }
-    }
-    Ok(files)
+    let files = fields.as_chunks().0.iter().filter_map(|[about, path]| ChangedFile::parse(about, path));
+    Ok(files.map(|file| (file.path.clone(), file)).collect())
 }

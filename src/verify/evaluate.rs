@@ -28,15 +28,31 @@ pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
     let read: Vec<&ChangedFile> = diff.files.iter().filter(|file| engine.reads(&file.path)).collect();
     let contents = Contents::of_diff(engine.root, diff, &read)?;
     let mut report = Report::new(&rules, read.len());
+    judge(diff, &engine, &contents, &mut |_| Ok(None), &mut report)?;
+    Ok(report.finished())
+}
+
+/// Adds the findings of one diff to a report. `scanned` may supply a file's change, which spares reading the file.
+pub(super) fn judge(
+    diff: &Diff,
+    engine: &Engine<'_>,
+    contents: &Contents<'_>,
+    scanned: &mut dyn FnMut(&ChangedFile) -> Result<Option<Change>>,
+    report: &mut Report,
+) -> Result<()> {
     let mut changes = Vec::new();
     for file in &diff.files {
         if !engine.reads(&file.path) {
             changes.push(Change::unread(file.path.clone()));
             continue;
         }
+        if let Some(change) = scanned(file)? {
+            changes.push(change);
+            continue;
+        }
         let sides = contents.sides(file)?;
         if sides.has_turned_binary {
-            report.add_turned_binary(&file.path, &engine);
+            report.add_turned_binary(&file.path, engine);
         }
         let mut before = engine.scan(&file.path, sides.before);
         if let Some(other_parent) = &file.merged {
@@ -45,10 +61,10 @@ pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
         changes.push(Change::new(file.path.clone(), before, engine.scan(&file.path, sides.after)));
     }
     for path in contents::newly_declared_binary(engine.root, diff, |path| engine.reads(path))? {
-        report.add_turned_binary(&path, &engine);
+        report.add_turned_binary(&path, engine);
     }
-    evaluate(&engine, changes).into_iter().for_each(|finding| report.add_finding(finding));
-    Ok(report.finished())
+    evaluate(engine, changes).into_iter().for_each(|finding| report.add_finding(finding));
+    Ok(())
 }
 
 /// Checks every file as if it were new. It also counts the files under each rule's paths, because a wrong glob produces

@@ -3,6 +3,7 @@
 //! The rules come from the base, so a change cannot weaken the rules that it is checked against. The checks are the
 //! same ones that hooks run. Unlike a hook, `verify` fails closed: it fails if a check should apply but cannot.
 
+mod chosen;
 mod commits;
 mod contents;
 mod diff;
@@ -10,6 +11,7 @@ mod evaluate;
 mod excerpt;
 mod faults;
 mod loading;
+pub mod replay;
 mod report;
 mod rule_files;
 mod tree;
@@ -27,24 +29,52 @@ use crate::base::Result;
 use crate::query::Site;
 use crate::repo::Listing;
 use crate::repo::git::Git;
-use crate::rules::{Code, Fault};
+use crate::rules::{Code, Fault, Rule};
+use crate::stack::Stack;
 use crate::stack::settings::{self, Settings};
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
+    /// If any ids are given, only those rules apply.
+    pub rules: &'a [String],
     pub with_proposed: bool,
     /// If this is set, the user's own rules, libraries and settings also apply.
     pub with_personal: bool,
     pub is_ci: bool,
 }
 
+impl Options<'_> {
+    fn choose<'a>(&self, stack: &'a Stack, base: Option<&str>) -> Result<Vec<&'a Rule>> {
+        if self.rules.is_empty() {
+            Ok(acting(stack, self.with_proposed))
+        } else {
+            chosen::rules(stack, self.rules, base)
+        }
+    }
+
+    fn finish(&self, mut report: Report, rules: &[&Rule]) -> Report {
+        if !self.rules.is_empty() {
+            chosen::narrow(&mut report, rules);
+        }
+        report.finished()
+    }
+}
+
 /// Checks a diff against the rules of its base.
-pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Report> {
+pub fn changes(site: &Site, compared: &Compared, options: Options<'_>) -> Result<Report> {
     let root = &site.project.root;
     let diff = Diff::find(root, compared)?;
     let fetches = matches!(compared, Compared::Commits { .. });
     let loader = Loader { site, with_personal: options.with_personal, fetches };
-    let mut files = RuleFiles::with_checks_for(Tree::new(root, &diff.base_files), &diff)?;
+    // A named rule may be in a folder that the change does not touch.
+    let read = |tree| {
+        if options.rules.is_empty() {
+            RuleFiles::with_checks_for(tree, &diff)
+        } else {
+            RuleFiles::with_all_checks(tree)
+        }
+    };
+    let mut files = read(Tree::new(root, &diff.base_files))?;
     let mut base = loader.load(&files)?;
     // If the base's settings are broken, the change's own settings apply. Otherwise no change could fix them.
     let mut broken_settings = None;
@@ -52,12 +82,14 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
         && let Some(error) = base.stack.failure.take()
     {
         broken_settings = Some(Fault::from_error(Code::SettingsBroken, error.in_file(settings::PROJECT_FILE)));
-        files = RuleFiles::with_checks_for(Tree::with_file(root, &diff, new_settings), &diff)?;
+        files = read(Tree::with_file(root, &diff, new_settings))?;
         base = loader.load(&files)?;
     }
     let stack = base.stack.checked()?;
 
-    let mut report = check_diff(&diff, &stack, &base.tree, acting(&stack, options.with_proposed))?;
+    let base_name = if let Compared::Commits { base, .. } = compared { base } else { "HEAD" };
+    let rules = options.choose(&stack, Some(base_name))?;
+    let mut report = check_diff(&diff, &stack, &base.tree, rules.clone())?;
     report.changed = diff.files.len();
     // After a fetch, a library is behind only if it has no pin at all.
     report.faults = faults::of_stack(&stack, options.with_proposed, fetches || !options.is_ci);
@@ -66,7 +98,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
     }
     report.fixed.extend(broken_settings);
     if let Compared::Commits { base, head } = compared {
-        commits::check(&mut report, site, (base, head), &stack, &acting(&stack, options.with_proposed))?;
+        commits::check(&mut report, site, (base, head), &stack, &rules)?;
         let remedy = format!("if you trust it, run `inforce allow --base {base}`");
         let unallowed = report.faults.iter_mut().filter(|fault| fault.code == Code::NotAllowed);
         unallowed.for_each(|fault| fault.help = remedy.as_str().into());
@@ -74,11 +106,11 @@ pub fn changes(site: &Site, compared: &Compared, options: Options) -> Result<Rep
             report.uncommitted = diff::count_uncommitted(root)?;
         }
     }
-    Ok(report.finished())
+    Ok(options.finish(report, &rules))
 }
 
 /// Compares the rules before and after a change that edits them.
-fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, options: Options) -> Result<()> {
+fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, options: Options<'_>) -> Result<()> {
     let root = &loader.site.project.root;
     let before = loader.load(&RuleFiles::with_all_checks(Tree::before(root, diff))?)?.stack;
     let after = loader.load(&RuleFiles::with_all_checks(Tree::after(root, diff))?)?.stack;
@@ -107,12 +139,13 @@ fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
 }
 
 /// Checks every line of the working tree against the working tree's rules.
-pub fn all(site: &Site, options: Options) -> Result<Report> {
+pub fn all(site: &Site, options: Options<'_>) -> Result<Report> {
     let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
-    let mut report = check_all(site, &stack, acting(&stack, options.with_proposed));
+    let rules = options.choose(&stack, None)?;
+    let mut report = check_all(site, &stack, rules.clone());
     report.faults.extend(faults::of_stack(&stack, options.with_proposed, !options.is_ci));
     report.faults.extend(faults::absent_submodules(&site.project));
-    Ok(report.finished())
+    Ok(options.finish(report, &rules))
 }
 
 /// Writes the rules and the settings of a diff's base to a folder, from which a stack can be read.

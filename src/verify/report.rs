@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::excerpt::Excerpt;
 use crate::base::text;
-use crate::checks::{self, Engine, Response, Violation, Watches};
+use crate::checks::{self, Engine, Response, Violation, ViolationKind, Watches};
 use crate::lint;
 use crate::repo::RepoPath;
 use crate::rules::{Code, Fault, Rule, Status};
@@ -27,9 +27,23 @@ pub struct Finding {
     /// This is the full hash of the commit, for a finding about its message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// The rule is broken here. That is not so for a new exemption, or for a file that could not be judged.
+    #[serde(skip)]
+    pub is_violation: bool,
     /// The excerpt is kept out of `found` until [`Report::show_source`] is called.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+}
+
+impl Finding {
+    /// Puts the source text into the finding.
+    pub fn show_source(&mut self) {
+        let Some(excerpt) = &self.excerpt else { return };
+        self.found.snippet.clone_from(&excerpt.line);
+        if let Some(message) = &excerpt.message {
+            self.found.fault.message.clone_from(message);
+        }
+    }
 }
 
 /// A tally sums up the results for one rule. Rules without findings are listed too.
@@ -89,13 +103,14 @@ impl Report {
         else {
             return;
         };
-        let Violation { path, line, cause, cause_with_source, advice, code, .. } = violation;
+        let Violation { kind, path, line, cause, cause_with_source, advice, code, .. } = violation;
         let code = code.expect("every violation that a diff can show has a code");
         let help = if advice.is_empty() { start_of_text(rule) } else { advice };
         let fault =
             Fault { severity, ..Fault::error(code, cause, help) }.at_line(line.as_ref().map_or(1, |line| line.number));
         let excerpt = line.map(|line| Excerpt::new(&line, cause_with_source));
-        self.add(fault, &path.unwrap_or_default(), excerpt, rule);
+        let added = self.add(fault, &path.unwrap_or_default(), excerpt, rule);
+        added.is_violation = kind.is_some_and(|kind| kind != ViolationKind::Exemption);
     }
 
     /// Adds a finding about a commit's message. SARIF and annotations need a place, so it points at a line of the rule.
@@ -121,10 +136,18 @@ impl Report {
     /// Adds a finding about a rule's own file or a library's entry. It does not count in any rule's tally.
     pub(super) fn add_about_rule(&mut self, fault: Fault, rule: String) {
         let found = lint::Finding { fault, snippet: String::new() };
-        self.findings.push(Finding { found, rule, staged: false, column: None, commit: None, excerpt: None });
+        self.findings.push(Finding {
+            found,
+            rule,
+            staged: false,
+            is_violation: false,
+            column: None,
+            commit: None,
+            excerpt: None,
+        });
     }
 
-    fn add(&mut self, mut fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) {
+    fn add(&mut self, mut fault: Fault, path: &RepoPath, excerpt: Option<Excerpt>, rule: &Rule) -> &mut Finding {
         let mut in_this_file = self.findings.iter().rev().take_while(|last| last.found.fault.file == path.as_str());
         let is_first_in_file = !in_this_file.any(|last| last.rule == rule.id);
         if let Some(tally) = self.rules.iter_mut().find(|tally| tally.source == rule.origin.source) {
@@ -136,14 +159,16 @@ impl Report {
         }
         let found = lint::Finding { fault: fault.in_file(path.as_str()), snippet: String::new() };
         let column = excerpt.as_ref().map(|excerpt| excerpt.columns.start);
-        self.findings.push(Finding {
+        let staged = rule.is_staged();
+        self.findings.push_mut(Finding {
             found,
             rule: rule.id.clone(),
-            staged: rule.is_staged(),
+            staged,
+            is_violation: false,
             column,
             commit: None,
             excerpt,
-        });
+        })
     }
 
     pub(super) fn finished(mut self) -> Self {
@@ -163,13 +188,7 @@ impl Report {
 
     /// Puts the source text into each finding.
     pub fn show_source(&mut self) {
-        for Finding { found, excerpt, .. } in &mut self.findings {
-            let Some(excerpt) = excerpt else { continue };
-            found.snippet.clone_from(&excerpt.line);
-            if let Some(message) = &excerpt.message {
-                found.fault.message.clone_from(message);
-            }
-        }
+        self.findings.iter_mut().for_each(Finding::show_source);
     }
 
     pub fn errors(&self) -> usize {

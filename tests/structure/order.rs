@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use crate::source::Source;
 
 /// The rows list the folders from the top down. Those in one row may use each other, as long as that makes no circle.
-const ROWS: [&[&str]; 14] = [
+const ROWS: [&[&str]; 15] = [
     &["testing"],
     &["cli"],
     &["probe", "lint", "verify", "export", "skills", "worker", "fleet", "mcp"],
+    &["trial"],
     &["query"],
     &["hook"],
     &["hosts"],

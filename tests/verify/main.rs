@@ -3,12 +3,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod chosen;
 mod closed;
 mod command;
 mod commits;
 mod cost;
+mod examples;
 mod keys;
 mod mistakes;
+mod replay;
 mod secrets;
 mod weakened;
 mod writing;

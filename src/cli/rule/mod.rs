@@ -3,7 +3,10 @@
 mod add;
 mod draft;
 mod keep;
+mod named;
 mod stage;
+mod test;
+mod try_out;
 mod written;
 
 use super::Exit;
@@ -20,6 +23,8 @@ use crate::stack::record;
 pub enum Rule {
     Add(add::Add),
     Draft(draft::Draft),
+    Test(test::Test),
+    Try(try_out::Try),
     /// Activate a proposed rule
     #[command(after_help = "Examples:\n  inforce rule accept api/errors\n  inforce rule accept no-log --warn")]
     Accept {
@@ -58,10 +63,12 @@ impl Rule {
         let files = match self {
             Self::Add(command) => return command.run(site, out),
             Self::Draft(command) => return command.run(site, out),
+            Self::Test(command) => return command.run(site, out),
+            Self::Try(command) => return command.run(site, out),
             Self::Keep(command) => return command.run(site, out),
             Self::Accept { id, warn } => return stage::accept(&id, warn, site, out),
             Self::Promote { id, error } => return stage::promote(&id, error, site, out),
-            Self::Supersede { old, new } => record::supersede(&site.whole_stack()?, &old, &new)?,
+            Self::Supersede { old, new } => record::supersede(&site.stack_with_own_library()?, &old, &new)?,
         };
         Ok(written::report(&files, None, site, out))
     }

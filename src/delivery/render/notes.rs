@@ -98,8 +98,9 @@ fn topics(rule: &Rule) -> String {
 
 fn how_to_read(rule: &Rule) -> String {
     match &rule.origin.path {
-        Some(path) => format!("read {}", brief(path.as_str(), 500)),
-        None => format!("run {}", show(rule)),
+        // The file would show the model the rule's examples too.
+        Some(path) if rule.examples().is_none() => format!("read {}", brief(path.as_str(), 500)),
+        _ => format!("run {}", show(rule)),
     }
 }
 

@@ -27,6 +27,11 @@ fn short(lead: &str, rule: Option<&Rule>, channel: Channel) -> String {
     if fits(&with_text) {
         return with_text;
     }
+    // The file would show the model the rule's examples too.
+    if rule.examples().is_some() {
+        let id = text::shell_word(&text::shorten(&text::one_line(&rule.id), MAX_SOURCE));
+        return cut_to_fit(lead, &format!(" Run `inforce show {id}`"), fits);
+    }
     let source = text::shorten(&text::one_line(&rule.origin.source), MAX_SOURCE);
     cut_to_fit(lead, &format!(" The rule is in {source}"), fits)
 }

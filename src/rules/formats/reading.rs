@@ -131,7 +131,7 @@ fn repeated_keys(rule: &Rule) -> Vec<Fault> {
         let Some(lost) = rule.front.fields_named(key).find(|field| field.value != last.value) else { continue };
         let message = format!("`{key}` is set again on line {}, so this value is not used", last.line);
         let mut fault = Fault::warning(Code::KeyRepeated, message, "write the key once, with all of its values");
-        if rule.polices() && *key != "description" {
+        if rule.polices() && !matches!(*key, "description" | "examples") {
             fault.severity = Severity::Error;
         }
         faults.push(fault.at_line(lost.line));

@@ -6,7 +6,7 @@ use crate::base::{Error, Result, text};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
 use crate::rules::{Layer, Rule, Status};
-use crate::stack::Stack;
+use crate::stack::{Stack, own_library};
 
 /// Puts a proposed rule in force, and retires the rules that it supersedes. With `warns`, its checks are staged.
 pub fn accept(stack: &Stack, id: &str, warns: bool) -> Result<Vec<String>> {
@@ -133,7 +133,8 @@ pub fn supersede(stack: &Stack, old: &str, new: &str) -> Result<Vec<String>> {
         let error = Error::new(format!("the rule `{new}` is itself superseded"));
         return Err(error.help("name a rule that is active or proposed"));
     }
-    let retired_in_record = in_record(stack, old).ok();
+    // A library's rule that one project supersedes stays in force for the others.
+    let retired_in_record = in_record(stack, old).ok().filter(|old| own_library::are_together(old, successor));
     if retired_in_record.is_none() && retired.is_final {
         return Err(Error::new(format!("the rule `{old}` is final"))
             .in_file(&retired.origin.source)
@@ -168,7 +169,8 @@ fn in_record<'a>(stack: &'a Stack, id: &str) -> Result<&'a Rule> {
     };
     let real = RepoPath::within(&stack.project.root, &rule.origin.file);
     let real_format = real.and_then(|path| formats::classify(&path));
-    if !real_format.is_some_and(|(_, format)| format.has_ids) {
+    let is_in_own_library = own_library::holds(rule) && !rule.origin.is_link(&stack.project.root);
+    if !is_in_own_library && !real_format.is_some_and(|(_, format)| format.has_ids) {
         return Err(Error::new(format!("the rule `{id}` is a link to a file outside `{}`", own::FOLDER))
             .in_file(&rule.origin.source)
             .help("edit that file itself"));
