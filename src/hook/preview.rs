@@ -35,6 +35,8 @@ pub struct Options<'a> {
     pub off: BTreeSet<String>,
     /// If this is set, the texts are split into parts that fit the host's channels. Otherwise each text is one reply.
     pub in_parts: bool,
+    /// These rules have just been read, whether or not they are in the stack that is previewed.
+    pub known_rules: &'a [Rule],
 }
 
 /// These inputs stay the same for all events of a preview.
@@ -48,7 +50,7 @@ struct Setting<'a> {
 
 impl Preview {
     pub fn new(host: &Host, stack: &Stack, user: &User, options: &Options<'_>) -> Self {
-        let native = host.native(Place::new(&stack.project, user));
+        let native = host.native(Place { known_rules: options.known_rules, ..Place::new(&stack.project, user) });
         let off = Switches { off: options.off.clone(), ..Switches::default() }.parts();
         let setting = Setting { host, native: &*native, stack, in_view: options.in_view, off };
         let protocol = host.protocol;

@@ -36,7 +36,7 @@ pub fn take(request: &HookRequest<'_>, mut memory: Memory) -> Taken {
     let mut later = memory.session.clone();
     facts.iter().for_each(|fact| later.apply(fact.clone()));
     let run = request.run.filter(|run| run.root == project.root);
-    let native = request.host.native(Place { project: &project, user: request.user, since: memory.session.started_at });
+    let native = request.host.native(Place { since: memory.session.started_at, ..Place::new(&project, request.user) });
 
     // 1. Observe.
     let observer = Observer { request, memory: &memory, home: &project, native: &*native, run, typed: &later.typed };

@@ -43,6 +43,7 @@ pub use self::shared::{script, skill_flags, skill_flaws};
 use crate::base::{Error, Result, User, hosts, text};
 use crate::delivery::{Capabilities, Event, Native, Reach, Reply};
 use crate::repo::Project;
+use crate::rules::Rule;
 
 macro_rules! as_hosts {
     ($($name:ident),*) => {
@@ -231,12 +232,14 @@ pub struct Place<'a> {
     pub user: &'a User,
     /// The host's process started at this Unix time, in milliseconds. Some hosts read path rules only at startup.
     pub since: u64,
+    /// These rules have just been read. A host's model may go by their frontmatter, and leave their files unread.
+    pub known_rules: &'a [Rule],
 }
 
 impl<'a> Place<'a> {
     /// Returns the place for a session that would start now.
     pub fn new(project: &'a Project, user: &'a User) -> Self {
-        Self { project, user, since: u64::MAX }
+        Self { project, user, since: u64::MAX, known_rules: &[] }
     }
 }
 

@@ -52,7 +52,8 @@ fn at_start(subject: &Subject<'_>, rules: &[&Rule]) -> Vec<Fault> {
     }
     let root = subject.started_in(&RepoPath::ROOT);
     let stack = subject.stack.with_rules(root, rules.iter().copied().cloned().collect());
-    let previews = hosts::ALL.map(|host| (host, Preview::new(host, &stack, subject.user, &Options::default())));
+    let options = Options { known_rules: &subject.stack.rules, ..Options::default() };
+    let previews = hosts::ALL.map(|host| (host, Preview::new(host, &stack, subject.user, &options)));
     if rules.len() <= MAX_NAMED {
         return rules.iter().filter_map(|rule| cut_short(rule, &previews, budget)).collect();
     }

@@ -32,7 +32,15 @@ impl Native for Loads<'_> {
             loading.add(&workspace.join(name), None);
         }
         let folder = workspace.join(".cursor/rules");
-        for file in loads::rule_folder_where(&folder, ".mdc", LinkedFolders::Skipped, says_always_without_quotes) {
+        let is_loaded_later = |rule: &&Rule| {
+            let is_its_own_file = rule.origin.format.is(&cursor::RULES) && rule.importers.is_empty();
+            is_its_own_file && !rule.front.fields.is_empty() && rule.front.text("alwaysApply") != Some("true")
+        };
+        let later =
+            self.place.known_rules.iter().filter(is_loaded_later).map(|it| it.origin.file.as_os_str()).collect();
+        for file in
+            loads::rule_folder_where(&folder, ".mdc", LinkedFolders::Skipped, &later, says_always_without_quotes)
+        {
             if file.front.text("alwaysApply") == Some("true") {
                 loading.files.push(file.loaded);
             }

@@ -1,6 +1,7 @@
 //! Reads files as a host does.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::base::files;
@@ -61,22 +62,23 @@ pub enum LinkedFolders {
 
 /// Returns the files of a rule folder that have this ending, sorted by path.
 pub fn rule_folder(folder: &Path, ending: &str, linked: LinkedFolders) -> Vec<RuleFile> {
-    rule_folder_where(folder, ending, linked, |_| true)
+    rule_folder_where(folder, ending, linked, &HashSet::new(), |_| true)
 }
 
 /// Returns the files of a rule folder that have this ending and whose text passes a test. The frontmatter of the others
-/// is not parsed.
+/// is not parsed, and the files in `skipped` are not read.
 pub fn rule_folder_where(
     folder: &Path,
     ending: &str,
     linked: LinkedFolders,
+    skipped: &HashSet<&OsStr>,
     is_wanted: fn(&str) -> bool,
 ) -> Vec<RuleFile> {
     let mut names = files::below(folder, MAX_FOLDER_ENTRIES);
     if linked == LinkedFolders::Entered {
         add_linked_folders(&mut names);
     }
-    names.retain(|file| file.to_string_lossy().ends_with(ending));
+    names.retain(|file| file.to_string_lossy().ends_with(ending) && !skipped.contains(file.as_os_str()));
     let has_no_links_above = files::resolve(folder) == folder;
     let mut found = Vec::new();
     for name in names {
