@@ -63,7 +63,8 @@ impl<'a> Enforcer<'a, '_> {
         match &event.kind {
             EventKind::Before(call) if event.deny.is_some() => {
                 let mut activity = producers::predicted(engine, call, &observed.effects, event.can_ask);
-                activity.others = tracker.as_ref().map(|it| it.waiting(&observed.running)).unwrap_or_default();
+                let waiting = tracker.as_ref().map(|it| it.waiting(&observed.running)).unwrap_or_default();
+                producers::add_waiting_calls(&mut activity, waiting);
                 evaluate(&activity, Vec::from_iter(self.loosening()), &mut state);
             }
             EventKind::TurnEnd if observed.is_on_for_some_rule(Switch::Checks) => {

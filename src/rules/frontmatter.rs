@@ -22,7 +22,7 @@ pub const EXAMPLES: &str = "examples";
 /// The values of these keys may hold mappings, with keys of their own.
 pub const NESTING_KEYS: [&str; 3] = ["syntax", "examples", "exceptions"];
 /// Each of these keys takes one word, which decides whether a rule applies or makes it a guard.
-const DECIDING_KEYS: [&str; 7] = ["alwaysApply", "trigger", "inclusion", "when", "status", "write", "run"];
+const DECIDING_KEYS: [&str; 8] = ["alwaysApply", "trigger", "inclusion", "when", "status", "write", "read", "run"];
 /// These keys make a rule a check.
 const CHECKING_KEYS: [&str; 3] = ["forbid", "commands", "needs"];
 

@@ -9,6 +9,7 @@ const NOT_ON_MAIN: (&str, &str) =
 
 fn on_main(rules: &[(&str, &str)]) -> Scratch {
     let scratch = project(rules);
+    scratch.write("docs/a.md", "");
     sh(&scratch, "git add -A; git commit -qm first; git branch old; git tag v1");
     scratch
 }
@@ -42,6 +43,7 @@ fn a_command_is_judged_by_the_branch_that_its_line_has_reached() {
     agent.may_not(&[
         "git commit && git switch -c topic",
         "git branch topic && git commit",
+        "git checkout docs && git commit",
         "git checkout old -- a.ts && git commit",
         "git switch -c topic && git switch - && git commit",
         "git switch -c topic && git switch main && git commit",
@@ -119,4 +121,17 @@ fn a_rule_for_other_branches_neither_holds_a_command_nor_needs_a_run() {
     agent.runs("git switch -q main");
     agent.may_not(&["git add -A && git commit"]);
     assert!(agent.sent_back().unwrap().contains("`make lint`"));
+}
+
+#[test]
+fn a_switch_in_the_same_answer_counts_before_it_has_run() {
+    let scratch = on_main(&[NOT_ON_MAIN]);
+    let agent = Agent::new(&scratch);
+    agent.may_not(&["git commit"]);
+    agent.starts_line("git switch -c topic");
+    agent.may(&["git commit && git push"]);
+
+    sh(&scratch, "git switch -q old");
+    agent.starts_line("git checkout main");
+    agent.may_not(&["git push"]);
 }

@@ -48,6 +48,9 @@ fn each_way_to_give_a_message_is_judged() {
     agent.may_not(&lines("Fixed a thing").each_ref().map(String::as_str));
     agent.may_not(&[&format!("git commit -m 'fix: {}' -m body", "a".repeat(73))]);
 
+    agent.may(&["git commit -m @'\nfix: a thing\n\nbody\n'@"]);
+    agent.may_not(&["git commit -m @'\nFixed a thing\n'@"]);
+
     scratch.write("good", "fix: a thing\r\n\r\nbody\r\n");
     scratch.write("bad", "A private thing\n");
     agent.may(&["git commit -F good", "sed -i 's/^/fix: /' bad && git commit -F bad", "./write.sh; git commit -F bad"]);

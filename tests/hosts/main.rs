@@ -48,6 +48,7 @@ mod opencode;
 mod others;
 mod pi;
 mod probe;
+mod reading;
 mod sessions;
 mod short_rules;
 mod skills;

@@ -6,5 +6,5 @@ mod predicted;
 mod turn_end;
 
 pub use observed::{Observed, observed};
-pub use predicted::{call_of, for_storing, predicted};
+pub use predicted::{add_waiting_calls, call_of, for_storing, predicted};
 pub use turn_end::turn_end;

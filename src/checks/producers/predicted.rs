@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::edits;
-use crate::checks::activity::{Activity, Call, Change, Moment};
+use crate::checks::activity::{Activity, Call, Change, Moment, OtherCall};
 use crate::checks::engine::Engine;
 use crate::effects::{self, Command, Effects, Evidence, Reach, Touch};
-use crate::repo::RepoPath;
+use crate::repo::{Project, RepoPath};
 use crate::stack::wildcard::MAX_PATHS;
 
 /// Tools fill these folders.
@@ -39,6 +39,21 @@ pub fn predicted(engine: &Engine<'_>, call: &effects::Call, effects: &Effects, c
         changes.extend(written_files(engine, effects).into_iter().filter(|change| !edited.contains(&change.path)));
     }
     Activity { call: call_of(call, effects), ..Activity::new(Moment::BeforeCall { can_ask }, changes) }
+}
+
+/// Adds the earlier calls of the same answer that have yet to run. If one switches branches, the call runs on the new one.
+pub fn add_waiting_calls(activity: &mut Activity, waiting: Vec<OtherCall>) {
+    let checkout_of = |command: &Command| Some(Project::containing(command.folder.as_ref()?)?.root);
+    let earlier = waiting.iter().flat_map(|other| &other.call.commands);
+    for switch in earlier.rev().filter(|command| command.switches_to.is_some()) {
+        let checkout = checkout_of(switch);
+        for command in &mut activity.call.commands {
+            if command.branch.is_none() && checkout_of(command) == checkout {
+                command.branch.clone_from(&switch.switches_to);
+            }
+        }
+    }
+    activity.others = waiting;
 }
 
 pub fn call_of(call: &effects::Call, effects: &Effects) -> Call {

@@ -25,6 +25,9 @@ pub struct Command {
     pub folder: Option<PathBuf>,
     /// An earlier command of the line has switched this command's checkout to this branch.
     pub branch: Option<String>,
+    /// This command itself checks out this branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub switches_to: Option<String>,
     pub reach: Reach,
     /// The command's own words say that it changes these files and folders of the project.
     pub changes: Vec<RepoPath>,

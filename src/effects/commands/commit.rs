@@ -46,6 +46,11 @@ impl Message {
         if command.may_lack_text || arguments.has("-e --edit") {
             return Self::Unknown;
         }
+        // We read a line as a POSIX shell would, which leaves the `@` on each side of PowerShell's here-string.
+        if text.lines().next() == Some("@") {
+            let Some(inside) = text[1..].strip_suffix("\n@") else { return Self::Unknown };
+            text = inside.to_owned();
+        }
         if arguments.value("--cleanup") == Some("strip") {
             text = text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
         }

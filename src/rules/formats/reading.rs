@@ -9,7 +9,7 @@ use crate::rules::rule::Format;
 use crate::rules::{Code, Fault, Help, Mode, Origin, Rule, Severity};
 
 /// If one of these keys is repeated, its items are concatenated.
-const ADDING_KEYS: [&str; 5] = ["forbid", "syntax", "commands", "needs", "via"];
+const ADDING_KEYS: [&str; 7] = ["forbid", "syntax", "commands", "needs", "via", "message", "branches"];
 
 /// Parses a rule. Returns `None` if the text cannot be read, and adds the reason to `faults`.
 pub fn read(id: String, origin: Origin, text: &str, faults: &mut Vec<Fault>) -> Option<Rule> {

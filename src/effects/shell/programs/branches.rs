@@ -81,6 +81,9 @@ fn last_name(path: &str) -> &str {
 
 fn enter(state: &mut State, name: &str, how: How) {
     state.checkouts.enter(state.folder.as_deref(), name, how);
+    if let Some(index) = state.command.filter(|index| how != How::Failed(*index)) {
+        state.found.commands[index].switches_to = Some(name.to_owned());
+    }
 }
 
 fn make_repository(state: &mut State, folder: &str) {
@@ -93,6 +96,17 @@ fn make_repository(state: &mut State, folder: &str) {
 
 fn project(state: &State) -> Option<Project> {
     Project::containing(state.folder.as_deref()?)
+}
+
+/// Returns whether the word in `git checkout WORD` is a folder to restore, since no branch has its name.
+pub fn is_only_a_folder(state: &State, word: &str) -> bool {
+    if !state.path(word).is_some_and(|path| path.is_dir()) {
+        return false;
+    }
+    let may_be_new = state.found.commands.iter().any(|command| command.reach != Reach::Reads);
+    let Some(git) = project(state).and_then(|project| project.git_folders()) else { return false };
+    let refs = Refs::open(&git);
+    !may_be_new && refs.resolve(word).is_none() && refs.resolve(&format!("origin/{word}")).is_none()
 }
 
 /// Returns whether a branch exists now, and no earlier command of the line may delete it.

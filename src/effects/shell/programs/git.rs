@@ -66,7 +66,8 @@ fn subcommand(state: &mut State, command: &str, rest: &[String], input: &Stream)
         }
         "checkout" => {
             let ran = checkout(state, rest, &arguments);
-            if ran.reach != Reach::WritesNamed {
+            let restores_a_folder = matches!(rest, [word] if branches::is_only_a_folder(state, word));
+            if ran.reach != Reach::WritesNamed && !restores_a_folder {
                 branches::switch(state, rest);
             }
             ran
