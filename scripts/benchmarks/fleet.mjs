@@ -51,7 +51,7 @@ const countsOf = ({ id, rate, heeded, staged }, seed, sessions, at) => {
   const findings = Math.floor(draw(seed, id) * rate)
   const fixed = Array.from({ length: findings }).filter((_, n) => draw(seed, id, n) < heeded).length
   const stopped = staged ? 0 : findings
-  const track = staged ? { fired: findings, sessions: findings, fixable: findings, fixed } : { blocked: findings }
+  const track = staged ? { fired: findings, sessions: Math.min(findings, 1), fixable: findings, fixed } : { blocked: findings }
   return { id, library: LIBRARY, staged, last_used: at, sessions, holds: 0, refusals: stopped, findings, stopped, mended: fixed, track_record: track }
 }
 

@@ -1,6 +1,6 @@
 //! All printing goes through here, so no text from a file can put an escape code on the terminal.
 
-use std::io::{BufWriter, Stdout, Write};
+use std::io::{BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -102,6 +102,16 @@ impl Out {
     pub fn faults(&mut self, faults: &[Fault]) {
         for fault in faults.iter().filter(|fault| !fault.is_note()) {
             if fault.is_error() { self.error(&fault.to_error()) } else { self.warning(&fault.to_error()) }
+        }
+    }
+
+    /// Flushes, and fails if the output is incomplete. A timer must not count records as sent when its disk is full.
+    pub fn flush_or_fail(&mut self) -> Result<(), Error> {
+        match self.stdout.flush() {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot write the output: {cause}")).help("check where it goes, and try again"))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -1,6 +1,6 @@
 //! This module names the machine and the user in what leaves the machine.
 
-use crate::base::{Error, Result, User};
+use crate::base::{Error, Result, User, user};
 
 /// Host names are not unique in every company, so this variable can give another name, such as a serial number.
 const MACHINE_VARIABLE: &str = "INFORCE_MACHINE";
@@ -14,6 +14,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(user: &User) -> Result<Self> {
+        // A timer without a home folder would otherwise report a user who has done nothing.
+        user::needed(user.state())?;
         let machine = user.variable(MACHINE_VARIABLE).or_else(|| hostname::get().ok());
         let Some(machine) = machine.filter(|name| !name.is_empty()) else {
             return Err(Error::new("this machine has no name").help(format!("set {MACHINE_VARIABLE}")));

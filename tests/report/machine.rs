@@ -218,6 +218,49 @@ fn both_work_in_a_deleted_folder_of_a_machine_that_has_nothing() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
+fn a_timer_fails_without_a_home_folder_or_on_a_full_disk() {
+    let company = Company::new(&[]);
+    started(&company.shop, "claude", "one").write("src/a.ts");
+    for words in ["report --machine --json", "receipts --machine --otlp"] {
+        for (script, cause) in [("unset HOME; \"$0\" $1", "no home folder"), ("\"$0\" $1 >/dev/full", "cannot write")] {
+            let mut shell = company.shop.command("sh");
+            shell.args(["-c", script, BINARY, words]);
+            assert!(company.shop.finish(shell, b"").exits(2).err.contains(cause), "{words}: {script}");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix program")]
+fn hooks_that_a_project_commits_count_as_installed() {
+    let company = Company::new(&[]);
+    company.shop.program("inforce", "");
+    company.shop.run(&["install", "claude", "--scope", "project"]).exits(0);
+    started(&company.shop, "claude", "one");
+    let record = company.record();
+    let claude = record["hosts"].as_array().unwrap().iter().find(|host| host["host"] == "claude").unwrap();
+    assert_eq!((&claude["scope"], &claude["works"]), (&json!("project"), &json!(true)));
+}
+
+#[test]
+fn a_project_counts_when_the_users_copy_stands_in_and_is_broken_when_none_does() {
+    let company = Company::new(&[]);
+    let shop = &company.shop;
+    shop.commit();
+    shop.git(&["clone", "-q", ".", "../fresh"]);
+    shop.git(&["-C", "../fresh", "remote", "set-url", "origin", "git@git.invalid:acme/fresh.git"]);
+    company.work_in("fresh", "one", "src/a.ts");
+    assert!(company.run(&["report", "--machine"]).out.contains("git.invalid/acme/fresh is not in force"));
+
+    shop.run(&["library", "add", "--user", &format!("https://{LIBRARY}.git")]).exits(0);
+    company.work_in("fresh", "two", "src/a.ts");
+    let record = company.record();
+    assert_eq!(column(&record["libraries"], "scope"), ["user"]);
+    assert_eq!(row(&record["repositories"][0], "no-log")["findings"], 1);
+}
+
+#[test]
 fn each_log_record_has_the_machine_the_remote_and_the_commit_of_its_time() {
     let company = Company::new(&[]);
     let session = started(&company.shop, "claude", "one");

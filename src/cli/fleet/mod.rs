@@ -45,6 +45,7 @@ pub fn machine(Since(since): Since, html: Option<&Path>, folder: &Path, out: &mu
     if out.json {
         // Collectors read logs line by line, and records of one line can be joined with `cat`.
         out.line(serde_json::json!(fleet.machines[0].record).to_string());
+        out.flush_or_fail()?;
     } else {
         screen::print(&fleet, out);
     }

@@ -99,13 +99,11 @@ fn problems(fleet: &Fleet, skipped: &[Error]) -> String {
     if fleet.problems.is_empty() {
         html += &format!("<p class=\"faint\">{}</p>\n", words::NO_PROBLEM);
     }
-    let grid = |problems: &[Problem]| {
-        format!("<div class=\"halves\">\n{}</div>\n", problems.iter().map(problem).collect::<String>())
-    };
+    let list = |problems: &[Problem]| problems.iter().map(problem).collect::<String>();
     let (shown, rest) = fleet.problems.split_at(fleet.problems.len().min(MAX_SHOWN));
-    html += &grid(shown);
+    html += &list(shown);
     if !rest.is_empty() {
-        html += &fold(&count(rest.len(), "more problem"), &grid(rest));
+        html += &fold(&count(rest.len(), "more problem"), &list(rest));
     }
     if !skipped.is_empty() {
         let item = |error: &Error| {
@@ -115,8 +113,8 @@ fn problems(fleet: &Fleet, skipped: &[Error]) -> String {
                 escaped(&error.message)
             )
         };
-        let list = format!("<ul class=\"notes\">{}</ul>", skipped.iter().map(item).collect::<String>());
-        html += &fold(&format!("{} skipped", count(skipped.len(), "bad record")), &list);
+        let items = format!("<ul class=\"notes\">{}</ul>", skipped.iter().map(item).collect::<String>());
+        html += &fold(&format!("{} skipped", count(skipped.len(), "bad record")), &items);
     }
     html
 }
@@ -130,7 +128,7 @@ fn problem(problem: &Problem) -> String {
         format!("<div>{first}</div>")
     };
     format!(
-        "<div class=\"remark {state}\"><b class=\"{}\">{} {state}</b> {}{machines}<small>{}</small></div>\n",
+        "<div class=\"remark {state}\"><b class=\"{}\">{} {state}</b> {}. <small>{}</small>{machines}</div>\n",
         class_of(tone),
         grouped(problem.machines.len()),
         escaped(&problem.message),

@@ -67,7 +67,7 @@ pub fn switches(fleet: &Fleet) -> Table {
 
 fn switch_row(lift: &Lift) -> Vec<Cell> {
     let now = match lift.what.until {
-        _ if !lift.still_off => Cell::Text("on".to_owned(), Tone::Faint),
+        _ if !lift.still_off => Cell::Text("ended".to_owned(), Tone::Faint),
         Some(until) => Cell::Text(format!("lifted until {}", words::time(until, "%R")), Tone::Bad),
         None => Cell::Text("off".to_owned(), Tone::Warn),
     };
@@ -105,23 +105,22 @@ pub fn staged_rules(fleet: &Fleet) -> Table {
     Table {
         title: "Which rules are ready to block",
         if_empty: "No staged rule was used.",
-        headings: &["rule", "from", "warnings", "sessions", "fixed", "ignored", "overridden", "advice"],
+        headings: &["rule", "from", "fired", "sessions", "fixed", "ignored", "overridden", "advice"],
         rows,
     }
 }
 
 fn staged_row(rule: &RuleTotal) -> Vec<Cell> {
     let track = rule.counts.track_record;
-    let (advice, tone) = match rule.readiness {
-        Readiness::ReadyToBlock => ("ready to block", Tone::Good),
-        Readiness::SecondLook if rule.staged => ("take a second look", Tone::Warn),
-        Readiness::SecondLook => ("blocks already; take a second look", Tone::Warn),
-        Readiness::Undecided if track.has_enough_evidence() => ("mixed evidence", Tone::Faint),
-        Readiness::Undecided => ("too little evidence", Tone::Faint),
+    let tone = match rule.readiness {
+        Readiness::ReadyToBlock => Tone::Good,
+        Readiness::SecondLook => Tone::Warn,
+        Readiness::Undecided => Tone::Faint,
     };
+    let remark = if rule.staged { "" } else { " (it blocks already)" };
     let mut row = Vec::from(rule_and_owner(rule));
     row.extend([track.fired, track.sessions, track.fixed, track.ignored(), track.overrides()].map(Cell::Number));
-    row.push(Cell::Text(advice.to_owned(), tone));
+    row.push(Cell::Text(format!("{}{remark}", rule.readiness.in_words(&track)), tone));
     row
 }
 

@@ -23,9 +23,9 @@ pub fn basis(fleet: &Fleet) -> String {
     match fleet.machines.as_slice() {
         [only] => format!("{} ({}), with {sessions} since {usual_start}.", only.record.machine, only.record.user),
         machines => format!(
-            "{} on {}, with {sessions} since about {usual_start}.",
+            "{}, merged on {}, with {sessions} since about {usual_start}.",
             count(machines.len(), "machine"),
-            time(fleet.at, "%F")
+            time(fleet.at, "%F at %R %Z")
         ),
     }
 }

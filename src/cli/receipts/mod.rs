@@ -66,6 +66,7 @@ impl Receipts {
     /// A timer runs this, and a quiet hour is no failure. So it exits 0 even if there is nothing to export.
     pub fn export_machine(&self, out: &mut Out) -> Result<Exit> {
         fleet::export::requests(&User::current(), &self.period(), |request| out.line(request.to_string()))?;
+        out.flush_or_fail()?;
         Ok(Exit::Fine)
     }
 

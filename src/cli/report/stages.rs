@@ -3,7 +3,7 @@
 use crate::base::page::escaped;
 use crate::base::text::grouped;
 use crate::cli::out::{BOLD, DIM, Out, plain, span};
-use crate::ledger::tally::{Readiness, TrackRecord};
+use crate::ledger::tally::TrackRecord;
 use crate::query::report::{Report, Row, RuleException};
 
 struct Table {
@@ -47,12 +47,6 @@ fn tables(report: &Report) -> Vec<Table> {
 fn staged_row(row: &Row) -> Vec<String> {
     let counts = &row.track_record;
     let number_if = |applies: bool, number: usize| if applies { grouped(number) } else { "-".to_owned() };
-    let advice = match row.readiness {
-        Readiness::ReadyToBlock => "ready to block",
-        Readiness::SecondLook => "take a second look",
-        Readiness::Undecided if counts.has_enough_evidence() => "mixed results so far",
-        Readiness::Undecided => "too early to tell",
-    };
     vec![
         row.name.clone(),
         grouped(counts.fired),
@@ -60,7 +54,7 @@ fn staged_row(row: &Row) -> Vec<String> {
         number_if(counts.fixable > 0, counts.fixed),
         number_if(counts.fixable < counts.fired, counts.repeated),
         grouped(counts.overrides()),
-        advice.to_owned(),
+        row.readiness.in_words(counts).to_owned(),
     ]
 }
 

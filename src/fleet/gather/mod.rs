@@ -11,14 +11,12 @@ pub(super) mod switches;
 
 use super::identity::Identity;
 use super::record::{Record, VERSION};
-use crate::base::{Result, User, user};
+use crate::base::{Result, User};
 use crate::hosts;
 use crate::ledger::{self, history, tally};
 
 /// Counts the sessions that were active at or after `since`.
 pub fn record(user: &User, since: u64) -> Result<Record> {
-    // A timer without a home folder would otherwise report a user who has done nothing.
-    user::needed(user.state())?;
     let identity = Identity::of(user)?;
     let at = ledger::now();
     let sessions = history::all(user);

@@ -119,7 +119,8 @@ pub fn of(record: &Record, latest: &Latest, clock: Clock) -> Vec<Trouble> {
         troubles.push(trouble(Kind::NoHooks, "No host has the hooks", INSTALL));
     }
     if record.libraries.is_empty() {
-        troubles.push(trouble(Kind::NoLibrary, "No library is in use", "Run `inforce library add` there."));
+        let help = "Run `inforce library add` there. A project's own library shows after its first session.";
+        troubles.push(trouble(Kind::NoLibrary, "No library is in use", help));
     }
     let libraries = record.libraries.iter().filter(|library| !library.clone_is_gone);
     troubles.extend(libraries.filter_map(|library| of_library(library, record, latest)));

@@ -120,6 +120,18 @@ impl TrackRecord {
     }
 }
 
+impl Readiness {
+    /// Returns the advice as a report shows it. `counts` are those that it was decided on.
+    pub fn in_words(self, counts: &TrackRecord) -> &'static str {
+        match self {
+            Self::ReadyToBlock => "ready to block",
+            Self::SecondLook => "take a second look",
+            Self::Undecided if counts.has_enough_evidence() => "mixed results so far",
+            Self::Undecided => "too early to tell",
+        }
+    }
+}
+
 /// Returns each rule's track record in one session. `events` are the events that have a finding, oldest first. We
 /// last sent the model something at `last_sent`.
 pub(super) fn of_session<'a>(events: &[&'a Happening], last_sent: u64) -> HashMap<&'a Key, TrackRecord> {
