@@ -30,7 +30,7 @@ pub use self::open::reset::cause_to_open;
 pub use self::state::context::Context;
 pub use self::state::entry::{By, Entry};
 pub use self::state::given::{Given, Reach};
-pub use self::state::library_use::{LibraryUse, SharedRule, UsedLibrary};
+pub use self::state::library_use::{LibraryUse, SharedRule, Sharing, UsedLibrary};
 pub use self::state::rank::{Rank, Ranking};
 pub use self::state::record::{Act, FindingNote, Receipt, Record, Sent};
 pub use self::state::session::{Fact, MAIN, Session};

@@ -1,8 +1,9 @@
 //! This module exports the receipts of every project that uses a library, as OpenTelemetry log records.
 //!
 //! They tell less than one project's export, since a timer sends them and nobody reads them first. A rule is named only
-//! if it is shared. Typed rules and other repositories' rules are left out.
+//! if it is shared. Typed rules are left out, and so are those of a repository without a library.
 
+use std::iter;
 use std::ops::Range;
 
 use serde_json::{Value, json};
@@ -31,16 +32,8 @@ pub fn requests(user: &User, period: &Range<u64>, mut send: impl FnMut(Value)) -
         }
         let mut timeline = reader.timeline(past);
         remove_what_is_private(&mut timeline);
-        // A library can be updated, added or removed during a session.
-        for (position, (start, library_use)) in timeline.library_uses.iter().enumerate() {
-            if library_use.is_empty() {
-                continue;
-            }
-            let end = timeline.library_uses.get(position + 1).map_or(u64::MAX, |(next, _)| *next);
-            let within = period.start.max(*start)..period.end.min(end);
-            let name = |key: &Key, _: &str| Some(naming(&key.id, timeline.shared_rules.get(&key.id)?, library_use));
-            let records = otlp::records(&timeline, &within, &name);
-            otlp::requests(&resource(&identity, library_use), &records).for_each(&mut send);
+        for part in iter::once(&timeline).chain(&timeline.elsewhere) {
+            of_session(part, &identity, period).into_iter().for_each(&mut send);
         }
     }
     for receipt in switches::shared_receipts(user).iter().filter(|receipt| period.contains(&receipt.at)) {
@@ -48,6 +41,21 @@ pub fn requests(user: &User, period: &Range<u64>, mut send: impl FnMut(Value)) -
             .for_each(&mut send);
     }
     Ok(())
+}
+
+fn of_session(timeline: &Timeline, identity: &Identity, period: &Range<u64>) -> Vec<Value> {
+    let mut requests = Vec::new();
+    // A library can be updated, added or removed during a session.
+    for (position, (start, library_use)) in timeline.library_uses.iter().enumerate() {
+        if library_use.is_empty() {
+            continue;
+        }
+        let end = timeline.library_uses.get(position + 1).map_or(u64::MAX, |(next, _)| *next);
+        let within = period.start.max(*start)..period.end.min(end);
+        let name = |key: &Key, _: &str| Some(naming(&key.id, timeline.shared_rules.get(&key.id)?, library_use));
+        requests.extend(otlp::requests(&resource(identity, library_use), &otlp::records(timeline, &within, &name)));
+    }
+    requests
 }
 
 fn of_switch(receipt: &SwitchReceipt, identity: &Identity) -> Value {
@@ -64,6 +72,9 @@ fn of_switch(receipt: &SwitchReceipt, identity: &Identity) -> Value {
 }
 
 fn remove_what_is_private(timeline: &mut Timeline) {
+    for conversation in timeline.elsewhere.iter_mut().flat_map(|part| &mut part.contexts) {
+        conversation.events.retain(|event| !event.rules.is_empty() || event.finding.is_some());
+    }
     for conversation in &mut timeline.contexts {
         conversation.events.retain_mut(|event| {
             let had_rules = !event.rules.is_empty();

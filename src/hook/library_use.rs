@@ -2,12 +2,13 @@
 //! gets no such note, and so stays out of that record.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::observe::Observed;
 use super::request::HookRequest;
 use crate::base::{Digest, User, files};
-use crate::delivery::{EventKind, Fact, LibraryUse, Record, Relation, Session, SharedRule, UsedLibrary};
+use crate::delivery::{EventKind, Fact, LibraryUse, Record, Relation, Session, SharedRule, Sharing, UsedLibrary};
 use crate::repo;
 use crate::rules::{Key, Rule, covers_a_remote};
 use crate::stack::Stack;
@@ -20,30 +21,57 @@ pub(super) fn facts(
     observed: &[Observed],
     records: &[Record],
 ) -> Vec<Fact> {
-    let home = &observed[0].stack;
-    let libraries = used_libraries(home);
+    if session.sharing.is_empty() && observed.iter().all(|checkout| checkout.stack.libraries.is_empty()) {
+        return Vec::new();
+    }
+    let mut facts = Vec::new();
+    let mut keys: Vec<&Key> = records.iter().flat_map(keys_in).collect();
+    let (foreign, own): (Vec<&Observed>, _) = observed.iter().partition(|other| other.relation == Relation::Foreign);
+    for Observed { stack, .. } in foreign {
+        let root = &stack.project.root;
+        let is_there = |key: &mut &Key| key.within.as_ref().is_some_and(|within| Path::new(within).starts_with(root));
+        let its_keys: Vec<&Key> = keys.extract_if(.., is_there).collect();
+        // A repository that the session only reads is not noted.
+        if !its_keys.is_empty() {
+            facts.extend(of_repository(request, session, Some(root.clone()), &[stack], &its_keys));
+        }
+    }
+    let stacks: Vec<&Stack> = own.iter().map(|checkout| &checkout.stack).collect();
+    facts.extend(of_repository(request, session, None, &stacks, &keys));
+    facts
+}
+
+/// Returns the news about one repository. `stacks` are those of its checkouts, and the first speaks for all.
+fn of_repository(
+    request: &HookRequest<'_>,
+    session: &Session,
+    elsewhere: Option<PathBuf>,
+    stacks: &[&Stack],
+    keys: &[&Key],
+) -> Vec<Fact> {
+    let nothing = Sharing::default();
+    let known = session.sharing.get(&elsewhere).unwrap_or(&nothing);
+    let libraries = used_libraries(stacks[0]);
     let mut facts = Vec::new();
     // Reading git's settings takes time, so we look for the remote only when it may be news.
-    if libraries != session.library_use.libraries || matches!(request.event.kind, EventKind::Start(_)) {
-        let now = of(home, request.user);
-        if now != session.library_use {
-            facts.push(Fact::Uses(now));
+    if libraries != known.library_use.libraries || matches!(request.event.kind, EventKind::Start(_)) {
+        let library_use = of(stacks[0], request.user);
+        if library_use != known.library_use {
+            facts.push(Fact::Uses { elsewhere: elsewhere.clone(), library_use });
         }
     }
     if libraries.is_empty() {
         return facts;
     }
 
-    let mut ids: BTreeSet<&str> = records.iter().flat_map(keys_in).map(|key| key.id.as_str()).collect();
-    for stack in
-        observed.iter().filter(|checkout| checkout.relation != Relation::Foreign).map(|checkout| &checkout.stack)
-    {
+    let mut ids: BTreeSet<&str> = keys.iter().map(|key| key.id.as_str()).collect();
+    for stack in stacks {
         for rule in stack.rules.iter().filter(|rule| rule.is_active()) {
             if ids.remove(rule.id.as_str())
                 && let Some(shared) = as_shared(rule, stack)
-                && session.shared_rules.get(&rule.id) != Some(&shared)
+                && known.rules.get(&rule.id) != Some(&shared)
             {
-                facts.push(Fact::Shared(rule.id.clone(), shared));
+                facts.push(Fact::Shared { elsewhere: elsewhere.clone(), id: rule.id.clone(), rule: shared });
             }
         }
     }

@@ -124,6 +124,38 @@ fn sessions_count_under_their_remote_after_a_clone_is_gone_and_after_pruning() {
 }
 
 #[test]
+fn a_session_that_starts_above_its_repositories_counts_in_those_with_a_library() {
+    let company = Company::new(&[("~/.config/inforce/config.toml", "keep_sessions = 1\n")]);
+    let shop = &company.shop;
+    shop.git(&["init", "-q", "../HOBBYWORD"]);
+    shop.write("../HOBBYWORD/.inforce/rules/no-log.md", NO_LOG.1);
+    shop.commit();
+    shop.git(&["clone", "-q", ".", "../api"]);
+    shop.git(&["-C", "../api", "remote", "set-url", "origin", "git@git.invalid:acme/api.git"]);
+    shop.run(&["-C", "../api", "allow"]).exits(0);
+    for path in ["repo/src/a.ts", "HOBBYWORD/src/a.ts", "api/src/a.ts", "api/src/b.ts"] {
+        company.work_in("", "one", path);
+    }
+
+    let record = company.record();
+    let repositories = &record["repositories"];
+    assert_eq!(column(repositories, "repository"), ["git.invalid/acme/api", SHOP]);
+    assert_eq!([0, 1].map(|at| numbers(row(&repositories[at], "no-log"), ["sessions", "findings"])), [[1, 2], [1, 1]]);
+    assert_eq!(record["libraries"][0]["clone_is_gone"], false);
+
+    let exported = company.run(&EXPORT).out;
+    assert!(!exported.contains("WORD") && !exported.contains("/scratch"), "{exported}");
+    let requests = decoded(&exported);
+    let findings = |request| records(request).iter().filter(|record| record.event_name == "inforce.finding").count();
+    assert_eq!(requests.iter().map(findings).collect::<Vec<_>>(), [1, 2]);
+
+    set_age(&ledger(shop, "claude", "one"), DAY * 2);
+    company.work_in("tmp", "pruner", "a.txt");
+    assert!(!ledger(shop, "claude", "one").exists());
+    assert_eq!(company.record()["repositories"], *repositories);
+}
+
+#[test]
 fn nothing_private_leaves_the_machine() {
     let deny = "---\npaths: ['**']\nwrite: deny\n---\nTEXTWORD\n";
     let company = Company::new(&[

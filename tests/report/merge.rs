@@ -59,9 +59,18 @@ fn a_record_of_format_version_1_opens_whole_even_with_unknown_fields() {
     let mut extended = sample.clone();
     extended["battery"] = json!(7);
     extended["hosts"][0]["mood"] = json!({ "is": "fine" });
-    let mut machine = merged(&[extended])["machines"][0].take();
-    machine.as_object_mut().unwrap().retain(|field, _| field != "state" && field != "problems");
-    assert_eq!(machine, sample);
+    assert_holds(&merged(&[extended])["machines"][0], &sample);
+}
+
+/// Asserts that a value has all that the sample has. It may have further fields.
+fn assert_holds(value: &Value, sample: &Value) {
+    match sample {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, field)| assert_holds(value.get(name).expect(name), field))
+        }
+        Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| assert_holds(&value[at], item)),
+        _ => assert_eq!(value, sample),
+    }
 }
 
 #[test]
@@ -162,6 +171,12 @@ fn evidence_from_several_machines_makes_a_staged_rule_ready_until_it_is_promoted
     let mut records = vec![record("a", &[]), record("b", &[])];
     assert_eq!(row(&merged(&records), "no-any")["readiness"], "undecided");
     records.push(record("c", &[]));
+    assert_eq!(row(&merged(&records), "no-any")["readiness"], "ready-to-block");
+
+    // A pilot that blocks already does not speak for the others.
+    let promoted =
+        [("/repositories/0/rules/1/staged", json!(false)), ("/repositories/0/rules/1/last_used", json!(now()))];
+    records.push(record("pilot", &[&promoted[..], &[("/libraries/0/ref", json!("pilot"))]].concat()));
     assert_eq!(row(&merged(&records), "no-any")["readiness"], "ready-to-block");
 
     // The machines that still have it staged are behind.

@@ -44,7 +44,7 @@ fn figures(fleet: &Fleet) -> String {
     let still_off = fleet.switches.iter().filter(|lift| lift.still_off).count();
     let ready = fleet.rules.iter().filter(|rule| rule.readiness == Readiness::ReadyToBlock).count();
     let figures = [
-        (fleet.covered, Tone::Good, format!("of {} covered", count(fleet.machines.len(), "machine"))),
+        (fleet.covered, Tone::Good, format!("of {} covered", grouped(fleet.machines.len()))),
         (fleet.broken, Tone::Bad, "broken".to_owned()),
         (fleet.behind, Tone::Warn, "behind".to_owned()),
         (still_off, Tone::Plain, "switched off now".to_owned()),

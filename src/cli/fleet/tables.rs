@@ -1,5 +1,7 @@
 //! This module builds the tables that the terminal and the page share.
 
+use std::iter;
+
 use super::words;
 use crate::base::text::grouped;
 use crate::fleet::merge::{Fleet, Lift, Machine, RuleTotal, State};
@@ -60,7 +62,7 @@ pub fn switches(fleet: &Fleet) -> Table {
     Table {
         title: "Who switched what off",
         if_empty: "Nobody switched anything off.",
-        headings: &["switch", "machine", "repository", "when", "now", "reason"],
+        headings: &["switch", "now", "machine", "repository", "when", "reason"],
         rows: fleet.switches.iter().map(switch_row).collect(),
     }
 }
@@ -73,10 +75,10 @@ fn switch_row(lift: &Lift) -> Vec<Cell> {
     };
     vec![
         Cell::name_or(lift.what.switch.as_ref(), "(another rule)"),
+        now,
         Cell::plain(format!("{} ({})", lift.machine, lift.user)),
         Cell::name_or(lift.what.repository.as_ref(), NO_REMOTE),
         Cell::plain(lift.at.map_or_else(|| "earlier".to_owned(), |at| words::time(at, "%F %R"))),
-        now,
         Cell::name_or(lift.what.reason.as_ref(), ""),
     ]
 }
@@ -85,12 +87,12 @@ pub fn firing_rules(fleet: &Fleet) -> Table {
     let row = |rule: &RuleTotal| {
         let counts = rule.counts;
         let numbers = [counts.findings, counts.stopped, counts.fixed, rule.machines, rule.repositories];
-        rule_and_owner(rule).into_iter().chain(numbers.map(Cell::Number)).collect()
+        iter::once(id_of(rule)).chain(numbers.map(Cell::Number)).chain([owner_of(rule)]).collect()
     };
     Table {
         title: "Which rules fire",
         if_empty: "No check found anything.",
-        headings: &["rule", "from", "findings", "blocked", "fixed", "machines", "repositories"],
+        headings: &["rule", "findings", "blocked", "fixed", "machines", "repositories", "from"],
         rows: fleet.rules.iter().filter(|rule| rule.counts.findings > 0).map(row).collect(),
     }
 }
@@ -105,7 +107,7 @@ pub fn staged_rules(fleet: &Fleet) -> Table {
     Table {
         title: "Which rules are ready to block",
         if_empty: "No staged rule was used.",
-        headings: &["rule", "from", "fired", "sessions", "fixed", "ignored", "overridden", "advice"],
+        headings: &["rule", "advice", "fired", "sessions", "fixed", "ignored", "overridden", "from"],
         rows,
     }
 }
@@ -118,16 +120,19 @@ fn staged_row(rule: &RuleTotal) -> Vec<Cell> {
         Readiness::Undecided => Tone::Faint,
     };
     let remark = if rule.staged { "" } else { " (it blocks already)" };
-    let mut row = Vec::from(rule_and_owner(rule));
+    let mut row = vec![id_of(rule), Cell::Text(format!("{}{remark}", rule.readiness.in_words(&track)), tone)];
     row.extend([track.fired, track.sessions, track.fixed, track.ignored(), track.overrides()].map(Cell::Number));
-    row.push(Cell::Text(format!("{}{remark}", rule.readiness.in_words(&track)), tone));
+    row.push(owner_of(rule));
     row
 }
 
-fn rule_and_owner(rule: &RuleTotal) -> [Cell; 2] {
-    let instead = if rule.id.is_some() { NO_REMOTE } else { "" };
+fn id_of(rule: &RuleTotal) -> Cell {
+    Cell::name_or(rule.id.as_ref(), "(other rules)")
+}
+
+fn owner_of(rule: &RuleTotal) -> Cell {
     let owner = rule.library.as_ref().or(rule.repository.as_ref());
-    [Cell::name_or(rule.id.as_ref(), "(other rules)"), Cell::name_or(owner, instead)]
+    Cell::name_or(owner, if rule.id.is_some() { NO_REMOTE } else { "" })
 }
 
 pub fn repositories(fleet: &Fleet) -> Table {

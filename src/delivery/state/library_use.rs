@@ -3,6 +3,8 @@
 //!
 //! Everything here may leave the machine, so nothing here is a path or holds credentials.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// The default value stands for a project that uses no library.
@@ -35,6 +37,13 @@ pub struct SharedRule {
     pub library: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_staged: bool,
+}
+
+/// This holds what a ledger has said about one repository so far.
+#[derive(Debug, Clone, Default)]
+pub struct Sharing {
+    pub library_use: LibraryUse,
+    pub rules: BTreeMap<String, SharedRule>,
 }
 
 impl LibraryUse {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::library_use::{LibraryUse, SharedRule};
+use super::library_use::{LibraryUse, SharedRule, Sharing};
 use super::typed;
 use crate::base::Digest;
 use crate::checks::{Memory, MemoryUpdate};
@@ -44,10 +44,17 @@ pub enum Fact {
     Touched(RepoPath),
     /// These switches are off from here on. They are listed by the names that a user types.
     SwitchedOff(Vec<String>),
-    /// The project uses these libraries from here on.
-    Uses(LibraryUse),
-    /// The rule with this id has applied, and may be named outside this machine.
-    Shared(String, SharedRule),
+    /// A repository uses these libraries from here on. `elsewhere` is its root, unless it is the session's own.
+    Uses {
+        elsewhere: Option<PathBuf>,
+        library_use: LibraryUse,
+    },
+    /// A rule of such a repository has applied, and may be named outside this machine.
+    Shared {
+        elsewhere: Option<PathBuf>,
+        id: String,
+        rule: SharedRule,
+    },
     Progress(MemoryUpdate),
     /// A context's turn was prolonged. `end` is the host's id for the attempt to end it.
     WentOn {
@@ -83,8 +90,8 @@ pub struct Session {
     pub went_on: BTreeMap<String, Vec<Option<String>>>,
     pub first_files: Vec<RepoPath>,
     pub switched_off: Vec<String>,
-    pub library_use: LibraryUse,
-    pub shared_rules: BTreeMap<String, SharedRule>,
+    /// The session's own repository has the key `None`, and any other its root.
+    pub sharing: BTreeMap<Option<PathBuf>, Sharing>,
     pub started_at: u64,
     start: Option<String>,
     pub typed: Vec<String>,
@@ -113,8 +120,12 @@ impl Session {
             }
             Fact::Touched(path) => self.first_files.push(path),
             Fact::SwitchedOff(names) => self.switched_off = names,
-            Fact::Uses(library_use) => self.library_use = library_use,
-            Fact::Shared(id, rule) => drop(self.shared_rules.insert(id, rule)),
+            Fact::Uses { elsewhere, library_use } => {
+                self.sharing.entry(elsewhere).or_default().library_use = library_use
+            }
+            Fact::Shared { elsewhere, id, rule } => {
+                drop(self.sharing.entry(elsewhere).or_default().rules.insert(id, rule))
+            }
             Fact::Progress(step) => self.checks.apply(step),
             Fact::WentOn { context, end } => self.went_on.entry(context).or_default().push(end),
             Fact::Prompted => {

@@ -1,9 +1,10 @@
-//! This module finds the checkouts that use a library today. It looks only where the user has had a session or used a
-//! switch, and never searches the disk.
+//! This module finds the checkouts that use a library today. It looks only where an agent has worked or the user has
+//! used a switch, and never searches the disk.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::path::Path;
+use std::iter;
+use std::path::PathBuf;
 
 use crate::base::User;
 use crate::delivery::LibraryUse;
@@ -21,16 +22,19 @@ pub struct Checkout {
 
 /// Returns those that were used at or after `since`, the last one first. One worktree stands for its whole clone.
 pub fn find(user: &User, sessions: &[Past], receipts: &[SwitchReceipt], since: u64) -> Vec<Checkout> {
-    let of_sessions = sessions.iter().map(|past| (past.updated_at, past.root.as_path()));
-    let of_switches = receipts.iter().map(|receipt| (receipt.at, receipt.root.as_path()));
-    let mut roots: Vec<(u64, &Path)> = of_sessions.chain(of_switches).collect();
+    let mut roots: Vec<(u64, PathBuf)> = receipts.iter().map(|receipt| (receipt.at, receipt.root.clone())).collect();
+    for past in sessions.iter().filter(|past| past.updated_at >= since) {
+        let session = past.session();
+        let elsewhere = session.sharing.into_keys().flatten();
+        roots.extend(iter::once(session.root).chain(elsewhere).map(|root| (past.updated_at, root)));
+    }
     roots.retain(|(at, root)| *at >= since && root.is_dir());
     roots.sort_by_key(|(at, _)| Reverse(*at));
 
     let mut checkouts = Vec::new();
     let mut seen = HashSet::new();
     for (_, root) in roots {
-        let project = Project { root: root.to_owned(), start: RepoPath::ROOT };
+        let project = Project { root, start: RepoPath::ROOT };
         if !seen.insert(project.digest()) {
             continue;
         }

@@ -9,6 +9,8 @@ mod hooks;
 mod libraries;
 pub(super) mod switches;
 
+use std::mem;
+
 use super::identity::Identity;
 use super::record::{Record, VERSION};
 use crate::base::{Result, User};
@@ -24,6 +26,8 @@ pub fn record(user: &User, since: u64) -> Result<Record> {
     let checkouts = checkouts::find(user, &sessions, &receipts, since);
     let recent_receipts: Vec<_> = receipts.iter().filter(|receipt| receipt.at >= since).collect();
     let mut tallies = tally::of_machine(user, &sessions, since);
+    let elsewhere: Vec<_> = tallies.iter_mut().flat_map(|tally| mem::take(&mut tally.elsewhere)).collect();
+    tallies.extend(elsewhere);
     tallies.retain(|tally| !tally.library_use.is_empty());
     tallies.sort_by_key(|tally| tally.updated_at);
 

@@ -40,8 +40,8 @@ struct Sum<'a> {
     /// These are positions in the list of records.
     machines: BTreeSet<usize>,
     repositories: BTreeSet<&'a Option<Label>>,
-    /// The machine with the best knowledge says whether the rule is staged.
-    best_knowledge: Option<Knowledge>,
+    /// For each ref of its library, the machine with the best knowledge says whether the rule is staged there.
+    best_knowledge: BTreeMap<Option<&'a Label>, Knowledge>,
 }
 
 /// A rule that was promoted is still staged on a machine that is behind, and in older sessions.
@@ -67,14 +67,15 @@ pub fn by_rule(records: &[Record], latest: &Latest, clock: Clock) -> Vec<RuleTot
                 }
                 let last_used = clock.believed(rule.last_used);
                 let knowledge = Knowledge { is_current, last_used, is_staged: rule.staged };
-                sum.best_knowledge = sum.best_knowledge.max(Some(knowledge));
+                let best = sum.best_knowledge.entry(ref_of(rule, record)).or_insert(knowledge);
+                *best = knowledge.max(*best);
             }
         }
     }
 
     let mut totals = Vec::new();
     for ((id, library, repository), sum) in sums {
-        let staged = sum.best_knowledge.is_some_and(|knowledge| knowledge.is_staged);
+        let staged = sum.best_knowledge.values().any(|knowledge| knowledge.is_staged);
         totals.push(RuleTotal {
             id: id.cloned(),
             library: library.cloned(),
@@ -88,6 +89,10 @@ pub fn by_rule(records: &[Record], latest: &Latest, clock: Clock) -> Vec<RuleTot
     }
     totals.sort_by_key(|total| Reverse((total.counts.findings, total.counts.sessions)));
     totals
+}
+
+fn ref_of<'a>(rule: &Rule, record: &'a Record) -> Option<&'a Label> {
+    record.libraries.iter().find(|library| Some(&library.name) == rule.library.as_ref())?.git_ref.as_ref()
 }
 
 /// Returns a rule's id, and either its library or its repository.

@@ -25,6 +25,9 @@ pub struct Tally {
     pub library_use: LibraryUse,
     #[serde(default, skip_serializing_if = "is_default")]
     pub shared_rules: BTreeMap<String, SharedRule>,
+    /// These count the session's work in other repositories that use a library.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub elsewhere: Vec<Tally>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub switched_off: BTreeSet<String>,
     /// This many calls were held. One hold can deliver several rules.
@@ -103,6 +106,7 @@ impl Tally {
             updated_at: timeline.updated_at,
             library_use: timeline.last_library_use().cloned().unwrap_or_default(),
             shared_rules: timeline.shared_rules.clone(),
+            elsewhere: timeline.elsewhere.iter().map(Self::new).collect(),
             switched_off: timeline.switched_off.clone(),
             ..Self::default()
         };
@@ -187,6 +191,7 @@ impl Tally {
         if !other.library_use.is_empty() {
             self.library_use.clone_from(&other.library_use);
         }
+        self.elsewhere.extend(other.elsewhere.iter().cloned());
         self.shared_rules.extend(other.shared_rules.clone());
         self.switched_off.extend(other.switched_off.iter().cloned());
         self.holds += other.holds;

@@ -6,6 +6,7 @@
 mod archive;
 mod checkouts;
 mod counts;
+mod elsewhere;
 mod replay;
 mod timeline;
 mod track_record;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::checkouts::Checkouts;
+use super::elsewhere;
 use super::timeline::{Arrival, Conversation, Evidence, Happening, Timeline, Unsent, What, Why};
 use crate::base::Digest;
 use crate::delivery::{Act, By, Cause, Context, Entry, Fact, FindingNote, Moment, Receipt, Record, Sent};
@@ -61,6 +62,7 @@ impl Reader {
             }
         }
         timeline.contexts = replays.into_iter().map(Replay::finish).collect();
+        elsewhere::fill_in(&mut timeline);
         checkouts.rename_keys(&mut timeline);
         timeline
     }
@@ -80,8 +82,8 @@ impl Timeline {
 
 fn note(timeline: &mut Timeline, fact: Fact, at: u64) {
     match fact {
-        Fact::Uses(library_use) => timeline.library_uses.push((at, library_use)),
-        Fact::Shared(id, rule) => drop(timeline.shared_rules.insert(id, rule)),
+        Fact::Uses { elsewhere, library_use } => timeline.part(elsewhere).library_uses.push((at, library_use)),
+        Fact::Shared { elsewhere, id, rule } => drop(timeline.part(elsewhere).shared_rules.insert(id, rule)),
         Fact::Touched(path) => timeline.touched.push(path),
         Fact::SwitchedOff(names) => timeline.switched_off.extend(names),
         _ => {}

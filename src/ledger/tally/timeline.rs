@@ -37,6 +37,12 @@ pub struct Timeline {
     pub library_uses: Vec<(u64, LibraryUse)>,
     #[serde(skip)]
     pub shared_rules: BTreeMap<String, SharedRule>,
+    /// These are the session's parts in other repositories that use a library.
+    #[serde(skip)]
+    pub elsewhere: Vec<Timeline>,
+    /// This timeline is such a part.
+    #[serde(skip)]
+    pub is_elsewhere: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -111,7 +117,7 @@ pub enum Evidence {
     Sent,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Happening {
     pub at: u64,
     pub kind: What,
@@ -131,7 +137,7 @@ pub struct Happening {
     pub finding: Option<FindingNote>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Arrival {
     #[serde(skip)]
     pub key: Key,
@@ -153,6 +159,16 @@ pub struct Arrival {
 impl Timeline {
     pub fn events(&self) -> impl Iterator<Item = &Happening> {
         self.contexts.iter().flat_map(|conversation| &conversation.events)
+    }
+
+    /// Returns the part for another repository's root, or with `None` the timeline itself.
+    pub(super) fn part(&mut self, elsewhere: Option<PathBuf>) -> &mut Self {
+        let Some(root) = elsewhere else { return self };
+        let position = self.elsewhere.iter().position(|part| part.root == root).unwrap_or(self.elsewhere.len());
+        if position == self.elsewhere.len() {
+            self.elsewhere.push(Self { root, is_elsewhere: true, ..Self::default() });
+        }
+        &mut self.elsewhere[position]
     }
 
     pub fn last_library_use(&self) -> Option<&LibraryUse> {

@@ -85,7 +85,9 @@ impl Receipt<'_> {
     fn record(&self, number: usize, own_attributes: Vec<Value>) -> Value {
         let Self { timeline, conversation, event, place, .. } = self;
         let names = json!([timeline.host, timeline.session, conversation.context, event.at, place]);
-        let receipt = Digest::of(names.to_string());
+        // Each part of a session numbers its own events.
+        let part = if timeline.is_elsewhere { timeline.root.to_string_lossy() } else { "".into() };
+        let receipt = Digest::of(format!("{names}{part}"));
         let mut attributes = vec![
             attribute("log.record.uid", format!("{receipt}-{number}")),
             attribute("session.id", timeline.session.as_str()),
