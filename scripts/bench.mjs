@@ -4,6 +4,7 @@ import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "
 import { dirname, join } from "node:path"
 import { parseArgs } from "node:util"
 import { fleet } from "./benchmarks/fleet.mjs"
+import { syntax } from "./benchmarks/syntax.mjs"
 
 const text = /** @type {const} */ ({ type: "string", default: "" })
 const { values: options } = parseArgs({
@@ -347,6 +348,8 @@ const groups = {
     ratio("A shell call among 5,000 files under ten `forbid` rules, against one `git status`: CPU", later, status, 2)
     ratio("The first such call in a checkout: CPU", earliest, status, 4)
   },
+
+  syntax: () => syntax({ inforce, scratch, env, write, git, session, time, ratio, row }),
 
   snapshot() {
     const root = checked()

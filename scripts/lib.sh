@@ -59,6 +59,14 @@ need_node() {
   ((major >= 22)) || from_conda node 'nodejs=22'
 }
 
+# Puts the real ast-grep on PATH, at the version of its crates that we build in.
+fetch_ast_grep() {
+  local version
+  version=$(sed -n '/^name = "ast-grep-core"/{n;s/.*"\(.*\)".*/\1/p;}' "$root/Cargo.lock")
+  from_npm "ast-grep-$version" "@ast-grep/cli@$version"
+  PATH=$cache/ast-grep-$version/node_modules/.bin:$PATH
+}
+
 # pins [NAME...]: prints a line "NAME PACKAGE VERSION KIND" for each program that can be fetched, or for those named.
 # A host has a line for each major version, oldest first. KIND is `host`, or `borrower` for a program
 # that runs a host's hooks. The pins stand once, in the program, beside the facts that were measured

@@ -7,6 +7,10 @@ use crate::rules::{Code, Fault, Layer, Mode, Rule, Status};
 pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for rule in &subject.rules {
+        // A library's rule is meant for other projects' files.
+        if rule.origin.layer >= Layer::Repository {
+            faults.extend(checks::faults_among(rule, || subject.files()));
+        }
         let found = [guard_without_paths(rule), idle_checks(rule)];
         faults.extend(found.into_iter().flatten().map(|fault| fault.in_file(&rule.origin.source)));
     }

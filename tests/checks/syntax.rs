@@ -57,6 +57,7 @@ fn common_patterns_find_code_and_not_comments_in_each_language() {
         ("a.go", "sync.Mutex", "package a\nvar m sync.Mutex\n"),
         ("a.rs", "$A.unwrap()", "/// a.unwrap()\nfn f() { a.unwrap(); }\n"),
         ("A.java", "System.out.println($$$)", "class A {\n  void f() { System.out.println(1); }\n}\n"),
+        ("A.java", "Locale.US", "class A {\n  void f() { g(Locale.US); }\n}\n"),
         ("a.php", "var_dump($$$)", "<?php // var_dump($a);\nvar_dump($a);\n"),
         ("a.rb", "binding.pry", "# binding.pry\nbinding.pry\n"),
         ("a.cs", "Console.WriteLine($$$)", "class A {\n  void F() { Console.WriteLine(1); }\n}\n"),
@@ -124,14 +125,51 @@ fn an_item_that_cannot_work_is_explained() {
         ("paths: ['*.ts']\nsyntax: |\n  a($A)\n  b($A)", "not one piece of code"),
         ("syntax:\n  - a($A)\n  - '$$$'", "\"check-broken\":4"),
         ("paths: ['*.ts']\nsyntax: ['any']", "predefined_type"),
-        ("paths: ['*.js']\nsyntax: ['strict: false']", "selector: pair"),
-        ("paths: ['*.py']\nsyntax: ['verify=False']", "keyword_argument"),
+        ("paths: [main.go]\nsyntax: [{kind: predefined_type}]", "not valid in Go"),
+        ("syntax: ['as any']", "$A as any"),
+        ("paths: ['*.php']\nsyntax: ['<?php dd($A);']", "leave out"),
     ];
     for (keys, expected) in cases {
         let faults = faults_of(keys);
         assert!(faults.contains(expected), "{keys}: {faults}");
     }
     assert_eq!(faults_of("paths: ['**/*.{py,ts}']\nsyntax: [{kind: predefined_type}, 'f(\")\")']"), "");
+}
+
+#[test]
+fn check_gives_a_working_item_for_a_pattern_that_ast_grep_misreads() {
+    let cases = [
+        ("a.js", "strict: false", "f({ strict: false });"),
+        ("a.ts", "catch ($E) {}", "try { f(); } catch (e) {}"),
+        ("a.ts", "Array<any>", "let b: Array<any>;"),
+        ("a.ts", ": any", "function f(b: any) {}"),
+        ("a.tsx", "dangerouslySetInnerHTML={$A}", "<p dangerouslySetInnerHTML={b} />;"),
+        ("a.py", "verify=False", "get(url, verify=False)"),
+        ("a.py", "except: pass", "try: f()\nexcept: pass"),
+        ("a.go", "InsecureSkipVerify: true", "var c = tls.Config{InsecureSkipVerify: true}"),
+        ("a.rs", "Box<dyn Error>", "fn f(e: Box<dyn Error>) {}"),
+        ("A.java", "catch (Exception $E) {}", "class B { B() { try { f(); } catch (Exception e) {} } }"),
+        ("a.cs", "[Obsolete]", "class B { [Obsolete] int a; }"),
+        ("a.php", "$_GET[$KEY]", "<?php f($_GET['a']);"),
+        ("a.rb", "rescue Exception", "def f\n  g\nrescue Exception\nend"),
+    ];
+    for (path, pattern, text) in cases {
+        let keys = format!("paths: ['{path}']\nsyntax: ['{pattern}']");
+        let report = project(&[("rule", &keys)]).run(&["check", "--json"]).json();
+        let helps = column(&report["findings"], "help");
+        let item = helps.iter().find_map(|help| help.split_once("write `")?.1.split('`').next());
+        let item = item.unwrap_or_else(|| panic!("{pattern}: {report}"));
+        assert_eq!(lines_found(&format!("paths: ['{path}']\nsyntax: [{item}]"), path, text).len(), 1, "{item}");
+    }
+}
+
+#[test]
+fn check_knows_which_languages_a_folder_holds() {
+    let scratch = project(&[NO_ANY]);
+    scratch.write("src/a.py", "");
+    assert!(scratch.run(&["check"]).exits(1).screen().contains("not valid in Python"));
+    scratch.write("src/a.ts", "");
+    scratch.run(&["check"]).exits(0);
 }
 
 #[test]

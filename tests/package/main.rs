@@ -6,6 +6,7 @@ mod support;
 
 mod action;
 mod action_install;
+mod ast_grep;
 mod built;
 mod entries;
 mod lasting;

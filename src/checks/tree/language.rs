@@ -46,6 +46,9 @@ impl Language {
         let Some(globs) = &scope.globs else { return Self::ALL.to_vec() };
         let mut named = Vec::new();
         for pattern in globs.iter().filter(|glob| !glob.negated).flat_map(|glob| glob.patterns()) {
+            // A plain name may be a folder's, but of our endings only `.js` is common there, as in `next.js`.
+            let is_source_file = |name: &&str| !name.ends_with(".js") && SupportLang::from_path(name).is_some();
+            let pattern = pattern.strip_suffix("/**").filter(is_source_file).unwrap_or(pattern);
             let name = pattern.rsplit('/').next().unwrap_or_default();
             match name.rsplit_once('.') {
                 Some((stem, ending)) if !stem.is_empty() && ending.chars().all(char::is_alphanumeric) => {

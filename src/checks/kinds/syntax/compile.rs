@@ -4,12 +4,13 @@ use std::error::Error;
 
 use ast_grep_config::{DeserializeEnv, Rule, SerializableRuleCore};
 use ast_grep_core::matcher::PatternNode;
-use ast_grep_core::{Language as _, MatchStrictness, Matcher};
+use ast_grep_core::{Language as _, Matcher};
 use ast_grep_language::SupportLang;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::item::{Item, Problem, for_each_rule};
+use super::words::{words_needed_by, words_needed_by_regex};
 use crate::checks::tree::{Language, Query, Tree};
 
 /// With one of these keys, whether a node matches depends on other nodes.
@@ -20,8 +21,8 @@ const NOT_CODE: &str = "write one whole expression or statement in single quotes
 
 pub struct Compiled {
     pub query: Query,
-    /// A file can match only if it holds one of these words. This is `None` if no such words are known.
-    words: Option<Vec<String>>,
+    /// A file can match only if it holds one word of each of these lists.
+    needed: Vec<Vec<String>>,
 }
 
 impl Compiled {
@@ -35,9 +36,7 @@ impl Compiled {
             depends_on_surroundings |= RELATIONS.iter().any(|key| rule.contains_key(*key))
                 || rule.get("kind").and_then(Value::as_str).is_some_and(is_selector);
             has_open_pattern |= plain_pattern(rule).is_some_and(|pattern| leaves_a_bracket_open(pattern, language));
-            if language.grammar() == SupportLang::Go {
-                add_reading_as_go_expression(rule, language);
-            }
+            add_reading_as_expression(rule, language);
         });
         let core = SerializableRuleCore::deserialize(&core).map_err(|error| {
             Problem::new(error.to_string(), "see ast-grep's reference for rule objects, and put each text in quotes")
@@ -56,12 +55,14 @@ impl Compiled {
             return Err(Problem::new("it does not parse", NOT_CODE));
         }
         let kinds = (0..=kinds.iter().max().unwrap_or_default()).map(|kind| kinds.contains(kind)).collect();
-        Ok(Self { words: words_needed_by(&rule), query: Query { rule, kinds, depends_on_surroundings } })
+        let by_regex = item.core["rule"]["regex"].as_str().and_then(words_needed_by_regex);
+        let needed = [words_needed_by(&rule), by_regex].into_iter().flatten().collect();
+        Ok(Self { needed, query: Query { rule, kinds, depends_on_surroundings } })
     }
 
     /// Returns false if a text cannot match, which saves parsing it.
     pub fn may_match(&self, text: &str) -> bool {
-        self.words.as_ref().is_none_or(|words| words.iter().any(|word| text.contains(word)))
+        self.needed.iter().all(|words| words.iter().any(|word| text.contains(word)))
     }
 }
 
@@ -70,7 +71,7 @@ fn plain_pattern(rule: &Map<String, Value>) -> Option<&str> {
 }
 
 /// Parses code that may hold ast-grep's variables.
-pub fn parse_pattern(code: &str, language: Language) -> Option<Tree> {
+fn parse_pattern(code: &str, language: Language) -> Option<Tree> {
     Tree::parse(&language.grammar().pre_process_pattern(code), language).ok()
 }
 
@@ -92,20 +93,31 @@ fn has_error(node: &PatternNode) -> bool {
     }
 }
 
-/// Out of a function, Go's grammar reads `fmt.Println($A)` as a conversion and `http.DefaultClient` as a type. ast-grep
-/// then finds nothing and says nothing. So such a pattern also matches as the expression that it is in a function.
-fn add_reading_as_go_expression(rule: &mut Map<String, Value>, go: Language) {
-    const OPENING: &str = "func _() { _ = ";
+/// Returns the kind of node that a pattern is between two pieces of code, if all that parses and it is one node.
+pub fn kind_in_context(before: &str, pattern: &str, after: &str, language: Language) -> Option<String> {
+    let tree = parse_pattern(&format!("{before}{pattern}{after}"), language).filter(|tree| tree.damage.is_none())?;
+    let bytes = before.len()..before.len() + language.grammar().pre_process_pattern(pattern).len();
+    let node = tree.root().named_descendant_for_byte_range(bytes.start, bytes.end)?;
+    if node.byte_range() == bytes { Some(node.kind().to_owned()) } else { None }
+}
+
+/// Alone, Go's `fmt.Println($A)` parses as a conversion, and `http.DefaultClient` and Java's `System.out` as types.
+/// ast-grep then finds nothing and says nothing. So such a pattern also matches as the expression that it is in a
+/// function.
+fn add_reading_as_expression(rule: &mut Map<String, Value>, language: Language) {
+    let (before, after, kinds): (_, _, &[&str]) = match language.grammar() {
+        SupportLang::Go => ("func _() { _ = ", " }", &["call_expression", "selector_expression"]),
+        SupportLang::Java => ("class A { Object a = ", "; }", &["field_access"]),
+        _ => return,
+    };
     let Some(pattern) = plain_pattern(rule).map(str::trim) else { return };
-    let context = format!("{OPENING}{pattern} }}");
-    let Some(tree) = parse_pattern(&context, go).filter(|tree| tree.damage.is_none()) else { return };
-    let end = tree.root().end_byte() - " }".len();
-    let Some(expression) = tree.root().named_descendant_for_byte_range(OPENING.len(), end) else { return };
-    if !matches!(expression.kind(), "call_expression" | "selector_expression") {
+    let Some(kind) = kind_in_context(before, pattern, after, language) else { return };
+    if !kinds.contains(&kind.as_str()) {
         return;
     }
-    let mut readings = vec![json!({"pattern": {"context": context, "selector": expression.kind()}})];
-    if ast_grep_core::Pattern::try_new(pattern, go.grammar()).is_ok_and(|alone| !has_error(&alone.node)) {
+    let context = format!("{before}{pattern}{after}");
+    let mut readings = vec![json!({"pattern": {"context": context, "selector": kind}})];
+    if ast_grep_core::Pattern::try_new(pattern, language.grammar()).is_ok_and(|alone| !has_error(&alone.node)) {
         readings.push(json!({"pattern": pattern}));
     }
     // The pattern comes first, since the other rules may use its variables.
@@ -126,25 +138,4 @@ fn problem_of(error: &dyn Error) -> Problem {
     let mut letters = cause.chars();
     let cause: String = letters.next().iter().flat_map(|first| first.to_lowercase()).chain(letters).collect();
     Problem::new(cause, "try it with `ast-grep scan`; its `run --debug-query` shows the kinds of node in some code")
-}
-
-/// Returns words of which every match holds at least one.
-fn words_needed_by(rule: &Rule) -> Option<Vec<String>> {
-    match rule {
-        Rule::Pattern(pattern) if matches!(pattern.strictness, MatchStrictness::Smart) => {
-            Some(vec![longest_name(&pattern.node)?.to_owned()])
-        }
-        Rule::All(all) => all.inner().iter().find_map(words_needed_by),
-        Rule::Any(any) => Some(any.inner().iter().map(words_needed_by).collect::<Option<Vec<_>>>()?.concat()),
-        _ => None,
-    }
-}
-
-/// Keywords are left out, because ast-grep does not compare their text and PHP's have any case.
-fn longest_name(node: &PatternNode) -> Option<&str> {
-    match node {
-        PatternNode::Terminal { text, is_named: true, .. } => Some(text),
-        PatternNode::Internal { children, .. } => children.iter().filter_map(longest_name).max_by_key(|it| it.len()),
-        _ => None,
-    }
 }

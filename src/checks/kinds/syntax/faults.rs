@@ -1,30 +1,27 @@
 //! Finds the items under `syntax` that are valid in no language, or that do not mean what they seem to.
 //!
-//! A hook does this once in a session, so it stops at the first language in which an item is sound.
-
-use ast_grep_core::tree_sitter::LanguageExt;
+//! A hook does this once in a session, so it stops at the first language in which an item is valid.
 
 use super::compile::Compiled;
+use super::doubts;
 use super::item::{Item, Problem};
 use crate::base::text;
 use crate::checks::tree::Language;
 use crate::rules::{Code, Fault, Help, Rule};
-
-/// In TypeScript, each of these words alone parses as a variable's name.
-const TYPES: [&str; 8] = ["any", "unknown", "never", "object", "string", "number", "boolean", "symbol"];
 
 pub fn broken(shown: &str, problem: Problem) -> Fault {
     let message = format!("`{}` under `syntax` cannot be used: {}", text::shorten(shown, 80), problem.cause);
     Fault::error(Code::CheckBroken, message, Help::new(problem.fix).until_then("it matches nothing"))
 }
 
-/// Returns the fault of one item, if it has one.
-pub fn of(item: &Item, rule: &Rule) -> Option<Fault> {
+/// Returns the fault of one item, if it has one. The files under the rule's paths have these `languages`.
+pub fn of(item: &Item, rule: &Rule, languages: &[Language]) -> Option<Fault> {
+    let languages: Vec<Language> = languages.iter().copied().filter(|language| item.is_for(*language)).collect();
     let shown = item.shown();
-    let fault = match first_sound(item, rule) {
+    let fault = match first_valid(item, &languages) {
         Err(problem) => broken(&shown, problem),
         Ok((language, compiled)) => {
-            let Problem { cause, fix } = doubt(item, language, &compiled)?;
+            let Problem { cause, fix } = doubts::of(item.pattern()?, &compiled, language, &languages)?;
             let message = format!("the pattern `{}` may not mean what it seems to: {cause}", text::shorten(&shown, 80));
             Fault::warning(Code::SyntaxDoubtful, message, fix)
         }
@@ -32,12 +29,9 @@ pub fn of(item: &Item, rule: &Rule) -> Option<Fault> {
     Some(fault.at_line(line_of(&item.written, rule)))
 }
 
-/// Returns the first language under the rule's paths in which an item is valid.
-fn first_sound(item: &Item, rule: &Rule) -> Result<(Language, Compiled), Problem> {
-    let mut languages = Language::under(&rule.scope);
-    languages.retain(|language| item.language.is_none_or(|only| only == *language));
+fn first_valid(item: &Item, languages: &[Language]) -> Result<(Language, Compiled), Problem> {
     let mut first_problem = None;
-    for language in &languages {
+    for language in languages {
         match Compiled::new(item, *language) {
             Ok(compiled) => return Ok((*language, compiled)),
             Err(problem) => first_problem = first_problem.or(Some(problem)),
@@ -49,32 +43,12 @@ fn first_sound(item: &Item, rule: &Rule) -> Result<(Language, Compiled), Problem
         let cause = format!("the rule's paths name no file in {wanted}");
         return Err(Problem::new(cause, "change `paths`, or use `forbid` for these files"));
     };
-    let place = if languages.len() == Language::ALL.len() { "any language".to_owned() } else { names(&languages) };
-    Err(Problem::new(format!("it is not valid in {place} ({})", problem.cause), problem.fix))
-}
-
-/// Recognises a pattern that is valid, but parses as something else alone than where it is used.
-fn doubt(item: &Item, language: Language, compiled: &Compiled) -> Option<Problem> {
-    let pattern = item.core["rule"]["pattern"].as_str()?.trim();
-    let kind_id = compiled.query.kinds.iter().position(|is_matched| *is_matched)?;
-    let grammar = language.grammar().get_ts_language();
-    let in_context = |context: String, selector: &str| {
-        format!("write `{{pattern: {{context: '{}', selector: {selector}}}}}`", context.replace('\'', "''"))
-    };
-    match (language.name, grammar.node_kind_for_id(kind_id as u16)?) {
-        ("TypeScript" | "TSX" | "JavaScript", "labeled_statement") if !pattern.contains(['{', ';']) => Some(
-            Problem::new("alone, it is a label and not a property", in_context(format!("({{{pattern}}})"), "pair")),
-        ),
-        ("TypeScript" | "TSX", "identifier") if TYPES.contains(&pattern) => Some(Problem::new(
-            "alone, it is a variable and not a type",
-            format!("write `{{kind: predefined_type, regex: '^{pattern}$'}}`"),
-        )),
-        ("Python", "assignment") if !pattern.contains(' ') => Some(Problem::new(
-            "alone, it is an assignment and not an argument",
-            in_context(format!("f({pattern})"), "keyword_argument") + ", or put spaces around `=`",
-        )),
-        _ => None,
-    }
+    let better_fix = item.pattern().and_then(|pattern| match doubts::about_php(pattern, languages) {
+        Some(problem) => Some(problem.fix),
+        None => doubts::with_context(pattern, languages),
+    });
+    let place = if languages.len() == Language::ALL.len() { "any language".to_owned() } else { names(languages) };
+    Err(Problem::new(format!("it is not valid in {place} ({})", problem.cause), better_fix.unwrap_or(problem.fix)))
 }
 
 /// Returns the line on which an item's first text stands, or else that of the key.

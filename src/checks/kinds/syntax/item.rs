@@ -67,6 +67,15 @@ impl Item {
         Ok(Self { written, core: Value::Object(core), language })
     }
 
+    pub fn is_for(&self, language: Language) -> bool {
+        self.language.is_none_or(|only| only == language)
+    }
+
+    /// Returns the pattern that the matched node itself must fit, if that is plain code.
+    pub fn pattern(&self) -> Option<&str> {
+        self.core["rule"]["pattern"].as_str().map(str::trim)
+    }
+
     /// Returns whether two items match the same code because they say the same.
     pub fn is_same(&self, other: &Self) -> bool {
         self.core == other.core && self.language == other.language

@@ -1,8 +1,10 @@
 //! `syntax` lists ast-grep patterns and rules, whose matches in a file's syntax tree may not grow in number.
 
 mod compile;
+mod doubts;
 mod faults;
 mod item;
+mod words;
 
 use std::sync::OnceLock;
 
@@ -18,7 +20,8 @@ use crate::checks::marks::{self, Lines, Mark, notes};
 use crate::checks::state::State;
 use crate::checks::tree::Language;
 use crate::checks::violation::{Violation, ViolationKind};
-use crate::checks::words;
+use crate::checks::words::codes;
+use crate::repo::RepoPath;
 use crate::rules::{CheckKeys, Code, Fault, Rule};
 
 const KEY: &str = "syntax";
@@ -59,6 +62,28 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
     Some(Box::new(Syntax { items, compiled: Default::default(), subjects: OnceLock::new(), reports_comments }))
 }
 
+/// Returns the items that the rule's globs give no reason to reject, but that are valid in none of the languages of the
+/// files which are there. `files` lists the project's files.
+pub fn faults_among<'a>(rule: &Rule, files: impl FnOnce() -> &'a [RepoPath]) -> Vec<Fault> {
+    let checks = super::of(rule);
+    let Some(syntax) = super::find::<Syntax>(&checks) else { return Vec::new() };
+    let mut present: Vec<Language> = Vec::new();
+    for file in files() {
+        let language = Language::of_file(file).filter(|language| !present.contains(language));
+        present.extend(language.filter(|_| rule.scope.governs(file, false)));
+    }
+    present.sort_by_key(|language| language.index());
+    let possible = Language::under(&rule.scope);
+    let fault = |item: &Item| {
+        // An item that names its language is content to wait for such a file.
+        if present.is_empty() || item.language.is_some() || faults::of(item, rule, &possible).is_some() {
+            return None;
+        }
+        Some(faults::of(item, rule, &present)?.in_file(&rule.origin.source))
+    };
+    syntax.items.iter().filter_map(fault).collect()
+}
+
 impl Syntax {
     /// Returns the subject of each item's marks, followed by the subject for exemptions.
     fn subjects(&self, rule: &Rule) -> &[u64] {
@@ -69,10 +94,7 @@ impl Syntax {
     }
 
     fn compiled_for(&self, language: Language) -> &[Option<Compiled>] {
-        let compile = |item: &Item| match item.language {
-            Some(only) if only != language => None,
-            _ => Compiled::new(item, language).ok(),
-        };
+        let compile = |item: &Item| if item.is_for(language) { Compiled::new(item, language).ok() } else { None };
         self.compiled[language.index()].get_or_init(|| self.items.iter().map(compile).collect())
     }
 }
@@ -92,14 +114,14 @@ impl Check for Syntax {
 
     fn instruction(&self, _rule: &Rule) -> String {
         let items: Vec<String> = self.items.iter().map(Item::shown).collect();
-        format!("Add no code that matches the ast-grep pattern {}.", words::codes(&items, "or"))
+        format!("Add no code that matches the ast-grep pattern {}.", codes(&items, "or"))
     }
 
     fn weakenings(&self, rule: &Rule, new: &[Box<dyn Check>]) -> Vec<String> {
         let kept = super::find::<Self>(new).map_or(&[][..], |new| &new.items);
         let gone = self.items.iter().filter(|item| !kept.iter().any(|kept| kept.is_same(item)));
         // Correcting an item that was reported as faulty weakens nothing.
-        let sound = gone.filter(|item| faults::of(item, rule).is_none());
+        let sound = gone.filter(|item| faults::of(item, rule, &Language::under(&rule.scope)).is_none());
         sound.map(|item| format!("no longer forbids `{}`", text::shorten(&item.shown(), 120))).collect()
     }
 
@@ -112,7 +134,8 @@ impl Check for Syntax {
     }
 
     fn slow_faults(&self, rule: &Rule) -> Vec<Fault> {
-        self.items.iter().filter_map(|item| faults::of(item, rule)).collect()
+        let languages = Language::under(&rule.scope);
+        self.items.iter().filter_map(|item| faults::of(item, rule, &languages)).collect()
     }
 
     fn marks(&self, rule: &Rule, lines: &Lines<'_>) -> Vec<Mark> {
