@@ -61,6 +61,10 @@ impl Content {
     /// This is the content of a file that is not there.
     pub const EMPTY: Self = Self::Scanned { marks: Vec::new(), text: String::new() };
 
+    pub fn marks(&self) -> &[Mark] {
+        if let Self::Scanned { marks, .. } = self { marks } else { &[] }
+    }
+
     /// Counts the lines of a second old version as old too, such as that of a merge's other parent.
     pub fn with_lines_of(self, other: Self) -> Self {
         match (self, other) {

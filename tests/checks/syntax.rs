@@ -232,6 +232,19 @@ fn a_match_that_is_split_over_two_edits_is_caught_at_the_second() {
 }
 
 #[test]
+fn a_new_match_that_an_error_hid_is_caught_when_the_file_is_repaired() {
+    let old = "console.log(0);\n";
+    for (half, rest) in [("console.log(\n  a,\n", ");\n"), ("const a = `${console.log(1)\n", "}`;\n")] {
+        let scratch = committed(NO_LOG, old);
+        let agent = Agent::new(&scratch);
+        agent.script(|| scratch.write("src/a.ts", format!("{old}{half}")));
+        agent.script(|| scratch.write("src/a.ts", format!("// More.\n{old}{half}")));
+        agent.script(|| scratch.write("src/a.ts", format!("{old}{half}{rest}")));
+        assert!(agent.sent_back().is_some_and(|reason| !reason.contains("a.ts:1")), "{half}");
+    }
+}
+
+#[test]
 fn a_file_on_which_the_grammar_stumbles_is_still_judged() {
     let odd = "function odd() {\n  let a = 1 @ 2;\n}\n";
     for rule in [NO_LOG, NO_ANY, CATCH_IT] {

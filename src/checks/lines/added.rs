@@ -1,15 +1,16 @@
 //! This module finds the matches of one check that a set of changes has added or moved.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::repairs;
+use super::unfinished::Unfinished;
 use crate::checks::activity::Change;
 use crate::checks::content::Content;
 use crate::checks::marks::growth::{self, Placed};
 use crate::checks::marks::trace::{Counts, Trace};
 use crate::checks::marks::{Mark, notes};
 use crate::checks::tree::Obstacle;
-use crate::repo::RepoPath;
 
 #[derive(Default)]
 pub struct Added<'a> {
@@ -30,37 +31,29 @@ pub struct Move<'a> {
     pub trace: Trace,
 }
 
-/// This says which marks to compare.
-pub struct Wanted<'a> {
-    pub subjects: &'a [u64],
-    /// The marks come from syntax trees.
-    pub are_nodes: bool,
-    /// Earlier calls added these matches, which were unconfirmed then. They do not count as old.
-    pub unconfirmed: &'a [(&'a RepoPath, Trace)],
-}
-
-/// Compares all files together, since a line may have moved between them.
-pub fn find<'a>(changes: &[&'a Change], wanted: &Wanted<'_>) -> Added<'a> {
-    let subjects = wanted.subjects;
+/// Compares all files together, since a line may have moved between them. `subjects` are the subjects of the check's
+/// marks. `unfinished` is given if they come from syntax trees.
+pub fn find<'a>(changes: &[&'a Change], subjects: &[u64], unfinished: Option<&Unfinished<'_>>) -> Added<'a> {
+    let marks_before = |change: &&'a Change| match unfinished.and_then(|unfinished| unfinished.marks_before(change)) {
+        Some(marks) => Cow::Owned(marks),
+        None => Cow::Borrowed(change.before.marks()),
+    };
+    let befores: Vec<Cow<'_, [Mark]>> = changes.iter().map(marks_before).collect();
     let mut added = Added::default();
     let mut old = Vec::new();
     let mut new = Vec::new();
     let mut in_doubt = HashSet::new();
-    for (file, change) in changes.iter().enumerate() {
-        let placed = |marks: &'a [Mark]| {
-            marks.iter().filter(|mark| subjects.contains(&mark.subject)).map(move |&mark| Placed { file, mark })
-        };
+    for (file, (change, before)) in changes.iter().zip(&befores).enumerate() {
         match (&change.before, &change.after) {
-            (Content::Scanned { marks: before, .. }, Content::Scanned { marks: after, .. }) => {
+            (Content::Scanned { .. }, Content::Scanned { marks: after, .. }) => {
                 // The old version matters only if the new one has a match.
-                let in_old = || placed(after).next().and_then(|_| notes::obstacle_in(before, subjects));
+                let in_old = || placed(file, after, subjects).next().and_then(|_| notes::obstacle_in(before, subjects));
                 if let Some(obstacle) = notes::obstacle_in(after, subjects).or_else(in_old) {
                     added.unjudged.push((change, Some(obstacle)));
                     continue;
                 }
-                let recent = wanted.unconfirmed_in(change);
-                old.extend(placed(before).filter(|placed| !recent.contains(&placed.mark)));
-                new.extend(placed(after));
+                old.extend(placed(file, before, subjects));
+                new.extend(placed(file, after, subjects));
                 in_doubt.extend(notes::doubted(after, subjects).map(|mark| place(&Placed { file, mark })));
             }
             (Content::Unreadable, _) | (_, Content::Unreadable) => added.unjudged.push((change, None)),
@@ -69,8 +62,8 @@ pub fn find<'a>(changes: &[&'a Change], wanted: &Wanted<'_>) -> Added<'a> {
     }
     let mut counts = Counts::of(&new);
     let mut growth = growth::find(old, new);
-    if wanted.are_nodes {
-        drop_revealed(&mut growth.grown, changes, wanted);
+    if unfinished.is_some() {
+        drop_revealed(&mut growth.grown, changes, &befores);
     }
 
     let grown = growth.grown.iter().zip(counts.traces_of(growth.grown.iter()));
@@ -85,16 +78,8 @@ pub fn find<'a>(changes: &[&'a Change], wanted: &Wanted<'_>) -> Added<'a> {
     added
 }
 
-impl Wanted<'_> {
-    /// Returns the marks in a file's old version that are unconfirmed matches.
-    fn unconfirmed_in(&self, change: &Change) -> Vec<Mark> {
-        let Content::Scanned { marks, .. } = &change.before else { return Vec::new() };
-        let mut found = Vec::new();
-        for (_, trace) in self.unconfirmed.iter().filter(|(path, _)| **path == change.path) {
-            found.extend(trace.find_again(marks, |mark| !found.contains(mark)));
-        }
-        found
-    }
+fn placed(file: usize, marks: &[Mark], subjects: &[u64]) -> impl Iterator<Item = Placed> {
+    marks.iter().filter(|mark| subjects.contains(&mark.subject)).map(move |&mark| Placed { file, mark })
 }
 
 fn place(Placed { file, mark }: &Placed) -> (usize, u64, u32, u32) {
@@ -102,13 +87,14 @@ fn place(Placed { file, mark }: &Placed) -> (usize, u64, u32, u32) {
 }
 
 /// Drops the matches that only came to light because a syntax error was repaired.
-fn drop_revealed(grown: &mut Vec<Placed>, changes: &[&Change], wanted: &Wanted<'_>) {
-    let removed: Vec<&Change> = changes.iter().copied().filter(|change| change.is_removal).collect();
+fn drop_revealed(grown: &mut Vec<Placed>, changes: &[&Change], befores: &[Cow<'_, [Mark]>]) {
+    let was_damaged_and_removed = |file: &usize| changes[*file].is_removal && notes::errors_in(&befores[*file]).is_some();
+    let removed: Vec<usize> = (0..changes.len()).filter(was_damaged_and_removed).collect();
     let mut excused: HashMap<usize, Vec<u32>> = HashMap::new();
     grown.retain(|Placed { file, mark }| {
-        let change = changes[*file];
-        let find = || repairs::excused_lines(change, &removed, &wanted.unconfirmed_in(change));
-        excused.entry(*file).or_insert_with(find).binary_search(&mark.line).is_err()
+        let old = removed.iter().chain([file]).map(|file| &*befores[*file]);
+        let lines = excused.entry(*file).or_insert_with(|| repairs::excused_lines(old, &changes[*file].after));
+        lines.binary_search(&mark.line).is_err()
     });
 }
 

@@ -5,6 +5,7 @@
 mod added;
 mod repairs;
 mod report;
+mod unfinished;
 mod unjudged;
 
 pub use report::Matcher;

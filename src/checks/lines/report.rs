@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::added::{self, Added, Move, Wanted};
+use super::added::{self, Move};
+use super::unfinished::Unfinished;
 use super::unjudged::{in_doubt, unreadable, unsearched};
 use crate::base::{Digest, text};
 use crate::checks::activity::{Change, Moment};
@@ -13,7 +14,7 @@ use crate::checks::content::Content;
 use crate::checks::kinds::Subject;
 use crate::checks::marks::trace::Trace;
 use crate::checks::marks::{self, Lines, Mark, notes};
-use crate::checks::state::{Recalled, State};
+use crate::checks::state::State;
 use crate::checks::violation::{Force, Line, Standing, Violation, ViolationKind};
 use crate::checks::words;
 use crate::repo::{RepoPath, Selection};
@@ -25,9 +26,6 @@ const MAX_LINES: usize = 100;
 const MAX_UNREADABLE_FILES: usize = 50;
 /// A message shows at most this many characters of a match.
 const MAX_MATCHED: usize = 120;
-/// Memos with this key hold the matches that a call has added to a half-written file, and that may be an effect of its
-/// syntax errors. Each becomes a violation if it is still there when the file is repaired.
-const UNCONFIRMED: &str = "unconfirmed";
 const ADVICE: &str = "Nothing was changed. Make the change without that, as the rule says.";
 
 /// A matcher evaluates one check that matches text.
@@ -51,23 +49,30 @@ struct Open {
 impl Matcher<'_> {
     pub fn evaluate(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
         let moment = subject.activity.moment;
+        let reads_trees = self.kind == ViolationKind::Syntax;
+        let unfinished = if reads_trees { Some(Unfinished::recall(self.subjects, subject, state)) } else { None };
         if moment == Moment::TurnEnd {
-            return [self.still_open(subject, state), self.still_unconfirmed(subject, state)].concat();
+            let mut violations = self.still_open(subject, state);
+            violations.extend(unfinished.iter().flat_map(|unfinished| unfinished.at_turn_end(subject, state)));
+            return violations;
         }
         let is_judged = |change: &&Change| !change.is_generated && subject.rule.scope.wants(&change.path);
         let changes: Vec<&Change> = subject.activity.changes.iter().filter(is_judged).collect();
         // What a piece of code means depends on where it stands. The snapshot after the call will show that.
-        if self.reads_trees() && changes.iter().any(|change| change.is_guessed) {
+        if reads_trees && changes.iter().any(|change| change.is_guessed) {
             return Vec::new();
         }
-        let mut added = self.added(&changes, subject, state);
+        let mut added = added::find(&changes, self.subjects, unfinished.as_ref());
         if moment != Moment::Diff {
             added.new.truncate(MAX_LINES);
             added.unjudged.truncate(MAX_UNREADABLE_FILES);
         }
         if moment == Moment::AfterCall {
             self.follow_moves(&added.moved, subject, state);
-            self.keep_unconfirmed(&added.unconfirmed, &changes, subject, state);
+            if let Some(unfinished) = &unfinished {
+                let in_doubt: Vec<&Change> = added.unconfirmed.iter().map(|(change, _)| *change).collect();
+                unfinished.update(&changes, &in_doubt, subject, state);
+            }
         }
 
         let mut violations = Vec::new();
@@ -95,56 +100,6 @@ impl Matcher<'_> {
         if moment == Moment::Diff {
             let unconfirmed = added.unconfirmed.iter();
             violations.extend(unconfirmed.map(|(change, trace)| in_doubt(&change.path, &trace.mark, subject, state)));
-        }
-        violations
-    }
-
-    fn reads_trees(&self) -> bool {
-        self.kind == ViolationKind::Syntax
-    }
-
-    fn unconfirmed(&self, subject: &Subject<'_>, state: &State<'_>) -> Vec<Recalled<Trace>> {
-        if self.reads_trees() { state.recall(subject.rule, UNCONFIRMED) } else { Vec::new() }
-    }
-
-    fn added<'c>(&self, changes: &[&'c Change], subject: &Subject<'_>, state: &State<'_>) -> Added<'c> {
-        let remembered = self.unconfirmed(subject, state);
-        let unconfirmed: Vec<(&RepoPath, Trace)> = remembered.iter().map(|memo| (&memo.path, memo.details)).collect();
-        added::find(
-            changes,
-            &Wanted { subjects: self.subjects, are_nodes: self.reads_trees(), unconfirmed: &unconfirmed },
-        )
-    }
-
-    /// Replaces the unconfirmed matches of the files that a call has changed.
-    fn keep_unconfirmed(
-        &self,
-        unconfirmed: &[(&Change, Trace)],
-        changes: &[&Change],
-        subject: &Subject<'_>,
-        state: &mut State<'_>,
-    ) {
-        for memo in self.unconfirmed(subject, state) {
-            if changes.iter().any(|change| change.path == memo.path) {
-                state.forget(&memo);
-            }
-        }
-        for (change, trace) in unconfirmed.iter().filter(|(change, _)| !change.is_doubtful).take(MAX_LINES) {
-            state.remember(subject.rule, UNCONFIRMED, &change.path, trace, true);
-        }
-    }
-
-    /// Says which lines could not be judged, because the turn leaves their files with syntax errors.
-    fn still_unconfirmed(&self, subject: &Subject<'_>, state: &mut State<'_>) -> Vec<Violation> {
-        let mut violations = Vec::new();
-        for memo in self.unconfirmed(subject, state).iter().filter(|memo| memo.is_this_agents) {
-            let change = subject.activity.changes.iter().find(|change| change.path == memo.path);
-            let Some(Content::Scanned { marks, .. }) = change.map(|change| &change.after) else { continue };
-            let doubted: Vec<Mark> = notes::doubted(marks, self.subjects).collect();
-            match memo.details.find_again(marks, |mark| doubted.contains(mark)) {
-                Some(mark) => violations.push(in_doubt(&memo.path, &mark, subject, state)),
-                None => state.forget(memo),
-            }
         }
         violations
     }

@@ -32,6 +32,15 @@ pub fn obstacle_in(marks: &[Mark], subjects: &[u64]) -> Option<Obstacle> {
     Obstacle::ALL.into_iter().find(|obstacle| *obstacle as u64 == note.matched)
 }
 
+pub fn damaged_lines(marks: &[Mark]) -> impl Iterator<Item = &Mark> {
+    marks.iter().filter(|mark| mark.subject == DAMAGED_LINE)
+}
+
+/// Returns the hash of a file's syntax errors, if it was parsed and has any.
+pub fn errors_in(marks: &[Mark]) -> Option<u64> {
+    damaged_lines(marks).next().map(|note| note.matched)
+}
+
 /// Hashes a line without the characters that the repair of a syntax error adds or removes.
 pub fn outline(line: &str) -> u64 {
     hash(line.replace(|sign: char| sign.is_whitespace() || "()[]{};:,'\"`".contains(sign), ""))
