@@ -11,30 +11,30 @@ use crate::checks::tree::Language;
 
 /// In TypeScript, each of these words alone parses as a variable's name.
 const TYPES: [&str; 8] = ["any", "unknown", "never", "object", "string", "number", "boolean", "symbol"];
-/// A pattern that starts with one of these is a part of a statement.
-const CLAUSES: [&str; 9] = ["catch", "except", "rescue", "finally", "ensure", "else", "elif", "as", ":"];
+/// A pattern that starts with one of these is a clause of a `try` statement.
+const CLAUSES: [&str; 5] = ["catch", "except", "rescue", "finally", "ensure"];
 /// ast-grep takes each of PHP's own arrays for a wildcard.
 const PHP_ARRAYS: [&str; 9] =
     ["_GET", "_POST", "_REQUEST", "_COOKIE", "_SESSION", "_SERVER", "_FILES", "_ENV", "GLOBALS"];
 
-const SCRIPTS: &[&str] = &["TypeScript", "TSX", "JavaScript"];
+/// A context has some languages, and the code before and after a part that cannot stand alone in them.
+type Context = (&'static [&'static str], &'static str, &'static str);
 
-/// Each row has some languages, and the code before and after a part that cannot stand alone in them.
-const CONTEXTS: [(&[&str], &str, &str); 14] = [
-    (SCRIPTS, "try {} ", ""),
+const AROUND_CLAUSES: [Context; 4] = [
+    (&["TypeScript", "TSX", "JavaScript", "PHP"], "try {} ", ""),
+    (&["Python"], "try: pass\n", ""),
+    (&["Java", "C#"], "class A { void f() { try {} ", " } }"),
+    (&["Ruby"], "begin\n", "\nend"),
+];
+const AROUND_OTHER_PARTS: [Context; 8] = [
     (&["TypeScript", "TSX"], "let a: ", ""),
     (&["TypeScript", "TSX"], "let a", ""),
-    (SCRIPTS, "({", "})"),
+    (&["TypeScript", "TSX", "JavaScript"], "({", "})"),
     (&["TSX", "JavaScript"], "<a ", " />"),
-    (&["Python"], "try: pass\n", ""),
     (&["Python"], "f(", ")"),
     (&["Go"], "var a = T{", "}"),
     (&["Rust"], "type A = ", ";"),
-    (&["Java", "C#"], "class A { void f() { try {} ", " } }"),
     (&["Java", "C#"], "class A { ", " void f() {} }"),
-    (&["PHP"], "try {} ", ""),
-    (&["PHP"], "[", "];"),
-    (&["Ruby"], "begin\n", "\nend"),
 ];
 
 /// `compiled` is the pattern in `language`, which is the first of `languages` in which it is valid.
@@ -49,29 +49,31 @@ pub fn of(pattern: &str, compiled: &Compiled, language: Language, languages: &[L
         let fix = format!("write `{{kind: predefined_type, regex: '^{pattern}$'}}`");
         return Some(Problem::new("alone, it is a variable and not a type", fix));
     }
+    if pattern.starts_with("as ") {
+        return Some(Problem::new("it lacks the value before `as`", format!("write `'$A {pattern}'`")));
+    }
     let is_misread = match kind {
         "labeled_statement" => !pattern.contains(['{', ';']),
         "instantiation_expression" => true,
         // An argument and an attribute have no spaces around their `=`.
         "assignment" | "assignment_expression" => pattern.split_once('=').is_some_and(|(name, _)| !name.ends_with(' ')),
-        _ if language.name == "C#" && pattern.starts_with('[') => pattern.ends_with(']'),
-        _ => pattern.split([' ', '(', '{']).next().is_some_and(|word| CLAUSES.contains(&word.trim_end_matches(':'))),
+        _ => is_clause(pattern) || pattern.starts_with(": ") || language.name == "C#" && pattern.starts_with('['),
     };
-    if !is_misread && !pattern.starts_with(':') {
+    if !is_misread {
         return None;
     }
-    let fix = match with_context(pattern, languages) {
-        Some(fix) => fix,
-        None if pattern.starts_with("as ") => format!("write `'$A {pattern}'`"),
-        None => return None,
-    };
-    Some(Problem::new(format!("alone, it is {}'s `{kind}`", language.name), fix))
+    Some(Problem::new(format!("alone, it is {}'s `{kind}`", language.name), with_context(pattern, languages)?))
+}
+
+fn is_clause(pattern: &str) -> bool {
+    pattern.split([' ', '(', '{', ':', '\n']).next().is_some_and(|word| CLAUSES.contains(&word))
 }
 
 /// Returns a fix that puts a pattern in the code that it is a part of, if we know such code.
 pub fn with_context(pattern: &str, languages: &[Language]) -> Option<String> {
+    let contexts: &[Context] = if is_clause(pattern) { &AROUND_CLAUSES } else { &AROUND_OTHER_PARTS };
     for language in languages {
-        for (_, before, after) in CONTEXTS.iter().filter(|(names, ..)| names.contains(&language.name)) {
+        for (_, before, after) in contexts.iter().filter(|(names, ..)| names.contains(&language.name)) {
             if let Some(kind) = kind_in_context(before, pattern, after, *language) {
                 let context = serde_json::Value::from(format!("{before}{pattern}{after}"));
                 let name = language.name;
