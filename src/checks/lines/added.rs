@@ -88,7 +88,8 @@ fn place(Placed { file, mark }: &Placed) -> (usize, u64, u32, u32) {
 
 /// Drops the matches that only came to light because a syntax error was repaired.
 fn drop_revealed(grown: &mut Vec<Placed>, changes: &[&Change], befores: &[Cow<'_, [Mark]>]) {
-    let was_damaged_and_removed = |file: &usize| changes[*file].is_removal && notes::errors_in(&befores[*file]).is_some();
+    let was_damaged_and_removed =
+        |file: &usize| changes[*file].is_removal && notes::errors_in(&befores[*file]).is_some();
     let removed: Vec<usize> = (0..changes.len()).filter(was_damaged_and_removed).collect();
     let mut excused: HashMap<usize, Vec<u32>> = HashMap::new();
     grown.retain(|Placed { file, mark }| {

@@ -63,13 +63,15 @@ impl<'a> Unfinished<'a> {
                 }
                 state.forget(memo);
             }
-            let is_unfinished = after.is_some() && (after != before || in_doubt.iter().any(|it| it.path == change.path));
+            let is_unfinished =
+                after.is_some() && (after != before || in_doubt.iter().any(|it| it.path == change.path));
             let is_old_known = matches!(&change.before,
                 Content::Scanned { marks, .. } if notes::obstacle_in(marks, self.subjects).is_none());
             if !is_unfinished || !is_old_known || change.is_doubtful || room == 0 {
                 continue;
             }
-            let earlier = Earlier { matches: self.matches(change.before.marks()).collect(), had_errors: before.is_some() };
+            let earlier =
+                Earlier { matches: self.matches(change.before.marks()).collect(), had_errors: before.is_some() };
             if earlier.matches.len() <= MAX_MARKS {
                 state.remember(subject.rule, KEY, &change.path, &earlier, true);
                 room -= 1;
