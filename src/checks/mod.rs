@@ -33,7 +33,7 @@ pub use allow::Allow;
 pub use baseline::Baseline;
 pub use content::{Content, Text};
 pub use engine::Engine;
-pub use kinds::{Guard, Watches, faults, faults_among, of};
+pub use kinds::{Guard, Watches, faults, faults_among, of, syntax_item};
 pub use lost::{broken_checks, lost_checks};
 pub use memory::{Memory, MemoryUpdate};
 pub use nested::nested_folders;

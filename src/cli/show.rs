@@ -1,6 +1,6 @@
 //! This module implements `inforce show`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::out::{BOLD, DIM, Out, span};
 use super::{Exit, list};
@@ -46,6 +46,18 @@ impl Show {
             if let Some(expressions) = rule.check_fields.get("forbid") {
                 let expressions = list::quoted(&crate::base::parse::strings(expressions));
                 out.spans(&[span(DIM, format!("No added line may match {expressions}"))]);
+            }
+            if let Some(Value::Array(items)) = rule.check_fields.get("syntax") {
+                let items: Vec<String> = items.iter().map(checks::syntax_item).collect();
+                out.spans(&[span(DIM, format!("No added code may match {}", list::quoted(&items)))]);
+            }
+            match rule.check_fields.get("allow") {
+                Some(markers @ Value::Array(_)) => {
+                    let markers = list::quoted(&crate::base::parse::strings(markers));
+                    out.spans(&[span(DIM, format!("A line is also exempt with {markers}"))]);
+                }
+                Some(_) => out.spans(&[span(DIM, "No comment exempts from it")]),
+                None => {}
             }
             for exception in &rule.exceptions {
                 out.spans(&[span(DIM, format!("Exception for {}", exception.summary()))]);

@@ -239,7 +239,7 @@ fn print_remarks(report: &Report, out: &mut Out) {
 fn tally_row(tally: &Tally) -> Vec<Span> {
     let covers = tally.covers.map(|files| format!("on {}", text::count(files, "file"))).unwrap_or_default();
     let found = match tally.findings {
-        _ if !tally.checks.contains(&"forbid") => String::new(),
+        _ if !tally.checks.iter().any(|key| matches!(*key, "forbid" | "syntax")) => String::new(),
         0 => "no line matches".to_owned(),
         lines => format!("{} in {}", text::count(lines, "line"), text::count(tally.files, "file")),
     };

@@ -83,6 +83,7 @@ fn an_item_is_read_however_people_write_it() {
         "'console.log($$$)' # why",
         "[\"console.log(\\\"a\\\", $$$)\"]",
         "[console.log($$$)]",
+        "[\n  'console.log($$$)', # why\n  debugger,\n]",
         "\n- console.log($A, $$$REST)\n- debugger",
         "|\n  console.log(\n    $$$\n  )",
         "\n  - >\n    console.log($$$)",
@@ -142,6 +143,8 @@ fn check_gives_a_working_item_for_a_pattern_that_ast_grep_misreads() {
         ("a.js", "strict: false", "f({ strict: false });"),
         ("a.ts", "catch ($E) {}", "try { f(); } catch (e) {}"),
         ("a.ts", "Array<any>", "let b: Array<any>;"),
+        ("a.ts", "$A: any", "function f(b: any) {}"),
+        ("a.ts", "as any", "f(b as any);"),
         ("a.ts", ": any", "function f(b: any) {}"),
         ("a.tsx", "dangerouslySetInnerHTML={$A}", "<p dangerouslySetInnerHTML={b} />;"),
         ("a.py", "verify=False", "get(url, verify=False)"),
@@ -286,6 +289,25 @@ fn a_file_over_a_limit_is_named_and_fails_verify() {
     // Here ast-grep recurses once for each level.
     let keys = "syntax: [{kind: call_expression, has: {kind: number, stopBy: {kind: string}}}]";
     assert_eq!(lines_found(keys, "a.ts", &nested(4_900)), [1]);
+}
+
+#[test]
+fn a_file_that_is_renamed_and_edited_keeps_its_old_matches() {
+    let rule = ("rule", "syntax: [debugger, {kind: predefined_type, regex: '^any$'}]");
+    let scratch = committed(rule, "debugger;\nfunction f(a: any) {\n  debugger;\n}\n");
+    std::fs::remove_file(scratch.path("src/a.ts")).unwrap();
+    scratch.write("src/b.tsx", "first();\ndebugger;\nfunction g(b: 1, a: any) {\n  more();\n  debugger;\n}\n");
+    assert_eq!(verified(&scratch), NOTHING);
+}
+
+#[test]
+fn show_and_export_name_the_items() {
+    let scratch = project(&[("rule", "syntax: ['f($A)', {kind: identifier, regex: '^a$'}]\nallow: never")]);
+    let items = "`f($A)` or `{kind: identifier, regex: '^a$'}`";
+    let shown = scratch.run(&["show", "rule"]).exits(0).out;
+    assert!(shown.contains("`{kind: identifier, regex: '^a$'}`") && shown.contains("No comment exempts"), "{shown}");
+    scratch.run(&["export", "cursor"]).exits(0);
+    assert!(super::support::tree(&scratch.root).values().any(|text| text.replace('\\', "").contains(items)));
 }
 
 #[test]

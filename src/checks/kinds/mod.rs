@@ -17,7 +17,7 @@ use std::any::Any;
 use serde_json::Value;
 
 pub use self::guard::Guard;
-pub use self::syntax::faults_among;
+pub use self::syntax::{faults_among, syntax_item};
 use super::activity::Activity;
 use super::branches::Branches;
 use super::engine::Engine;

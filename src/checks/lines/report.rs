@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::added::{self, Move};
 use super::unfinished::Unfinished;
-use super::unjudged::{in_doubt, unreadable, unsearched};
+use super::unjudged::{line_in_doubt, unreadable, unsearched};
 use crate::base::{Digest, text};
 use crate::checks::activity::{Change, Moment};
 use crate::checks::allow::{ALLOW, Allow};
@@ -76,20 +76,15 @@ impl Matcher<'_> {
         }
 
         let mut violations = Vec::new();
-        for in_one_file in added.new.chunk_by(|(a, _), (b, _)| a.path == b.path) {
-            let change = in_one_file[0].0;
-            let Content::Scanned { text, .. } = &change.after else { continue };
-            let lines = Lines::new(text);
-            for (_, trace) in in_one_file {
-                let line = line_of(&trace.mark, &lines);
-                let stays_open = moment == Moment::AfterCall && !trace.mark.is_allowed;
-                if !stays_open || self.open(Open { trace: *trace, hash: line.hash }, change, subject, state) {
-                    let standing = if change.is_doubtful { Standing::Inherited } else { Standing::Caused };
-                    let violation = self.violation(&change.path, line, lines.matched_by(&trace.mark), subject, state);
-                    violations.push(Violation { standing, ..violation });
-                }
+        for_each_line(&added.new, |change, trace, lines| {
+            let line = line_of(&trace.mark, lines);
+            let stays_open = moment == Moment::AfterCall && !trace.mark.is_allowed;
+            if !stays_open || self.open(Open { trace: *trace, hash: line.hash }, change, subject, state) {
+                let standing = if change.is_doubtful { Standing::Inherited } else { Standing::Caused };
+                let violation = self.violation(&change.path, line, lines.matched_by(&trace.mark), subject, state);
+                violations.push(Violation { standing, ..violation });
             }
-        }
+        });
         // Before a call, nothing is said of a file that is too large. The snapshot after the call names it.
         if !matches!(moment, Moment::BeforeCall { .. }) {
             violations.extend(added.unjudged.iter().map(|(change, obstacle)| match obstacle {
@@ -98,8 +93,9 @@ impl Matcher<'_> {
             }));
         }
         if moment == Moment::Diff {
-            let unconfirmed = added.unconfirmed.iter();
-            violations.extend(unconfirmed.map(|(change, trace)| in_doubt(&change.path, &trace.mark, subject, state)));
+            for_each_line(&added.unconfirmed, |change, trace, lines| {
+                violations.push(line_in_doubt(&change.path, line_of(&trace.mark, lines), subject));
+            });
         }
         violations
     }
@@ -207,6 +203,16 @@ impl Matcher<'_> {
             violation.once = Some(format!("{path} {}", line.hash));
         }
         Violation { path: Some(path.clone()), line: Some(line), ..violation }
+    }
+}
+
+/// Visits each match along with the lines of its file, which are split once.
+fn for_each_line(matches: &[(&Change, Trace)], mut visit: impl FnMut(&Change, &Trace, &Lines<'_>)) {
+    for in_one_file in matches.chunk_by(|(a, _), (b, _)| a.path == b.path) {
+        let change = in_one_file[0].0;
+        let Content::Scanned { text, .. } = &change.after else { continue };
+        let lines = Lines::new(text);
+        in_one_file.iter().for_each(|(_, trace)| visit(change, trace, &lines));
     }
 }
 

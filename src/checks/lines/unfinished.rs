@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::unjudged::in_doubt;
+use super::unjudged::left_in_doubt;
 use crate::checks::activity::Change;
 use crate::checks::content::Content;
 use crate::checks::kinds::Subject;
@@ -92,8 +92,8 @@ impl<'a> Unfinished<'a> {
             let placed = |marks: &[Mark]| self.matches(marks).map(|mark| Placed { file: 0, mark }).collect();
             let grown = growth::find(placed(&memo.details.matches), placed(now)).grown;
             let mut doubted = notes::doubted(now, self.subjects);
-            if let Some(mark) = doubted.find(|mark| !mark.is_allowed && grown.iter().any(|new| new.mark == *mark)) {
-                violations.push(in_doubt(&change.path, &mark, subject, state));
+            if doubted.any(|mark| !mark.is_allowed && grown.iter().any(|new| new.mark == mark)) {
+                violations.push(left_in_doubt(&change.path, subject, state));
             }
         }
         violations

@@ -2,10 +2,9 @@
 
 use crate::checks::activity::Moment;
 use crate::checks::kinds::Subject;
-use crate::checks::marks::Mark;
 use crate::checks::state::State;
 use crate::checks::tree::Obstacle;
-use crate::checks::violation::{Force, Violation};
+use crate::checks::violation::{Force, Line, Violation};
 use crate::repo::RepoPath;
 use crate::rules::Code;
 
@@ -32,16 +31,17 @@ pub fn unsearched(path: &RepoPath, obstacle: Obstacle, subject: &Subject<'_>, st
     in_diff(path, cause, "if it is generated, first commit a `!` glob for it in the rule's `paths`")
 }
 
-/// Reports a new match that may be an effect of a syntax error.
-pub fn in_doubt(path: &RepoPath, mark: &Mark, subject: &Subject<'_>, state: &State<'_>) -> Violation {
-    let id = subject.id();
-    if subject.activity.moment != Moment::Diff {
-        let file = state.show(path);
-        return Violation::unchecked(&format!("all of {file} against the rule {id}, because it has a syntax error"));
-    }
-    let cause = format!("`{id}` was not applied to line {}: it may match only because of a syntax error", mark.line);
-    let advice = "fix the syntax error; if the file is right as it is, change that line as the rule says";
-    in_diff(path, cause, advice)
+/// Reports a file that a turn leaves with a new match which may be an effect of a syntax error.
+pub fn left_in_doubt(path: &RepoPath, subject: &Subject<'_>, state: &State<'_>) -> Violation {
+    let (file, id) = (state.show(path), subject.id());
+    Violation::unchecked(&format!("all of {file} against the rule {id}, because it has a syntax error"))
+}
+
+/// Reports such a match in a diff.
+pub fn line_in_doubt(path: &RepoPath, line: Line, subject: &Subject<'_>) -> Violation {
+    let cause = format!("`{}` may forbid this line, but a syntax error in the file leaves that open", subject.id());
+    let advice = "fix the syntax error; if the file is right as it is, see that this line keeps the rule";
+    Violation { line: Some(line), ..in_diff(path, cause, advice) }
 }
 
 fn in_diff(path: &RepoPath, cause: String, advice: &str) -> Violation {

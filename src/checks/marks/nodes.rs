@@ -6,7 +6,7 @@ use crate::checks::allow::Allow;
 use crate::checks::tree::Found;
 
 /// A fingerprint covers this many letters and digits of a node. A limit in bytes would depend on the formatting.
-const MAX_LETTERS: usize = 300;
+const MAX_LETTERS: usize = 100;
 /// A file with syntax errors has notes for at most this many lines, around its first error.
 const MAX_DAMAGED_LINES: usize = 10_000;
 

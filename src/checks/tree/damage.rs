@@ -50,7 +50,8 @@ impl Damage {
                 }
             }
         });
-        damage.has_open_block |= open_brackets != [0; 3];
+        // An open quote may have swallowed brackets.
+        damage.has_open_block |= open_brackets != [0; 3] || !damage.lines_with_open_quote.len().is_multiple_of(2);
         damage.has_open_text = !stray_quotes.is_multiple_of(2) || has_open_comment(root, text, grammar);
         Some(damage)
     }

@@ -146,14 +146,20 @@ impl Tree {
         Ok(found)
     }
 
-    /// Returns the bytes of the nearest node that holds two words, such as `id: any` for `any`.
+    /// Returns the bytes of the nearest node that holds two words, such as `id: any` for `any`. It stays within the
+    /// statement, so that an edit nearby does not change the result.
     fn context_of(&self, mut cursor: TreeCursor<'_>) -> Range<usize> {
+        const BLOCKS: [&str; 4] = ["block", "body", "statement_list", "compound_statement"];
         let has_two_words = |node: Node<'_>| {
             let text = self.root.source().get(node.byte_range()).unwrap_or_default();
             text.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty()).nth(1).is_some()
         };
-        while !has_two_words(cursor.node()) && cursor.goto_parent() {}
-        cursor.node().byte_range()
+        let holds_statements = |node: Node<'_>| node == self.root() || BLOCKS.iter().any(|it| node.kind().contains(it));
+        let mut node = cursor.node();
+        while !has_two_words(node) && cursor.goto_parent() && !holds_statements(cursor.node()) {
+            node = cursor.node();
+        }
+        node.byte_range()
     }
 }
 

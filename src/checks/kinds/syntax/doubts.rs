@@ -39,18 +39,18 @@ const AROUND_OTHER_PARTS: [Context; 8] = [
 
 /// `compiled` is the pattern in `language`, which is the first of `languages` in which it is valid.
 pub fn of(pattern: &str, compiled: &Compiled, language: Language, languages: &[Language]) -> Option<Problem> {
-    if let Some(problem) = about_php(pattern, languages) {
+    if let Some(problem) = common_slip(pattern, languages) {
         return Some(problem);
     }
     let kind_id = compiled.query.kinds.iter().position(|is_matched| *is_matched)?;
     let grammar = language.grammar().get_ts_language();
     let kind = grammar.node_kind_for_id(kind_id as u16)?;
-    if matches!(language.name, "TypeScript" | "TSX") && kind == "identifier" && TYPES.contains(&pattern) {
-        let fix = format!("write `{{kind: predefined_type, regex: '^{pattern}$'}}`");
-        return Some(Problem::new("alone, it is a variable and not a type", fix));
-    }
-    if pattern.starts_with("as ") {
-        return Some(Problem::new("it lacks the value before `as`", format!("write `'$A {pattern}'`")));
+    if matches!(language.name, "TypeScript" | "TSX")
+        && matches!(kind, "identifier" | "labeled_statement")
+        && let Some(name) = pattern.rsplit(": ").next().filter(|name| TYPES.contains(name))
+    {
+        let fix = format!("write `{{kind: predefined_type, regex: '^{name}$'}}`");
+        return Some(Problem::new(format!("here, `{name}` is a variable and not a type"), fix));
     }
     let is_misread = match kind {
         "labeled_statement" => !pattern.contains(['{', ';']),
@@ -84,7 +84,11 @@ pub fn with_context(pattern: &str, languages: &[Language]) -> Option<String> {
     None
 }
 
-pub fn about_php(pattern: &str, languages: &[Language]) -> Option<Problem> {
+/// Recognises the mistakes that show in a pattern's text, whether or not it is valid.
+pub fn common_slip(pattern: &str, languages: &[Language]) -> Option<Problem> {
+    if pattern.starts_with("as ") {
+        return Some(Problem::new("it lacks the value before `as`", format!("write `'$A {pattern}'`")));
+    }
     if !languages.iter().any(|language| language.name == "PHP") {
         return None;
     }

@@ -43,7 +43,7 @@ fn first_valid(item: &Item, languages: &[Language]) -> Result<(Language, Compile
         let cause = format!("the rule's paths name no file in {wanted}");
         return Err(Problem::new(cause, "change `paths`, or use `forbid` for these files"));
     };
-    let better_fix = item.pattern().and_then(|pattern| match doubts::about_php(pattern, languages) {
+    let better_fix = item.pattern().and_then(|pattern| match doubts::common_slip(pattern, languages) {
         Some(problem) => Some(problem.fix),
         None => doubts::with_context(pattern, languages),
     });

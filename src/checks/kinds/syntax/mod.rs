@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use self::compile::Compiled;
 use self::item::Item;
+pub use self::item::shown as syntax_item;
 use super::{Check, Subject, Watches};
 use crate::base::text;
 use crate::checks::allow::Allow;
