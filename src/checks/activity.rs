@@ -59,6 +59,12 @@ pub struct Change {
     pub id_before: Option<ObjectId>,
     /// An edit does not fit the file, so `after` has its new lines in a place that we guessed.
     pub is_guessed: bool,
+    /// After a call, this is the id of the file's new content.
+    pub id_after: Option<ObjectId>,
+    /// Before a call, this is the file's whole new text, if the arguments show all of it and a check needs it.
+    pub text_after: Option<String>,
+    /// After the change the file is binary or a link. Its content looks empty, though it is not.
+    pub is_opaque: bool,
     /// Someone else may have made the change.
     pub is_doubtful: bool,
     /// A guard's `via` command made the change, so the agent cannot fix what it wrote.
@@ -156,6 +162,9 @@ impl Change {
             is_removal: false,
             id_before: None,
             is_guessed: false,
+            id_after: None,
+            text_after: None,
+            is_opaque: false,
             is_doubtful: false,
             is_generated: false,
             tool_folder: None,

@@ -65,6 +65,13 @@ impl Content {
         if let Self::Scanned { marks, .. } = self { marks } else { &[] }
     }
 
+    /// Checks whether a file on the disk has this content without marks because it has no text, and not for being empty.
+    /// That holds only where a check marks every text, as those on whole files do.
+    pub fn is_opaque(&self, root: &Path, path: &RepoPath) -> bool {
+        let is_filled = || path.under(root).symlink_metadata().is_ok_and(|about| !about.is_file() || about.len() > 0);
+        matches!(self, Self::Scanned { marks, .. } if marks.is_empty()) && is_filled()
+    }
+
     /// Counts the lines of a second old version as old too, such as that of a merge's other parent.
     pub fn with_lines_of(self, other: Self) -> Self {
         match (self, other) {

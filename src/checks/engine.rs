@@ -1,6 +1,7 @@
 //! The engine holds the checks that apply in one checkout. Every activity is evaluated through it.
 
 use std::any::Any;
+use std::cell::LazyCell;
 use std::path::Path;
 
 use super::activity::{Activity, Call, Moment};
@@ -36,9 +37,15 @@ struct Active<'a> {
     /// subfolders that its call has led it to, and a stored snapshot must not depend on the call. It also includes
     /// the paths that an exception lifts, so a snapshot stays true when an exception begins or ends.
     reach: Scope,
+    /// The check watches these files too, without reading them.
+    beside: Option<Scope>,
 }
 
 impl Active<'_> {
+    fn watched(&self) -> impl Iterator<Item = &Scope> {
+        std::iter::once(&self.reach).chain(&self.beside)
+    }
+
     /// Returns a digest of everything about the check that a snapshot depends on.
     fn part(&self) -> Digest {
         let globs: Vec<&str> = self.reach.globs.iter().flatten().map(|glob| glob.written.as_str()).collect();
@@ -59,11 +66,8 @@ impl<'a> Engine<'a> {
         let mut checks = Vec::new();
         for rule in rules {
             for check in kinds::of(rule) {
-                checks.push(Active {
-                    rule,
-                    check,
-                    reach: Scope { except: Vec::new(), lifted: Vec::new(), ..rule.scope.clone() },
-                });
+                let reach = Scope { except: Vec::new(), lifted: Vec::new(), ..rule.scope.clone() };
+                checks.push(Active { rule, beside: check.also_watches(rule), check, reach });
             }
         }
         let libraries = stack.libraries.iter().filter_map(|library| RepoPath::within(tree, library.folder.as_ref()?));
@@ -106,16 +110,18 @@ impl<'a> Engine<'a> {
     }
 
     fn readers(&self, path: &RepoPath) -> impl Iterator<Item = &Active<'a>> {
-        self.checks.iter().filter(|active| active.check.watches() == Watches::Text && active.reach.wants(path))
+        let is_rule_file = LazyCell::new(|| self.is_rule_file(path));
+        let readers = self.checks.iter().filter(|it| it.check.watches() == Watches::Text && it.reach.wants(path));
+        readers.filter(move |active| active.check.reads_rule_files() || !*is_rule_file)
     }
 
     /// Returns whether a check reads this file's text.
     pub fn reads(&self, path: &RepoPath) -> bool {
-        self.readers(path).next().is_some() && !self.is_rule_file(path)
+        self.readers(path).next().is_some()
     }
 
     /// Checks whether a path is a rule file. Those are not scanned, since a rule must be free to quote what it forbids.
-    fn is_rule_file(&self, path: &RepoPath) -> bool {
+    pub(super) fn is_rule_file(&self, path: &RepoPath) -> bool {
         let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(|folder| path.is_in(folder));
         let is_exported_copy = path.is_in(&RepoPath::ROOT.join(copy::SPARE_FOLDER));
         formats::classify(path).is_some() || is_in_library() || is_exported_copy
@@ -139,7 +145,7 @@ impl<'a> Engine<'a> {
     /// Returns a function that says whether a snapshot taken for these parts covered a file.
     pub(super) fn watched_by(&self, parts: &[Digest]) -> impl Fn(&RepoPath) -> bool + use<'_, 'a> {
         let watchers: Vec<&Active<'a>> = self.watchers().filter(|active| parts.contains(&active.part())).collect();
-        move |path| watchers.iter().any(|active| active.reach.wants(path))
+        move |path| watchers.iter().flat_map(|active| active.watched()).any(|scope| scope.wants(path))
     }
 
     /// Returns whether a guard on this path lets one of a call's commands change it.
@@ -201,11 +207,11 @@ impl<'a> Engine<'a> {
 
 impl Selection for Engine<'_> {
     fn enters(&self, folder: &RepoPath) -> bool {
-        self.watchers().any(|active| active.reach.enters(folder))
+        self.watchers().flat_map(Active::watched).any(|scope| scope.enters(folder))
     }
 
     fn wants(&self, file: &RepoPath) -> bool {
-        self.watchers().any(|active| active.reach.wants(file))
+        self.watchers().flat_map(Active::watched).any(|scope| scope.wants(file))
     }
 }
 

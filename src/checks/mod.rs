@@ -27,6 +27,7 @@ mod tree;
 mod violation;
 mod weakening;
 mod words;
+mod work;
 
 pub use activity::{Activity, Approval, Call, Change, Commit, Ended, Exit, Moment, OtherCall};
 pub use allow::Allow;

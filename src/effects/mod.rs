@@ -24,5 +24,5 @@ pub use output::shown_in_output;
 pub use predict::predict;
 pub use prompt::in_prompt;
 pub use shown::{Shown, ShownPath};
-pub use touch::{Effects, Evidence, Tool, Touch};
+pub use touch::{Effects, Evidence, Tool, Touch, Write};
 pub use uses::{Put, Use};

@@ -87,12 +87,23 @@ pub struct Effects {
     pub elsewhere: Vec<Elsewhere>,
     /// This holds the new text of the files that the call writes, in order, where that can be known.
     pub edits: Vec<(RepoPath, Edit)>,
+    /// This lists each write to a file or a folder of the project, in order.
+    pub writes: Vec<(RepoPath, Write)>,
     /// A shell line runs these commands, in the order in which they start.
     pub commands: Vec<Command>,
     /// The call shows the content of these files to the model.
     pub shown: Vec<Shown>,
     /// This is false only if the call is certain to change no file.
     pub may_write: bool,
+}
+
+/// This says what one write leaves at its path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Write {
+    /// The new text is among the [`Effects::edits`].
+    Shown,
+    Unseen,
+    Removal,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

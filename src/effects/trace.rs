@@ -5,7 +5,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use super::call::Edit;
-use super::touch::{Effects, Elsewhere, Tool, Touch};
+use super::touch::{Effects, Elsewhere, Tool, Touch, Write};
 use super::uses::{Put, Use};
 use crate::base::{Error, files};
 use crate::repo::{Project, RepoPath, is_linked_worktree};
@@ -78,6 +78,8 @@ impl<'a> Tracer<'a> {
 
     /// Adds one use to the effects. Returns the project's files and folders that it changes.
     pub fn trace(&mut self, used: Use) -> Vec<RepoPath> {
+        let is_removal = matches!(used, Use::Remove(_) | Use::Unlink(_));
+        let (edits, contents) = (self.effects.edits.len(), self.effects.contents.len());
         match used {
             Use::Read(path) => {
                 for path in self.matches_or_itself(path, Access::Read) {
@@ -112,6 +114,14 @@ impl<'a> Tracer<'a> {
             }
             Use::Put(put) => self.put(put),
         }
+        let is_shown = self.effects.edits.len() - edits == self.changes.len() && !self.changes.is_empty();
+        let write = match (is_removal, is_shown) {
+            (true, _) => Write::Removal,
+            (false, true) => Write::Shown,
+            (false, false) => Write::Unseen,
+        };
+        let written = self.changes.iter().chain(&self.effects.contents[contents..]);
+        self.effects.writes.extend(written.map(|path| (path.clone(), write)));
         take(&mut self.changes)
     }
 

@@ -109,6 +109,14 @@ pub fn uses_sha256(git: &GitFolders) -> bool {
     own.string("extensions.objectFormat").is_some_and(|format| format == "sha256")
 }
 
+/// Returns what a repository calls its remotes, such as `origin`.
+pub(super) fn remote_aliases(git: &GitFolders) -> Vec<String> {
+    let mut own = File::default();
+    append(&mut own, &git.common.join("config"));
+    let sections = own.sections_by_name("remote").into_iter().flatten();
+    sections.filter_map(|section| Some(section.header().subsection_name()?.to_string())).collect()
+}
+
 /// Returns the config files of the machine and the user, lowest precedence first.
 fn users_files(user: &User) -> Vec<PathBuf> {
     let mut found = Vec::new();

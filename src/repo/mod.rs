@@ -7,6 +7,7 @@
 mod blobs;
 mod config;
 mod folders;
+mod fork;
 pub mod git;
 mod history;
 mod id;
@@ -24,6 +25,7 @@ mod remote;
 pub use blobs::Blobs;
 pub use config::{PushSettings, hooks_folder, remotes};
 pub use folders::{GitFolders, is_checkout, is_linked_worktree};
+pub use fork::ForkPoint;
 pub use history::Selection;
 pub use id::{ObjectFormat, ObjectId};
 pub use ignores::Ignores;

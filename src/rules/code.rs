@@ -534,6 +534,22 @@ codes! {
                 file, so the finding points at the rule.",
             fix: "Reword the commit with `git commit --amend` or `git rebase -i`.",
         }
+        RequiredLineMissing = "required-line-missing" {
+            severity: "Error",
+            description: "A new file has no line that matches an expression under a rule's `require`, or a file has \
+                lost that line.",
+            fix: "Add the line as the rule's text says.",
+        }
+        FileTooLong = "file-too-long" {
+            severity: "Error",
+            description: "A file has grown past a rule's `max_lines`, or was already longer and has grown.",
+            fix: "Split the file, or put the new lines into another one.",
+        }
+        CompanionMissing = "companion-missing" {
+            severity: "Error",
+            description: "A file has changed, and no file that matches the rule's `with` was added or changed too.",
+            fix: "Make the other change as the rule's text says.",
+        }
         ExemptionAdded = "exemption-added" {
             severity: "Warning",
             description: "A line has gained `inforce-allow`, which exempts it from a rule.",

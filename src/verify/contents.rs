@@ -34,6 +34,8 @@ pub struct Sides {
     pub after: Text,
     /// This is true if the file had text before the change and is binary after it.
     pub has_turned_binary: bool,
+    /// After the change, the path holds something that has no lines: a binary file, a link or a submodule.
+    pub is_opaque: bool,
 }
 
 pub struct Contents<'a> {
@@ -74,7 +76,13 @@ impl<'a> Contents<'a> {
             Content::Binary | Content::Unknown => String::new(),
         };
         let has_turned_binary = !before.is_empty() && matches!(after, Content::Binary);
-        Ok(Sides { before: Text::Known(before), after: after.into_text(), has_turned_binary })
+        let is_opaque = match &file.new {
+            _ if matches!(after, Content::Binary) => true,
+            Version::Link(_) | Version::Submodule(_) => true,
+            Version::OnDisk => file.path.under(self.root).is_symlink(),
+            Version::Absent | Version::Blob(_) => false,
+        };
+        Ok(Sides { before: Text::Known(before), after: after.into_text(), has_turned_binary, is_opaque })
     }
 
     pub fn text(&self, path: &RepoPath, version: &Version) -> Result<Text> {

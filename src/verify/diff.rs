@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::base::{Error, Result};
 use crate::repo::git::Git;
-use crate::repo::{Listing, RepoPath, Version, is_checkout};
+use crate::repo::{ForkPoint, Listing, RepoPath, Version, is_checkout};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Compared {
@@ -43,6 +43,7 @@ impl ChangedFile {
 }
 
 pub struct Diff {
+    pub compared: Compared,
     /// The change is checked against this commit's rules. It is `None` in a repository without commits.
     pub base: Option<String>,
     /// This lists the files of the base commit.
@@ -74,13 +75,26 @@ impl Diff {
             (untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), changes)
         });
         let (mut files, merged_in) = changes?;
-        for path in untracked? {
-            // After `git rm --cached` a file is both removed and untracked.
-            let file = ChangedFile { path: path.clone(), old: Version::Absent, merged: None, new: Version::Absent };
-            files.entry(path).or_insert(file).new = Version::OnDisk;
-        }
+        add_untracked(&mut files, untracked?);
         let base_files = Listing::of(&git, base.as_deref());
-        Ok(Self { base, base_files, files: files.into_values().collect(), merged_in })
+        Ok(Self { compared: compared.clone(), base, base_files, files: files.into_values().collect(), merged_in })
+    }
+
+    /// Returns the files of the whole work, from the fork point on, if this diff shows only its uncommitted part.
+    pub(super) fn whole_work(&self, root: &Path) -> Result<Option<Vec<ChangedFile>>> {
+        if matches!(self.compared, Compared::Commits { .. }) {
+            return Ok(None);
+        }
+        // This is the hooks' own search, so the two cannot disagree.
+        let Some(fork_point) = ForkPoint::find(root, None).map(|fork| fork.commit.to_string()) else { return Ok(None) };
+        let is_merging = !self.merged_in.is_empty() || self.files.iter().any(|file| file.merged.is_some());
+        if self.base.as_ref() == Some(&fork_point) && !is_merging {
+            return Ok(None);
+        }
+        let git = Git::new(root);
+        let mut files = changed_since(&git, &self.compared, &fork_point)?;
+        add_untracked(&mut files, untracked(&git, &self.compared)?);
+        Ok(Some(files.into_values().collect()))
     }
 }
 
@@ -117,6 +131,22 @@ fn untracked(git: &Git<'_>, compared: &Compared) -> Result<Vec<RepoPath>> {
     }
 }
 
+fn add_untracked(files: &mut Files, untracked: Vec<RepoPath>) {
+    for path in untracked {
+        // After `git rm --cached` a file is both removed and untracked.
+        let file = ChangedFile { path: path.clone(), old: Version::Absent, merged: None, new: Version::Absent };
+        files.entry(path).or_insert(file).new = Version::OnDisk;
+    }
+}
+
+/// Compares the index or the working tree's tracked files with a commit.
+fn changed_since(git: &Git<'_>, compared: &Compared, commit: &str) -> Result<Files> {
+    match compared {
+        Compared::Staged => changed(git, &["--cached", commit]),
+        _ => changed(git, &[commit]),
+    }
+}
+
 /// Returns the tracked files that the change touches, and separately those that a merge in progress takes unchanged
 /// from the other branch.
 fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Files, Vec<ChangedFile>)> {
@@ -125,10 +155,7 @@ fn changes(git: &Git<'_>, compared: &Compared, base: Option<&str>) -> Result<(Fi
         let fork = git.ask(&["merge-base", base, &head])?.ok_or_else(|| unrelated(name))?;
         return Ok((changed(git, &[&fork, &head])?, Vec::new()));
     }
-    let since = |commit: &str| match compared {
-        Compared::Staged => changed(git, &["--cached", commit]),
-        _ => changed(git, &[commit]),
-    };
+    let since = |commit: &str| changed_since(git, compared, commit);
     let files = match base {
         Some(head) => since(head)?,
         // With empty input, this command prints the id of the empty tree.

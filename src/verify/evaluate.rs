@@ -1,12 +1,13 @@
 //! Turns git's diff into an activity, and runs it through the same checks that hooks use.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::contents::{self, Contents};
 use super::diff::{ChangedFile, Diff};
 use super::report::Report;
 use crate::base::Result;
-use crate::checks::{self, Activity, Change, Content, Engine, Memory, Moment, State, Text, ViolationKind, Watches};
+use crate::checks::{self, Activity, Baseline, Change, Engine, Memory, Moment, State, Text, ViolationKind, Watches};
 use crate::effects::snapshot::{self, Wanted};
 use crate::query::Site;
 use crate::repo::{RepoPath, Version};
@@ -42,29 +43,53 @@ pub(super) fn judge(
 ) -> Result<()> {
     let mut changes = Vec::new();
     for file in &diff.files {
-        if !engine.reads(&file.path) {
-            changes.push(Change::unread(file.path.clone()));
+        if engine.reads(&file.path)
+            && let Some(change) = scanned(file)?
+        {
+            changes.push(Change { is_removal: file.new == Version::Absent, ..change });
             continue;
         }
-        if let Some(change) = scanned(file)? {
-            changes.push(change);
-            continue;
-        }
-        let sides = contents.sides(file)?;
-        if sides.has_turned_binary {
+        let (change, has_turned_binary) = change_of(file, engine, contents)?;
+        if has_turned_binary {
             report.add_turned_binary(&file.path, engine);
         }
-        let mut before = engine.scan(&file.path, sides.before);
-        if let Some(other_parent) = &file.merged {
-            before = before.with_lines_of(engine.scan(&file.path, contents.text(&file.path, other_parent)?));
-        }
-        changes.push(Change::new(file.path.clone(), before, engine.scan(&file.path, sides.after)));
+        changes.push(change);
     }
     for path in contents::newly_declared_binary(engine.root, diff, |path| engine.reads(path))? {
         report.add_turned_binary(&path, engine);
     }
-    evaluate(engine, changes).into_iter().for_each(|finding| report.add_finding(finding));
+    let findings = evaluate(engine, changes, baseline_of(diff, engine)?);
+    findings.into_iter().for_each(|finding| report.add_finding(finding));
     Ok(())
+}
+
+/// Reads one file of a diff, if a check needs its text. Also returns whether it has turned from text to binary.
+fn change_of(file: &ChangedFile, engine: &Engine<'_>, contents: &Contents<'_>) -> Result<(Change, bool)> {
+    let unread = Change { is_removal: file.new == Version::Absent, ..Change::unread(file.path.clone()) };
+    if !engine.reads(&file.path) {
+        return Ok((unread, false));
+    }
+    let sides = contents.sides(file)?;
+    let mut before = engine.scan(&file.path, sides.before);
+    if let Some(other_parent) = &file.merged {
+        before = before.with_lines_of(engine.scan(&file.path, contents.text(&file.path, other_parent)?));
+    }
+    let after = engine.scan(&file.path, sides.after);
+    Ok((Change { before, after, is_opaque: sides.is_opaque, ..unread }, sides.has_turned_binary))
+}
+
+/// Finds out which files are old. For uncommitted changes, that takes a second diff from the fork point.
+fn baseline_of(diff: &Diff, engine: &Engine<'_>) -> Result<Baseline<'static>> {
+    let old_among = |files: &[ChangedFile]| {
+        files.iter().filter(|file| file.old != Version::Absent).map(|file| file.path.clone()).collect()
+    };
+    let is_asked = engine.checks().any(|(_, check)| check.asks_what_is_old());
+    let whole_work = if is_asked { diff.whole_work(engine.root)? } else { None };
+    let Some(files) = whole_work else { return Ok(Baseline::Files(old_among(&diff.files))) };
+    let read: Vec<&ChangedFile> = files.iter().filter(|file| engine.reads(&file.path)).collect();
+    let contents = Contents::of_diff(engine.root, diff, &read)?;
+    let whole = files.iter().map(|file| Ok(change_of(file, engine, &contents)?.0)).collect::<Result<_>>()?;
+    Ok(Baseline::Work { old: old_among(&files), whole })
 }
 
 /// Checks every file as if it were new. It also counts the files under each rule's paths, because a wrong glob produces
@@ -74,11 +99,6 @@ pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let Wanted { files: paths, unreadable } = snapshot::wanted_files(engine.root, &site.user, &engine);
     let read: Vec<&RepoPath> = paths.iter().filter(|path| engine.reads(path)).collect();
     let contents = Contents::of_working_tree(engine.root, &read);
-    let change = |path: &&RepoPath| {
-        let text = contents.text(path, &Version::OnDisk).unwrap_or(Text::Unknown);
-        Change::new((*path).clone(), Content::EMPTY, engine.scan(path, text))
-    };
-    let changes = read.iter().map(change).collect();
 
     let mut report = Report::new(&rules, read.len());
     for folder in unreadable {
@@ -93,14 +113,47 @@ pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     }
     // Only a diff can show that a file has changed, or that an exemption is new.
     let engine = engine.only(|check| check.watches() == Watches::Text);
-    let findings = evaluate(&engine, changes).into_iter();
+    let as_new = |path: &RepoPath| {
+        let text = if engine.reads(path) { contents.text(path, &Version::OnDisk).ok() } else { None };
+        ChangedText { path: path.clone(), before: None, after: Some(text.unwrap_or(Text::Unknown)) }
+    };
+    let findings = evaluate_texts(&engine, paths.iter().map(as_new)).into_iter();
     findings
         .filter(|finding| finding.violation.kind != Some(ViolationKind::Exemption))
         .for_each(|it| report.add_finding(it));
     report.finished()
 }
 
-fn evaluate<'a>(engine: &Engine<'a>, changes: Vec<Change>) -> Vec<checks::Finding<'a>> {
+/// This describes a changed file by its texts. A side is `None` if there is no such file.
+pub struct ChangedText {
+    pub path: RepoPath,
+    pub before: Option<Text>,
+    pub after: Option<Text>,
+}
+
+/// Evaluates a whole change as `verify --base` would, without git or the disk. A file with a `before` is old.
+pub fn evaluate_texts<'a>(
+    engine: &Engine<'a>,
+    files: impl IntoIterator<Item = ChangedText>,
+) -> Vec<checks::Finding<'a>> {
+    let mut old = BTreeSet::new();
+    let mut changes = Vec::new();
+    for ChangedText { path, before, after } in files {
+        if before.is_some() {
+            old.insert(path.clone());
+        }
+        let mut change = Change { is_removal: after.is_none(), ..Change::unread(path) };
+        if engine.reads(&change.path) {
+            let scan = |text: Option<Text>| engine.scan(&change.path, text.unwrap_or(Text::Known(String::new())));
+            (change.before, change.after) = (scan(before), scan(after));
+        }
+        changes.push(change);
+    }
+    evaluate(engine, changes, Baseline::Files(old))
+}
+
+fn evaluate<'a>(engine: &Engine<'a>, changes: Vec<Change>, baseline: Baseline<'static>) -> Vec<checks::Finding<'a>> {
     let mut memory = Memory::default();
-    engine.evaluate(&Activity::new(Moment::Diff, changes), &mut State::without_session(engine.root, &mut memory))
+    let mut state = State { baseline, ..State::without_session(engine.root, &mut memory) };
+    engine.evaluate(&Activity::new(Moment::Diff, changes), &mut state)
 }

@@ -10,6 +10,7 @@ mod agent;
 mod allow;
 mod content;
 mod diffing;
+mod file_keys;
 mod git;
 mod meaning;
 mod reading;
@@ -22,6 +23,10 @@ mod background;
 #[cfg(unix)]
 mod branches;
 #[cfg(unix)]
+mod changes;
+#[cfg(unix)]
+mod companions;
+#[cfg(unix)]
 mod exceptions;
 #[cfg(unix)]
 mod messages;
@@ -32,9 +37,13 @@ mod shipped;
 #[cfg(unix)]
 mod staged;
 #[cfg(unix)]
+mod topic;
+#[cfg(unix)]
 mod turns;
 #[cfg(unix)]
 mod unannounced;
+#[cfg(unix)]
+mod whole_files;
 #[cfg(unix)]
 mod with_git;
 #[cfg(unix)]

@@ -18,6 +18,9 @@ struct Scenario {
 const KEYS: (&str, &str) = ("keys", "forbid: ['sk-[A-Za-z0-9]{8,}', 'x\\s*=\\s*1']");
 const NO_PDB: (&str, &str) = ("no-pdb", "forbid: ['^\\s*import pdb']");
 const NO_ANY: (&str, &str) = ("no-any", "syntax: [{kind: predefined_type, regex: '^any$'}, 'console.log($$$)']");
+const APPLIED: (&str, &str) = ("applied", "paths: [db/**]\nwrite: deny\nchanges: [edit, delete]");
+const SHORT: (&str, &str) = ("short", "paths: [src/**]\nmax_lines: 2");
+const HEADER: (&str, &str) = ("header", "paths: [src/**]\nrequire: ['^// SPDX']");
 const FORBIDDEN: &str = "forbidden-line";
 
 const SCENARIOS: &[Scenario] = &[
@@ -129,6 +132,42 @@ const SCENARIOS: &[Scenario] = &[
         rule: GENERATED,
         files: &[("gen/a.ts", "one\n", "")],
         violation: Some(("gen/a.ts", "guarded-change")),
+    },
+    Scenario {
+        name: "an old file under a guard on edits",
+        rule: APPLIED,
+        files: &[("db/1.sql", "one\n", "two\n")],
+        violation: Some(("db/1.sql", "guarded-change")),
+    },
+    Scenario {
+        name: "a new file under a guard on edits",
+        rule: APPLIED,
+        files: &[("db/2.sql", "", "two\n")],
+        violation: None,
+    },
+    Scenario {
+        name: "a file that grows past its limit",
+        rule: SHORT,
+        files: &[("src/a.ts", "a\nb\n", "a\nb\nc\n")],
+        violation: Some(("src/a.ts", "file-too-long")),
+    },
+    Scenario {
+        name: "a long file that is renamed and edited",
+        rule: SHORT,
+        files: &[("src/a.ts", "a\nb\nc\nd\n", ""), ("src/b.ts", "", "a\nb\nc\ne\n")],
+        violation: None,
+    },
+    Scenario {
+        name: "a new file without the required line",
+        rule: HEADER,
+        files: &[("src/a.ts", "a()\n", ""), ("src/b.ts", "", "b()\n")],
+        violation: Some(("src/b.ts", "required-line-missing")),
+    },
+    Scenario {
+        name: "an old file without the required line",
+        rule: HEADER,
+        files: &[("src/a.ts", "a()\n", "b()\n")],
+        violation: None,
     },
     Scenario { name: "a file beside a guard", rule: GENERATED, files: &[("gen.md", "", "one\n")], violation: None },
 ];

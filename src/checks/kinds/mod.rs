@@ -3,13 +3,19 @@
 //!
 //! To add a kind, add a file here, a line in [`KINDS`], and its key's name in `rules/checks/`.
 
+mod changes;
+mod exemptions;
 mod forbid;
 mod guard;
+mod max_lines;
 mod message;
 mod needs;
 mod read;
+mod require;
 mod run;
 mod syntax;
+mod whole_file;
+mod with;
 mod write;
 
 use std::any::Any;
@@ -26,13 +32,25 @@ use super::state::State;
 use super::violation::Violation;
 use crate::base::text;
 use crate::effects::Command;
-use crate::rules::{CheckKeys, Fault, Rule};
+use crate::rules::{CheckKeys, Fault, Rule, Scope};
 
 /// Reads one kind of check from a rule's keys. A broken key is reported as a fault, and the rule's other checks still
 /// apply.
 type Read = fn(&CheckKeys, &mut Vec<Fault>) -> Option<Box<dyn Check>>;
 
-const KINDS: &[Read] = &[write::read, run::read, forbid::read, syntax::read, needs::read, read::read, message::read];
+const KINDS: &[Read] = &[
+    write::read,
+    run::read,
+    forbid::read,
+    syntax::read,
+    require::read,
+    max_lines::read,
+    with::read,
+    changes::read,
+    needs::read,
+    read::read,
+    message::read,
+];
 
 pub trait Check: Any + Sync {
     /// Returns the key that turns it on.
@@ -54,6 +72,21 @@ pub trait Check: Any + Sync {
 
     fn watches(&self) -> Watches {
         Watches::Nothing
+    }
+
+    /// Returns the files outside its rule's paths whose changes it has to know of too.
+    fn also_watches(&self, _rule: &Rule) -> Option<Scope> {
+        None
+    }
+
+    /// Returns true if it reads the text of rule files too. Most checks leave a rule free to quote what it forbids.
+    fn reads_rule_files(&self) -> bool {
+        false
+    }
+
+    /// Returns true if it treats old files differently from those of the work.
+    fn asks_what_is_old(&self) -> bool {
+        false
     }
 
     /// Returns false if it needs to know what was run, which a diff does not show.

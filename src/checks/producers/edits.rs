@@ -4,21 +4,25 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::checks::activity::Change;
-use crate::checks::content::Text;
+use crate::checks::content::{Content, Text};
 use crate::checks::engine::Engine;
 use crate::checks::notebook;
 use crate::effects::Edit;
-use crate::repo::RepoPath;
+use crate::repo::{RepoPath, Selection};
 
-/// Returns a change for each edited file whose text a check reads.
+/// Returns a change for each edited file whose text a check reads, or compares with its old version.
 pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
+    let compares =
+        |path: &RepoPath| engine.checks().any(|(rule, check)| check.asks_what_is_old() && rule.scope.wants(path));
     let mut by_file: BTreeMap<&RepoPath, Vec<&Edit>> = BTreeMap::new();
-    for (path, edit) in edits.iter().filter(|(path, _)| engine.reads(path)) {
+    for (path, edit) in edits.iter().filter(|(path, _)| engine.reads(path) || compares(path)) {
         by_file.entry(path).or_default().push(edit);
     }
     let mut changes = Vec::new();
     for (path, edits) in by_file {
-        let text = match Text::on_disk(engine.root, path) {
+        let on_disk = Text::on_disk(engine.root, path);
+        let is_read = on_disk != Text::Unknown;
+        let text = match on_disk {
             Text::Known(text) => text,
             // We cannot know what the old text held, so the check after the call has to report the file.
             Text::Unknown if matches!(edits[0], Edit::Whole(_)) => continue,
@@ -33,9 +37,12 @@ pub fn changes(engine: &Engine<'_>, edits: &[(RepoPath, Edit)]) -> Vec<Change> {
         {
             edited = Edited::new(source, &edits);
         }
-        let scan = |text: String| engine.scan(path, Text::Known(text));
+        let is_exact = is_read && !edited.is_guessed && !notebook::is_notebook(path);
+        let text_after = if is_exact && compares(path) { Some(edited.after.clone()) } else { None };
+        let scan =
+            |text: String| if engine.reads(path) { engine.scan(path, Text::Known(text)) } else { Content::NotRead };
         let change = Change::new(path.clone(), scan(edited.before), scan(edited.after));
-        changes.push(Change { is_guessed: edited.is_guessed, ..change });
+        changes.push(Change { is_guessed: edited.is_guessed, text_after, ..change });
     }
     changes
 }

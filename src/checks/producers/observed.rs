@@ -38,6 +38,8 @@ pub fn observed(engine: &Engine<'_>, observed: Observed) -> Activity {
         }
         changes.push(Change {
             id_before: file.id_before,
+            id_after: file.id_after,
+            is_removal: file.id_after.is_none(),
             is_doubtful: blame == Blame::Doubtful,
             is_generated: engine.is_generated_by(&observed.call, &file.path),
             ..change_of(engine, file)
@@ -88,5 +90,5 @@ fn change_of(engine: &Engine<'_>, file: &FileChange) -> Change {
         Some(summary) if !summary.is_empty() => engine.scan(&file.path, Text::on_disk(engine.root, &file.path)),
         summary => content(summary.as_deref()),
     };
-    Change::new(file.path.clone(), before, after)
+    Change { is_opaque: after.is_opaque(engine.root, &file.path), ..Change::new(file.path.clone(), before, after) }
 }

@@ -1,11 +1,11 @@
 //! This module predicts what a call will do, as far as its arguments show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits;
 use crate::checks::activity::{Activity, Call, Change, Moment, OtherCall};
 use crate::checks::engine::Engine;
-use crate::effects::{self, Command, Effects, Evidence, Reach, Touch};
+use crate::effects::{self, Command, Edit, Effects, Evidence, Reach, Touch, Write};
 use crate::repo::{Project, RepoPath};
 use crate::stack::wildcard::MAX_PATHS;
 
@@ -37,6 +37,7 @@ pub fn predicted(engine: &Engine<'_>, call: &effects::Call, effects: &Effects, c
         changes = edits::changes(engine, &effects.edits);
         let edited: BTreeSet<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
         changes.extend(written_files(engine, effects).into_iter().filter(|change| !edited.contains(&change.path)));
+        settle(&mut changes, effects);
     }
     Activity { call: call_of(call, effects), ..Activity::new(Moment::BeforeCall { can_ask }, changes) }
 }
@@ -54,6 +55,32 @@ pub fn add_waiting_calls(activity: &mut Activity, waiting: Vec<OtherCall>) {
         }
     }
     activity.others = waiting;
+}
+
+/// Marks the files that the call leaves removed, and forgets each new text of which the arguments show only a part.
+fn settle(changes: &mut [Change], effects: &Effects) {
+    let mut last_writes: BTreeMap<&RepoPath, Write> = BTreeMap::new();
+    let mut in_doubt: BTreeSet<&RepoPath> = BTreeSet::new();
+    for (path, write) in &effects.writes {
+        last_writes.insert(path, *write);
+        if *write != Write::Shown {
+            in_doubt.insert(path);
+        }
+    }
+    // In a shell line, this sign stands for what only the running shell knows, such as a variable's value.
+    let has_a_gap = |edit: &Edit| matches!(edit, Edit::Whole(text) | Edit::Append(text) if text.contains('…'));
+    if !effects.commands.is_empty() {
+        in_doubt.extend(effects.edits.iter().filter(|(_, edit)| has_a_gap(edit)).map(|(path, _)| path));
+    }
+    // A script on the same line may write the file too, as one that adds licence headers does.
+    let has_a_script =
+        effects.commands.iter().any(|command| command.reach >= Reach::GitBrings && !command.leaves_source_alone());
+    for change in changes {
+        change.is_removal = last_writes.get(&change.path) == Some(&Write::Removal);
+        if has_a_script || in_doubt.contains(&change.path) {
+            change.text_after = None;
+        }
+    }
 }
 
 pub fn call_of(call: &effects::Call, effects: &Effects) -> Call {

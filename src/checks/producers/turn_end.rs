@@ -13,7 +13,12 @@ pub fn turn_end(engine: &Engine<'_>, memory: &Memory) -> Activity {
     let paths: BTreeSet<&RepoPath> =
         memory.paths().filter(|(root, _)| *root == engine.root).map(|(_, path)| path).collect();
     let change = |path: &RepoPath| {
-        Change::new(path.clone(), Content::NotRead, engine.scan(path, Text::on_disk(engine.root, path)))
+        let after = engine.scan(path, Text::on_disk(engine.root, path));
+        Change {
+            is_removal: path.under(engine.root).symlink_metadata().is_err(),
+            is_opaque: after.is_opaque(engine.root, path),
+            ..Change::new(path.clone(), Content::NotRead, after)
+        }
     };
     Activity::new(Moment::TurnEnd, paths.into_iter().filter(|path| engine.reads(path)).map(change).collect())
 }

@@ -9,6 +9,8 @@ use crate::effects::Use;
 enum Header {
     Add,
     Update,
+    /// A `Move` follows this update, so its file goes away.
+    MovedAway,
     Move,
     Delete,
 }
@@ -31,6 +33,10 @@ pub fn uses(patch: &str, folder: &Path) -> Vec<Use> {
     let mut sections: Vec<Section> = Vec::new();
     for line in patch.lines() {
         if let Some((header, name)) = header(line) {
+            if let (Header::Move, Some(Section { header: above @ Header::Update, .. })) = (header, sections.last_mut())
+            {
+                *above = Header::MovedAway;
+            }
             sections.push(Section { header, path: folder.join(name), hunks: Hunks::default() });
         } else if let Some(section) = sections.last_mut()
             && !section.hunks.add(line)
@@ -40,7 +46,9 @@ pub fn uses(patch: &str, folder: &Path) -> Vec<Use> {
     }
     let uses_of = |Section { header, path, hunks }| match header {
         Header::Add => hunks.of_new_file(path),
-        Header::Update | Header::Move => hunks.of_old_file(path),
+        Header::Update => hunks.of_old_file(path),
+        Header::MovedAway => vec![Use::Unlink(path)],
+        Header::Move => hunks.of_moved_file(path),
         Header::Delete => hunk::of_deleted_file(path),
     };
     sections.into_iter().flat_map(uses_of).collect()

@@ -64,6 +64,15 @@ impl Hunks {
         vec![Use::Edit(path, Edit::Whole(text))]
     }
 
+    /// The hunks of a moved or copied file apply to text that comes from another path.
+    pub fn of_moved_file(self, path: PathBuf) -> Vec<Use> {
+        let mut uses = self.of_old_file(path.clone());
+        if matches!(uses.first(), Some(Use::Edit(..))) {
+            uses.insert(0, Use::Write(path));
+        }
+        uses
+    }
+
     pub fn of_old_file(mut self, path: PathBuf) -> Vec<Use> {
         self.end_hunk();
         if self.done.is_empty() {
@@ -73,9 +82,9 @@ impl Hunks {
     }
 }
 
-/// Treats a deleted file as emptied, so that a line which moves out of it does not count as new.
+/// Treats a deleted file as emptied first, so that a line which moves out of it does not count as new.
 pub fn of_deleted_file(path: PathBuf) -> Vec<Use> {
-    vec![Use::Edit(path, Edit::Whole(String::new()))]
+    vec![Use::Edit(path.clone(), Edit::Whole(String::new())), Use::Unlink(path)]
 }
 
 fn edit(mut old: String, mut new: String) -> Edit {

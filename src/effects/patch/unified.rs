@@ -21,6 +21,7 @@ struct FileDiff {
     old: Option<String>,
     new: Option<String>,
     is_copy: bool,
+    is_rename: bool,
     hunks: Hunks,
 }
 
@@ -36,10 +37,13 @@ pub fn unified_uses(diff: &str, folder: &Path, applied: Applied) -> Vec<Use> {
             (None, Some(new)) => uses.extend(file.hunks.of_new_file(folder.join(new))),
             (Some(old), None) => uses.extend(hunk::of_deleted_file(folder.join(old))),
             (Some(old), Some(new)) => {
-                if old != new && !file.is_copy {
-                    uses.push(Use::Write(folder.join(old)));
+                if file.is_rename {
+                    uses.push(Use::Unlink(folder.join(&old)));
+                } else if old != new && !file.is_copy {
+                    uses.push(Use::Write(folder.join(&old)));
                 }
-                uses.extend(file.hunks.of_old_file(folder.join(new)));
+                let path = folder.join(&new);
+                uses.extend(if old == new { file.hunks.of_old_file(path) } else { file.hunks.of_moved_file(path) });
             }
         }
     }
@@ -66,6 +70,7 @@ fn parse(diff: &str, strip: Option<usize>) -> Vec<FileDiff> {
             let mut file = named(old, new, strip);
             if is_in_git_header && let Some(so_far) = files.pop() {
                 file.is_copy = so_far.is_copy;
+                file.is_rename = so_far.is_rename;
             }
             files.push(file);
             is_in_git_header = false;
@@ -110,6 +115,7 @@ fn read_move(line: &str, file: &mut FileDiff) {
         return;
     };
     file.is_copy = verb == "copy";
+    file.is_rename = verb == "rename";
     match side {
         "from" => file.old = Some(unquoted(name)),
         "to" => file.new = Some(unquoted(name)),

@@ -25,8 +25,9 @@ pub struct Diff {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileChange {
     pub path: RepoPath,
-    /// This is `None` if there was no such file.
+    /// Each id is `None` if there is no such file.
     pub id_before: Option<ObjectId>,
+    pub id_after: Option<ObjectId>,
     /// The summary before the call is empty if there was no file, and `None` if it could not be made.
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
@@ -62,6 +63,7 @@ impl Diff {
             let mut change = FileChange {
                 path: update.path,
                 id_before: id_of(&update.before),
+                id_after: id_of(&update.after),
                 before: Some(Vec::new()),
                 after,
                 brought: Vec::new(),

@@ -13,7 +13,7 @@ use serde::Serialize;
 use self::history::{Entry, History};
 use self::scans::Scans;
 use super::contents::{ATTRIBUTES, Contents};
-use super::diff::{ChangedFile, Diff};
+use super::diff::{ChangedFile, Compared, Diff};
 use super::report::{Finding, Report};
 use super::{commits, evaluate};
 use crate::base::{Error, Result, files};
@@ -194,7 +194,8 @@ impl Replayer<'_> {
 
     fn diff(&self, commit: &Entry, files: Vec<ChangedFile>) -> Diff {
         let base = commit.parents.first().cloned();
-        Diff { base_files: Listing::of(&self.git, base.as_deref()), base, files, merged_in: Vec::new() }
+        let compared = Compared::Commits { base: base.clone().unwrap_or_default(), head: commit.id.clone() };
+        Diff { compared, base_files: Listing::of(&self.git, base.as_deref()), base, files, merged_in: Vec::new() }
     }
 
     /// Returns the folders that hold all of the rule's files, and the attribute files above them. The list is empty if

@@ -79,7 +79,7 @@ fn fault_of(expression: &str, is_unquoted: bool) -> Option<Fault> {
 }
 
 /// Returns a suggested fix if no single line can match the expression.
-fn fix_if_impossible(tree: &Hir) -> Option<&'static str> {
+pub fn fix_if_impossible(tree: &Hir) -> Option<&'static str> {
     match tree.kind() {
         HirKind::Literal(literal) if literal.0.contains(&b'\n') || literal.0.contains(&b'\r') => {
             Some("an expression sees one line at a time, without its line end; match a part of one line")

@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
+pub(super) use self::expression::as_meant;
+pub(super) use self::faults::fix_if_impossible;
 use super::{Check, Subject, Watches};
 use crate::base::text;
 use crate::checks::allow::Allow;
@@ -28,7 +30,7 @@ struct Forbid {
 }
 
 pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>> {
-    let expressions: Vec<String> = keys.list(KEY, faults).into_iter().map(expression::as_meant).collect();
+    let expressions: Vec<String> = keys.list(KEY, faults).into_iter().map(as_meant).collect();
     if expressions.is_empty() {
         return None;
     }
@@ -36,7 +38,7 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
 }
 
 /// Compiles an expression. On failure it returns the cause, in one line.
-fn compile(expression: &str) -> Result<Regex, String> {
+pub(super) fn compile(expression: &str) -> Result<Regex, String> {
     Regex::new(expression).map_err(|error| {
         // The regex crate's message first draws the expression with a mark under the fault. The cause is on the last
         // line.

@@ -25,7 +25,7 @@ use crate::checks::branches::Branches;
 use crate::checks::state::State;
 use crate::checks::violation::{Force, Violation, ViolationKind};
 use crate::checks::{weakening, words};
-use crate::effects::commands::{Patterns, Wrappers};
+use crate::effects::commands::{Patterns, Program, Wrappers};
 use crate::effects::{Command, Reach};
 use crate::repo::RepoPath;
 use crate::rules::{CheckKeys, Fault, Rule, without_exceptions};
@@ -179,6 +179,18 @@ impl Needs {
             ..Violation::new(ViolationKind::Needs, force, cause)
         })
     }
+}
+
+/// Returns the rule's files that a command is certain to commit or push. The arguments are those of [`due::before`].
+pub(super) fn files_taken_by(
+    gate: (&Command, &Program),
+    earlier: &[&Command],
+    written: &[&RepoPath],
+    subject: &Subject<'_>,
+    state: &State<'_>,
+) -> Vec<RepoPath> {
+    let Ok(files) = files::Files::now(&subject.rule.scope, state) else { return Vec::new() };
+    due::before(gate, earlier, written, &files, subject).unwrap_or_default()
 }
 
 /// Returns whether a command may change any file of the checkout, and not just those that it names.

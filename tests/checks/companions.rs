@@ -1,0 +1,189 @@
+//! These tests cover `with`: when a companion is due, and what counts as one.
+
+use super::agent::Agent;
+use super::topic::{COMMIT, PUBLISH, found, found_everywhere, on_a_branch, without_a_remote};
+use super::{NOTHING, project, sh};
+
+const MIGRATE: (&str, &str) = ("migrate", "paths: [db/schema.sql]\nwith: ['db/migrations/**']");
+const GATED: (&str, &str) =
+    ("migrate", "paths: [db/schema.sql]\nwith: ['db/migrations/**']\ncommands: [git commit, git push, gh pr create]");
+const TESTED: (&str, &str) = ("tested", "paths: ['src/**/*.ts']\nwith: ['$dir/$stem.test.ts', 'e2e/$stem.ts']");
+const DATABASE: &[(&str, &str)] = &[("db/schema.sql", "one\n"), ("db/migrations/1.sql", "one\n"), ("README.md", "a\n")];
+const MISSING: &str = "db/schema.sql:1 companion-missing";
+
+#[test]
+fn a_write_is_never_refused_and_the_turn_waits_for_the_companion() {
+    let scratch = on_a_branch(&[MIGRATE], DATABASE);
+    let agent = Agent::new(&scratch);
+    let written = agent.writes("db/schema.sql", "two\n");
+    assert!(!written.is_stopped() && !written.has("inforce found"));
+    agent.runs("rm db/migrations/1.sql");
+    let cause = "db/schema.sql was edited, and the rule migrate needs a file that matches `db/migrations/**`";
+    assert!(agent.sent_back().unwrap().contains(cause));
+    assert_eq!(found_everywhere(&scratch), [MISSING]);
+    agent.script(|| scratch.write("db/migrations/2.sql", "two\n"));
+    assert_eq!(agent.sent_back(), None);
+    assert_eq!(found_everywhere(&scratch), NOTHING);
+}
+
+#[test]
+fn a_companion_from_an_earlier_commit_counts_until_it_is_merged() {
+    let scratch = on_a_branch(&[MIGRATE], DATABASE);
+    sh(&scratch, &format!("echo two > db/migrations/2.sql; {COMMIT}"));
+    let agent = Agent::new(&scratch);
+    agent.writes("db/schema.sql", "two\n");
+    assert_eq!(agent.sent_back(), None);
+    assert_eq!(found_everywhere(&scratch), NOTHING);
+
+    sh(&scratch, PUBLISH);
+    agent.session.prompt("Go on.");
+    agent.writes("db/schema.sql", "three\n");
+    assert!(agent.sent_back().is_some());
+    assert_eq!(found_everywhere(&scratch), [MISSING]);
+}
+
+#[test]
+fn a_turn_answers_only_for_what_it_did() {
+    let scratch = on_a_branch(&[MIGRATE], DATABASE);
+    scratch.write("db/schema.sql", "a person's\n");
+    let agent = Agent::new(&scratch);
+    agent.writes("README.md", "b\n");
+    assert_eq!(agent.sent_back(), None);
+    for undone in ["a person's\n", "one\n"] {
+        agent.session.prompt("Try it.");
+        agent.writes("db/schema.sql", "two\n");
+        agent.writes("db/schema.sql", undone);
+        assert_eq!(agent.sent_back(), None);
+    }
+    agent.writes("db/schema.sql", "two\n");
+    agent.session.prompt("Leave that.");
+    assert_eq!(agent.sent_back(), None);
+}
+
+#[test]
+fn a_commit_or_a_push_does_not_end_what_a_turn_owes() {
+    for (remote, line) in [("true", COMMIT.to_owned()), (PUBLISH, format!("{COMMIT}; {PUBLISH}"))] {
+        let scratch = without_a_remote(&[MIGRATE], DATABASE);
+        sh(&scratch, remote);
+        let agent = Agent::new(&scratch);
+        agent.runs(&format!("echo two >> db/schema.sql; {line}"));
+        assert!(agent.sent_back().is_some(), "{line}");
+        agent.runs(&format!("echo two > db/migrations/2.sql; {line}"));
+        agent.writes("db/schema.sql", "three\n");
+        assert_eq!(agent.sent_back(), None, "{line}");
+    }
+}
+
+#[test]
+fn without_git_the_companion_must_change_in_the_same_turn() {
+    let scratch = project(&[MIGRATE]);
+    DATABASE.iter().for_each(|(path, text)| scratch.write(path, text));
+    sh(&scratch, "rm -r .git");
+    let agent = Agent::new(&scratch);
+    agent.writes("db/schema.sql", "two\n");
+    assert!(agent.sent_back().is_some());
+    agent.writes("db/migrations/2.sql", "two\n");
+    assert_eq!(agent.sent_back(), None);
+}
+
+#[test]
+fn the_companion_is_due_before_the_rules_commands_and_not_at_the_end() {
+    let scratch = on_a_branch(&[GATED], DATABASE);
+    let agent = Agent::new(&scratch);
+    agent.may(&["git commit -am x", "git push", "gh pr create"]);
+    agent.may_not(&["echo two >> db/schema.sql && git commit -am x"]);
+    agent.writes("db/schema.sql", "two\n");
+    assert_eq!(agent.sent_back(), None);
+    agent.may_not(&[
+        "git commit -am x",
+        "git add . && git commit -m x",
+        "gh pr create",
+        "pnpm test && git commit -am x",
+        "rm db/migrations/1.sql; git commit -am x",
+        "git commit -am x; touch db/migrations/2.sql",
+    ]);
+    agent.may(&[
+        "git commit -m x README.md",
+        "git push",
+        "git restore db/schema.sql && git commit -am x",
+        "echo two > db/migrations/2.sql && git add . && git commit -m x",
+        "./migrate.sh && git add . && git commit -m x",
+    ]);
+
+    let waiting = agent.starts_write("db/migrations/2.sql", "two\n");
+    assert!(!agent.starts_line("git commit -am x").before.is_stopped());
+    waiting.ends(1);
+    agent.session.answered();
+
+    scratch.program("migrate", "true");
+    assert!(agent.runs("migrate && git commit -qam x").has("db/schema.sql was edited"));
+    let next = Agent::named(&scratch, "two");
+    next.may_not(&["git push", "gh pr create"]);
+    next.writes("db/migrations/2.sql", "two\n");
+    next.may(&["git push", "gh pr create"]);
+}
+
+#[test]
+fn a_persons_change_holds_up_only_a_command_that_takes_it() {
+    let scratch = on_a_branch(&[GATED], DATABASE);
+    scratch.write("db/schema.sql", "a person's\n");
+    let agent = Agent::new(&scratch);
+    agent.may(&["git add README.md && git commit -m x", "git push", "gh pr create"]);
+    agent.may_not(&["git commit -am x"]);
+}
+
+#[test]
+fn each_file_needs_its_own_companion_and_any_pattern_will_do() {
+    let scratch = on_a_branch(&[TESTED], &[("src/gone.ts", "a\n"), ("src/old.test.ts", "a\n")]);
+    let agent = Agent::new(&scratch);
+    agent.runs("rm src/gone.ts; echo b >> src/old.test.ts");
+    for path in ["src/(shop)/[id].ts", "src/(shop)/i.test.ts", "src/a.ts", "e2e/a.ts", "src/b.ts", "src/b.test.ts"] {
+        agent.writes(path, "a\n");
+    }
+    let reason = agent.sent_back().unwrap();
+    assert!(reason.contains("needs `src/(shop)/[id].test.ts` or `e2e/[id].ts` to be added"), "{reason}");
+    assert_eq!(reason.matches("\n- ").count(), 1, "{reason}");
+    assert_eq!(found_everywhere(&scratch), ["src/(shop)/[id].ts:1 companion-missing"]);
+    assert_eq!(found(&scratch, &["--all"]), ["src/(shop)/[id].ts:1 companion-missing"]);
+    agent.writes("src/(shop)/[id].test.ts", "a\n");
+    assert_eq!(agent.sent_back(), None);
+}
+
+#[test]
+fn changes_says_which_changes_need_a_companion() {
+    let files = [("src/edited", "a\n"), ("src/deleted", "b\n")];
+    for (keys, expected) in [
+        ("", &["created", "deleted", "edited"][..]),
+        ("changes: [create]", &["created"]),
+        ("changes: [edit, delete]", &["deleted", "edited"]),
+    ] {
+        let scratch = on_a_branch(&[("news", &format!("paths: [src/**]\nwith: NEWS.md\n{keys}"))], &files);
+        let agent = Agent::new(&scratch);
+        agent.runs("echo c > src/created; echo d >> src/edited; rm src/deleted; touch src/brief; rm src/brief");
+        assert_eq!(agent.sent_back().unwrap().matches("\n- src/").count(), expected.len(), "{keys}");
+        let expected: Vec<String> = expected.iter().map(|name| format!("src/{name}:1 companion-missing")).collect();
+        assert_eq!(found_everywhere(&scratch), expected);
+    }
+}
+
+#[test]
+fn a_nested_rule_finds_its_companion_in_its_folder_or_from_the_root() {
+    let rule = "---\npaths: ['src/**']\nwith: [NEWS.md, '.changeset/*.md']\n---\nSay what is new.\n";
+    for (companion, counts) in [("web/NEWS.md", true), (".changeset/a.md", true), ("api/NEWS.md", false)] {
+        let scratch = on_a_branch(&[], &[("web/.inforce/rules/news.md", rule)]);
+        let agent = Agent::new(&scratch);
+        agent.writes("web/src/a.ts", "a\n");
+        agent.writes(companion, "a\n");
+        assert_eq!(agent.sent_back().is_none(), counts, "{companion}");
+        assert_eq!(found(&scratch, &[]).is_empty(), counts, "{companion}");
+    }
+}
+
+#[test]
+fn branches_narrow_the_commands_that_wait_for_a_companion() {
+    let scratch = on_a_branch(&[(GATED.0, &format!("{}\nbranches: [topic]", GATED.1))], DATABASE);
+    let agent = Agent::new(&scratch);
+    agent.writes("db/schema.sql", "two\n");
+    agent.may_not(&["git commit -am x"]);
+    agent.may(&["git switch -c draft && git commit -am x"]);
+}
