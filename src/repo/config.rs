@@ -8,7 +8,11 @@ use gix_config::{File, Source};
 
 use super::folders::GitFolders;
 use super::remote::remote_name;
+use super::ssh;
 use crate::base::{User, files};
+
+/// Clones on one machine may name each other as remotes, so we read at most this many.
+const MAX_LOCAL_CLONES: usize = 8;
 
 #[derive(Debug)]
 pub struct Config {
@@ -56,16 +60,78 @@ impl PushSettings {
 }
 
 /// Returns the names of a repository's remotes, such as `example.com/acme/shop`. That of `origin` comes first.
+///
+/// A remote that is written with an alias has several names, and the server's real one comes first. A clone of another
+/// clone on this machine has that clone's remotes.
 pub fn remotes(git: &GitFolders, user: &User) -> Vec<String> {
-    let all = read_all(Some(git), user);
     let mut names = Vec::new();
+    let mut waiting = vec![git.clone()];
+    for _ in 0..MAX_LOCAL_CLONES {
+        let Some(git) = waiting.pop() else { break };
+        let all = read_all(Some(&git), user);
+        for url in remote_urls(&all) {
+            let rewritten = rewritten(&url, &all);
+            let mut its_names = names_of(rewritten.as_ref().unwrap_or(&url), user);
+            if rewritten.is_some()
+                && let Some(written) = remote_name(&url)
+            {
+                // A URL that is rewritten to a mirror keeps its own name. An alias, such as `gh:`, has no dot.
+                let is_alias = !written.split('/').next().unwrap_or_default().contains('.');
+                its_names.insert(if is_alias { its_names.len() } else { 0 }, written);
+            }
+            if its_names.is_empty() {
+                waiting.extend(local_repository(&url, &git));
+            }
+            for name in its_names {
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+    }
+    names
+}
+
+fn remote_urls(all: &File) -> Vec<String> {
+    let mut urls = Vec::new();
     for section in all.sections_by_name("remote").into_iter().flatten() {
         let is_origin = section.header().subsection_name().is_some_and(|name| name == "origin");
-        let urls = section.values("url").into_iter().chain(section.values("pushurl"));
-        names.extend(urls.filter_map(|url| Some((!is_origin, remote_name(&url.to_string())?))));
+        let values = section.values("url").into_iter().chain(section.values("pushurl"));
+        urls.extend(values.map(|url| (!is_origin, url.to_string())));
     }
-    names.sort_by_key(|(is_other, _)| *is_other);
-    names.into_iter().map(|(_, name)| name).collect()
+    urls.sort_by_key(|(is_other, _)| *is_other);
+    urls.into_iter().map(|(_, url)| url).collect()
+}
+
+/// Applies `url.BASE.insteadOf`. As in git, the longest prefix wins.
+fn rewritten(url: &str, all: &File) -> Option<String> {
+    let mut fitting = Vec::new();
+    for section in all.sections_by_name("url").into_iter().flatten() {
+        let Some(base) = section.header().subsection_name() else { continue };
+        let prefixes = section.values("insteadOf").into_iter();
+        fitting.extend(prefixes.filter_map(|prefix| Some((base.to_string(), url.strip_prefix(&prefix.to_string())?))));
+    }
+    fitting.into_iter().min_by_key(|(_, rest)| rest.len()).map(|(base, rest)| base + rest)
+}
+
+/// Returns the name of a URL, and its name on the server that an ssh alias stands for.
+fn names_of(url: &str, user: &User) -> Vec<String> {
+    let Some(name) = remote_name(url) else { return Vec::new() };
+    let (host, path) = name.split_once('/').unwrap_or_default();
+    let is_ssh = url.split_once("://").is_none_or(|(scheme, _)| scheme.contains("ssh"));
+    let server = if is_ssh { ssh::host_name(host, user) } else { None };
+    let Some(server) = server else { return vec![name] };
+    // `example.com-work` is an alias for `example.com`, but `example.com` is none for `ssh.example.com`.
+    let is_alias = !host.contains('.') || host.contains(&server);
+    let on_server = format!("{server}/{path}");
+    if is_alias { vec![on_server, name] } else { vec![name, on_server] }
+}
+
+/// Returns the repository on this machine that a remote's URL names, bare or not.
+fn local_repository(url: &str, from: &GitFolders) -> Option<GitFolders> {
+    let folder = from.common.parent()?.join(url.strip_prefix("file://").unwrap_or(url));
+    let bare = || folder.join("HEAD").is_file().then(|| GitFolders { own: folder.clone(), common: folder.clone() });
+    GitFolders::of(&folder).or_else(bare)
 }
 
 /// Returns the folder in which git looks for the hooks of the checkout at `root`.

@@ -21,6 +21,7 @@ mod project;
 mod refs;
 mod reftable;
 mod remote;
+mod ssh;
 
 pub use blobs::Blobs;
 pub use config::{PushSettings, hooks_folder, remotes};
