@@ -5,6 +5,7 @@
 mod support;
 
 mod case;
+mod clones;
 mod commands;
 mod conflicts;
 mod discovery;
