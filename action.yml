@@ -8,6 +8,9 @@ inputs:
   base:
     description: The branch, tag or commit that `verify` compares with. By default it follows from the event
     default: ""
+  library:
+    description: Libraries that `verify` applies although the repository does not name them, each as URL or URL#REF
+    default: ""
   strict:
     description: "`true` fails on the warnings of `check` and `verify` too"
     default: "false"
@@ -38,6 +41,7 @@ runs:
       env:
         INPUT_CHECKS: ${{ inputs.checks }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_LIBRARY: ${{ inputs.library }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_EXPORT_HOSTS: ${{ inputs.export-hosts }}
         INPUT_DIRECTORY: ${{ inputs.directory }}

@@ -18,7 +18,7 @@ use crate::effects::Command;
 use crate::effects::snapshot::Interest;
 use crate::repo::{RepoPath, Selection};
 use crate::rules::{Rule, Scope, copy, formats};
-use crate::stack::Stack;
+use crate::stack::{Stack, library};
 
 /// A file with more matches than this is not checked after a call, since its marks would swell every snapshot.
 const MAX_MARKS: usize = 20_000;
@@ -71,7 +71,9 @@ impl<'a> Engine<'a> {
             }
         }
         let libraries = stack.libraries.iter().filter_map(|library| RepoPath::within(tree, library.folder.as_ref()?));
-        Self { root: &stack.project.root, checks, libraries: libraries.collect() }
+        let mut managed = stack.libraries.iter().filter_map(|library| library.managed.as_ref());
+        let itself = managed.any(|library| library.is_this_project).then_some(RepoPath::ROOT);
+        Self { root: &stack.project.root, checks, libraries: libraries.chain(itself).collect() }
     }
 
     /// Leaves out the checks that `is_on` rejects.
@@ -122,7 +124,12 @@ impl<'a> Engine<'a> {
 
     /// Checks whether a path is a rule file. Those are not scanned, since a rule must be free to quote what it forbids.
     pub(super) fn is_rule_file(&self, path: &RepoPath) -> bool {
-        let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(|folder| path.is_in(folder));
+        // Any folder can be listed as a library, so a forced rule spares only the folders that hold its rules.
+        let spares = |folder: &RepoPath| {
+            let is_rule = || [library::RULES, library::PROJECTS].iter().any(|name| path.is_in(&folder.join(name)));
+            path.is_in(folder) && (is_rule() || !self.readers(path).any(|active| active.rule.is_forced()))
+        };
+        let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(spares);
         let is_exported_copy = path.is_in(&RepoPath::ROOT.join(copy::SPARE_FOLDER));
         formats::classify(path).is_some() || is_in_library() || is_exported_copy
     }

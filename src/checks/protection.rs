@@ -45,6 +45,11 @@ impl KeptRule {
         stack.rules.iter().filter(blocks).map(Self::of).collect()
     }
 
+    pub fn forced_of(stack: &Stack) -> Vec<Self> {
+        let is_kept = |rule: &&Rule| rule.is_forced() && rule.has_checks() && rule.is_enforced();
+        stack.rules.iter().filter(is_kept).map(Self::of).collect()
+    }
+
     fn of(rule: &Rule) -> Self {
         let fields = rule.front.fields.iter().filter(|field| field.key != EXAMPLES);
         let keys = fields.map(|field| format!("{}: {}\n", field.key, field.written)).collect();

@@ -53,6 +53,9 @@ pub struct Verify {
     /// Print every finding of a long result
     #[arg(long)]
     full: bool,
+    /// Also apply this library, which the repository need not name or allow (repeat for more)
+    #[arg(long = "library", value_name = "URL[#REF]")]
+    libraries: Vec<String>,
     /// Also apply your personal rules, libraries and settings
     #[arg(long)]
     user: bool,
@@ -68,7 +71,8 @@ impl Verify {
         let user = &site.user;
         let is_ci = user.variable("CI").is_some();
         let with_proposed = self.proposed || !self.rules.is_empty();
-        let options = Options { rules: &self.rules, with_proposed, with_personal: self.user, is_ci };
+        let given = &verify::given::fetch_all(&self.libraries, site)?;
+        let options = Options { rules: &self.rules, given, with_proposed, with_personal: self.user, is_ci };
         let compared = match &self.base {
             Some(base) => Compared::since(base),
             None if self.staged => range_from_pre_commit(user).unwrap_or(Compared::Staged),

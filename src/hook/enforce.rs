@@ -186,7 +186,7 @@ impl<'a> Enforcer<'a, '_> {
             }
             return vec![Violation::remark(Force::Unchecked, cause)];
         }
-        if !checks_are_on {
+        if !observed.is_on(Switch::Checks) {
             return Vec::new();
         }
         // Finding the faults compiles every expression, so that is done once for the same rules.

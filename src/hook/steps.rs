@@ -106,8 +106,8 @@ fn track(
     if !may_write || engine.is_empty() || !observed.is_on_for_some_rule(Switch::Checks) {
         return None;
     }
-    let before =
-        Before { rules: KeptRule::all_of(&observed.stack), obstacles: enforcer.obstacles(), ..Before::default() };
+    let keep = if observed.is_on(Switch::Checks) { KeptRule::all_of } else { KeptRule::forced_of };
+    let before = Before { rules: keep(&observed.stack), obstacles: enforcer.obstacles(), ..Before::default() };
     let mut note = tracker.begin(engine, &producers::call_of(call, &observed.effects), before, &observed.files_now);
     let asked = findings.iter().filter(|finding| finding.response == Response::Ask && finding.root == engine.root);
     note.call.approvals = asked.map(|finding| Approval::of(finding.rule.map(Rule::key), &finding.violation)).collect();

@@ -336,8 +336,9 @@ codes! {
         LibraryMissing = "library-missing" {
             severity: "Error",
             description: "A library's rules are not in force. It is not fetched, its folder is missing or empty, its \
-                cached files are gone, or the lock file cannot be read.",
-            fix: "Run `inforce library fetch`, or follow the message if the library is a folder.",
+                cached files are gone, or the lock file cannot be read. A managed library is also left out if its entry \
+                is wrong, or if anyone but root can change its files.",
+            fix: "Run `inforce library fetch`, or follow the message if the library is a folder or is managed.",
         }
         LibraryBehind = "library-behind" {
             severity: "Error",

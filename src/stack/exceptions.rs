@@ -2,21 +2,38 @@
 
 use std::cell::LazyCell;
 
-use super::settings::Settings;
+use super::library::Library;
 use crate::base::User;
 use crate::repo::{self, Project};
-use crate::rules::{Rule, Status, covers_a_remote};
+use crate::rules::{Code, Fault, Rule, Status, covers_a_remote};
 
-/// Lifts each rule where one of its exceptions holds.
-pub fn apply(rules: &mut [Rule], settings: &Settings, project: &Project, user: &User) {
+/// Lifts each rule where one of its exceptions holds. `chosen` are the names under the `project` setting.
+///
+/// Anyone can choose any name. So for a forced rule, a chosen name counts only in an exception that also has a remote.
+/// The names that the machine's settings give this repository always count. Returns a warning for each name that did not.
+pub fn apply(
+    rules: &mut [Rule],
+    chosen: &[String],
+    libraries: &[Library],
+    project: &Project,
+    user: &User,
+) -> Vec<Fault> {
+    let managed = libraries.iter().filter_map(|library| library.managed.as_ref());
+    let assigned: Vec<&String> = managed.flat_map(|library| library.projects.keys()).collect();
+    let mut faults = Vec::new();
     // Git's settings are read only if an exception names a remote.
     let remotes = LazyCell::new(|| project.git_folders().map(|git| repo::remotes(&git, user)).unwrap_or_default());
     for rule in rules {
-        // A user's own setting would lift a managed final rule in every repository, and unseen.
-        let names = if settings.projects_are_users && rule.is_forced() { &[][..] } else { &settings.projects };
+        let is_forced = rule.is_forced();
         for exception in &mut rule.exceptions {
-            let fits_project =
-                exception.projects.is_empty() || exception.projects.iter().any(|name| names.contains(name));
+            let mut fits_project =
+                exception.projects.is_empty() || exception.projects.iter().any(|name| assigned.contains(&name));
+            if !fits_project && let Some(name) = exception.projects.iter().find(|name| chosen.contains(name)) {
+                fits_project = !is_forced || !exception.remotes.is_empty();
+                if !fits_project && !exception.has_expired() {
+                    faults.push(cannot_claim(name).in_file(&rule.origin.source).at_line(rule.front.line("exceptions")));
+                }
+            }
             let fits_remote = || {
                 exception.remotes.is_empty()
                     || exception.remotes.iter().any(|pattern| covers_a_remote(pattern, &remotes))
@@ -25,6 +42,12 @@ pub fn apply(rules: &mut [Rule], settings: &Settings, project: &Project, user: &
         }
         lift(rule);
     }
+    faults
+}
+
+fn cannot_claim(name: &str) -> Fault {
+    let message = format!("the `project` setting cannot claim the exception for `{name}` from a managed final rule");
+    Fault::warning(Code::FinalRule, message, "the library's owners can name the repository under `remote` instead")
 }
 
 fn lift(rule: &mut Rule) {

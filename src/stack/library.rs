@@ -46,7 +46,7 @@ impl Library {
         }
     }
 
-    pub(super) fn managed(managed: ManagedLibrary, folder: Option<PathBuf>) -> Self {
+    pub fn managed(managed: ManagedLibrary, folder: Option<PathBuf>) -> Self {
         let commit = managed.record.commit.clone();
         Self { entry: managed.entry.clone(), folder, commit, is_behind: false, managed: Some(managed) }
     }

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use super::{discover, exceptions, include, layers, managed_layer, own_library, precedence, skills, sparse, unread};
 use crate::base::{Error, Result, User, text};
 use crate::repo::Project;
-use crate::rules::{Fault, Layer, Rule};
+use crate::rules::{Fault, Layer, Rule, Status};
 
 #[derive(Debug)]
 pub struct Stack {
@@ -79,7 +79,7 @@ impl Stack {
         skills::settle(&mut rules, root);
         let unknown_project = unknown_projects.into_iter().find(|(name, _)| !exceptions::mention(&rules, name));
         failure = failure.or(unknown_project.map(|(_, error)| error));
-        exceptions::apply(&mut rules, &settings, project, user);
+        faults.extend(exceptions::apply(&mut rules, &settings.projects, &libraries, project, user));
         precedence::settle(&mut rules, root, &settings, request, &mut faults);
 
         if request.tree.is_none() {
@@ -109,10 +109,10 @@ impl Stack {
         }
     }
 
-    /// Checks whether a rule is in force here that no ordinary switch lifts.
+    /// Checks whether a forced rule is in force here, or is only lifted for now.
     pub fn has_forced_rules(&self) -> bool {
         self.libraries.iter().any(|library| library.managed.is_some())
-            && self.rules.iter().any(|rule| rule.is_forced() && rule.is_active())
+            && self.rules.iter().any(|rule| rule.is_forced() && matches!(rule.status, Status::Active | Status::Off))
     }
 
     /// Returns an error if the settings cannot be applied. Commands use this, and hooks do not.

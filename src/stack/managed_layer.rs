@@ -7,10 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::exclude::Exclusions;
-use super::layers;
 use super::library::{self, Library};
 use super::managed::{self, Machine, ManagedLibrary, ownership};
 use super::reader::Reader;
+use super::{exceptions, layers};
 use crate::base::{Error, User};
 use crate::repo::{self, Project};
 use crate::rules::{Code, Fault, Layer, Rule, covers_a_remote};
@@ -21,15 +21,20 @@ pub fn open(project: &Project, user: &User, given: &[Library], faults: &mut Vec<
     let mut listed = managed::read(&machine, faults);
     // What a command names is newer than the machine's copy, or is meant to be tried in its place.
     listed.retain(|managed| !given.iter().any(|library| library.has_source(&managed.entry.source)));
-    let needs_remotes = |managed: &ManagedLibrary| !managed.remotes.is_empty() || !managed.projects.is_empty();
-    let git = if listed.iter().any(needs_remotes) { project.git_folders() } else { None };
-    let remotes = git.map(|git| repo::remotes(&git, user)).unwrap_or_default();
+    if listed.is_empty() && given.is_empty() {
+        return Vec::new();
+    }
+    let remotes = project.git_folders().map(|git| repo::remotes(&git, user)).unwrap_or_default();
 
     let mut libraries = given.to_vec();
     for mut managed in listed.into_iter().filter(|managed| managed.applies_to(&remotes)) {
         managed.projects.retain(|_, patterns| patterns.iter().any(|pattern| covers_a_remote(pattern, &remotes)));
         let folder = managed.open(&machine).map_err(|error| faults.push(not_in_force(&managed, error))).ok();
         libraries.push(Library::managed(managed, folder));
+    }
+    for managed in libraries.iter_mut().filter_map(|library| library.managed.as_mut()) {
+        let name = repo::remote_name(&managed.entry.source);
+        managed.is_this_project = name.is_some_and(|name| remotes.iter().any(|it| it.eq_ignore_ascii_case(&name)));
     }
     libraries
 }
@@ -46,12 +51,6 @@ pub fn read(reader: &mut Reader<'_>, libraries: &[Library], chosen: &[String]) {
     for library in libraries {
         let (Some(managed), Some(folder)) = (&library.managed, &library.folder) else { continue };
         let known: Vec<String> = library::project_names(folder).collect();
-        for name in managed.projects.keys().filter(|name| !known.contains(name)) {
-            let message = format!("the managed library `{}` has no project `{name}`", managed.entry.source);
-            let help = "an administrator must correct `projects`";
-            reader.faults.push(managed.entry.blame(Fault::error(Code::LibraryMissing, message, help)));
-        }
-
         let exclusions = Exclusions::of_folder(folder, reader.user).of_export();
         let mut own = Reader::new(&exclusions, reader.user, Vec::new());
         layers::read_library(&mut own, library, library::RULES, Layer::Tenant);
@@ -66,6 +65,12 @@ pub fn read(reader: &mut Reader<'_>, libraries: &[Library], chosen: &[String]) {
         {
             reader.faults.push(not_in_force(managed, error));
             continue;
+        }
+        let is_unknown = |name: &&String| !known.contains(name) && !exceptions::mention(&rules, name);
+        for name in managed.projects.keys().filter(is_unknown).filter(|_| !library.is_given()) {
+            let message = format!("the managed library `{}` has no project `{name}`", managed.entry.source);
+            let help = "an administrator must correct `projects`";
+            reader.faults.push(managed.entry.blame(Fault::error(Code::LibraryMissing, message, help)));
         }
         for rule in &mut rules {
             rule.is_managed = true;

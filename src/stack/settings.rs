@@ -24,8 +24,6 @@ const KEYS: [&str; 8] = ["project", "ignore", "include", "budget", "borrow", "on
 pub struct Settings {
     /// These are the names under `project`. The rules of a later one take precedence.
     pub projects: Vec<String>,
-    /// The names come from the user's own settings, which nobody else sees.
-    pub projects_are_users: bool,
     pub ignore: Vec<Glob>,
     pub include: Vec<Listed>,
     pub budget: usize,
@@ -92,7 +90,6 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             projects: Vec::new(),
-            projects_are_users: false,
             ignore: Vec::new(),
             include: Vec::new(),
             budget: DEFAULT_BUDGET,
@@ -171,7 +168,6 @@ impl Settings {
             "project" => {
                 self.projects =
                     if item.is_array() { reading.strings(item, key)? } else { vec![reading.string(item, key)?] };
-                self.projects_are_users = reading.is_users;
             }
             "budget" => self.budget = reading.number(item, key, DEFAULT_BUDGET)?,
             "borrow" => self.borrow = reading.number(item, key, DEFAULT_BORROW)?,

@@ -8,10 +8,13 @@ use crate::base::{Error, Result, paths};
 use crate::query::Site;
 use crate::stack::allow::{Allowed, SourceKind};
 use crate::stack::cache::{Cache, State};
+use crate::stack::library::Library;
 use crate::stack::{Request, Stack, lock, source};
 
 pub struct Loader<'a> {
     pub site: &'a Site,
+    /// These libraries apply although the repository does not name them.
+    pub given: &'a [Library],
     /// If this is set, the user's own rules, libraries and settings also apply.
     pub with_personal: bool,
     /// If this is set, we fetch any pinned library that is allowed but missing.
@@ -52,6 +55,7 @@ impl Loader<'_> {
             everything: true,
             shared_only: !self.with_personal,
             project_name: project_name.clone(),
+            given: self.given.to_vec(),
             tree,
             ..Request::default()
         };

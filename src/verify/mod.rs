@@ -10,6 +10,7 @@ mod diff;
 mod evaluate;
 mod excerpt;
 mod faults;
+pub mod given;
 mod loading;
 pub mod replay;
 mod report;
@@ -31,12 +32,15 @@ use crate::repo::Listing;
 use crate::repo::git::Git;
 use crate::rules::{Code, Fault, Rule};
 use crate::stack::Stack;
+use crate::stack::library::Library;
 use crate::stack::settings::{self, Settings};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// If any ids are given, only those rules apply.
     pub rules: &'a [String],
+    /// These libraries apply although the repository does not name them.
+    pub given: &'a [Library],
     pub with_proposed: bool,
     /// If this is set, the user's own rules, libraries and settings also apply.
     pub with_personal: bool,
@@ -65,7 +69,7 @@ pub fn changes(site: &Site, compared: &Compared, options: Options<'_>) -> Result
     let root = &site.project.root;
     let diff = Diff::find(root, compared)?;
     let fetches = matches!(compared, Compared::Commits { .. });
-    let loader = Loader { site, with_personal: options.with_personal, fetches };
+    let loader = Loader { site, given: options.given, with_personal: options.with_personal, fetches };
     // A named rule may be in a folder that the change does not touch.
     let read = |tree| {
         if options.rules.is_empty() {
@@ -140,7 +144,8 @@ fn check_change_of_rules(report: &mut Report, diff: &Diff, loader: &Loader<'_>, 
 
 /// Checks every line of the working tree against the working tree's rules.
 pub fn all(site: &Site, options: Options<'_>) -> Result<Report> {
-    let stack = Loader { site, with_personal: options.with_personal, fetches: false }.working_tree()?;
+    let stack =
+        Loader { site, given: options.given, with_personal: options.with_personal, fetches: false }.working_tree()?;
     let rules = options.choose(&stack, None)?;
     let mut report = check_all(site, &stack, rules.clone());
     report.faults.extend(faults::of_stack(&stack, options.with_proposed, !options.is_ci));

@@ -53,3 +53,22 @@ fn a_switch_takes_effect_at_the_next_event_and_only_in_its_project() {
     assert!(session.read("db/a").has("DBWORD"));
     assert!(scratch.run(&["switch", "off", "tuch"]).exits(2).err.contains("touch"));
 }
+
+#[test]
+fn each_use_of_a_switch_is_a_receipt_that_outlives_it() {
+    let scratch = Scratch::with(&[DB, ("../other/.git/HEAD", "")]);
+    scratch.run(&["switch", "off", "checks", "--reason", "Two\nlines \u{1b}[31m"]).exits(0);
+    scratch.run(&["switch", "on", "checks"]).exits(0);
+    scratch.run(&["switch", "off", DB.0]).exits(0);
+    scratch.run(&["switch", "off", "unknown"]).exits(2);
+    scratch.run(&["-C", "../other", "switch", "off", "all"]).exits(0);
+
+    let receipts = &scratch.run(&["receipts", "--json"]).exits(0).json()["switches"];
+    assert_eq!(crate::support::column(receipts, "switch"), ["checks", "checks", DB.0]);
+    assert_eq!(
+        [&receipts[0]["on"], &receipts[1]["on"], &receipts[2]["rule"]],
+        [&json!(false), &json!(true), &json!(DB.0)]
+    );
+    let shown = scratch.run(&["receipts"]).exits(0).out;
+    assert!(shown.contains("Two lines") && !shown.contains('\u{1b}'), "{shown}");
+}

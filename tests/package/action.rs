@@ -274,6 +274,22 @@ fn a_stale_copy_of_a_librarys_rule_fails() {
 }
 
 #[test]
+fn the_library_input_applies_rules_that_the_repository_does_not_name() {
+    let origin = Scratch::new();
+    origin.git(&["init", "-q", "-b", "main", "../library"]);
+    publish(&origin, RULE);
+    let url = format!("file://{}#main", origin.top.join("library").display());
+    let before = commit(&origin, "src/old.js", BREACH);
+    commit(&origin, "src/new.js", &BREACH.replace('1', "2"));
+    let job = |library: &str| Job::push(&origin, "main", &before).with("INPUT_LIBRARY", library);
+    job("").blames(&[]);
+    job(&url).blames(&["src/new.js"]);
+    job(&format!("{url}\n--all")).run().exits(2);
+    job(&url).with("INPUT_CHECKS", "check").run().exits(2);
+    assert!(!job("https://s3cret@example.invalid/rules").run().exits(2).screen().contains("s3cret"));
+}
+
+#[test]
 fn a_warning_fails_only_a_strict_job() {
     let origin = origin();
     commit(&origin, ".inforce/rules/gone.md", "---\npaths: [\"gone/**\"]\n---\nA rule for no file.\n");

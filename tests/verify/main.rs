@@ -9,6 +9,7 @@ mod command;
 mod commits;
 mod cost;
 mod examples;
+mod given;
 mod keys;
 mod mistakes;
 mod replay;

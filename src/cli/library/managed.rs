@@ -17,7 +17,7 @@ use crate::query::managed::ManagedStatus;
 use crate::repo::{Project, RepoPath};
 use crate::rules::{Code, Fault};
 use crate::stack::library::{self, Library};
-use crate::stack::managed::{self, Draft, Machine, ManagedLibrary, Store};
+use crate::stack::managed::{self, Machine, ManagedLibrary, Store};
 use crate::stack::settings::{self, Listed};
 use crate::stack::{self, source};
 use crate::{checks, ledger, lint};
@@ -117,7 +117,7 @@ impl Command<'_> {
         }
         let source = source::as_stored(typed, true, &self.site.project, &self.site.user);
         let known = self.listed()?.0.into_iter().find(|known| known.entry.unmasked == source);
-        let mut library = known.clone().unwrap_or_else(|| ManagedLibrary::new(Listed::new(source, false)));
+        let mut library = known.unwrap_or_else(|| ManagedLibrary::new(Listed::new(source, false)));
         let mut values = Vec::new();
         if let Some(name) = git_ref {
             values.push(("ref", json!(name)));
@@ -138,11 +138,14 @@ impl Command<'_> {
 
         let settings = self.with_values(&library.entry.source, &values)?;
         let brought = self.bring(&library, false, out);
-        if brought.is_err() && known.is_none() {
+        if brought.is_err() && position_of(&self.settings()?, &library.entry.source).is_none() {
             self.store.forget(&library.entry.source)?;
         }
         brought?;
-        self.store.write_settings(&settings)
+        self.store.write_settings(&settings)?;
+        // The entry may have been written by hand, with a mistake that these options do not touch.
+        self.has_failed |= self.listed()?.0.iter().all(|listed| listed.entry.source != library.entry.source);
+        Ok(())
     }
 
     /// Updates the library that was named, or all. One that fails does not stop the others.
@@ -187,7 +190,7 @@ impl Command<'_> {
             }
             return self.refuse_errors(library, &library.open(self.machine)?, "the folder");
         }
-        let draft: Draft = self.store.fetch(library, &self.site.user)?;
+        let draft = self.store.fetch(library, &self.site.user)?;
         if library.record.commit.as_ref() != Some(&draft.commit) {
             self.refuse_errors(library, &draft.folder, &format!("the commit {}", library::short(&draft.commit)))?;
             if let Ok(old) = library.open(self.machine) {

@@ -22,6 +22,7 @@ use crate::probe::{Remark, Report, html, table};
 use crate::query::Site;
 use crate::query::status::Status;
 use crate::stack::Stack;
+use crate::stack::library::Library;
 
 /// Test which rules reach the model in your real hosts
 ///
@@ -218,8 +219,16 @@ fn read_report(file: &Path) -> Result<Report> {
 }
 
 fn stack_to_probe(site: &Site, out: &mut Out) -> Result<Stack> {
-    let stack = site.whole_stack()?;
+    let mut stack = site.whole_stack()?;
     out.faults(&stack.faults);
+    // A library that is managed for every project applies in the scratch repository too, where its own files would
+    // overrule the marked copies.
+    let is_everywhere = |library: &mut Library| library.managed.as_ref().is_some_and(|it| it.remotes.is_empty());
+    let folders: Vec<_> = stack.libraries.extract_if(.., is_everywhere).filter_map(|library| library.folder).collect();
+    stack.rules.retain(|rule| !folders.iter().any(|folder| rule.origin.file.starts_with(folder)));
+    if !folders.is_empty() {
+        out.aside(&[plain("note: a managed library that applies in every project is not probed")]);
+    }
     if project::probed_rules(&stack).is_empty() {
         let help = "write an AGENTS.md, or run `inforce probe --reference`";
         return Err(Error::new("this project has no rules to probe").help(help));

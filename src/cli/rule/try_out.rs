@@ -58,7 +58,8 @@ impl Try {
         let mut rule = named::one(&self.id, &mut stack, site)?;
         // A rule that the project does not use yet gets the exceptions that it would have here.
         if own_library::holds(&rule) || stack.rules.iter().all(|used| used.origin.file != rule.origin.file) {
-            exceptions::apply(std::slice::from_mut(&mut rule), &stack.settings, &site.project, &site.user);
+            let rules = std::slice::from_mut(&mut rule);
+            exceptions::apply(rules, &stack.settings.projects, &stack.libraries, &site.project, &site.user);
         }
         let errors = named::errors(&rule, &stack);
         if !errors.is_empty() {

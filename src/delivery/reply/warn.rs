@@ -67,8 +67,9 @@ fn was_predicted(decider: &Decider<'_>, finding: &Finding<'_>) -> bool {
 fn is_on_its_way<'a>(decider: &Decider<'a>, finding: &Finding<'a>) -> bool {
     let Some(FindingNote { key, .. }) = findings::note(decider, finding) else { return false };
     let context = decider.context();
-    let is_touched =
-        || decider.candidates.iter().any(|candidate| candidate.key == key && !candidate.touches.is_empty());
-    let comes_with_this_touch = !context.knows(&key) && decider.inputs.is_on(Switch::Touch) && is_touched();
+    let mut touched =
+        decider.candidates.iter().filter(|candidate| candidate.key == key && !candidate.touches.is_empty());
+    let comes_with_this_touch =
+        !context.knows(&key) && touched.any(|candidate| decider.inputs.is_on_for(Switch::Touch, candidate.rule));
     comes_with_this_touch || context.has_pending(&key) || context.unseen.contains(&key)
 }

@@ -30,6 +30,8 @@ pub struct ManagedLibrary {
     pub projects: BTreeMap<String, Vec<String>>,
     /// This is empty if the record cannot be read. [`Self::open`] says why.
     pub record: Record,
+    /// The project is a clone of this library, so its `rules/` may quote what they forbid.
+    pub is_this_project: bool,
 }
 
 impl ManagedLibrary {
@@ -41,6 +43,7 @@ impl ManagedLibrary {
             deploy_key: None,
             projects: BTreeMap::new(),
             record: Record::default(),
+            is_this_project: false,
         }
     }
 

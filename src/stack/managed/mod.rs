@@ -11,7 +11,7 @@ mod store;
 
 pub use self::entries::{ManagedLibrary, parse, read};
 pub use self::machine::Machine;
-pub use self::store::{Draft, Store};
+pub use self::store::Store;
 
 /// This is the command that fetches the managed libraries.
 pub const UPDATE: &str = "sudo inforce library update --managed";

@@ -17,12 +17,9 @@ pub fn check_path(path: &Path) -> Result<()> {
     follow(PathBuf::new(), path, &mut links_left).map(drop)
 }
 
-/// Checks a folder and all that is in it. It assumes that the folders above it have been checked.
+/// Checks a folder and all that is in it. The folders above it, and the files that its links lead to, need their own check.
 pub fn check_tree(top: &Path) -> Result<()> {
     let Some(about) = metadata(top)? else { return Ok(()) };
-    if about.is_symlink() {
-        return check_path(top);
-    }
     check_one(top, &about)?;
     if about.is_dir() {
         for (name, _) in files::entries(top) {
