@@ -117,6 +117,12 @@ impl<'a> Engine<'a> {
         readers.filter(move |active| active.check.reads_rule_files() || !*is_rule_file)
     }
 
+    /// Returns whether a forced rule checks the text of the files at this path.
+    pub fn is_under_forced_check(&self, path: &RepoPath) -> bool {
+        let mut forced = self.checks.iter().filter(|active| active.rule.is_forced());
+        forced.any(|active| active.check.watches() == Watches::Text && active.reach.wants(path))
+    }
+
     /// Returns whether a check reads this file's text.
     pub fn reads(&self, path: &RepoPath) -> bool {
         self.readers(path).next().is_some()
@@ -127,7 +133,7 @@ impl<'a> Engine<'a> {
         // Any folder can be listed as a library, so a forced rule spares only the folders that hold its rules.
         let spares = |folder: &RepoPath| {
             let is_rule = || [library::RULES, library::PROJECTS].iter().any(|name| path.is_in(&folder.join(name)));
-            path.is_in(folder) && (is_rule() || !self.readers(path).any(|active| active.rule.is_forced()))
+            path.is_in(folder) && (is_rule() || !self.is_under_forced_check(path))
         };
         let is_in_library = || path.name().ends_with(".md") && self.libraries.iter().any(spares);
         let is_exported_copy = path.is_in(&RepoPath::ROOT.join(copy::SPARE_FOLDER));
