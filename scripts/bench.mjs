@@ -4,6 +4,7 @@ import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "
 import { dirname, join } from "node:path"
 import { parseArgs } from "node:util"
 import { fleet } from "./benchmarks/fleet.mjs"
+import { replay } from "./benchmarks/replay.mjs"
 import { syntax } from "./benchmarks/syntax.mjs"
 
 const text = /** @type {const} */ ({ type: "string", default: "" })
@@ -387,6 +388,8 @@ const groups = {
     ratio("`verify`, one changed file among 100,000, against `git diff HEAD`", verify, diff, 2)
     row("Objects that it fetches in a sparse, partial clone of them", fetchedByVerify(root), 0, "")
   },
+
+  replay: () => replay({ inforce, scratch, env, time, ratio }),
 
   fleet: () => fleet({ inforce, scratch, time, ratio }),
 

@@ -170,10 +170,14 @@ impl Played<'_> {
         if self.violations.iter().any(|violation| violation.kind == Some(ViolationKind::Exemption)) {
             return Some("a comment in it makes it exempt".to_owned());
         }
-        if checks::of(rule).iter().any(|check| check.key() == "syntax")
+        if has_check(rule, "syntax")
             && let Some(reason) = self.example.changed().find_map(why_it_is_no_code)
         {
             return Some(reason);
+        }
+        let judges_calls = !rule.commands.is_empty() || ["read", "message"].iter().any(|key| has_check(rule, key));
+        if judges_calls && self.example.call.is_none() && matches!(self.item, Item::Text(_)) {
+            return Some("a string is a file's text here, so put a command under `run`".to_owned());
         }
         let only_creates = self.example.files.iter().all(|file| file.before.is_none());
         let changes = rule.front.list("changes").unwrap_or_default();
@@ -182,6 +186,10 @@ impl Played<'_> {
         }
         None
     }
+}
+
+fn has_check(rule: &Rule, key: &str) -> bool {
+    checks::of(rule).iter().any(|check| check.key() == key)
 }
 
 fn why_it_is_no_code(file: &File) -> Option<String> {

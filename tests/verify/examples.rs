@@ -80,8 +80,64 @@ fn a_needed_command_is_tested_with_a_changed_file() {
 }
 
 #[test]
+fn reads_messages_and_branches_are_tested() {
+    let bad = [".env", "'cat .env'", "{read: web/.env}", "{run: 'grep KEY .env*'}"];
+    tells_apart(
+        "paths: ['.env*', '!.env.example']\nread: deny",
+        &bad,
+        &[".env.example", "'ls -l .env'", "{read: a.ts}"],
+    );
+    tells_apart("paths: [secrets/**]\nread: ask", &["secrets/key", "'cat secrets/key'"], &["'ls secrets'"]);
+
+    let bad = [
+        "wip",
+        r#"{message: "Fix it\n\nfix: it's so"}"#,
+        "'git commit -m wip'",
+        "{path: m, before: wip, run: git commit -F m}",
+    ];
+    tells_apart(
+        "message: '^[a-z]+: '",
+        &bad,
+        &["'fix: round down'", "'fixup! wip'", "{run: git commit --amend --no-edit}"],
+    );
+
+    let good = ["{run: git commit, branch: topic}", "'git switch -c topic && git commit'"];
+    let bad = ["git commit", "{run: git commit, branch: release/1}"];
+    tells_apart("commands: [git commit]\nrun: deny\nbranches: [main, 'release/*']", &bad, &good);
+    tells_apart(
+        "commands: [git commit]\nrun: deny\nbranches: ['release/*']",
+        &bad,
+        &["{run: git commit, branch: main}"],
+    );
+}
+
+#[test]
+fn old_and_new_files_companions_and_whole_files_are_tested() {
+    let bad = [
+        "{before: a, text: b}",
+        "{delete: true}",
+        "{run: rm db/1.sql}",
+        "{path: db/1.sql, before: a, run: mv db/1.sql db/2.sql}",
+    ];
+    tells_apart("paths: [db/**]\nwrite: deny\nchanges: [edit, delete]", &bad, &["'new'", "{run: touch db/2.sql}"]);
+    tells_apart("paths: ['*.js']\nwrite: deny\nchanges: [create]", &["'new'"], &["{before: a, text: b}"]);
+
+    let with = "paths: [schema.sql]\nwith: ['db/**']";
+    let good = ["{files: [schema.sql, db/2.sql]}", "{path: a.ts}"];
+    tells_apart(with, &["'text'", "{path: schema.sql, before: a, text: b}"], &good);
+    let good = [good[0], "{files: [schema.sql, db/2.sql], run: git commit}", "{run: git status}"];
+    tells_apart(&format!("{with}\ncommands: [git commit]"), &["'text'", "{run: git commit}"], &good);
+
+    let bad = ["'f()'", r#"{before: "// SPDX\nf()", text: "f()"}"#];
+    tells_apart("require: ['^// SPDX']", &bad, &[r#""// SPDX\nf()""#, "{before: 'f()', text: 'g()'}"]);
+    let good = ["{lines: 500}", "{lines_before: 600, lines: 550}", "{text: '// inforce-allow: rule', lines: 501}"];
+    tells_apart("max_lines: 500", &["{lines: 501}", "{lines_before: 600, lines: 601}"], &good);
+}
+
+#[test]
 fn a_rule_is_tested_whatever_its_stage() {
-    for stage in ["status: proposed", "severity: warn", "hosts: [codex]\nagents: subagents"] {
+    let excepted = "exceptions: [{paths: ['*.txt'], reason: Old}]";
+    for stage in ["status: proposed", "severity: warn", excepted, "hosts: [codex]\nagents: subagents"] {
         tells_apart(
             &format!("{stage}\nforbid: [TODO]\ncommands: [rm]\nrun: deny"),
             &["TODO", "{run: rm a}"],
@@ -240,6 +296,9 @@ fn a_librarys_own_repository_lists_shows_tests_and_accepts_its_rules() {
 
     scratch.run(&["rule", "accept", "floats"]).exits(0);
     assert!(scratch.read("projects/pay/floats.md").contains("status: active"));
+    scratch.run(&["rule", "supersede", "commits", "floats"]).exits(0);
+    assert!(scratch.read("projects/pay/floats.md").contains("supersedes"));
+    assert_eq!(scratch.read("rules/commits.md"), "Write short subjects.\n");
     assert_eq!(scratch.run(&["resolve", "--all", "--json"]).json()["rules"], serde_json::json!([]));
 }
 

@@ -72,6 +72,40 @@ fn each_commit_is_judged_as_verify_judges_it() {
     assert_eq!(column(&replay(&scratch, &["no-log", "--commits", "6"])["stopped"], "subject"), stopped[..2]);
 }
 
+#[test]
+#[cfg_attr(windows, ignore = "runs a Unix shell")]
+fn each_kind_that_a_commit_can_show_is_replayed() {
+    let cases: [(&str, &str, &[&str]); 7] = [
+        ("syntax", "paths: [src/**]\nsyntax: ['eval($$$)']", &["b: evaluates"]),
+        ("changes", "paths: [db/**]\nwrite: deny\nchanges: [edit, delete]", &["e: edits a migration"]),
+        ("with", "paths: [schema.sql]\nwith: ['db/**']", &["d: alone"]),
+        ("require", "paths: [src/**]\nrequire: ['^// SPDX']", &["h: empties", "f: no header"]),
+        ("max-lines", "paths: [src/**]\nmax_lines: 3\nseverity: warn", &["g: grows"]),
+        ("message", "message: '^[a-z]: '", &["Merge", "No prefix"]),
+        ("branches", "message: '^[a-z]: '\nbranches: [release]", &[]),
+    ];
+    let scratch = project(&cases.map(|(id, keys, _)| (id, keys)));
+    let history = r#"
+        echo .inforce > .gitignore
+        c() { git add -A; git commit -q --allow-empty -m "$1"; }
+        mkdir src db; printf '// SPDX\n// eval(a)\n' > src/a.ts; c 'a: root'
+        echo 'eval(a)' >> src/a.ts; c 'b: evaluates'
+        echo a > schema.sql; echo a > db/1.sql; c 'c: together'
+        echo b > schema.sql; c 'd: alone'
+        echo b > db/1.sql; c 'e: edits a migration'
+        echo 'f()' > src/b.ts; c 'f: no header'
+        echo 'g()' >> src/a.ts; c 'g: grows'
+        git mv src/a.ts src/c.ts; git mv src/b.ts src/d.ts; c 'No prefix'
+        git switch -qc side; c 'On the side'; git switch -q main; git merge -q --no-ff -m Merge side
+        : > src/c.ts; echo 'f()' >> src/c.ts; c 'h: empties'
+        rm src/d.ts; c 'i: deletes'
+    "#;
+    sh(&scratch, history);
+    for (id, _, stopped) in cases {
+        assert_eq!(column(&agrees_with_verify(&scratch, id)["stopped"], "subject"), stopped, "{id}");
+    }
+}
+
 fn with_three_commits(rules: &[(&str, &str)]) -> Scratch {
     let scratch = project(rules);
     for text in ["f()\n", "f()\nconsole.log(secret)\n", "g()\nconsole.log(secret)\n"] {
