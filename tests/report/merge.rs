@@ -108,6 +108,7 @@ fn each_way_to_be_behind_or_broken_is_named() {
         record("stopped", &[("/hosts/0", host(json!({ "works": false, "obstacle": "setting" })))]),
         record("unfetched", &[("/libraries/0/in_force", json!(false))]),
         record("no-library", &[("/libraries", json!([]))]),
+        record("own-only", &[("/libraries/0/name", json!("local-1")), ("/libraries/0/scope", json!("user"))]),
     ]);
     let expected = [
         "hooks-missing: partly",
@@ -115,6 +116,7 @@ fn each_way_to_be_behind_or_broken_is_named() {
         "library-missing: unfetched",
         "no-hooks: bare",
         "no-library: no-library",
+        "no-library: own-only",
         "not-updated: no-timer",
         "old-commit: old-commit",
         "old-version: old-version",
@@ -122,7 +124,7 @@ fn each_way_to_be_behind_or_broken_is_named() {
         "update-failed: failed",
     ];
     assert_eq!(problems(&fleet), expected);
-    assert_eq!(numbers(&fleet, ["covered", "behind", "broken"]), [2, 5, 5]);
+    assert_eq!(numbers(&fleet, ["covered", "behind", "broken"]), [2, 5, 6]);
 }
 
 #[test]

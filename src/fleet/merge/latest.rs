@@ -1,7 +1,7 @@
-//! This module finds the commits and the version that every machine should have. It goes by the records alone, since a
+//! This module finds the libraries, the commits and the version that every machine should have. It goes by the records alone, since a
 //! merge fetches nothing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::clock::Clock;
 use crate::fleet::record::{Label, Library, Record};
@@ -32,6 +32,8 @@ type Times = (Option<u64>, Option<u64>);
 pub struct Latest {
     commits: HashMap<Track, (Times, Label)>,
     version: Option<Version>,
+    /// These libraries are managed on most machines, so one that lacks them has been missed.
+    pub usual_libraries: Vec<Label>,
 }
 
 impl Latest {
@@ -47,7 +49,7 @@ impl Latest {
                 }
             }
         }
-        Self { commits, version: rolled_out(records) }
+        Self { commits, version: rolled_out(records), usual_libraries: usual_libraries(records) }
     }
 
     /// Returns the commit that a library should be at, if it is at another.
@@ -62,6 +64,18 @@ impl Latest {
         let wanted = self.version.as_ref()?;
         if Version::parse(installed).numbers < wanted.numbers { Some(&wanted.written) } else { None }
     }
+}
+
+fn usual_libraries(records: &[Record]) -> Vec<Label> {
+    let mut machines: BTreeMap<&Label, usize> = BTreeMap::new();
+    for record in records {
+        let managed = record.libraries.iter().filter(|library| library.is_managed());
+        for name in managed.map(|library| &library.name).collect::<BTreeSet<_>>() {
+            *machines.entry(name).or_default() += 1;
+        }
+    }
+    machines.retain(|_, machines| *machines * 2 > records.len());
+    machines.into_keys().cloned().collect()
 }
 
 fn times_of(library: &Library, clock: Clock) -> Times {

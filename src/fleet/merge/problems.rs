@@ -2,7 +2,7 @@
 //! thousand of them still make a short list.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -121,6 +121,8 @@ pub fn of(record: &Record, latest: &Latest, clock: Clock) -> Vec<Trouble> {
     if record.libraries.is_empty() {
         let help = "Run `inforce library add` there. A project's own library shows after its first session.";
         troubles.push(trouble(Kind::NoLibrary, "No library is in use", help));
+    } else {
+        troubles.extend(lacking_libraries(record, latest));
     }
     let libraries = record.libraries.iter().filter(|library| !library.clone_is_gone);
     troubles.extend(libraries.filter_map(|library| of_library(library, record, latest)));
@@ -134,6 +136,15 @@ pub fn of(record: &Record, latest: &Latest, clock: Clock) -> Vec<Trouble> {
     troubles.sort();
     troubles.dedup();
     troubles
+}
+
+fn lacking_libraries(record: &Record, latest: &Latest) -> Vec<Trouble> {
+    let names: BTreeSet<&Label> = record.libraries.iter().map(|library| &library.name).collect();
+    let lacking = latest.usual_libraries.iter().filter(|name| !names.contains(name));
+    let help = "Run `inforce library add --managed` there.";
+    lacking
+        .map(|name| trouble(Kind::NoLibrary, format!("{name} is missing, though most machines have it"), help))
+        .collect()
 }
 
 fn of_host(host: &Host) -> Option<Trouble> {
