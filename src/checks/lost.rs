@@ -62,7 +62,7 @@ fn garbled_key(rule: &Rule) -> Option<(&'static str, usize)> {
         _ => keys.unwrapped(key, "any").as_ref().unwrap_or(keys).list(key, &mut Vec::new()),
     };
     let is_garbled = |key: &&str| items(key).iter().any(|item| item.contains(char::REPLACEMENT_CHARACTER));
-    let key = ["paths", "forbid", "commands", "needs", "via"].into_iter().find(is_garbled)?;
+    let key = ["paths", "forbid", "commands", "needs", "via", "message", "branches"].into_iter().find(is_garbled)?;
     Some((key, rule.front.line(key)))
 }
 

@@ -23,6 +23,6 @@ pub use commands::{Command, Reach};
 pub use output::shown_in_output;
 pub use predict::predict;
 pub use prompt::in_prompt;
-pub use shown::{Shown, ShownPath};
+pub use shown::{Shown, ShownPath, shown_paths};
 pub use touch::{Effects, Evidence, Tool, Touch, Write};
 pub use uses::{Put, Use};

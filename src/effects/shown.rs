@@ -2,13 +2,14 @@
 //!
 //! A path is kept as the call wrote it. Only a rule with `read` has it looked up on the disk.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::repo::{Project, RepoPath};
-use crate::stack::wildcard;
+use crate::stack::wildcard::{self, MAX_LOOKUPS, lookups_for};
 
 /// Each path is absolute.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Shown {
     /// A tool reads this file. For a folder it shows only names.
     File(PathBuf),
@@ -23,29 +24,32 @@ pub struct ShownPath {
     pub is_folder: bool,
 }
 
-impl Shown {
-    /// Returns the project's paths that this stands for, both as they are written and with their links resolved.
-    pub fn paths_in(&self, project: &Project) -> Vec<ShownPath> {
-        let paths = match self {
-            Self::File(path) if path.is_dir() => Vec::new(),
-            Self::File(path) => vec![path.clone()],
-            Self::Pattern(pattern) => matches_or_itself(pattern, project),
+/// Returns the project's paths that a call shows, both as they are written and with their links resolved.
+pub fn shown_paths(shown: &[Shown], project: &Project) -> Vec<ShownPath> {
+    let mut lookups = 0;
+    let mut seen = HashSet::new();
+    let mut located = Vec::new();
+    for shown in shown.iter().filter(|shown| seen.insert(*shown)) {
+        let paths = match shown {
+            Shown::File(path) if path.is_dir() => Vec::new(),
+            Shown::File(path) => vec![path.clone()],
+            Shown::Pattern(pattern) => matches_or_itself(pattern, project, &mut lookups),
         };
-        let mut shown = Vec::new();
         for path in paths {
             let is_folder = path.is_dir();
-            shown.extend(project.locate(&path).into_iter().map(|path| ShownPath { path, is_folder }));
+            located.extend(project.locate(&path).into_iter().map(|path| ShownPath { path, is_folder }));
         }
-        shown
     }
+    located
 }
 
 /// A pattern without matches still counts, since git can show a file that is gone from the disk.
-fn matches_or_itself(pattern: &Path, project: &Project) -> Vec<PathBuf> {
-    let below_root = pattern.strip_prefix(&project.root).unwrap_or(pattern);
+fn matches_or_itself(pattern: &Path, project: &Project, lookups: &mut usize) -> Vec<PathBuf> {
+    let below_root = pattern.strip_prefix(&project.root).unwrap_or(pattern).to_string_lossy();
     let mut found = Vec::new();
-    if wildcard::has_wildcard(&below_root.to_string_lossy()) {
+    if wildcard::has_wildcard(&below_root) && *lookups <= MAX_LOOKUPS {
         found = wildcard::expand(pattern, false);
+        *lookups += lookups_for(&below_root, found.len());
     }
     if found.is_empty() {
         return vec![pattern.to_owned()];

@@ -10,13 +10,11 @@ use super::uses::{Put, Use};
 use crate::base::{Error, files};
 use crate::repo::{Project, RepoPath, is_linked_worktree};
 use crate::rules::glob;
-use crate::stack::wildcard::{self, MAX_PATHS};
+use crate::stack::wildcard::{self, MAX_LOOKUPS, MAX_PATHS};
 
 const OWN_FOLDER: &str = ".inforce";
 /// Past this many paths a call brings no further rules. Guards still see every write.
 const MAX_TOUCHES: usize = 2000;
-/// The wildcards of one call may visit this many paths for its reads, and as many again for its writes.
-const MAX_LOOKUPS: usize = 10 * MAX_PATHS;
 /// One call passes at most this many bytes of new text to the checks.
 const MAX_NEW_TEXT: usize = 32 << 20;
 
@@ -361,8 +359,7 @@ impl<'a> Tracer<'a> {
             return None;
         }
         let found = wildcard::expand(pattern.as_ref(), false);
-        // A pattern is charged for its search, however little it finds.
-        *lookups += if pattern.contains("**") { MAX_PATHS / 2 } else { found.len().max(100) };
+        *lookups += wildcard::lookups_for(&pattern, found.len());
         Some(found)
     }
 }

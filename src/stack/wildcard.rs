@@ -10,6 +10,13 @@ use crate::rules::glob;
 pub const MAX_PATHS: usize = 20_000;
 /// One pattern may visit this many names in total, across all of its components and braces.
 const MAX_VISITS: usize = 10 * MAX_PATHS;
+/// The wildcards of one call may visit this many paths for its reads, and as many again for its writes.
+pub const MAX_LOOKUPS: usize = 10 * MAX_PATHS;
+
+/// Returns how much of that limit a pattern has used. It is charged for its search, however little it finds.
+pub fn lookups_for(pattern: &str, matches: usize) -> usize {
+    if pattern.contains("**") { MAX_PATHS / 2 } else { matches.max(100) }
+}
 
 pub fn has_wildcard(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])

@@ -135,3 +135,13 @@ fn a_switch_in_the_same_answer_counts_before_it_has_run() {
     agent.starts_line("git checkout main");
     agent.may_not(&["git push"]);
 }
+
+#[test]
+fn a_companion_is_due_only_on_the_rules_branches() {
+    let keys = "paths: [schema.sql]\nwith: ['migrations/**']\ncommands: [git commit]\nbranches: [main]";
+    let scratch = on_main(&[("migrate", keys)]);
+    let agent = Agent::new(&scratch);
+    agent.writes("schema.sql", "a");
+    agent.may_not(&["git add -A && git commit"]);
+    agent.may(&["git switch -c topic && git add -A && git commit"]);
+}

@@ -96,7 +96,9 @@ fn what_git_words_itself_and_what_cannot_be_known_passes() {
 
 #[test]
 fn an_expression_may_ask_for_a_trailer() {
-    for value in ["'Signed-off-by: '", "'^Signed-off-by: .+ <.+>$'", "['^[A-Z]', '(?m)^Signed-off-by']"] {
+    for value in
+        ["'Signed-off-by: '", "/signed-off-by/i", "'^Signed-off-by: .+ <.+>$'", "['^[A-Z]', '(?m)^Signed-off-by']"]
+    {
         let scratch = with_message(value);
         let agent = Agent::new(&scratch);
         agent.may(&[
@@ -159,4 +161,12 @@ fn branches_narrow_it() {
     let agent = Agent::new(&scratch);
     agent.may(&["git switch -c topic && git commit -m WIP"]);
     agent.may_not(&["git commit -m WIP"]);
+}
+
+#[test]
+fn an_expression_keeps_its_typographic_characters() {
+    let scratch = with_message("'^[A-Z]+-\\d+ – '");
+    let agent = Agent::new(&scratch);
+    agent.may(&["git commit -m 'SHOP-1 – Fix it'"]);
+    agent.may_not(&["git commit -m 'SHOP-1 -- Fix it'"]);
 }

@@ -239,3 +239,13 @@ fn a_guard_is_found_in_a_subfolder_and_among_many_rules() {
     agent.may_not(&["cat .env", "cat .env", "sort api/users.csv", "git log -p api/users.csv"]);
     agent.may(&["cat users.csv"]);
 }
+
+#[test]
+fn a_guard_also_covers_a_linked_worktree() {
+    let scratch = secrets("deny");
+    scratch.commit();
+    scratch.git(&["worktree", "add", "-q", "../side"]);
+    let agent = Agent::new(&scratch);
+    agent.may_not(&["cat ../side/.env", "cd ../side && head api/.env"]);
+    agent.may(&["cat ../side/src/a.ts", "cat ../elsewhere/.env"]);
+}

@@ -6,7 +6,7 @@ use super::{Check, Guard, Subject};
 use crate::checks::activity::Moment;
 use crate::checks::state::State;
 use crate::checks::violation::{Violation, ViolationKind};
-use crate::effects::ShownPath;
+use crate::effects::{ShownPath, shown_paths};
 use crate::repo::{Project, RepoPath};
 use crate::rules::{CheckKeys, Fault, Rule};
 
@@ -63,7 +63,7 @@ impl Check for ReadGuard {
             return Vec::new();
         }
         let project = Project { root: state.root.to_owned(), start: RepoPath::ROOT };
-        let mut shown = subject.activity.call.shown.iter().flat_map(|shown| shown.paths_in(&project));
+        let mut shown = shown_paths(&subject.activity.call.shown, &project).into_iter();
         let Some(ShownPath { path, .. }) = shown.find(|shown| is_guarded(shown, subject.rule)) else {
             return Vec::new();
         };

@@ -35,7 +35,7 @@ pub fn of(front: &Frontmatter, key: &str) -> Result<Vec<String>, Cause> {
         items.extend(of_field(field)?);
     }
     items.retain(|item| !item.is_empty());
-    if !matches!(key, "forbid" | "require") {
+    if !matches!(key, "forbid" | "require" | "message") {
         items = items.iter().map(|command| with_plain_characters(command)).collect();
     }
     // Under `needs`, a comma could mean "and" or "or", so it is reported there.
@@ -61,7 +61,7 @@ fn of_field(field: &Field) -> Result<Vec<String>, Cause> {
     // A long command may be wrapped. If the lines of `needs` were meant as several commands, the check can never pass,
     // so the mistake is obvious.
     let is_wrapped_command = match field.key.as_str() {
-        "forbid" | "require" => false,
+        "forbid" | "require" | "message" => false,
         "needs" => true,
         _ => lines.iter().skip(1).all(|line| line.starts_with('-')),
     };

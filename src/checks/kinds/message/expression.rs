@@ -5,8 +5,10 @@
 
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use regex_syntax::hir::Look;
+
+use crate::checks::kinds::forbid;
 
 /// An expression with one of these can reach from the subject into the body.
 const ACROSS_LINES: [&str; 6] = [r"\n", r"\s\S", r"\S\s", "(?s", "(?is", "(?ms"];
@@ -25,9 +27,8 @@ impl Expression {
     /// The error says why the expression does not compile.
     pub fn regex(&self) -> Result<&Regex, &String> {
         let compile = || {
-            let built = RegexBuilder::new(&self.written).multi_line(self.names_a_trailer()).build();
-            // The last line of the error has the cause.
-            built.map_err(|error| error.to_string().lines().last().unwrap_or_default().replacen("error: ", "", 1))
+            let on_any_line = if self.names_a_trailer() { "(?m)" } else { "" };
+            forbid::compile(&format!("{on_any_line}{}", self.written))
         };
         self.regex.get_or_init(compile).as_ref()
     }

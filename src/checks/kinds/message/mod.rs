@@ -11,7 +11,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use self::expression::Expression;
-use super::{Check, Subject};
+use super::{Check, Subject, forbid};
 use crate::base::text;
 use crate::checks::activity::{Commit, Ended, Moment};
 use crate::checks::branches::Branches;
@@ -42,7 +42,7 @@ enum Verdict<'a> {
 }
 
 pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>> {
-    let written = keys.list(KEY, faults);
+    let written: Vec<String> = keys.list(KEY, faults).into_iter().map(forbid::as_meant).collect();
     if written.is_empty() {
         return None;
     }
@@ -58,7 +58,8 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
 /// Returns the cause and the remedy, if the key cannot be meant as it would act.
 fn misuse(keys: &CheckKeys, written: &[String]) -> Option<(&'static str, &'static str)> {
     // Linters use this key for the words that explain a finding. As an expression, those would refuse every commit.
-    let is_sentence = |text: &String| text.split(' ').count() > 2 && !text.contains(['^', '\\', '[', '|', '*', '+']);
+    let is_sentence =
+        |text: &String| text.split_whitespace().count() > 2 && !text.contains(['^', '\\', '[', '|', '*', '+']);
     let has_another_check = ["forbid", "syntax", "write", "read", "run"].iter().any(|key| keys.has(key));
     if has_another_check && written.iter().any(is_sentence) {
         let cause = "`message` is an expression for commit messages, and this looks like an explanation";
@@ -87,7 +88,7 @@ impl Check for MessageCheck {
     }
 
     fn summary(&self) -> String {
-        format!("checks commit messages{}", self.branches.phrase())
+        format!("commit messages{} must match {}", self.branches.phrase(), words::codes(&self.written(), "and"))
     }
 
     fn instruction(&self, _rule: &Rule) -> String {
