@@ -38,6 +38,15 @@ impl<'a> Baseline<'a> {
         }
     }
 
+    /// Returns the old files that a diff knows of, sorted by path. Those that it has changed are always among them.
+    pub fn listed_files(&self) -> impl Iterator<Item = &RepoPath> {
+        let old = match self {
+            Self::Files(old) | Self::Work { old, .. } => Some(old),
+            Self::Checkout { .. } => None,
+        };
+        old.into_iter().flatten()
+    }
+
     /// Returns the whole work. In a hook it returns `None`, and [`super::work`] has to read it from the disk.
     pub fn whole_work<'s>(&'s self, activity: &'s Activity) -> Option<&'s [Change]> {
         match self {

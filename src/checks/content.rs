@@ -16,15 +16,26 @@ pub enum Text {
 }
 
 impl Text {
-    pub fn of(mut bytes: Vec<u8>) -> Self {
-        if bytes.len() as u64 > MAX_FILE {
-            return Self::Unknown;
+    pub fn of(bytes: Vec<u8>) -> Self {
+        Self::unless_binary(bytes, false).unwrap_or(Self::Known(String::new()))
+    }
+
+    /// Tells text from binary as git does, by a zero byte near the start. Git's attributes may declare a file to be text.
+    pub fn unless_binary(mut bytes: Vec<u8>, is_declared_text: bool) -> Option<Self> {
+        let is_too_large = bytes.len() as u64 > MAX_FILE;
+        if bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
+            // Git treats UTF-16 as binary, but it has lines.
+            match text::decode(&bytes[..bytes.len().min(MAX_FILE as usize)]) {
+                Ok(text) if !is_too_large => return Some(Self::Known(text)),
+                Err(_) if !is_declared_text => return None,
+                _ => {}
+            }
         }
-        // As in git, a zero byte further into a file does not make it binary.
-        if !bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
-            bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        if is_too_large {
+            return Some(Self::Unknown);
         }
-        Self::Known(text::decode(bytes).unwrap_or_default())
+        bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        Some(text::decode(bytes).map_or(Self::Unknown, Self::Known))
     }
 
     pub fn on_disk(root: &Path, path: &RepoPath) -> Self {

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::glob_index::Index;
 use super::subject::Subject;
 use crate::base::text;
+use crate::checks;
 use crate::repo::RepoPath;
 use crate::rules::frontmatter::SCOPING_KEYS;
 use crate::rules::glob::{self, Glob};
@@ -26,12 +27,15 @@ pub fn find(subject: &Subject<'_>) -> Vec<Fault> {
         let mut found = Vec::new();
         // A rule with commands applies to those commands, whatever its globs match.
         let mut applies = !rule.commands.is_empty();
+        // A guard against creating files is kept when none exists.
+        let is_for_new_files = checks::of(rule).iter().any(|check| check.guards_new_files());
         for glob in rule.scope.globs.iter().flatten().filter(|glob| !glob.negated) {
             let verdict = verdicts
                 .entry((folder, &glob.written))
                 .or_insert_with(|| verdict_for_glob(subject, index.get_or_init(|| Index::new(subject)), glob, folder));
             applies |= verdict.is_alive;
-            found.extend(verdict.fault.clone().map(|fault| (glob, fault)));
+            let is_a_fault = |fault: &Fault| !is_for_new_files || fault.code != Code::GlobNoMatch;
+            found.extend(verdict.fault.clone().filter(is_a_fault).map(|fault| (glob, fault)));
         }
         if found.is_empty() {
             continue;

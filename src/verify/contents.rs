@@ -6,7 +6,7 @@ use std::path::Path;
 use super::diff::{ChangedFile, Diff};
 use super::tree::Tree;
 use crate::base::temporary::TemporaryFolder;
-use crate::base::{Result, files, text};
+use crate::base::{Result, files};
 use crate::checks::Text;
 use crate::effects::snapshot::MAX_FILE;
 use crate::repo::git::Git;
@@ -19,13 +19,6 @@ pub const ATTRIBUTES: &str = ".gitattributes";
 enum Declared {
     Text,
     Binary,
-}
-
-enum Content {
-    Text(String),
-    Binary,
-    /// The file is text that exceeds the size limit, or it cannot be read.
-    Unknown,
 }
 
 /// This holds a changed file before and after the change. A side that is absent, binary or a link is empty.
@@ -72,64 +65,41 @@ impl<'a> Contents<'a> {
         let after = self.content(&file.path, &file.new)?;
         // If the old version was too large to read, every line counts as new.
         let before = match self.content(&file.path, &file.old)? {
-            Content::Text(text) => text,
-            Content::Binary | Content::Unknown => String::new(),
+            Some(Text::Known(text)) => text,
+            Some(Text::Unknown) | None => String::new(),
         };
-        let has_turned_binary = !before.is_empty() && matches!(after, Content::Binary);
+        let has_turned_binary = !before.is_empty() && after.is_none();
         let is_opaque = match &file.new {
-            _ if matches!(after, Content::Binary) => true,
+            _ if after.is_none() => true,
             Version::Link(_) | Version::Submodule(_) => true,
             Version::OnDisk => file.path.under(self.root).is_symlink(),
             Version::Absent | Version::Blob(_) => false,
         };
-        Ok(Sides { before: Text::Known(before), after: after.into_text(), has_turned_binary, is_opaque })
+        Ok(Sides { before: Text::Known(before), after: lines_of(after), has_turned_binary, is_opaque })
     }
 
     pub fn text(&self, path: &RepoPath, version: &Version) -> Result<Text> {
-        Ok(self.content(path, version)?.into_text())
+        Ok(lines_of(self.content(path, version)?))
     }
 
-    fn content(&self, path: &RepoPath, version: &Version) -> Result<Content> {
+    /// Returns `None` for a binary file.
+    fn content(&self, path: &RepoPath, version: &Version) -> Result<Option<Text>> {
         let declared = self.declared.get(path).copied();
         let bytes = match version {
-            _ if declared == Some(Declared::Binary) => return Ok(Content::Binary),
+            _ if declared == Some(Declared::Binary) => return Ok(None),
             Version::Absent | Version::Link(_) | Version::Submodule(_) => Vec::new(),
             Version::Blob(id) => self.blobs.read(id, MAX_FILE).map_err(|error| error.in_file(path.as_str()))?,
             Version::OnDisk => match read_from_disk(self.root, path) {
                 Some(bytes) => bytes,
-                None => return Ok(Content::Unknown),
+                None => return Ok(Some(Text::Unknown)),
             },
         };
-        Ok(Content::of(bytes, declared == Some(Declared::Text)))
+        Ok(Text::unless_binary(bytes, declared == Some(Declared::Text)))
     }
 }
 
-impl Content {
-    fn of(mut bytes: Vec<u8>, is_declared_text: bool) -> Self {
-        let is_too_large = bytes.len() as u64 > MAX_FILE;
-        if bytes[..bytes.len().min(text::BINARY_HEAD)].contains(&0) {
-            // Git treats UTF-16 as binary, but it has lines, and hooks check them.
-            match text::decode(&bytes[..bytes.len().min(MAX_FILE as usize)]) {
-                Ok(_) if is_too_large => return Self::Unknown,
-                Ok(text) => return Self::Text(text),
-                Err(_) if !is_declared_text => return Self::Binary,
-                Err(_) => {}
-            }
-        }
-        if is_too_large {
-            return Self::Unknown;
-        }
-        bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
-        text::decode(bytes).map_or(Self::Unknown, Self::Text)
-    }
-
-    fn into_text(self) -> Text {
-        match self {
-            Self::Text(text) => Text::Known(text),
-            Self::Binary => Text::Known(String::new()),
-            Self::Unknown => Text::Unknown,
-        }
-    }
+fn lines_of(content: Option<Text>) -> Text {
+    content.unwrap_or(Text::Known(String::new()))
 }
 
 /// Returns the base's text files that a change declares binary, among those that `is_checked` accepts.
@@ -155,7 +125,7 @@ pub fn newly_declared_binary(
     contents.blobs.prefetch(files.values().filter_map(Version::blob));
     let mut were_text = Vec::new();
     for (path, version) in files {
-        if matches!(contents.content(&path, &version)?, Content::Text(text) if !text.is_empty()) {
+        if matches!(contents.content(&path, &version)?, Some(Text::Known(text)) if !text.is_empty()) {
             were_text.push(path);
         }
     }

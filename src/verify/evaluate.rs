@@ -10,7 +10,7 @@ use crate::base::Result;
 use crate::checks::{self, Activity, Baseline, Change, Engine, Memory, Moment, State, Text, ViolationKind, Watches};
 use crate::effects::snapshot::{self, Wanted};
 use crate::query::Site;
-use crate::repo::{RepoPath, Version};
+use crate::repo::{ForkPoint, ObjectId, RepoPath, Selection, Version};
 use crate::rules::{Code, Fault, Mode, Rule, Status};
 use crate::stack::Stack;
 
@@ -80,16 +80,39 @@ fn change_of(file: &ChangedFile, engine: &Engine<'_>, contents: &Contents<'_>) -
 
 /// Finds out which files are old. For uncommitted changes, that takes a second diff from the fork point.
 fn baseline_of(diff: &Diff, engine: &Engine<'_>) -> Result<Baseline<'static>> {
-    let old_among = |files: &[ChangedFile]| {
-        files.iter().filter(|file| file.old != Version::Absent).map(|file| file.path.clone()).collect()
-    };
     let is_asked = engine.checks().any(|(_, check)| check.asks_what_is_old());
     let whole_work = if is_asked { diff.whole_work(engine.root)? } else { None };
-    let Some(files) = whole_work else { return Ok(Baseline::Files(old_among(&diff.files))) };
+    let Some(files) = whole_work else { return Ok(Baseline::Files(old_files(&diff.files, diff, engine))) };
     let read: Vec<&ChangedFile> = files.iter().filter(|file| engine.reads(&file.path)).collect();
     let contents = Contents::of_diff(engine.root, diff, &read)?;
     let whole = files.iter().map(|file| Ok(change_of(file, engine, &contents)?.0)).collect::<Result<_>>()?;
-    Ok(Baseline::Work { old: old_among(&files), whole })
+    Ok(Baseline::Work { old: old_files(&files, diff, engine), whole })
+}
+
+/// Returns the old ones among the work's files. If a file may have been renamed, its check also has to know whether it
+/// had a companion, so the unchanged companions are added.
+fn old_files(work: &[ChangedFile], diff: &Diff, engine: &Engine<'_>) -> BTreeSet<RepoPath> {
+    let mut old = BTreeSet::new();
+    for (rule, check) in engine.checks() {
+        let has =
+            |is_absent: fn(&ChangedFile) -> bool| work.iter().any(|it| is_absent(it) && rule.scope.wants(&it.path));
+        if let Some(companions) = check.also_watches(rule)
+            && has(|file| file.old == Version::Absent)
+            && has(|file| file.new == Version::Absent)
+            && let Some(base) = diff.base.as_deref().and_then(ObjectId::parse)
+        {
+            let files = ForkPoint::at(engine.root, base).and_then(|base| base.files(&companions));
+            old.extend(files.unwrap_or_default().into_keys());
+        }
+    }
+    for file in work {
+        if file.old == Version::Absent {
+            old.remove(&file.path);
+        } else {
+            old.insert(file.path.clone());
+        }
+    }
+    old
 }
 
 /// Checks every file as if it were new. It also counts the files under each rule's paths, because a wrong glob produces

@@ -125,7 +125,8 @@ impl Report {
     }
 
     pub(super) fn add_turned_binary(&mut self, path: &RepoPath, engine: &Engine<'_>) {
-        let readers = engine.checks().filter(|(_, check)| check.watches() == Watches::Text);
+        // A binary file needs its companion like any other.
+        let readers = engine.checks().filter(|(_, check)| check.watches() == Watches::Text && check.key() != "with");
         for (rule, _) in readers.filter(|(rule, _)| rule.scope.governs(path, false)) {
             let message = format!("this text file has become binary, so `{}` no longer applies to it", rule.id);
             let help = "if it is still source, remove the NUL bytes near its start, or its entry in .gitattributes";

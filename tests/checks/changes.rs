@@ -24,7 +24,7 @@ fn an_old_migration_never_changes_and_the_branchs_own_may() {
         "mv db/2.sql db/1.sql",
         "rm -r db",
     ]);
-    agent.may_not(&["prettier --write db/1.sql"]);
+    agent.may_not(&["prettier --write db/"]);
 
     let refusal = agent.writes("db/1.sql", "other\n");
     assert!(refusal.has("a rule guards against editing db/1.sql") && refusal.has("Adding a new file is fine"));
@@ -97,7 +97,7 @@ fn a_guard_on_creating_says_where_files_go() {
     let refusal = agent.writes("src/b.ts", "b\n");
     assert!(refusal.has("a rule guards against creating src/b.ts") && refusal.has("another place or name"));
     agent.may_not(&["touch src/cart/b.js", "git mv src/loose.js src/other.js"]);
-    agent.may(&["touch src/cart/b.ts", "echo b >> src/loose.js", "rm src/loose.js", "prettier --write src"]);
+    agent.may(&["touch src/cart/b.ts", "echo b >> src/loose.js", "rm src/loose.js", "prettier --write src/"]);
 
     assert!(agent.script(|| scratch.write("src/b.ts", "b\n")).has("guards against being created"));
     assert_eq!(found(&scratch, &[]), ["src/b.ts:1 guarded-change"]);

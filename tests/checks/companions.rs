@@ -187,3 +187,43 @@ fn branches_narrow_the_commands_that_wait_for_a_companion() {
     agent.may_not(&["git commit -am x"]);
     agent.may(&["git switch -c draft && git commit -am x"]);
 }
+
+#[test]
+fn renaming_a_file_that_had_no_companion_makes_none_due() {
+    let files = [("src/bare.ts", "a\n"), ("src/tested.ts", "b\n"), ("src/tested.test.ts", "c\n")];
+    for (line, due) in [
+        ("git mv src/bare.ts src/new.ts", 0),
+        ("git mv src/bare.ts src/new.ts; echo more >> src/new.ts", 1),
+        ("cp src/bare.ts src/copy.ts; git mv src/bare.ts src/new.ts", 1),
+        ("git mv src/tested.ts src/new.ts", 1),
+        ("git mv src/tested.ts src/new.ts; git mv src/tested.test.ts src/new.test.ts", 0),
+    ] {
+        let scratch = on_a_branch(&[TESTED], &files);
+        let agent = Agent::new(&scratch);
+        agent.runs(line);
+        assert_eq!(agent.sent_back().unwrap_or_default().matches("\n- src/").count(), due, "{line}");
+        assert_eq!(found_everywhere(&scratch).len(), due, "{line}");
+    }
+    for (keys, is_stopped) in [("", false), ("changes: [create]", true)] {
+        let scratch = on_a_branch(&[(TESTED.0, &format!("{}\ncommands: [git commit]\n{keys}", TESTED.1))], &files);
+        let response = Agent::new(&scratch).tries("git mv src/bare.ts src/new.ts && git commit -m x");
+        assert_eq!(response.is_stopped(), is_stopped, "{keys}");
+    }
+}
+
+#[test]
+fn needs_and_with_are_due_together_and_a_generator_may_write_both_files() {
+    let keys = format!("{}\nneeds: pnpm test\nwrite: deny\nvia: [pnpm migrate]", MIGRATE.1);
+    let scratch = on_a_branch(&[(MIGRATE.0, &keys)], DATABASE);
+    scratch.program(
+        "pnpm",
+        "case $* in migrate) echo two >> db/schema.sql;; 'migrate new') touch db/migrations/2.sql;; esac",
+    );
+    let agent = Agent::new(&scratch);
+    agent.runs("pnpm migrate");
+    let reason = agent.sent_back().unwrap();
+    assert!(reason.contains("db/migrations/**") && reason.contains("`pnpm test`"), "{reason}");
+    agent.runs("pnpm test");
+    agent.runs("pnpm migrate new");
+    assert_eq!(agent.sent_back(), None);
+}

@@ -50,3 +50,11 @@ fn verify_notices_a_loosened_key_and_not_a_tightened_one() {
         }
     }
 }
+
+#[test]
+fn the_paths_of_a_guard_against_creating_need_match_no_file() {
+    for (changes, is_reported) in [("create", false), ("edit", true)] {
+        let scratch = project(&[("rule", &format!("paths: ['src/**/*.js']\nwrite: deny\nchanges: {changes}"))]);
+        assert_eq!(scratch.run(&["check"]).out.contains("matches no file"), is_reported, "{changes}");
+    }
+}

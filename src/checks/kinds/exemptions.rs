@@ -46,8 +46,7 @@ impl Exemptions {
     }
 
     pub fn cover(&self, content: &Content) -> bool {
-        let Content::Scanned { marks, .. } = content else { return false };
-        marks.iter().any(|mark| mark.subject == self.own || mark.subject == self.foreign)
+        content.marks().iter().any(|mark| mark.subject == self.own || mark.subject == self.foreign)
     }
 
     /// Returns a violation for each exemption that is new, and for each file that cannot be read.

@@ -99,6 +99,11 @@ pub trait Check: Any + Sync {
         false
     }
 
+    /// Returns true if it is expressly about files that do not exist yet, so that its rule's paths need match none.
+    fn guards_new_files(&self) -> bool {
+        false
+    }
+
     /// Returns what a model should know before the rule itself has arrived, as a clause that starts with a comma.
     fn catalogue_note(&self) -> Option<&'static str> {
         None

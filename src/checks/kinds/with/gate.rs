@@ -82,10 +82,10 @@ fn before_one(with: &With, gate: usize, program: &Program, subject: &Subject<'_>
     } else {
         // Any other command is about the branch's commits, and the agent's own changes on top of them.
         let mut changed: BTreeSet<RepoPath> = turn::still_changed(&edited, &files).into_iter().chain(ahead).collect();
-        changed.extend(fork.and_then(|fork| committed(&work, &fork, subject)).unwrap_or_default());
+        changed.extend(fork.as_ref().and_then(|fork| committed(&work, fork, subject)).unwrap_or_default());
         changed.into_iter().collect()
     };
-    with.in_hook(&changed, &work, subject, state)
+    with.in_hook(&changed, (&work, fork.as_deref()), subject, state)
 }
 
 /// Adds to the work what the answer's other calls and the line's earlier commands write. Returns those paths.

@@ -5,6 +5,7 @@
 
 mod gate;
 mod patterns;
+mod renames;
 mod turn;
 
 use std::collections::BTreeMap;
@@ -12,12 +13,13 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use self::patterns::Patterns;
+use self::renames::Versions;
 use super::changes::{self, ChangeKind, Changes};
 use super::exemptions::Exemptions;
 use super::{Check, Subject, Watches};
 use crate::checks::activity::Moment;
 use crate::checks::branches::Branches;
-use crate::checks::content::Text;
+use crate::checks::content::{Content, Text};
 use crate::checks::marks::{Lines, Mark};
 use crate::checks::state::State;
 use crate::checks::violation::{Force, Violation, ViolationKind};
@@ -25,7 +27,7 @@ use crate::checks::{weakening, words};
 use crate::effects::Command;
 use crate::effects::commands::{self, Wrappers};
 use crate::effects::snapshot::MAX_FILE;
-use crate::repo::{RepoPath, Selection};
+use crate::repo::{ForkPoint, RepoPath, Selection};
 use crate::rules::{CheckKeys, Code, Fault, Help, Rule, Scope, glob, without_exceptions};
 
 const KEY: &str = "with";
@@ -115,7 +117,7 @@ impl Check for With {
     }
 
     fn also_watches(&self, rule: &Rule) -> Option<Scope> {
-        Some(self.patterns.rooted_for(&rule.scope.folder).reach_from(&rule.scope))
+        Some(self.reach(rule))
     }
 
     fn applies_to_diffs(&self) -> bool {
@@ -137,7 +139,11 @@ impl Check for With {
     }
 
     fn marks(&self, rule: &Rule, lines: &Lines<'_>) -> Vec<Mark> {
-        Exemptions::of(rule, KEY).marks(rule, lines)
+        let mut marks = Exemptions::of(rule, KEY).marks(rule, lines);
+        if renames::are_followed(self) {
+            marks.push(renames::mark(rule, lines));
+        }
+        marks
     }
 
     fn names(&self, command: &Command) -> bool {
@@ -185,18 +191,22 @@ impl With {
     }
 
     fn in_diff(&self, subject: &Subject<'_>, state: &State<'_>) -> Vec<Violation> {
-        let activity = subject.activity;
+        let Subject { rule, activity, .. } = *subject;
         let mut work = Work::new();
+        let mut contents: BTreeMap<&RepoPath, &Content> = BTreeMap::new();
         for change in state.baseline.whole_work(activity).unwrap_or(&activity.changes) {
             let kind = ChangeKind::of(state.baseline.has(&change.path, activity), change.is_removal);
             work.extend(kind.map(|kind| (change.path.clone(), kind)));
+            contents.insert(&change.path, if change.is_removal { &change.before } else { &change.after });
         }
-        let exemptions = Exemptions::of(subject.rule, KEY);
-        let changed = activity
-            .changes
-            .iter()
-            .filter(|change| !exemptions.cover(if change.is_removal { &change.before } else { &change.after }));
-        let alone = self.without_companion(changed.map(|change| &change.path), &work, subject.rule);
+        let mut alone = self.without_companion(activity.changes.iter().map(|change| &change.path), &work, rule);
+        let versions = Versions {
+            content: &|path| contents[path].clone(),
+            old_companions: &|| state.baseline.listed_files().cloned().collect(),
+        };
+        renames::drop_old_debt(self, &mut alone, &work, rule, &versions);
+        let exemptions = Exemptions::of(rule, KEY);
+        alone.retain(|path| !exemptions.cover(contents[path]));
         alone.into_iter().map(|path| self.violation(path, work[path], subject, state)).collect()
     }
 
@@ -221,24 +231,46 @@ impl With {
         changed.filter(is_alone).collect()
     }
 
-    /// Returns a hook's violations for the changed files that lack a companion and are not exempt.
-    fn in_hook(&self, changed: &[RepoPath], work: &Work, subject: &Subject<'_>, state: &State<'_>) -> Vec<Violation> {
-        let (engine, activity) = (subject.engine, subject.activity);
-        let exemptions = Exemptions::of(subject.rule, KEY);
-        let is_exempt = |path: &RepoPath| {
-            let text = if work[path] == ChangeKind::Delete {
-                let fork = state.baseline.fork_point(activity);
+    /// Returns a hook's violations for the changed files that lack a companion. `work` differs from `fork`.
+    fn in_hook(
+        &self,
+        changed: &[RepoPath],
+        (work, fork): (&Work, Option<&ForkPoint>),
+        subject: &Subject<'_>,
+        state: &State<'_>,
+    ) -> Vec<Violation> {
+        let Subject { rule, activity, engine } = *subject;
+        let content = |path: &RepoPath| {
+            if work[path] == ChangeKind::Delete {
                 let bytes = fork.and_then(|fork| fork.read(fork.id_of(path)?, MAX_FILE));
-                bytes.map_or(Text::Unknown, Text::of)
-            } else {
-                Text::on_disk(engine.root, path)
-            };
-            let is_made_so =
-                activity.changes.iter().any(|change| change.path == *path && exemptions.cover(&change.after));
-            is_made_so || exemptions.cover(&engine.scan(path, text))
+                return engine.scan(path, bytes.map_or(Text::Unknown, Text::of));
+            }
+            match activity.changes.iter().find(|change| change.path == *path) {
+                Some(change) if change.text_after.is_some() => change.after.clone(),
+                _ if path.under(engine.root).symlink_metadata().is_err() => Content::NotRead,
+                _ => engine.scan(path, Text::on_disk(engine.root, path)),
+            }
         };
-        let alone = self.without_companion(changed.iter(), work, subject.rule).into_iter().filter(|it| !is_exempt(it));
-        alone.take(MAX_FILES).map(|path| self.violation(path, work[path], subject, state)).collect()
+        let old_companions = || {
+            let files = fork.and_then(|fork| fork.files(&self.reach(rule)));
+            files.unwrap_or_default().into_keys().collect()
+        };
+        let mut alone = self.without_companion(changed.iter(), work, rule);
+        renames::drop_old_debt(
+            self,
+            &mut alone,
+            work,
+            rule,
+            &Versions { content: &content, old_companions: &old_companions },
+        );
+        let exemptions = Exemptions::of(rule, KEY);
+        let unexempt = alone.into_iter().filter(|path| !exemptions.cover(&content(path)));
+        unexempt.take(MAX_FILES).map(|path| self.violation(path, work[path], subject, state)).collect()
+    }
+
+    /// Returns the files among which the companions are.
+    fn reach(&self, rule: &Rule) -> Scope {
+        self.patterns.rooted_for(&rule.scope.folder).reach_from(&rule.scope)
     }
 
     fn violation(&self, path: &RepoPath, kind: ChangeKind, subject: &Subject<'_>, state: &State<'_>) -> Violation {

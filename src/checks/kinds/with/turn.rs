@@ -15,7 +15,7 @@ use crate::checks::work::{self, Difference};
 use crate::repo::{ForkPoint, ObjectId, RepoPath, Selection};
 
 /// We remember at most this many files. `inforce verify` finds the rest.
-const MAX_FILES: usize = 500;
+const MAX_FILES: usize = 200;
 
 /// This records a file under the rule's paths, or a companion, that the agent has changed.
 #[derive(Serialize, Deserialize)]
@@ -43,8 +43,11 @@ pub fn remember_changes(with: &With, subject: &Subject<'_>, state: &mut State<'_
         state.forget(&earlier);
     }
     let mut room = MAX_FILES.saturating_sub(known.len());
+    // A script that rewrites many companions must leave room for the files that need them.
+    let mut changes: Vec<&Change> = activity.changes.iter().filter(is_its).collect();
+    changes.sort_by_cached_key(|change| companions.matches(&change.path));
     let mut fork_point = None;
-    for change in activity.changes.iter().filter(is_its) {
+    for change in changes {
         if let Some(edited) = known.iter().find(|edited| edited.path == change.path) {
             state.move_memo(edited, &change.path, &Edited { after: change.id_after, ..edited.details });
         } else if room > 0 {
@@ -73,7 +76,7 @@ pub fn of_edits(with: &With, edited: &[Recalled<Edited>], subject: &Subject<'_>,
     }
     let fork = fork_point_for(edited, subject, state);
     match differences(fork.as_deref(), edited, subject, state) {
-        Ok(files) => with.in_hook(&still_changed(edited, &files), &kinds_of(&files), subject, state),
+        Ok(files) => with.in_hook(&still_changed(edited, &files), (&kinds_of(&files), fork.as_deref()), subject, state),
         Err(unchecked) => vec![*unchecked],
     }
 }

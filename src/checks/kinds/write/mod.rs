@@ -106,6 +106,10 @@ impl Check for WriteGuard {
         true
     }
 
+    fn guards_new_files(&self) -> bool {
+        self.changes.is_some() && self.covers(ChangeKind::Create)
+    }
+
     fn catalogue_note(&self) -> Option<&'static str> {
         Some(match (self.guard, &self.changes) {
             (Guard::Deny, None) => ", where writes are refused",
