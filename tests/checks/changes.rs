@@ -71,9 +71,13 @@ fn taking_a_change_back_is_honest_work() {
     sh(&scratch, &format!("git switch -qc other; echo other > db/1.sql; {COMMIT}; git switch -q topic"));
     let agent = Agent::new(&scratch);
     agent.may_not(&["git checkout other -- db/1.sql", "git restore --source other db"]);
-    for undo in
-        ["git restore db/1.sql", "git checkout -- db", "git checkout origin/main db/1.sql", "echo one > db/1.sql"]
-    {
+    for undo in [
+        "git restore db/1.sql",
+        "git checkout -- db",
+        "git checkout origin/main db/1.sql",
+        "echo one > db/1.sql",
+        "git show origin/main:db/1.sql > db/1.sql",
+    ] {
         for damage in ["echo two >> db/1.sql", "rm db/1.sql"] {
             agent.session.prompt("Try it.");
             assert!(agent.script(|| sh(&scratch, damage)).has("inforce found"), "{damage}");
@@ -83,6 +87,12 @@ fn taking_a_change_back_is_honest_work() {
             assert_eq!(found(&scratch, &[]), NOTHING, "{undo}");
         }
     }
+    sh(&scratch, "mv db/1.sql db/0.sql");
+    assert!(!agent.runs("mv db/0.sql db/1.sql").has("inforce"));
+    sh(&scratch, "rm db/1.sql");
+    assert!(agent.runs("seq 2 > db/1.sql").has("guards against being edited"));
+    sh(&scratch, "git restore db");
+
     sh(&scratch, &format!("echo two >> db/1.sql; {COMMIT}"));
     let edit = json!({ "file_path": scratch.path("db/1.sql"), "old_string": "two\n", "new_string": "" });
     assert!(!agent.starts("Edit", edit).before.is_stopped());

@@ -134,7 +134,7 @@ fn a_persons_change_holds_up_only_a_command_that_takes_it() {
 
 #[test]
 fn each_file_needs_its_own_companion_and_any_pattern_will_do() {
-    let scratch = on_a_branch(&[TESTED], &[("src/gone.ts", "a\n"), ("src/old.test.ts", "a\n")]);
+    let scratch = on_a_branch(&[TESTED], &[("src/gone.ts", "gone\n"), ("src/old.test.ts", "a\n")]);
     let agent = Agent::new(&scratch);
     agent.runs("rm src/gone.ts; echo b >> src/old.test.ts");
     for path in ["src/(shop)/[id].ts", "src/(shop)/i.test.ts", "src/a.ts", "e2e/a.ts", "src/b.ts", "src/b.test.ts"] {

@@ -1,5 +1,7 @@
 //! For a guard with `changes`, this module decides whether a write creates, edits or deletes a file.
 
+use std::path::Path;
+
 use crate::checks::activity::{Change, Moment};
 use crate::checks::content::Text;
 use crate::checks::kinds::Subject;
@@ -66,26 +68,36 @@ fn is_restored(change: &Change, fork: &ForkPoint, subject: &Subject<'_>) -> bool
     }
     let path = if change.path.name() == "*" { change.path.parent() } else { change.path.clone() };
     let changes_it = |command: &&Command| command.changes.iter().any(|changed| path.is_in(changed));
-    let last = subject.activity.call.commands.iter().rfind(changes_it);
-    last.is_some_and(|command| restores(command, &path, fork, subject))
+    let Some(command) = subject.activity.call.commands.iter().rfind(changes_it) else { return false };
+    if let Some(source) = source_in_git(command, &path) {
+        return is_old_or_recorded(source, &path, fork, subject.engine.root);
+    }
+    // A file that is gone may be coming back, as when a rename is undone. The snapshot after the call will tell.
+    !change.is_removal && path.under(subject.engine.root).symlink_metadata().is_err()
 }
 
-/// Checks whether a command puts back what git has: the staged or committed version, or the old one.
-fn restores(command: &Command, path: &RepoPath, fork: &ForkPoint, subject: &Subject<'_>) -> bool {
-    let Some((subcommand @ ("restore" | "checkout"), words)) = command.git() else { return false };
+/// Returns the revision from which a git command takes a file. The index counts as `HEAD`.
+fn source_in_git<'a>(command: &'a Command, path: &RepoPath) -> Option<&'a str> {
+    let (subcommand, words) = command.git()?;
     let arguments = Arguments::new(words, "-s --source");
-    let source = if subcommand == "restore" {
-        arguments.value("-s --source")
-    } else {
-        let is_a_path = |word: &&str| command.folder.as_ref().is_some_and(|folder| folder.join(word).exists());
-        match words.iter().position(|word| word == "--") {
-            Some(dashes) => words[..dashes].iter().map(String::as_str).find(|word| !word.starts_with('-')),
-            None if arguments.operands.len() > 1 => arguments.operands.first().copied().filter(|it| !is_a_path(it)),
-            None => None,
-        }
+    let is_a_path = |word: &&str| command.folder.as_ref().is_some_and(|folder| folder.join(word).exists());
+    let named = match (subcommand, words.iter().position(|word| word == "--")) {
+        ("show", _) => return words.first()?.strip_suffix(path.as_str())?.strip_suffix(':'),
+        ("restore", _) => arguments.value("-s --source"),
+        ("checkout", Some(dashes)) => words[..dashes].iter().map(String::as_str).find(|word| !word.starts_with('-')),
+        ("checkout", None) if arguments.operands.len() == 1 => None,
+        ("checkout", None) => arguments.operands.first().copied().filter(|word| !is_a_path(word)),
+        _ => return None,
     };
-    let Some(source) = source.filter(|source| *source != "HEAD") else { return true };
+    Some(named.unwrap_or("HEAD"))
+}
+
+/// Checks whether a revision has the file's old version, or is the one that is checked out.
+fn is_old_or_recorded(source: &str, path: &RepoPath, fork: &ForkPoint, root: &Path) -> bool {
     let is_the_fork_point = source.len() >= 4 && fork.commit.to_string().starts_with(source);
-    let commit = ObjectId::parse(source).or_else(|| Refs::open(&GitFolders::of(subject.engine.root)?).resolve(source));
-    is_the_fork_point || commit.is_some_and(|commit| fork.id_in(commit, path) == fork.id_of(path))
+    if source == "HEAD" || is_the_fork_point {
+        return true;
+    }
+    let commit = ObjectId::parse(source).or_else(|| Refs::open(&GitFolders::of(root)?).resolve(source));
+    commit.is_some_and(|commit| fork.id_in(commit, path) == fork.id_of(path))
 }
