@@ -8,11 +8,15 @@ use super::diff::{ChangedFile, Diff};
 use super::report::Report;
 use crate::base::Result;
 use crate::checks::{self, Activity, Baseline, Change, Engine, Memory, Moment, State, Text, ViolationKind, Watches};
-use crate::effects::snapshot::{self, Wanted};
+use crate::effects::snapshot::{self, Wanted, parallel};
 use crate::query::Site;
 use crate::repo::{ForkPoint, ObjectId, RepoPath, Selection, Version};
 use crate::rules::{Code, Fault, Mode, Rule, Status};
 use crate::stack::Stack;
+
+/// Files are read in batches, and each batch is scanned on all cores. Its size bounds the memory that the texts take.
+const FILES_IN_A_BATCH: usize = 256;
+const FILES_WORTH_A_THREAD: usize = 32;
 
 /// Returns the rules whose checks apply. `hosts` and `agents` do not narrow them, since a diff has no author.
 pub fn acting(stack: &Stack, with_proposed: bool) -> Vec<&Rule> {
@@ -159,19 +163,24 @@ pub fn evaluate_texts<'a>(
     engine: &Engine<'a>,
     files: impl IntoIterator<Item = ChangedText>,
 ) -> Vec<checks::Finding<'a>> {
-    let mut old = BTreeSet::new();
-    let mut changes = Vec::new();
-    for ChangedText { path, before, after } in files {
-        if before.is_some() {
-            old.insert(path.clone());
-        }
+    let scanned = |(index, ChangedText { path, before, after }): (usize, ChangedText)| {
         let mut change = Change { is_removal: after.is_none(), ..Change::unread(path) };
         if engine.reads(&change.path) {
             let scan = |text: Option<Text>| engine.scan(&change.path, text.unwrap_or(Text::Known(String::new())));
             (change.before, change.after) = (scan(before), scan(after));
         }
-        changes.push(change);
+        (index, change)
+    };
+    let mut old = BTreeSet::new();
+    let mut changes = Vec::new();
+    let mut files = files.into_iter().enumerate().peekable();
+    while files.peek().is_some() {
+        let batch: Vec<(usize, ChangedText)> = files.by_ref().take(FILES_IN_A_BATCH).collect();
+        old.extend(batch.iter().filter(|(_, file)| file.before.is_some()).map(|(_, file)| file.path.clone()));
+        changes.extend(parallel::map(batch, FILES_WORTH_A_THREAD, scanned));
     }
+    changes.sort_unstable_by_key(|(index, _)| *index);
+    let changes = changes.into_iter().map(|(_, change)| change).collect();
     evaluate(engine, changes, Baseline::Files(old))
 }
 

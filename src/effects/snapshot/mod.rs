@@ -9,7 +9,7 @@ mod brought;
 mod diff;
 mod interest;
 mod nested;
-mod parallel;
+pub mod parallel;
 mod read;
 mod refresh;
 mod store;
