@@ -242,10 +242,12 @@ fn print_remarks(report: &Report, out: &mut Out) {
 
 fn tally_row(tally: &Tally) -> Vec<Span> {
     let covers = tally.covers.map(|files| format!("on {}", text::count(files, "file"))).unwrap_or_default();
+    let matches_lines = tally.checks.iter().any(|key| matches!(*key, "forbid" | "syntax"));
+    let noun = if matches_lines { "line" } else { "finding" };
     let found = match tally.findings {
-        _ if !tally.checks.iter().any(|key| matches!(*key, "forbid" | "syntax")) => String::new(),
-        0 => "no line matches".to_owned(),
-        lines => format!("{} in {}", text::count(lines, "line"), text::count(tally.files, "file")),
+        0 if matches_lines => "no line matches".to_owned(),
+        0 => String::new(),
+        findings => format!("{} in {}", text::count(findings, noun), text::count(tally.files, "file")),
     };
     let status = match (tally.proposed, tally.staged) {
         (true, _) => "proposed",

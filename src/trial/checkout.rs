@@ -60,7 +60,8 @@ impl Checkout {
         texts.iter().try_for_each(|(path, text)| self.put(path, text))?;
         let commit = self.commit(self.stage_texts(texts)?, None, branch)?;
         self.put(&format!(".git/refs/remotes/origin/{DEFAULT_BRANCH}"), &format!("{commit}\n"))?;
-        if branch != DEFAULT_BRANCH {
+        // Git cannot have both `main` and `main/topic`.
+        if branch.split('/').next() != Some(DEFAULT_BRANCH) {
             self.put(&format!(".git/refs/heads/{DEFAULT_BRANCH}"), &format!("{commit}\n"))?;
         }
         Ok(commit)

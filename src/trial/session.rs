@@ -62,14 +62,12 @@ fn add_files_taken_for_granted(example: &mut Example, effects: &Effects) {
         // A command may read a folder too, so we go by the name.
         let is_a_file = path.name().contains('.') || matches!(example.call, Some(Call::Read(_)));
         let is_meant = is_removed(path) || is_a_file && !is_written(path);
-        let is_free = !example.files.iter().any(|file| file.overlaps(path));
-        if is_meant && is_free && !example::is_gits(path) {
+        // A wildcard that has matched nothing is left as it was written.
+        let path = RepoPath::ROOT.join(&path.as_str().replace('*', "example"));
+        let is_free = !example.files.iter().any(|file| file.overlaps(&path));
+        if is_meant && is_free && !path.is_root() && !example::is_gits(&path) {
             let text = Some(ANY_TEXT.to_owned());
-            // A wildcard that has matched nothing is left as it was written.
-            let path = RepoPath::ROOT.join(&path.as_str().replace('*', "example"));
-            if !example.files.iter().any(|file| file.overlaps(&path)) {
-                example.files.push(File { path, before: text.clone(), after: text });
-            }
+            example.files.push(File { path, before: text.clone(), after: text });
         }
     }
 }

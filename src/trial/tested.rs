@@ -179,6 +179,12 @@ impl Played<'_> {
         if judges_calls && self.example.call.is_none() && matches!(self.item, Item::Text(_)) {
             return Some("a string is a file's text here, so put a command under `run`".to_owned());
         }
+        if has_check(rule, "needs") && !rule.commands.is_empty() && self.example.call.is_none() {
+            return Some("`needs` is due only before the rule's `commands`, so add one under `run`".to_owned());
+        }
+        if let Some(file) = self.example.changed().find(|file| formats::classify(&file.path).is_some()) {
+            return Some(format!("{} is a rule file, which may quote what a rule forbids", file.path));
+        }
         let only_creates = self.example.files.iter().all(|file| file.before.is_none());
         let changes = rule.front.list("changes").unwrap_or_default();
         if only_creates && !changes.is_empty() && !changes.iter().any(|change| change == "create") {

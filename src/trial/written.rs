@@ -10,7 +10,7 @@ use serde_saphyr::Spanned;
 use crate::rules::frontmatter::Field;
 use crate::rules::{Code, Fault};
 
-const HELP: &str = "write `bad` and `good` as lists. An item is a text in quotes, or a mapping such as \
+const HELP: &str = "write `bad` and `good` as lists. An item is a text in single quotes, or a mapping such as \
     `{path: src/a.ts, text: 'f()'}` or `{run: 'git push'}`";
 
 #[derive(Default, Deserialize)]
@@ -53,6 +53,7 @@ impl Examples {
 /// The parser's message ends with the place, as in "... at line 4, column 9".
 fn unreadable(cause: &str, field: &Field) -> Fault {
     let (cause, place) = cause.rsplit_once(" at line ").unwrap_or((cause, ""));
+    let cause = cause.replace("sequence start", "a list").replace("mapping start", "a mapping");
     let digits: String = place.chars().take_while(char::is_ascii_digit).collect();
     let line = digits.parse().unwrap_or(field.line).min(field.last_line());
     Fault::error(Code::ExampleBroken, format!("`examples` cannot be read: {cause}"), HELP).at_line(line)

@@ -45,6 +45,14 @@ fn a_name_that_selects_no_check_is_an_error() {
 }
 
 #[test]
+fn the_table_of_all_counts_the_findings_of_any_kind() {
+    let scratch = project(&[("short", "paths: [src/**]\nmax_lines: 1")]);
+    scratch.write("src/a.ts", "a\nb\n");
+    let out = scratch.run(&["verify", "--all"]).exits(1).out;
+    assert!(out.contains("1 finding in 1 file"), "{out}");
+}
+
+#[test]
 fn a_long_result_is_cut_and_ends_in_a_summary_by_rule() {
     let scratch = project(&[NO_LOG, GENERATED, ("todo", "forbid: [TODO]")]);
     scratch.commit();

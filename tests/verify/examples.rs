@@ -205,6 +205,24 @@ fn a_malformed_example_is_an_error_at_its_line() {
 }
 
 #[test]
+fn a_miss_says_why_the_example_could_not_be_caught() {
+    let cases = [
+        ("forbid: [x]\ncommands: [git push]\nrun: deny", "git push", "put a command under `run`"),
+        ("commands: [git commit]\nneeds: npm test", "{path: a.ts}", "`needs` is due only before"),
+        ("forbid: [x]", "{path: AGENTS.md, text: x}", "is a rule file"),
+        ("syntax: ['f($A)']", "'f(1'", "not valid TypeScript"),
+        ("syntax: ['f($A)']", "{path: a.md, text: f(1)}", "reads no file with the ending"),
+        ("paths: [db/**]\nwrite: deny\nchanges: [edit]", "text", "its old text as `before`"),
+        ("commands: [git push]\nrun: deny\nbranches: [main]", "{run: git push, branch: main/a}", "on main/a"),
+    ];
+    for (keys, example, reason) in cases {
+        let scratch = project(&[("rule", &format!("{keys}\nexamples: {{bad: [{example}]}}"))]);
+        let out = scratch.run(&["rule", "test"]).exits(1).out;
+        assert!(out.contains("example-missed") && out.contains(reason), "{out}");
+    }
+}
+
+#[test]
 fn a_check_that_cannot_act_catches_nothing() {
     for keys in ["forbid: ['log(']", "when: manual\nforbid: [log]"] {
         let scratch = project(&[("rule", &format!("{keys}\nexamples: {{bad: ['log(']}}"))]);

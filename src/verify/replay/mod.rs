@@ -120,16 +120,18 @@ pub fn replay(
 
     replay.shallow = history.is_cut_short;
     let mut replayer = Replayer { git, rule, engine, scans: Scans::default(), brought };
-    for batch in history.commits.chunks(BATCH) {
-        replayer.judge_batch(batch, &mut |commit, report| {
-            replay.add(commit, report);
-            tell(Progress::Judged { done: replay.commits, of: history.commits.len() });
-        })?;
-    }
-    if reads_text {
-        replay.today = Some(Today::of(&evaluate::check_all(site, stack, vec![rule])));
-    }
-    Ok(replay)
+    std::thread::scope(|scope| {
+        // The replay spends much of its time waiting for git, so the working tree is read meanwhile.
+        let today = reads_text.then(|| scope.spawn(|| Today::of(&evaluate::check_all(site, stack, vec![rule]))));
+        for batch in history.commits.chunks(BATCH) {
+            replayer.judge_batch(batch, &mut |commit, report| {
+                replay.add(commit, report);
+                tell(Progress::Judged { done: replay.commits, of: history.commits.len() });
+            })?;
+        }
+        replay.today = today.map(|today| today.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        Ok(replay)
+    })
 }
 
 impl Replay {
