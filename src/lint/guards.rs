@@ -29,7 +29,9 @@ fn guard_without_paths(rule: &Rule) -> Option<Fault> {
         return None;
     }
     let key = checks::of(rule).iter().find(|check| check.is_guard())?.key();
-    let is_unbounded = rule.scope.is_everywhere() && rule.front.field("paths").is_none();
+    // A rule such as "delete no file" is meant for the whole project.
+    let is_narrowed = rule.front.field("paths").is_some() || rule.front.field("changes").is_some();
+    let is_unbounded = rule.scope.is_everywhere() && !is_narrowed;
     let result = match rule.mode {
         Mode::Automatic | Mode::Command if is_unbounded => format!("stops every {key} in the project"),
         Mode::Manual if rule.front.field("when").is_none() => "protects nothing".to_owned(),

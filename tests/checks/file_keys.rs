@@ -58,3 +58,10 @@ fn the_paths_of_a_guard_against_creating_need_match_no_file() {
         assert_eq!(scratch.run(&["check"]).out.contains("matches no file"), is_reported, "{changes}");
     }
 }
+
+#[test]
+fn a_guard_with_changes_needs_no_paths() {
+    for (keys, is_reported) in [("write: deny", true), ("write: deny\nchanges: [delete]", false)] {
+        assert_eq!(project(&[("rule", keys)]).run(&["check"]).out.contains("has no `paths`"), is_reported, "{keys}");
+    }
+}
