@@ -164,7 +164,11 @@ fn status_of(host: &'static Host, site: &Site, stack: &Stack, sessions: &[Past])
         errors.push(Error::new("inforce is not installed for this host").help(format!("run `inforce install {name}`")));
     }
     if status.found || status.installed {
-        let obstacles = host.obstacles_of_install(place);
+        let mut obstacles = host.obstacles_of_install(place);
+        // The administrator installs the hooks of every host, and one that is not on this machine trusts no folder.
+        if !status.found && status.scopes == [Level::Managed] {
+            obstacles.retain(|obstacle| obstacle.cause != Hindrance::UntrustedFolder);
+        }
         status.disabled = !obstacles.is_empty();
         status.folder_untrusted = obstacles.iter().any(|obstacle| obstacle.cause == Hindrance::UntrustedFolder);
         errors.extend(obstacles.into_iter().map(|obstacle| obstacle.error));

@@ -42,6 +42,7 @@ mod kilo;
 mod layouts;
 mod loading;
 mod lost_text;
+mod managed;
 mod mixed;
 mod needs;
 mod opencode;

@@ -8,6 +8,7 @@ mod commands;
 mod failures;
 mod layouts;
 mod lifecycle;
+mod managed;
 mod obstacles;
 mod splicing;
 mod stored;

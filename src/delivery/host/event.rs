@@ -22,6 +22,8 @@ pub struct Event {
     pub answer: Answer,
     /// The host uses this id for a call, or for a start that it reports to several hook entries.
     pub id: Option<String>,
+    /// The host has put this time on the payload. It tells calls apart in a host that gives them no id.
+    pub timestamp: Option<String>,
     /// This message contains the host's start files. It is set where no event reports that the host has read them
     /// again.
     pub opening: Option<String>,
@@ -76,6 +78,7 @@ impl Event {
             can_ask: false,
             answer: Answer::Unmarked,
             id: None,
+            timestamp: None,
             opening: None,
             summary: None,
             rewinds: None,

@@ -168,6 +168,7 @@ impl Protocol {
             Meaning::TurnEnd => Some(name_of_end(payload)),
             _ => payload.text(&["tool_use_id", "tool_call_id"]).map(str::to_owned),
         };
+        event.timestamp = payload.json.get("timestamp").map(Value::to_string);
         if hook.meaning == Meaning::Failure {
             event.outcome.exit = Exit::Failed;
         }

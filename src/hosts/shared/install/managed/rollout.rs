@@ -15,7 +15,7 @@ use crate::hosts::Host;
 const OWN_FOLDER: Folder = Folder {
     linux: "/etc/inforce",
     macos: "/Library/Application Support/inforce",
-    windows: Some("C:/ProgramData/inforce"),
+    windows: Some("C:/Program Files/inforce"),
 };
 
 /// Each path in the record is the one on the machine, so the record stays true when a tree is copied there.
@@ -42,6 +42,7 @@ pub struct Rollout<'a> {
 
 impl<'a> Rollout<'a> {
     pub fn new(tree: &'a Tree, program: Option<&'a Program>) -> Result<Self> {
+        tree.check_inside(&Self::record_file(tree))?;
         let record: Record = stored::load(&Self::record_file(tree))?;
         let found = record.files.iter().map(|(path, found)| (tree.locate(path), found.clone()));
         Ok(Self { tree, program, plan: Plan::detached(found.collect()), record })
@@ -53,6 +54,9 @@ impl<'a> Rollout<'a> {
 
     /// Plans one host's changes, and returns them.
     pub fn add(&mut self, host: &Host) -> Result<Vec<Change>> {
+        for file in host.managed.into_iter().flat_map(|managed| managed.files(self.tree)) {
+            self.tree.check_inside(&file)?;
+        }
         let earlier = self.plan.changes.len();
         edit::plan_host(&mut self.plan, host, self.tree, self.program)?;
         if self.program.is_some() {

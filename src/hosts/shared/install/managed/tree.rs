@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::{Error, Result, files, paths};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum System {
@@ -79,7 +81,15 @@ impl Tree {
     /// Returns the path that a file of the tree will have on the machine. This reverses [`Self::locate`].
     pub fn final_path(&self, file: &Path) -> String {
         let below = file.strip_prefix(self.top()).unwrap_or(file);
-        format!("{}{}", self.system.top(), crate::base::paths::shown(below))
+        format!("{}{}", self.system.top(), paths::shown(below))
+    }
+
+    /// Fails if a link would take a write out of the tree. In an image, an absolute link leads to this machine's files.
+    pub fn check_inside(&self, file: &Path) -> Result<()> {
+        if self.root.as_ref().is_none_or(|root| files::resolve(file).starts_with(root)) {
+            return Ok(());
+        }
+        Err(Error::new("a link leads out of the tree").in_file(file).help("make the link relative, or replace it"))
     }
 
     pub fn folder(&self, folder: Folder) -> Option<PathBuf> {
