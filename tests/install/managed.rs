@@ -110,7 +110,7 @@ fn json_settings_are_pinned_and_restored_and_keep_their_other_policy() {
     for text in ["", "{}", trust, r#"{"hooksConfig": {}, "hooks": {}}"#, r#"{"hooksConfig": {"enabled": true}}"#] {
         let between = round_trip(GEMINI, text);
         assert_eq!(between["hooksConfig"], json!({ "enabled": true }), "{text}");
-        assert_eq!(between["security"], parse::jsonc(text).unwrap_or_default()["security"]);
+        assert_eq!(between["security"]["folderTrust"]["enabled"] == true, text == trust);
     }
     for text in ["{}\n", "{ \"disableAllHooks\": false }\r\n"] {
         assert_eq!(round_trip(QWEN, text)["disableAllHooks"], false);

@@ -3,6 +3,7 @@
 //! If root runs the tests, that user is `nobody`. Anyone else can map only their own id, so their user is a root that
 //! has no capabilities and sees both folders read-only.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -89,34 +90,33 @@ impl Machine {
         self.write("etc/group", &format!("root:x:0:\nnobody:x:{NOBODY}:\n"));
     }
 
-    /// The fetched tools may be in a home folder that is closed to others, so they are mounted where all can run them.
     fn mounting_script(&self, bench: &Bench) -> String {
-        let mut script = "set -e\n".to_owned();
-        let mut bind = |real: &Path, name: &str| {
-            let place = self.path("lib/programs").join(name);
-            if real.is_dir() {
-                make_public(&place)
-            } else {
-                fs::write(&place, "").unwrap()
-            }
-            script += &format!("mount --bind -o ro {} {}\n", quoted(real), quoted(place));
-        };
-        bind(Path::new(BINARY), "bin/inforce");
-        bind(Path::new(BINARY), "own/inforce");
-        let mut path = String::new();
+        let programs = self.path("lib/programs");
+        let mut lines = vec!["set -e".to_owned(), "umask 022".to_owned()];
+        for name in ["bin/inforce", "own/inforce"] {
+            fs::write(programs.join(name), "").unwrap();
+            lines.push(format!("mount --bind -o ro {} {}", quoted(BINARY), quoted(programs.join(name))));
+        }
+        // The fetched tools may be in a home folder that is closed to the user, and some know their own path. So an
+        // empty folder is mounted over that home, and the tools are put back into it.
+        let mut closed_folders = BTreeSet::new();
+        let mut put_back = Vec::new();
         for name in [self.stage.rig.host.about.programs[0], "node", "git"] {
             let program = bench.user.program(name).unwrap();
-            let folder = program.parent().unwrap();
-            if folder.starts_with("/usr") || folder.starts_with("/bin") {
-                continue;
-            }
-            let package = folder.parent().unwrap();
-            bind(package, name);
-            path += &format!("/var/lib/programs/{name}/{}:", folder.strip_prefix(package).unwrap().display());
+            let package = program.ancestors().nth(2).unwrap();
+            let is_closed = |folder: &&Path| self.is_root && folder.metadata().unwrap().mode() & 0o001 == 0;
+            let Some(closed) = package.ancestors().filter(is_closed).last() else { continue };
+            closed_folders.insert(quoted(closed));
+            make_public(&programs.join(name));
+            let (package, kept) = (quoted(package), quoted(programs.join(name)));
+            lines.push(format!("mount --bind -o ro {package} {kept}"));
+            put_back.push(format!("mkdir -p {package}; mount --bind {kept} {package}"));
         }
-        script += &format!("mount --rbind {} /var/lib\n", quoted(self.path("lib")));
-        script += &format!("mount --bind {} /etc\n", quoted(self.path("etc")));
-        script + &format!("export PATH={path}/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin\n")
+        lines.extend(closed_folders.iter().map(|closed| format!("mount -t tmpfs -o mode=755 tmpfs {closed}")));
+        lines.extend(put_back);
+        lines.push(format!("mount --rbind {} /var/lib", quoted(self.path("lib"))));
+        lines.push(format!("mount --bind {} /etc\n", quoted(self.path("etc"))));
+        lines.join("\n")
     }
 
     fn inside(&self, script: &str, command: &[&str]) -> Vec<String> {

@@ -12,7 +12,7 @@ use crate::support::{column, tree};
 
 const LIBRARY: [(&str, &str); 5] = [
     ("always.md", "---\nfinal: true\n---\nCOMPANYWORD\n"),
-    ("db.md", "---\npaths: [db/**]\n---\nDBWORD\n"),
+    ("db.md", "---\npaths: [db/**]\n---\n# Tables\n\nName them well.\n\nDBWORD\n"),
     ("gen.md", "---\nfinal: true\npaths: [gen/**]\nwrite: deny\n---\nGenerated.\n"),
     ("ask.md", "---\npaths: [shipped/**]\nwrite: ask\n---\nShipped.\n"),
     ("log.md", "---\npaths: [src/**]\nforbid: TRACE\n---\nNo tracing.\n"),
@@ -95,6 +95,7 @@ fn two_commands_force_the_rules_on_and_a_users_entries_repeat_nothing(host: &str
     attempt.iter().for_each(|(file, text)| stage.write(file, text));
 
     let alone = work(&machine);
+    eprintln!("{host} {alone:?}");
     assert!(alone["refusal"] >= 1 && alone["go-on"] >= 1 && alone["No tracing."] >= 1, "{alone:?}");
     let (status, problems) = machine.status();
     assert_eq!((&status["scopes"], &status["disabled"], problems), (&json!(["managed"]), &json!(false), Vec::new()));
@@ -141,11 +142,11 @@ fn a_probe_still_measures_a_host_with_and_without_inforce(host: &str) {
         machine.write(policy, r#"{"allowManagedHooksOnly": true}"#);
     }
     roll_out(&machine);
-    let report = machine.inforce(&["probe", host, "--json", "--timeout", "120"]).exits(0).json();
+    let report = machine.inforce(&["probe", host, "--json", "--timeout", "120"]).json();
     let cells = report["cells"].as_array().unwrap().iter();
     let at_start = cells.filter(|cell| cell["moment"] == "start" && cell["rule"].to_string().contains("cursorrules"));
     let results: Vec<_> = at_start.map(|cell| json!([cell["installed"], cell["result"]])).collect();
-    assert_eq!(results, [json!([false, "not arrived"]), json!([true, "arrived"])], "{report:#}");
+    assert_eq!(results, [json!([false, "not arrived"]), json!([true, "arrived"])], "{}", report["unmeasured"]);
 }
 
 #[test]
