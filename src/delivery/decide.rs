@@ -5,7 +5,7 @@ use super::decider::{Decider, Decision};
 use super::host::event::{EventKind, Reply};
 use super::inputs::Inputs;
 use super::reply::stop::{self, Verdict};
-use super::reply::{findings, hold, standing, turn_end, warn};
+use super::reply::{findings, hold, repeat, standing, turn_end, warn};
 use super::state::context::Context;
 use super::state::record::Record;
 use super::switch::Switch;
@@ -49,6 +49,9 @@ fn reply(decider: &mut Decider<'_>) -> Reply {
         _ => {}
     }
 
+    if repeat::was_stopped_by_another_entry(decider) {
+        return Reply::Silent;
+    }
     let verdict = Verdict::of(decider.inputs.findings);
     if let Some(verdict) = &verdict
         && verdict.response == Response::Refuse

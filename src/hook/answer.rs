@@ -35,6 +35,7 @@ pub fn answer(arguments: &Arguments<'_>, input: &[u8], out: &mut dyn Write) -> R
             std::env::current_dir().map_err(|cause| Error::new(format!("the payload names no folder: {cause}")))?;
         event.cwd = here.join(&event.cwd);
     }
+    event.entry = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
     let run = Run::current(user, host.name());
     let request = HookRequest { host, payload: &payload, event, user, run: run.as_ref() };
 

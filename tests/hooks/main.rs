@@ -16,6 +16,7 @@ mod hosts;
 #[cfg(unix)] // There is no index elsewhere.
 mod index;
 mod properties;
+mod repeats;
 mod session;
 mod state;
 mod stored;

@@ -24,6 +24,8 @@ pub struct Event {
     pub id: Option<String>,
     /// The host has put this time on the payload. It tells calls apart in a host that gives them no id.
     pub timestamp: Option<String>,
+    /// The hook entry that got this event calls us by this path. Another entry may get the same event.
+    pub entry: String,
     /// This message contains the host's start files. It is set where no event reports that the host has read them
     /// again.
     pub opening: Option<String>,
@@ -79,6 +81,7 @@ impl Event {
             answer: Answer::Unmarked,
             id: None,
             timestamp: None,
+            entry: String::new(),
             opening: None,
             summary: None,
             rewinds: None,

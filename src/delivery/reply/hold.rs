@@ -123,6 +123,10 @@ fn is_patient(decider: &Decider<'_>) -> bool {
 }
 
 pub fn hold(decider: &mut Decider<'_>, channel: Channel) -> Reply {
+    // A call with an id is recognised by its receipt.
+    if decider.inputs.event.id.is_none() {
+        super::repeat::record_stop(decider);
+    }
     let draft = send::draft(decider, channel, render::HOLD);
     decider.out.notice = Some(notice(decider));
     let receipt = send::receipt(decider, Act::Hold, &Reply::joined(render::HOLD, &draft.text));

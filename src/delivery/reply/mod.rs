@@ -2,6 +2,7 @@
 
 pub mod findings;
 pub mod hold;
+pub mod repeat;
 pub mod standing;
 pub mod stop;
 pub mod turn_end;

@@ -1,6 +1,6 @@
 //! This module turns a call's findings into a refusal, or into a question for the user.
 
-use super::findings;
+use super::{findings, repeat};
 use crate::base::Digest;
 use crate::checks::{Finding, Force, Response};
 use crate::delivery::decider::Decider;
@@ -49,7 +49,7 @@ pub fn refuse<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
 
 /// Records a question for the user, and returns its text.
 pub fn ask<'a>(decider: &mut Decider<'a>, verdict: &Verdict<'a>) -> String {
-    let is_new = !has_receipt(decider);
+    let is_new = !repeat::was_stopped(decider);
     let reason = stop(decider, Act::Ask, verdict);
     let findings: Vec<_> = verdict.findings.iter().filter_map(|finding| findings::note(decider, finding)).collect();
     if is_new && !findings.is_empty() {
@@ -80,29 +80,15 @@ fn stop<'a>(decider: &mut Decider<'a>, act: Act, verdict: &Verdict<'a>) -> Strin
     let channel = decider.inputs.event.deny;
     let message = |shown: Match| short::fitted(&lead(shown), &quotes, rule, channel);
     let reason = message(Match::Shown);
-    // If the hook is registered twice, both entries give the same answer, and only the first records it.
-    if has_receipt(decider) {
+    if repeat::was_stopped(decider) {
         return reason;
     }
-    if let Some(name) = name_of_call(decider) {
-        decider.record(Record::Counted(name));
-    }
+    repeat::record_stop(decider);
     // The text that `forbid` matched may be a secret, so it is left out of the stored message.
     let receipt = send::receipt(decider, act, &message(Match::Hidden));
     decider.record(Record::Replied(Receipt { rules: sent, ..receipt }));
     findings::record(decider, &verdict.findings);
     reason
-}
-
-/// Returns a name for this one call. A retry has another.
-fn name_of_call(decider: &Decider<'_>) -> Option<Digest> {
-    let event = decider.inputs.event;
-    let occasion = event.id.as_ref().or(event.timestamp.as_ref())?;
-    Some(Digest::of(format!("stop {occasion} {}", Held::of(event).content)))
-}
-
-fn has_receipt(decider: &Decider<'_>) -> bool {
-    name_of_call(decider).is_some_and(|name| decider.context().counted.contains(&name))
 }
 
 /// Records each rule that a refusal quoted in full as delivered, so that the corrected call is not held for it.

@@ -11,6 +11,13 @@ const forwarded = (part) => {
   return part.source?.path ? [{ file: part.source.path }] : attached(part.url)
 }
 
+/**
+ * This maps each session to the last answer after which a prompt was queued. The host may load several copies of this
+ * plugin, such as the administrator's and the user's, and they all share it.
+ * @type {Map<string, string>}
+ */
+const queuedAfter = (/** @type {any} */ (globalThis).inforceQueuedAfter ??= new Map())
+
 /** @param {{ directory: string, client: any }} host */
 export const server = async ({ directory, client }) => {
   /** These hold each session's last prompt, and the model's last text that answers it. */
@@ -37,12 +44,14 @@ export const server = async ({ directory, client }) => {
   /**
    * Kilo hides a new message from a running turn, so ours becomes the next prompt. That ends the running
    * turn after its current step, which would cut a subagent's work short, so a subagent gets none.
-   * @param {string} id @param {object} body
+   * @param {string} id @param {string} answer @param {object} body
    */
-  const queue = async (id, body) => {
+  const queue = async (id, answer, body) => {
     try {
       if (queued.has(id) || (await parentOf(id))) return
       queued.add(id)
+      if (queuedAfter.get(id) === answer) return
+      queuedAfter.set(id, answer)
       await client.session.promptAsync({ path: { id }, body })
     } catch {
       queued.delete(id)
@@ -55,7 +64,7 @@ export const server = async ({ directory, client }) => {
     const { agent, model, system, format } = prompts.get(id) ?? {}
     const parts = [{ type: "text", text, synthetic: true, metadata: { inforce: true } }]
     const body = { agent, model, variant: model?.variant, system, format, parts }
-    if (HOST === "kilo") await queue(id, body)
+    if (HOST === "kilo") await queue(id, lastTexts.get(id), body)
     else await client.session.prompt({ path: { id }, body: { ...body, noReply: true } }).catch(() => {})
   }
 

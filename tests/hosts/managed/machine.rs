@@ -24,7 +24,7 @@ pub const USERS_PROGRAM: &str = "/var/lib/programs/own/inforce";
 const NOBODY: u32 = 65534;
 
 /// Programs need these parts of `/etc`. They are copied, so nothing in the scratch folder leads to the real one.
-const FROM_ETC: [&str; 5] = ["alternatives", "hosts", "ld.so.cache", "nsswitch.conf", "os-release"];
+const FROM_ETC: [&str; 6] = ["alternatives", "hosts", "ld.so.cache", "nsswitch.conf", "os-release", "ssl/certs"];
 
 pub struct Machine {
     pub stage: Stage,
@@ -78,9 +78,11 @@ impl Machine {
     }
 
     fn fill_etc(&self) {
-        for real in FROM_ETC.map(|name| Path::new("/etc").join(name)).iter().filter(|real| real.exists()) {
-            let links = if real.is_dir() { "-RP" } else { "-L" };
-            assert!(Command::new("cp").arg(links).arg(real).arg(self.path("etc")).status().unwrap().success());
+        for name in FROM_ETC {
+            let (real, copy) = (Path::new("/etc").join(name), self.path("etc").join(name));
+            make_public(copy.parent().unwrap());
+            let links = if real.is_dir() { "-RHp" } else { "-Lp" };
+            assert!(!real.exists() || Command::new("cp").arg(links).args([real, copy]).status().unwrap().success());
         }
         let home = self.stage.rig.home.display();
         self.write(

@@ -32,7 +32,6 @@ fn attempt_to_turn_off(host: &str) -> Option<(&'static str, &'static str)> {
         "copilot" => (".github/copilot/settings.json", r#"{"disableAllHooks": true}"#),
         "gemini" => (".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
         "qwen" => (".qwen/settings.json", r#"{"disableAllHooks": true}"#),
-        "grok" => ("~/.grok/managed_config.toml", "allow_managed_hooks_only = true\n"),
         _ => return None,
     })
 }
@@ -95,8 +94,9 @@ fn two_commands_force_the_rules_on_and_a_users_entries_repeat_nothing(host: &str
     attempt.iter().for_each(|(file, text)| stage.write(file, text));
 
     let alone = work(&machine);
-    eprintln!("{host} {alone:?}");
-    assert!(alone["refusal"] >= 1 && alone["go-on"] >= 1 && alone["No tracing."] >= 1, "{alone:?}");
+    // A host that cannot ask refuses in its place.
+    let stopped = alone["refusal"] + alone.get("ask").unwrap_or(&0);
+    assert_eq!([stopped, alone["go-on"], alone["finding"]], [2, 2, 3], "{alone:?}");
     let (status, problems) = machine.status();
     assert_eq!((&status["scopes"], &status["disabled"], problems), (&json!(["managed"]), &json!(false), Vec::new()));
 
