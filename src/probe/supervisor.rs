@@ -59,7 +59,9 @@ pub fn supervise(folder: &Path) -> Result<()> {
     let job: Job = stored::load(&folder.join(JOB))?;
     let host = hosts::pinned().find(|host| host.about.measured.is_some_and(|(package, _)| package == job.package));
     let script = host.and_then(|host| host.script).ok_or_else(|| Error::new("this host cannot be scripted"))?;
-    let exposed = isolation::isolate().err();
+    let managed = host.filter(|host| host.has_managed_hooks()).and_then(|host| host.managed);
+    let roots_folder = managed.and_then(|managed| managed.folder_that_must_be_roots());
+    let exposed = isolation::isolate(roots_folder.as_deref(), folder).err();
     let server =
         Server::http("127.0.0.1:0").map_err(|cause| Error::new(format!("cannot listen on loopback: {cause}")))?;
     let is_abandoned = watch_parent();

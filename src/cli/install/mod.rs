@@ -11,8 +11,8 @@ use serde_json::json;
 use self::done::Done;
 use super::out::{self, BAD, Out, WARN, span};
 use super::{Exit, host_names};
-use crate::base::{Error, Result};
-use crate::hosts::lasting::Lasting;
+use crate::base::{Error, Result, files};
+use crate::hosts::lasting::{self, Lasting};
 use crate::hosts::managed::access;
 use crate::hosts::program::Program;
 use crate::hosts::setup::{Level, Setup};
@@ -106,7 +106,11 @@ impl Install {
         let (target, user) = (&self.target, &site.user);
         let tree = &target.destination.tree()?;
         let program = &access::choose_program(self.program.as_deref(), tree, user)?;
-        let warnings = access::program_warnings(program, self.program.is_some(), tree, user);
+        let mut warnings = access::program_warnings(program, self.program.is_some(), tree);
+        if self.program.is_none() && !lasting::lasts(&files::resolve(&Program::current()?), user) {
+            let error = Error::new("the program is in a cache or an environment, and will vanish with it");
+            warnings.push(error.in_file(&program.0).help("copy it to /usr/local/bin, and install again from there"));
+        }
         managed::Run { named: &target.hosts, tree, program: Some(program), dry_run: target.dry_run, user }
             .carry_out(warnings, out)
     }

@@ -6,6 +6,7 @@ use crate::hosts::opencode::{setup, source};
 use crate::hosts::shared::install::launch::{Launch, Launched};
 use crate::hosts::shared::install::managed::{Folder, Format, Managed};
 use crate::hosts::shared::install::setup::ProjectHooks;
+use crate::hosts::shared::plugin;
 use crate::hosts::{Installer, Obstacle};
 
 pub static INSTALLER: Installer = Installer {
@@ -21,7 +22,7 @@ pub static MANAGED: Managed = Managed {
     ..Managed::new(
         Folder { linux: "/etc/kilo", macos: "/Library/Application Support/kilo", windows: Some("C:/ProgramData/kilo") },
         "kilo.json",
-        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program) },
+        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program), program_of: plugin::program_of },
     )
 };
 

@@ -33,7 +33,7 @@ pub static MANAGED: Managed = Managed {
             windows: Some("C:/ProgramData/opencode"),
         },
         "opencode.json",
-        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program) },
+        Format::Plugin { source: |program| source::text(FLAVOR.about.name, program), program_of: plugin::program_of },
     )
 };
 

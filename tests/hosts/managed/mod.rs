@@ -88,6 +88,10 @@ in_hosts!(two_commands_force_the_rules_on_and_a_users_entries_repeat_nothing:
     claude codex copilot gemini qwen opencode opencode2 kilo grok);
 fn two_commands_force_the_rules_on_and_a_users_entries_repeat_nothing(host: &str) {
     let machine = Machine::new(host, &[("trace.sh", "mkdir -p src; echo TRACE > src/a.txt\n")]);
+    // Copilot CLI creates no folder for a new file.
+    for folder in ["db", "gen", "shipped"] {
+        machine.stage.write(&format!("{folder}/old.txt"), "");
+    }
     let (stage, name) = (&machine.stage, machine.stage.rig.host.name());
     roll_out(&machine);
     let attempt = attempt_to_turn_off(host);
@@ -112,7 +116,7 @@ fn under_a_policy_of_managed_hooks_only_status_asks_for_them_and_then_run_works(
         "codex" => ("etc/codex/requirements.toml", "allow_managed_hooks_only = true\n"),
         _ => ("etc/github-copilot/managed-settings.json", r#"{"allowManagedHooksOnly": true}"#),
     };
-    let machine = Machine::new(host, &[RULE, GUARD]);
+    let machine = Machine::new(host, &[RULE, GUARD, ("gen/old.txt", "")]);
     machine.write(policy, text);
     machine.inforce(&["install", host]).exits(0);
     let (status, problems) = machine.status();
@@ -142,7 +146,7 @@ fn a_probe_still_measures_a_host_with_and_without_inforce(host: &str) {
         machine.write(policy, r#"{"allowManagedHooksOnly": true}"#);
     }
     roll_out(&machine);
-    let report = machine.inforce(&["probe", host, "--json", "--timeout", "120"]).json();
+    let report = machine.inforce(&["probe", host, "--json", "--timeout", "120"]).exits(0).json();
     let cells = report["cells"].as_array().unwrap().iter();
     let at_start = cells.filter(|cell| cell["moment"] == "start" && cell["rule"].to_string().contains("cursorrules"));
     let results: Vec<_> = at_start.map(|cell| json!([cell["installed"], cell["result"]])).collect();

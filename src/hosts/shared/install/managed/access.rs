@@ -5,7 +5,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::super::lasting;
 use super::super::program::Program;
 use super::{System, Tree};
 use crate::base::{Error, Result, User, files, paths};
@@ -88,7 +87,7 @@ pub fn choose_program(named: Option<&str>, tree: &Tree, user: &User) -> Result<P
 }
 
 /// Returns the reasons why other users could not rely on the program. `is_named` says that it was given by its path.
-pub fn program_warnings(program: &Program, is_named: bool, tree: &Tree, user: &User) -> Vec<Error> {
+pub fn program_warnings(program: &Program, is_named: bool, tree: &Tree) -> Vec<Error> {
     const HELP: &str = "put it where only root can write, such as /usr/local/bin, and install again from there";
     let in_tree = tree.locate(&program.0);
     let (file, tree) = match &tree.root {
@@ -107,9 +106,6 @@ pub fn program_warnings(program: &Program, is_named: bool, tree: &Tree, user: &U
     }
     if let Some(open) = open_to_others(&file, tree) {
         warnings.push(warning(format!("a user other than root could replace the program, through {open}")));
-    }
-    if tree.root.is_none() && !lasting::lasts(&files::resolve(&file), user) {
-        warnings.push(warning("the program is in a cache or an environment, and will vanish with it".to_owned()));
     }
     warnings
 }

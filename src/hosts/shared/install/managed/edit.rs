@@ -12,7 +12,6 @@ use super::super::program::Program;
 use super::{Format, Managed, Switch, Tree, plugin_list};
 use crate::base::Result;
 use crate::hosts::Host;
-use crate::hosts::shared::plugin;
 
 /// [`Found::added`] has these names for a pin that we set, and for the TOML table that we made for it.
 const PIN: &str = "pin";
@@ -50,8 +49,8 @@ pub fn plan_host(plan: &mut Plan, host: &Host, tree: &Tree, program: Option<&Pro
             installed = set_groups(toml, host.name(), &program.map(items).unwrap_or_default())?;
             pin_in_toml(toml, &mut found.added, pinning)
         })?,
-        Format::Plugin { source } => {
-            installed = plan.own_file(&folder.join(Managed::PLUGIN_FILE), program.map(source), plugin::program_of)?;
+        Format::Plugin { source, program_of } => {
+            installed = plan.own_file(&folder.join(Managed::PLUGIN_FILE), program.map(source), program_of)?;
             let name = tree.final_path(&folder.join(Managed::PLUGIN_FOLDER));
             list_plugin(plan, &file, &name, program.is_some())?;
         }

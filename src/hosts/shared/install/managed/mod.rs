@@ -43,7 +43,7 @@ pub enum Format {
     /// The file has a `[[hooks.EVENT]]` table for each group of handlers.
     Toml { items: fn(&Program) -> Items },
     /// The file has a list of plugins, which names a folder beside it with this source in `index.js`.
-    Plugin { source: fn(&Program) -> String },
+    Plugin { source: fn(&Program) -> String, program_of: fn(&str) -> Option<Program> },
 }
 
 pub struct Switch {

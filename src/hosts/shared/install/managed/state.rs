@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::super::obstacle::{self, Hindrance, Obstacle};
 use super::{Format, Managed, Switch, Tree, access, plugin_list};
 use crate::base::{Error, User, files, parse, paths};
-use crate::hosts::shared::plugin;
 
 impl Switch {
     /// Returns the administrator's file that decides the setting, with the key that it uses and whether hooks run.
@@ -33,12 +32,12 @@ impl Managed {
     pub fn is_installed(&self, host: &str) -> bool {
         let Some(folder) = self.folder.here() else { return false };
         let settings = obstacle::read_settings([folder.join(self.file)]);
-        let Format::Plugin { .. } = self.format else { return obstacle::hold_our_hooks(&settings, host) };
+        let Format::Plugin { program_of, .. } = self.format else { return obstacle::hold_our_hooks(&settings, host) };
         let config = &settings[0].1;
         let is_listed =
             parse::strings(&config[plugin_list(config)]).contains(&paths::shown(&folder.join(Self::PLUGIN_FOLDER)));
         let source = || files::read_text(&folder.join(Self::PLUGIN_FILE)).ok().flatten();
-        is_listed && source().is_some_and(|source| plugin::program_of(&source).is_some())
+        is_listed && source().is_some_and(|source| program_of(&source).is_some())
     }
 
     /// Checks whether this machine's file lacks the pin that keeps users from turning our entries off.
@@ -53,6 +52,12 @@ impl Managed {
         let (file, key, false) = switch.decision(&tree.folder(self.folder)?)? else { return None };
         let error = Error::new(format!("`{key}` is {}, which turns managed hooks off too", !switch.on));
         Some(error.in_file(file).help("inforce leaves your policy as it is; remove that key, and install again"))
+    }
+
+    /// Returns the host's folder on this machine, if the host insists that root owns its files and root owns them all.
+    pub fn folder_that_must_be_roots(&self) -> Option<PathBuf> {
+        let folder = self.folder.here().filter(|_| self.checks_owner)?;
+        files::below(&folder, usize::MAX).iter().all(|file| access::is_only_roots(file)).then_some(folder)
     }
 
     /// Returns why the host would not read this machine's file for this user.
