@@ -182,3 +182,51 @@ fn a_librarys_staged_rule_stays_final_and_shows_its_stage() {
     scratch.run(&["export", "codex"]).exits(0);
     assert!(scratch.read("AGENTS.md").contains("This rule is staged"));
 }
+
+#[test]
+fn the_other_kinds_are_staged_in_the_same_way() {
+    let staged = |keys: &str| format!("{keys}\nseverity: warn");
+    let scratch = workshop(&[
+        ("private", &staged("paths: [gen/**]\nread: deny")),
+        ("subject", &staged("message: '^fix: '")),
+        ("no-eval", &staged("paths: [src/**]\nsyntax: 'eval($A)'")),
+        ("header", &staged("paths: [lib/**]\nrequire: '^// Licence'")),
+        ("short", &staged("paths: [src/**]\nmax_lines: 2")),
+        ("noted", &staged("paths: [src/**]\nwith: [README.md]")),
+    ]);
+    scratch.write("log", "Vague\n");
+    let agent = Agent::new(&scratch);
+    for (response, warnings) in [
+        (agent.runs("cat gen/a.ts"), 1),
+        (agent.runs("git commit -q --allow-empty -m Vague"), 1),
+        (agent.runs("git commit -q --allow-empty -F - < log"), 1),
+        (agent.runs("git commit -q --allow-empty -m \"$(date)\""), 1),
+        (agent.writes("src/c.ts", "eval(a);\n"), 1),
+        (agent.writes("lib/a.ts", "a();\n"), 1),
+        (agent.writes("src/d.ts", "a();\nb();\nc();\n"), 1),
+        (agent.writes("src/d.ts", "a();\nb();\nc();\nd();\n"), 0),
+        (agent.writes("src/d.ts", "a();\n"), 0),
+    ] {
+        assert!(!response.is_stopped() && response.notice.is_empty(), "{response:?}");
+        assert_eq!(response.text.matches(WARNS).count(), warnings, "{response:?}");
+    }
+    assert_eq!(agent.session.stop(), Value::Null);
+    assert_eq!(agent.session.prompt("Go on.").text.matches("\n- ").count(), 1);
+    let message = "subject message";
+    let expected = [
+        "private read",
+        message,
+        message,
+        message,
+        "no-eval syntax",
+        "header require",
+        "short max_lines",
+        "noted with",
+    ];
+    assert_eq!(receipts(&scratch), expected);
+
+    let report = scratch.run(&["report", "--json"]).exits(0).json();
+    let short = report["rules"].as_array().unwrap().iter().find(|row| row["id"] == "short").unwrap();
+    assert_eq!([&short["track_record"]["fired"], &short["track_record"]["fixed"]], [1, 1]);
+    scratch.run(&["verify", "--base", "HEAD~3", "--strict"]).exits(0);
+}
