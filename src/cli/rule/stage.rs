@@ -9,7 +9,7 @@ use crate::rules::Severity;
 use crate::stack::{Request, Stack, record};
 
 pub fn accept(id: &str, warns: bool, site: &Site, out: &mut Out) -> Result<Exit> {
-    let stack = stack_with_own_library(site)?;
+    let stack = stack_to_edit(site)?;
     let files = record::accept(&stack, id, warns)?;
     let exit = written::report(&files, None, site, out);
     if warns && !files.is_empty() && !out.json {
@@ -24,7 +24,7 @@ pub fn accept(id: &str, warns: bool, site: &Site, out: &mut Out) -> Result<Exit>
 }
 
 pub fn promote(id: &str, binds_people: bool, site: &Site, out: &mut Out) -> Result<Exit> {
-    let files = record::promote(&stack_with_own_library(site)?, id, binds_people)?;
+    let files = record::promote(&stack_to_edit(site)?, id, binds_people)?;
     let exit = written::report(&files, None, site, out);
     if !files.is_empty() && !out.json {
         out.line("The rule now blocks.");
@@ -32,7 +32,8 @@ pub fn promote(id: &str, binds_people: bool, site: &Site, out: &mut Out) -> Resu
     Ok(exit)
 }
 
-fn stack_with_own_library(site: &Site) -> Result<Stack> {
+/// Keeps the rules of the project's own library apart, so that an id which several of them share is not guessed at.
+fn stack_to_edit(site: &Site) -> Result<Stack> {
     let request = Request { everything: true, own_library: true, ..site.request()? };
     Stack::load(&site.project, &site.user, &request).checked()
 }
