@@ -62,6 +62,8 @@ fn staged_rules_stop_nothing_and_each_warning_arrives_once(host: &str) {
             (".inforce/rules/no-new.md", &staged("paths: [src/**]\nforbid: [New]")),
             (".inforce/rules/no-tags.md", &staged("commands: [git tag]\nrun: deny")),
             (".inforce/rules/tested.md", &staged("paths: [src/**]\nneeds: sh test.sh")),
+            // Copilot CLI creates a file only in a folder that exists.
+            ("src/old.txt", "Old.\n"),
         ],
     );
     stage.commit();
