@@ -211,7 +211,7 @@ fn the_other_kinds_are_staged_in_the_same_way() {
         assert_eq!(response.text.matches(WARNS).count(), warnings, "{response:?}");
     }
     assert_eq!(agent.session.stop(), Value::Null);
-    assert_eq!(agent.session.prompt("Go on.").text.matches("\n- ").count(), 1);
+    assert_eq!(agent.session.prompt("Go on.").text.matches(WARNS).count(), 1);
     let message = "subject message";
     let expected = [
         "private read",
@@ -221,6 +221,7 @@ fn the_other_kinds_are_staged_in_the_same_way() {
         "no-eval syntax",
         "header require",
         "short max_lines",
+        "noted with",
         "noted with",
     ];
     assert_eq!(receipts(&scratch), expected);
