@@ -28,7 +28,7 @@ impl Sides {
 
 /// Pairs the files that have gained debt with those that it came from. Each source counts once, so a copy is new debt.
 /// Of two equal claims, the earlier one in `files` wins.
-pub fn sources<'a>(files: &'a [Sides], has_gained: impl Fn(&Sides) -> bool) -> BTreeMap<&'a RepoPath, &'a Sides> {
+pub fn sources(files: &[Sides], has_gained: impl Fn(&Sides) -> bool) -> BTreeMap<&RepoPath, &Sides> {
     let mut sources: Vec<&Sides> = files.iter().filter(|file| file.has_given_up_debt()).collect();
     let mut heirs: Vec<&Sides> = files.iter().filter(|file| has_gained(file)).collect();
     let mut pairs = BTreeMap::new();
