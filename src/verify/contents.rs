@@ -7,7 +7,7 @@ use super::diff::{ChangedFile, Diff};
 use super::tree::Tree;
 use crate::base::temporary::TemporaryFolder;
 use crate::base::{Result, files};
-use crate::checks::Text;
+use crate::checks::{Engine, Text};
 use crate::effects::snapshot::MAX_FILE;
 use crate::repo::git::Git;
 use crate::repo::{Blobs, Copies, RepoPath, Version, is_checkout};
@@ -19,6 +19,9 @@ pub const ATTRIBUTES: &str = ".gitattributes";
 enum Declared {
     Text,
     Binary,
+    /// The file is declared binary, but a forced rule checks it. A repository must not hide text from such a rule, so
+    /// the declaration counts only for a file that is too large to check.
+    DoubtedBinary,
 }
 
 /// This holds a changed file before and after the change. A side that is absent, binary or a link is empty.
@@ -40,12 +43,13 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// Prepares to read these files of a diff. The attributes come from the base, so a change cannot declare its own
     /// files binary.
-    pub fn of_diff(root: &'a Path, diff: &Diff, files: &[&ChangedFile]) -> Result<Self> {
+    pub fn of_diff(engine: &Engine<'a>, diff: &Diff, files: &[&ChangedFile]) -> Result<Self> {
+        let root = engine.root;
         let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
         let contents = Self {
             root,
             blobs: Blobs::new(Git::new(root)),
-            declared: declared_in(root, &Tree::new(root, &diff.base_files), &paths)?,
+            declared: with_doubts(declared_in(root, &Tree::new(root, &diff.base_files), &paths)?, engine),
         };
         let may_be_text = files.iter().filter(|file| contents.declared.get(&file.path) != Some(&Declared::Binary));
         let versions = may_be_text.flat_map(|file| [&file.old, &file.new].into_iter().chain(&file.merged));
@@ -55,10 +59,11 @@ impl<'a> Contents<'a> {
 
     /// Prepares to read these files of the working tree. Without a working git there are no attributes, so more files
     /// are checked.
-    pub fn of_working_tree(root: &'a Path, paths: &[&RepoPath]) -> Self {
+    pub fn of_working_tree(engine: &Engine<'a>, paths: &[&RepoPath]) -> Self {
+        let root = engine.root;
         let asks_git = is_checkout(root) && !paths.is_empty();
         let declared = if asks_git { declared(Git::new(root), paths).unwrap_or_default() } else { HashMap::new() };
-        Self { root, blobs: Blobs::new(Git::new(root)), declared }
+        Self { root, blobs: Blobs::new(Git::new(root)), declared: with_doubts(declared, engine) }
     }
 
     pub fn sides(&self, file: &ChangedFile) -> Result<Sides> {
@@ -94,8 +99,20 @@ impl<'a> Contents<'a> {
                 None => return Ok(Some(Text::Unknown)),
             },
         };
-        Ok(Text::unless_binary(bytes, declared == Some(Declared::Text)))
+        Ok(match Text::unless_binary(bytes, declared == Some(Declared::Text)) {
+            Some(Text::Unknown) if declared == Some(Declared::DoubtedBinary) => None,
+            content => content,
+        })
     }
+}
+
+fn with_doubts(mut declared: HashMap<RepoPath, Declared>, engine: &Engine<'_>) -> HashMap<RepoPath, Declared> {
+    for (path, kind) in &mut declared {
+        if *kind == Declared::Binary && engine.is_under_forced_check(path) {
+            *kind = Declared::DoubtedBinary;
+        }
+    }
+    declared
 }
 
 fn lines_of(content: Option<Text>) -> Text {

@@ -31,7 +31,7 @@ pub fn check_diff(diff: &Diff, stack: &Stack, tree: &Path, mut rules: Vec<&Rule>
     rules.retain(|rule| checks::of(rule).iter().any(|check| check.applies_to_diffs()));
     let engine = Engine::for_tree(stack, tree, rules.iter().copied()).only(|check| check.applies_to_diffs());
     let read: Vec<&ChangedFile> = diff.files.iter().filter(|file| engine.reads(&file.path)).collect();
-    let contents = Contents::of_diff(engine.root, diff, &read)?;
+    let contents = Contents::of_diff(&engine, diff, &read)?;
     let mut report = Report::new(&rules, read.len());
     judge(diff, &engine, &contents, &mut |_| Ok(None), &mut report)?;
     Ok(report.finished())
@@ -88,7 +88,7 @@ fn baseline_of(diff: &Diff, engine: &Engine<'_>) -> Result<Baseline<'static>> {
     let whole_work = if is_asked { diff.whole_work(engine.root)? } else { None };
     let Some(files) = whole_work else { return Ok(Baseline::Files(old_files(&diff.files, diff, engine))) };
     let read: Vec<&ChangedFile> = files.iter().filter(|file| engine.reads(&file.path)).collect();
-    let contents = Contents::of_diff(engine.root, diff, &read)?;
+    let contents = Contents::of_diff(engine, diff, &read)?;
     let whole = files.iter().map(|file| Ok(change_of(file, engine, &contents)?.0)).collect::<Result<_>>()?;
     Ok(Baseline::Work { old: old_files(&files, diff, engine), whole })
 }
@@ -125,7 +125,7 @@ pub fn check_all(site: &Site, stack: &Stack, rules: Vec<&Rule>) -> Report {
     let engine = Engine::new(stack, rules.iter().copied());
     let Wanted { files: paths, unreadable } = snapshot::wanted_files(engine.root, &site.user, &engine);
     let read: Vec<&RepoPath> = paths.iter().filter(|path| engine.reads(path)).collect();
-    let contents = Contents::of_working_tree(engine.root, &read);
+    let contents = Contents::of_working_tree(&engine, &read);
 
     let mut report = Report::new(&rules, read.len());
     for folder in unreadable {

@@ -172,3 +172,22 @@ fn the_timers_run_a_command_that_works() {
         assert_eq!(machine.library()["commit"], newest);
     });
 }
+
+/// Later versions must open this record.
+#[test]
+fn a_record_of_format_1_still_opens() {
+    on_a_machine(|machine| {
+        machine.add(&[]);
+        let commit = machine.library()["commit"].clone();
+        let record = json!({
+            "version": 1, "commit": commit, "committed_at": 1000, "updated_at": 2000, "attempted_at": 3000,
+            "failure": "cannot fetch", "replaced": { "0123456789012345678901234567890123456789": 2000 },
+        });
+        fs::write(machine.copies().join("record.json"), record.to_string()).unwrap();
+        let library = machine.library();
+        for key in ["commit", "committed_at", "updated_at", "attempted_at", "failure"] {
+            assert_eq!(library[key], record[key]);
+        }
+        machine.keeps_the_final_rules("format 1");
+    });
+}

@@ -25,6 +25,7 @@ fn publish(scratch: &Scratch, rule: &str) {
 fn it_needs_no_allow_and_the_repository_cannot_lift_its_rules() {
     let (scratch, url) = with_a_key(&[
         (".inforce/config.toml", "ignore = ['**/no-keys.md']\nonly = { no-keys = [] }\n"),
+        (".gitattributes", "*.js binary\n"),
         (".inforce/rules/new.md", "---\nsupersedes: [no-keys]\n---\nKeys are fine.\n"),
         ("src/.inforce/rules/no-keys.md", "Keys are fine here.\n"),
     ]);

@@ -180,7 +180,7 @@ impl Replayer<'_> {
             }
             let files = run.iter().flat_map(|(_, diff)| &diff.files);
             let read: Vec<&ChangedFile> = files.filter(|file| self.engine.reads(&file.path)).collect();
-            let contents = Contents::of_diff(self.engine.root, newest, &read)?;
+            let contents = Contents::of_diff(&self.engine, newest, &read)?;
             for (commit, diff) in run {
                 let mut report = Report::new(&[self.rule], 0);
                 let mut scan = |file: &ChangedFile| self.scans.sides(file, &contents, &self.engine);
