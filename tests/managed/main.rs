@@ -8,6 +8,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod fleet;
 mod forced;
 mod lifts;
 mod machine;

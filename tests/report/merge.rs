@@ -301,7 +301,7 @@ fn a_large_fleet_fits_a_few_screens_and_its_page_names_every_machine() {
     let own_library = |number: usize| {
         let changes = [
             ("/libraries/0/name", json!(format!("local-{number}"))),
-            ("/libraries/0/in_force", json!(number % 2 == 0)),
+            ("/libraries/0/in_force", json!(number.is_multiple_of(2))),
         ];
         record(&format!("mac-{number:03}"), &changes)
     };
