@@ -1,7 +1,7 @@
 //! A machine is a scratch `/etc` and `/var/lib`, which only a private mount namespace sees, and one user without rights.
 //!
 //! If root runs the tests, that user is `nobody`. Anyone else can map only their own id, so their user is a root that
-//! has no capabilities and sees both folders read-only.
+//! has no power over files and sees both folders read-only.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -26,6 +26,24 @@ const NOBODY: u32 = 65534;
 /// Programs need these parts of `/etc`. They are copied, so nothing in the scratch folder leads to the real one.
 const FROM_ETC: [&str; 6] = ["alternatives", "hosts", "ld.so.cache", "nsswitch.conf", "os-release", "ssl/certs"];
 
+/// In a user namespace, `/` and `/var` seem to belong to nobody, so no settings below them would count as managed. This
+/// script makes the empty folder `$top` the root of the disk, with both folders in it.
+const OWN_ROOT: &str = r#"
+    mount -t tmpfs -o mode=755 tmpfs "$top"
+    mkdir -p "$top/etc" "$top/var/lib" "$top/.old"
+    for entry in /* /var/tmp; do
+        if [ -e "$top$entry" ]; then continue; fi
+        if [ -L "$entry" ]; then
+            cp -P "$entry" "$top$entry"
+        elif [ -d "$entry" ]; then
+            mkdir "$top$entry"
+            mount --rbind "$entry" "$top$entry"
+        fi
+    done
+    PATH="$PATH:/usr/sbin:/sbin" pivot_root "$top" "$top/.old"
+    cd "$PWD"
+"#;
+
 pub struct Machine {
     pub stage: Stage,
     folder: TempDir,
@@ -47,7 +65,8 @@ impl Machine {
     pub fn new(host: &str, files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path();
-        for name in ["", "etc", "lib", "lib/programs", "lib/programs/bin", "lib/programs/own", "admin", "cache"] {
+        for name in ["", "etc", "lib", "lib/programs", "lib/programs/bin", "lib/programs/own", "admin", "cache", "top"]
+        {
             make_public(&top.join(name));
         }
         let bench = Bench { cache: top.join("cache"), ..bench_for(host, Path::new(BINARY)) };
@@ -116,6 +135,9 @@ impl Machine {
         }
         lines.extend(closed_folders.iter().map(|closed| format!("mount -t tmpfs -o mode=755 tmpfs {closed}")));
         lines.extend(put_back);
+        if !self.is_root {
+            lines.push(format!("top={}{OWN_ROOT}", quoted(self.path("top"))));
+        }
         lines.push(format!("mount --rbind {} /var/lib", quoted(self.path("lib"))));
         lines.push(format!("mount --bind {} /etc\n", quoted(self.path("etc"))));
         lines.join("\n")
@@ -144,8 +166,9 @@ impl Machine {
             let own = [top.join("home"), top.join("work"), top.join("tmp"), self.path("cache")].map(quoted).join(" ");
             format!("chown -hR {NOBODY}:{NOBODY} {own}\nexec setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups")
         } else {
+            // Root needs `setfcap` to start the probe's own user namespace.
             "mount -o remount,bind,ro /etc\nmount -o remount,bind,ro /var/lib\n\
-             exec setpriv --bounding-set -all --inh-caps -all"
+             exec setpriv --bounding-set -all,+setfcap --inh-caps -all"
                 .to_owned()
         };
         self.inside(&script, command)

@@ -52,7 +52,9 @@ fn roll_out(machine: &Machine) {
     let before = (tree(&stage.rig.home), tree(&stage.rig.root));
     let url = format!("file://{}", library.display());
     machine.sudo(&["library", "add", &url, "--managed", "--ref", "stable", "--remote", "example.com/acme/*"]);
-    assert_eq!(machine.sudo(&INSTALL).err, "");
+    // The built program may be writable by its group, which gets a warning of its own.
+    let warnings = machine.sudo(&INSTALL).err;
+    assert!(!warnings.contains("the hooks"), "{warnings}");
     assert_eq!((tree(&stage.rig.home), tree(&stage.rig.root)), before);
     assert_eq!(tree(&machine.path("admin")), BTreeMap::new(), "root's home was written");
 }
