@@ -131,7 +131,7 @@ fn the_examples_pass_their_own_checks_and_catch_a_breach() {
     scratch.run(&["verify", "--strict"]).exits(0);
     scratch.run(&["verify", "--strict", "--all"]).exits(0);
     sh(&scratch, "echo /refunds >> api/routes.txt; if sh scripts/test.sh; then exit 1; fi");
-    scratch.write("api/debug.py", format!("print(1)\nkey = 'AKIA{}'\n", "X".repeat(16)));
+    scratch.write("api/debug.py", format!("print(1)\nkey = 'AKIA{}'\n", "Q".repeat(16)));
     assert_eq!(findings(&scratch, &["verify"]), [1, 2].map(|line| format!("error forbidden-line api/debug.py:{line}")));
 }
 
