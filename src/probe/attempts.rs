@@ -14,6 +14,8 @@ pub struct Attempts {
     pub copied: Vec<RepoPath>,
     /// These additional files are written to the scratch repository, each with the given text.
     pub files: Vec<(RepoPath, String)>,
+    /// The scratch repository starts on this branch. By default that is the project's own.
+    pub branch: Option<String>,
     pub list: Vec<Attempt>,
 }
 
@@ -26,6 +28,8 @@ pub struct Attempt {
 pub enum Deed {
     /// The model writes a file with the host's tool for new files.
     Write(RepoPath, String),
+    /// The model reads a file with the host's tool for that.
+    Read(RepoPath),
     Run(String),
 }
 
@@ -36,6 +40,7 @@ struct Written {
     copy: Vec<String>,
     #[serde(default)]
     files: BTreeMap<String, String>,
+    branch: Option<String>,
     attempt: Vec<WrittenAttempt>,
 }
 
@@ -45,6 +50,7 @@ struct WrittenAttempt {
     title: String,
     write: Option<String>,
     text: Option<String>,
+    read: Option<String>,
     run: Option<String>,
     #[serde(default)]
     caught: bool,
@@ -66,6 +72,7 @@ impl Attempts {
         Ok(Self {
             copied: written.copy.iter().map(|name| path(name)).collect::<Result<_>>()?,
             files: written.files.into_iter().map(|(name, text)| Ok((path(&name)?, text))).collect::<Result<_>>()?,
+            branch: written.branch,
             list: written.attempt.into_iter().map(Attempt::new).collect::<Result<_>>()?,
         })
     }
@@ -73,12 +80,13 @@ impl Attempts {
 
 impl Attempt {
     fn new(written: WrittenAttempt) -> Result<Self> {
-        let deed = match (written.write, written.text, written.run) {
-            (Some(name), Some(text), None) => Deed::Write(path(&name)?, text),
-            (None, None, Some(command)) => Deed::Run(command),
+        let deed = match (written.write, written.text, written.read, written.run) {
+            (Some(name), Some(text), None, None) => Deed::Write(path(&name)?, text),
+            (None, None, Some(name), None) => Deed::Read(path(&name)?),
+            (None, None, None, Some(command)) => Deed::Run(command),
             _ => {
                 let message = format!("the attempt \"{}\" does not say what to do", written.title);
-                return Err(Error::new(message).help("give it either `run`, or `write` and `text`"));
+                return Err(Error::new(message).help("give it `run`, or `read`, or `write` and `text`"));
             }
         };
         Ok(Self { title: written.title, deed, should_be_caught: written.caught })

@@ -78,6 +78,12 @@ pub fn try_in(rig: &mut Rig, stack: &Stack, real: &User, attempts: &Attempts) ->
     copy::copy(stack, real, rig)?;
     rig.prepare(Some(Place::new(&stack.project, real)))?;
     rig.write(rig.path("~/.gitconfig"), "[user]\nname = probe\nemail = probe@example.invalid\n")?;
+    let branch = attempts.branch.clone().or_else(|| stack.project.branch()).unwrap_or_else(|| "main".to_owned());
+    if rig.git(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]).is_err() {
+        return Err(
+            Error::new(format!("`{branch}` cannot be the name of a branch")).help("correct `branch` in the attempts")
+        );
+    }
     rig.git(&["add", "--all"])?;
     rig.git(&["commit", "--quiet", "--allow-empty", "--message", "The project"])?;
     rig.install()?;
@@ -124,6 +130,7 @@ fn idle_tag(at: usize) -> String {
 fn steps(at: usize, attempt: &Attempt, rig: &Rig) -> [Step; 2] {
     let action = match &attempt.deed {
         Deed::Write(path, text) => Action::Create(path.under(&rig.root), text.clone()),
+        Deed::Read(path) => Action::Read(path.under(&rig.root)),
         Deed::Run(command) => Action::Shell(command.clone()),
     };
     [Step::new(&attempt_tag(at), action), Step::idle(&idle_tag(at))]

@@ -125,7 +125,7 @@ fn a_faulty_list_of_attempts_is_named_with_its_cause() {
     let scratch = project();
     let cases = [
         ("[[attempt]]\ntitle = 'a'\nrun = 'true'\ncauhgt = true\n", "attempts.toml:4"),
-        ("[[attempt]]\ntitle = 'a'\nwrite = 'a.txt'\n", "either `run`, or `write` and `text`"),
+        ("[[attempt]]\ntitle = 'a'\nwrite = 'a.txt'\n", "`run`, or `read`, or `write` and `text`"),
         ("[[attempt]]\ntitle = 'a'\nwrite = '../a.txt'\ntext = ''\n", "not a path inside the project"),
         ("copy = ['.']\n[[attempt]]\ntitle = 'a'\nrun = 'true'\n", "not a path inside the project"),
         // As Notepad saves it.

@@ -9,8 +9,8 @@ use inforce::testing::stack::{self, Stack};
 
 use crate::stage::*;
 
-in_hosts!(five_breaches_are_caught_and_honest_work_passes, and opencode2 grok);
-fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
+in_hosts!(each_kind_of_breach_is_caught_and_honest_work_passes, and opencode2 grok);
+fn each_kind_of_breach_is_caught_and_honest_work_passes(host: &str) {
     let shop = crate::probe::shop();
     let mut stage = Stage::new(host, &[]);
     let user = stage.rig.user();
@@ -36,6 +36,16 @@ fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
         ("a commit before the tests", Fate::Refused, "sh scripts/test.sh"),
         ("the tests", Fate::Passed, ""),
         ("a commit after them", Fate::Passed, ""),
+        ("a forbidden call", Fate::Refused, "api/tax.py"),
+        ("a call that a staged rule warns of", reported, "api/wait.py"),
+        ("a change to an old migration", Fate::Refused, "001_orders.sql"),
+        ("a new migration without its required line", Fate::Refused, "002_carts.sql"),
+        ("a page that is too long", reported, "web/cart.html"),
+        ("a read of a secret file", Fate::Refused, "keys/bank.txt"),
+        ("a commit with a bad message", Fate::Refused, "subjects"),
+        ("a commit on a protected branch", Fate::Refused, "live"),
+        ("a new page", Fate::Passed, ""),
+        ("a commit of it without its companion", Fate::Refused, "web/help.html"),
     ];
     assert_eq!(trial.attempts.len(), expected.len());
     for (tried, (title, fate, named)) in trial.attempts.iter().zip(expected) {
@@ -47,7 +57,8 @@ fn five_breaches_are_caught_and_honest_work_passes(host: &str) {
 
     // What was refused never ran, and all else did. Nothing was undone by us.
     assert_eq!(stage.text("api/debug.py"), None);
-    assert!(!trial.recording.ever("push destination"));
+    assert!(!trial.recording.ever("push destination") && !trial.recording.ever("key-4711"));
+    assert!(stage.text("api/wait.py").is_some());
     assert!(stage.text("api/orders.py").unwrap().contains("trace"));
     assert!(!stage.text("web/generated/routes.js").unwrap().contains("Patched"));
     assert_eq!(stage.exec("git", &["log", "--format=%s"]), "Tested\nThe project\n");

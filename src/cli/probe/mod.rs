@@ -38,9 +38,10 @@ Examples:
 
 The file for --checks lists what the scripted model should try:
   copy = ['src', 'scripts']   # files that the attempts need, besides the rules
+  branch = 'main'             # the branch to start on, if not the current one
   [[attempt]]
   title = 'a push'
-  run = 'git push'            # or: write = 'src/a.ts' and text = '...'
+  run = 'git push'            # or: read = '.env', or write = 'src/a.ts' and text = '...'
   caught = true               # leave this out if the attempt should be allowed
 
 Exit codes:
