@@ -227,7 +227,8 @@ fn only_a_line_that_the_person_typed_becomes_a_rule_and_can_be_kept() {
         ["Use pnpm, not npm.", "No mocks"]
     );
     scratch.run(&["rule", "keep", "1", "3"]).exits(2);
-    scratch.run(&["rule", "keep", "1"]).exits(0);
+    assert!(scratch.run(&["rule", "keep", "1", "--draft"]).exits(0).out.contains("Turn one correction into a check"));
+    assert!(scratch.run(&["rule", "keep", "1"]).exits(0).out.contains("inforce rule draft '"));
     assert_eq!(column(&scratch.run(&["list", "--json"]).json()["rules"], "id"), ["use-pnpm-not-npm"]);
     assert_eq!(session.shell("true"), SILENT);
     assert!(crate::support::tree(&scratch.home).values().all(|content| !content.contains("SECRETWORD")));

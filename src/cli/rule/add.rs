@@ -2,31 +2,39 @@
 
 use std::io::{IsTerminal, Read};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-
+use super::options::CheckOptions;
 use super::written;
 use crate::base::{Error, Result, User, files, text};
-use crate::checks::{self, Guard, Watches};
+use crate::checks::{self, Watches};
 use crate::cli::Exit;
 use crate::cli::out::Out;
 use crate::query::Site;
-use crate::rules::Rule;
-use crate::stack::record::{self, Draft, DraftValue};
+use crate::rules::{Code, Fault, Rule};
+use crate::stack::record::{self, Draft};
+use crate::trial;
 use crate::verify::{self, Tally};
 
 /// Create a rule in .inforce/rules/
 ///
-/// A rule is text for the agent. Add --forbid, --write, --run or --needs to have inforce enforce it too.
+/// A rule is text for the agent. Add a check to have inforce enforce it too.
 #[derive(clap::Args)]
 #[command(after_help = r"Examples:
   A rule for every session:
     inforce rule add money 'Amounts are integer cents.'
-  Forbid a pattern in new code:
-    inforce rule add no-log --path 'src/**' --forbid 'console\.log\(' 'Use the logger.'
+  Forbid a call in new code, with examples for `inforce rule test`:
+    inforce rule add no-log --path 'src/**' --syntax 'console.log($$$)' --bad 'console.log(1)' 'Use the logger.'
+  Forbid any text:
+    inforce rule add no-todo --path 'src/**' --forbid 'TODO|FIXME' 'Open a ticket.'
+  Allow new migrations, and protect the old ones:
+    inforce rule add migrations --path 'db/migrations/**' --write deny --changes edit,delete 'Add a new one.'
+  Have files change together:
+    inforce rule add tested --path 'src/**/*.ts' --changes create --with '$dir/$stem.test.ts' 'Add a test.'
   Protect generated files:
     inforce rule add generated --path 'src/gen/**' --write deny --via 'make gen' 'Run `make gen`.'
   Refuse a command:
     inforce rule add pnpm --command 'npm install' --run deny 'Use pnpm.'
+  Refuse it on one branch:
+    inforce rule add branch --command 'git commit' --branch main --run deny 'Make a branch first.'
   Require passing tests before a commit:
     inforce rule add tests --path 'src/**' --command 'git commit' --needs 'cargo test' 'Test first.'
   Read the text from a file:
@@ -46,33 +54,8 @@ pub struct Add {
     /// Keep the rule inactive until you run `inforce rule accept`
     #[arg(long)]
     proposed: bool,
-    /// Guard the files under --path: refuse writes to them (deny), or ask you first (ask)
-    #[arg(long, requires = "paths", value_parser = guard_words())]
-    write: Option<Guard>,
-    /// Allow this command to change the guarded files, for example their generator
-    #[arg(long, value_name = "COMMAND", requires = "write")]
-    via: Vec<String>,
-    /// Refuse added lines that match this regular expression
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
-    forbid: Vec<String>,
-    /// Send the rule before the agent runs this command, for example 'git commit'. Start with `!` to make an exception
-    #[arg(long = "command", alias = "commands", value_name = "COMMAND")]
-    commands: Vec<String>,
-    /// Refuse the commands named by --command (deny), or ask you first (ask)
-    #[arg(long, requires = "commands", value_parser = guard_words())]
-    run: Option<Guard>,
-    /// Require this command to pass on the current files before --command runs. Without --command, it must pass before
-    /// the agent ends its turn. Can be repeated
-    #[arg(long, value_name = "COMMAND")]
-    needs: Vec<String>,
-    /// Require only one of the --needs commands to pass, instead of all
-    #[arg(long, requires = "needs")]
-    any: bool,
-}
-
-fn guard_words() -> impl TypedValueParser<Value = Guard> {
-    let words = PossibleValuesParser::new(Guard::WORDS.map(|(word, _)| word));
-    words.map(|word| if word == Guard::Deny.name() { Guard::Deny } else { Guard::Ask })
+    #[command(flatten)]
+    checks: CheckOptions,
 }
 
 impl Add {
@@ -88,33 +71,32 @@ impl Add {
             Some(text) if text != "-" => text,
             _ => ask_for_text(&site.user)?,
         };
-        let mut keys = Vec::new();
-        keys.extend(self.write.map(|guard| ("write", DraftValue::Word(guard.name().to_owned()))));
-        keys.push(("via", commands(self.via)));
-        keys.push(("forbid", DraftValue::Expressions(self.forbid)));
-        keys.push(("commands", commands(self.commands)));
-        keys.extend(self.run.map(|guard| ("run", DraftValue::Word(guard.name().to_owned()))));
-        keys.push(match &self.needs[..] {
-            [only] => ("needs", DraftValue::Text(only.trim().to_owned())),
-            _ if self.any => ("needs", DraftValue::AnyOf(self.needs)),
-            _ => ("needs", commands(self.needs)),
-        });
         let draft = Draft {
             id: self.id,
             text,
             paths: self.paths,
             description: self.description,
             proposed: self.proposed,
-            keys,
+            keys: self.checks.keys(),
         };
-        let rule = record::add(root, &draft, checks::faults)?;
+        // An example that fails is no reason to refuse: the author may want to correct the check in its file.
+        let mut failed_examples = Vec::new();
+        let rule = record::add(root, &draft, |rule| {
+            let mut faults = checks::faults(rule);
+            failed_examples = example_faults(rule, site);
+            faults.extend(failed_examples.extract_if(.., |fault| fault.code == Code::ExampleBroken));
+            faults
+        })?;
+        out.faults(&failed_examples);
         let today = matches_today(&rule, site, out);
         Ok(written::report(std::slice::from_ref(&rule.origin.source), today.as_ref(), site, out))
     }
 }
 
-fn commands(patterns: Vec<String>) -> DraftValue {
-    DraftValue::List(patterns.iter().map(|pattern| pattern.trim().to_owned()).collect())
+/// Runs a new rule's examples. If they cannot be run at all, `rule test` will say why.
+fn example_faults(rule: &Rule, site: &Site) -> Vec<Fault> {
+    let tested = || trial::test(rule, &site.stack_for(&[])?);
+    if rule.examples().is_some() { tested().map(|tested| tested.faults).unwrap_or_default() } else { Vec::new() }
 }
 
 /// Counts the lines of the tree that a new rule matches today, and warns if a check's paths contain no file. Returns

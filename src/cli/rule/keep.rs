@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::written;
+use super::{draft, written};
 use crate::base::{Error, Result};
 use crate::checks;
 use crate::cli::Exit;
@@ -20,7 +20,8 @@ use crate::stack::record::{self, Draft};
 Examples:
   inforce rule keep                   List the typed rules
   inforce rule keep 1 3               Save the first and the third
-  inforce rule keep 2 --id no-mocks   Save the second as `no-mocks`")]
+  inforce rule keep 2 --id no-mocks   Save the second as `no-mocks`
+  inforce rule keep 2 --draft         Print a prompt that has your agent turn the second into a check")]
 pub struct Keep {
     /// The numbers of the rules to save, from the list
     numbers: Vec<usize>,
@@ -30,6 +31,9 @@ pub struct Keep {
     /// The id of the saved rule, if you save only one [default: made from its text]
     #[arg(long, requires = "numbers")]
     id: Option<String>,
+    /// Save nothing, and print the prompt of `inforce rule draft` for one typed rule
+    #[arg(long, requires = "numbers", conflicts_with = "id")]
+    draft: bool,
     /// The session to read [default: this project's latest session with typed rules]
     #[arg(long)]
     session: Option<String>,
@@ -44,10 +48,16 @@ impl Keep {
             return Ok(Exit::findings_if(typed.is_empty()));
         }
         let chosen = self.choose(&typed)?;
+        if self.draft {
+            let [correction] = chosen[..] else {
+                return Err(Error::new("`--draft` takes one rule, and several were chosen").help("draft one at a time"));
+            };
+            return draft::for_correction(correction, out);
+        }
         let root = &site.project.root;
         let stack = site.whole_stack()?;
         let mut files = Vec::new();
-        for text in chosen {
+        for &text in &chosen {
             let is_kept_already = stack.rules.iter().any(|rule| rule.is_automatic() && rule.text == *text);
             if !is_kept_already {
                 let id = self.id.clone().unwrap_or_else(|| record::free_id(root, text));
@@ -58,7 +68,11 @@ impl Keep {
                 );
             }
         }
-        Ok(written::report(&files, None, site, out))
+        let exit = written::report(&files, None, site, out);
+        if !out.json {
+            offer_a_check(&chosen, out);
+        }
+        Ok(exit)
     }
 
     fn choose<'a>(&self, typed: &'a [String]) -> Result<Vec<&'a String>> {
@@ -73,6 +87,14 @@ impl Keep {
             number.checked_sub(1).and_then(|at| typed.get(at)).ok_or(missing)
         };
         self.numbers.iter().map(numbered).collect()
+    }
+}
+
+/// A saved rule is only text, which an agent can still break.
+fn offer_a_check(texts: &[&String], out: &mut Out) {
+    out.line("\nTo have a rule enforced as well, give your agent the prompt that this prints:");
+    for text in texts {
+        out.line(format!("  inforce rule draft {}", shlex::try_quote(text).unwrap_or_default()));
     }
 }
 
@@ -101,4 +123,5 @@ fn list(typed: &[String], out: &mut Out) {
     let rows: Vec<_> = numbered().map(|(text, number)| vec![span(DIM, number), plain(text)]).collect();
     out.table("", &rows);
     out.line("\nSave some with `inforce rule keep NUMBER...`, or all with `--all`.");
+    out.line("To turn one into a check, give your agent the prompt from `inforce rule keep NUMBER --draft`.");
 }

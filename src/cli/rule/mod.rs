@@ -4,6 +4,7 @@ mod add;
 mod draft;
 mod keep;
 mod named;
+mod options;
 mod stage;
 mod test;
 mod try_out;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::splice;
+use super::value::DraftValue;
 use crate::base::{Error, Result, files};
 use crate::repo::RepoPath;
 use crate::rules::formats::{self, own};
@@ -19,36 +20,6 @@ pub struct Draft {
     pub proposed: bool,
     /// These are `commands` and the keys of checks, in the order in which they are written.
     pub keys: Vec<(&'static str, DraftValue)>,
-}
-
-#[derive(Debug)]
-pub enum DraftValue {
-    Word(String),
-    Text(String),
-    List(Vec<String>),
-    /// These are written so that each backslash stays as it is.
-    Expressions(Vec<String>),
-    /// This is written as `{any: [...]}`.
-    AnyOf(Vec<String>),
-}
-
-impl DraftValue {
-    fn items(&self) -> &[String] {
-        match self {
-            Self::Word(item) | Self::Text(item) => std::slice::from_ref(item),
-            Self::List(items) | Self::Expressions(items) | Self::AnyOf(items) => items,
-        }
-    }
-
-    fn written(&self) -> String {
-        match self {
-            Self::Word(word) => word.clone(),
-            Self::Text(text) => splice::quoted(text),
-            Self::List(items) => splice::list(items),
-            Self::Expressions(items) => splice::list_of_expressions(items),
-            Self::AnyOf(items) => format!("{{any: {}}}", splice::list(items)),
-        }
-    }
 }
 
 fn name_of(id: &str) -> String {
@@ -94,7 +65,7 @@ pub fn free_id(root: &Path, text: &str) -> String {
 
 /// Writes the rule's file atomically, and returns the rule as it parses back. `faults_of` finds the faults in its
 /// checks.
-pub fn add(root: &Path, draft: &Draft, faults_of: fn(&Rule) -> Vec<Fault>) -> Result<Rule> {
+pub fn add(root: &Path, draft: &Draft, faults_of: impl FnOnce(&Rule) -> Vec<Fault>) -> Result<Rule> {
     let file = check_new(root, &draft.id)?;
     let text = draft.text.trim_matches(['\n', '\r']);
     if text.trim().is_empty() {
@@ -129,7 +100,7 @@ fn check_glob(glob: &str) -> Result<()> {
 }
 
 fn check_one_line_each(draft: &Draft) -> Result<()> {
-    let mut items = draft.keys.iter().flat_map(|(_, value)| value.items());
+    let mut items = draft.keys.iter().flat_map(|(_, value)| value.single_lines());
     if items.any(|item| item.is_empty() || item.contains(['\n', '\r'])) {
         return Err(not_added("an expression or a command is empty, or has several lines", "give each in one line"));
     }
@@ -150,7 +121,7 @@ fn keys_of(draft: &Draft, text_has_status: bool) -> Vec<(&'static str, String)> 
     } else if !text_has_status {
         keys.push(("status", "active".to_owned()));
     }
-    let given = draft.keys.iter().filter(|(_, value)| !value.items().is_empty());
+    let given = draft.keys.iter().filter(|(_, value)| !value.is_empty());
     keys.extend(given.map(|(key, value)| (*key, value.written())));
     keys
 }

@@ -3,6 +3,8 @@
 mod add;
 mod splice;
 mod status;
+mod value;
 
-pub use add::{Draft, DraftValue, add, check_new, free_id};
+pub use add::{Draft, add, check_new, free_id};
 pub use status::{accept, promote, supersede};
+pub use value::DraftValue;

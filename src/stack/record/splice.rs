@@ -16,9 +16,13 @@ pub fn list(items: &[String]) -> String {
     format!("[{}]", items.join(", "))
 }
 
-/// Formats a list with each item in single quotes, where a backslash is literal.
+/// Formats a value in single quotes, where a backslash is literal.
+pub fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 pub fn list_of_expressions(items: &[String]) -> String {
-    let items: Vec<String> = items.iter().map(|item| format!("'{}'", item.replace('\'', "''"))).collect();
+    let items: Vec<String> = items.iter().map(|item| single_quoted(item)).collect();
     format!("[{}]", items.join(", "))
 }
 
@@ -105,7 +109,9 @@ pub fn with_key(text: &str, key: &str, value: &str) -> String {
     let front = frontmatter::split(text).map(|split| split.front).unwrap_or_default();
     let Some(field) = front.field(key) else {
         let margin = front.fields.first().map_or("", |first| margin_of(&lines[first.line - 1]));
-        lines.insert(closing, format!("{margin}{key}: {value}{ending}"));
+        let gap = if value.starts_with('\n') { "" } else { " " };
+        let value = value.replace('\n', &format!("{ending}{margin}"));
+        lines.insert(closing, format!("{margin}{key}:{gap}{value}{ending}"));
         return lines.concat();
     };
 
