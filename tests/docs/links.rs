@@ -34,7 +34,8 @@ fn relative_targets(markdown: &str) -> Vec<String> {
         is_a_link.then(|| (link.reference.to_string().into(), "".into()))
     };
     let mut targets = Vec::new();
-    for event in Parser::new_with_broken_link_callback(markdown, Options::ENABLE_TABLES, Some(undefined)) {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    for event in Parser::new_with_broken_link_callback(markdown, options, Some(undefined)) {
         if let Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) = event {
             let is_external = dest_url.contains(':') || link_type == LinkType::Email;
             if !is_external {
