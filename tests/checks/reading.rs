@@ -78,6 +78,22 @@ fn a_command_that_shows_the_content_is_refused() {
         git blame .env
         git grep KEY -- .env
         Get-Content .env
+        type .env
+        gc api/.env
+        Get-Content .env | Sort-Object
+        Get-Content .env; $text | Set-Content a.txt
+        Get-Content .env; (Get-Content a.txt) | Set-Content b.txt
+        Get-Content .env || Set-Content .env A=1
+        Get-Content .env | Set-Content a.txt -PassThru
+        KEY=$(grep KEY .env); echo "$KEY"
+        export KEY=$(cat .env) && printf %s "${KEY:0:9}"
+        A=$(cat .env); B=$A; echo $B
+        env $(cat .env)
+        cat <<< "$(cat .env)"
+        echo $(echo $(cat .env))
+        cat .env; gh secret list
+        cat .env | xargs
+        jq --arg a b . .env
         type api\.env; Get-Content -Raw -Path api/.env
         Select-String -Pattern KEY -Path .env
         Select-String KEY .env
@@ -134,6 +150,20 @@ fn a_command_that_only_names_or_uses_the_file_passes() {
         chmod 600 .env; rm .env
         jq --arg file .env . src/a.ts
         jq .env package.json
+        jq --arg a b .env package.json
+        export $(grep -v '^#' .env | xargs) && npm test
+        env $(cat .env) npm test
+        eval "$(cat .env)"
+        source <(grep KEY .env)
+        KEY=$(grep KEY .env | cut -d= -f2) npm test
+        KEY=$(< .env); curl -H "Key: $KEY" example.invalid; echo $KEYS ${#KEY}
+        test -n "$(grep KEY .env)" && echo yes
+        gh secret set KEY < certs/key.pem
+        base64 certs/key.pem | gh secret set KEY
+        cat .env | docker secret create app -
+        type vault
+        Get-Content .env | Measure-Object -Line
+        (Get-Content .env) -replace 'a', 'b' | Set-Content .env
         yq .env config.yml
         yq '.env.name' config.yml
         awk -v name=.env '{print name}' src/a.ts

@@ -15,6 +15,8 @@ pub struct Word {
     pub continues_list: bool,
     /// The word follows `>` or `>>`.
     pub is_redirected_to: bool,
+    /// The word is the first of a pipeline, though not of the line.
+    pub starts_pipeline: bool,
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ impl Lexer {
             '<' if rest.starts_with('#') => return after(rest, "#>"),
             '#' if self.word.text.is_empty() => {
                 self.end_command();
+                self.word.starts_pipeline = true;
                 return after(rest, "\n");
             }
             '\'' | '"' => return self.read_quoted(first, rest),
@@ -85,13 +88,24 @@ impl Lexer {
             '(' | '{' => {
                 self.word.is_computed = true;
                 self.end_word();
+                // The commands in a bracket come before the one around it, so the first of them starts the pipeline.
+                self.word.starts_pipeline = self.words.first_mut().is_some_and(|word| take(&mut word.starts_pipeline));
                 self.outer.push(take(&mut self.words));
             }
             ')' | '}' => {
                 self.end_command();
                 self.words = self.outer.pop().unwrap_or_default();
             }
-            ';' | '|' | '&' | '\n' => self.end_command(),
+            '|' if !rest.starts_with('|') => {
+                self.end_command();
+                // A pipeline goes on across a line break.
+                return rest.trim_start();
+            }
+            ';' | '|' | '&' | '\n' => {
+                self.end_command();
+                self.word.starts_pipeline = true;
+                return rest.trim_start_matches('|');
+            }
             ' ' | '\t' | '\r' => self.end_word(),
             '$' => self.word.is_computed = true,
             _ => self.word.text.push(first),

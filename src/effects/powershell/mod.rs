@@ -47,14 +47,33 @@ const COMMANDS: [(FileOperation, &str); 10] = [
 /// These commands also exist on POSIX systems.
 const SHARED: &str = "gc cat type ac tee ri rm rmdir cp mv sl sls cd";
 
+/// These commands print nothing of what is piped to them.
+const SINKS: &str = "set-content add-content out-file out-null export-csv measure-object measure set-clipboard";
+
 /// `folder` is where the line starts.
 pub fn uses(line: &str, folder: &Path, home: Option<&Path>) -> Vec<Use> {
     let commands = lexer::commands(line).unwrap_or_default();
     let mut reader = Reader { folder: Some(folder.to_owned()), home, uses: Vec::new() };
     if commands.iter().any(|words| is_powershells(words)) {
-        commands.iter().for_each(|words| reader.follow(words));
+        let mut pipeline_start = 0;
+        for words in &commands {
+            if words[0].starts_pipeline {
+                pipeline_start = reader.uses.len();
+            }
+            reader.follow(words);
+            if is_among(&name(words), SINKS) && !words.iter().any(|word| word.text.eq_ignore_ascii_case("-passthru")) {
+                reader.uses[pipeline_start..].iter_mut().for_each(hide_read);
+            }
+        }
     }
     reader.uses
+}
+
+/// A file whose content is not printed counts only as named.
+fn hide_read(used: &mut Use) {
+    if let Use::Read(path) = used {
+        *used = Use::Named(std::mem::take(path));
+    }
 }
 
 fn name(words: &[Word]) -> String {

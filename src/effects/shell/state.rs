@@ -1,7 +1,7 @@
 //! This module tracks what a shell would know at one point in a line: its folder, its variables, and the files that it
 //! wrote.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -56,6 +56,8 @@ pub struct State {
     pub checkouts: Checkouts,
     /// Each pair is a file that the line has made, and a file whose content went into it.
     copies: Vec<(PathBuf, PathBuf)>,
+    /// Each pair is a variable that the line has set, and a file whose content went into it.
+    filled_variables: Vec<(String, PathBuf)>,
     /// The line has joined the output of several commands, so a text that we know may be only a part of the real one.
     pub has_partial_text: bool,
     /// We keep the text that the line has written to files, since it may go on to apply one as a patch.
@@ -130,6 +132,27 @@ impl State {
             if self.copies.len() < MAX_COPIES {
                 self.copies.push((files::tidy(to), original));
             }
+        }
+    }
+
+    /// Records that a variable now has the content of a file, so that printing it counts as printing the file.
+    pub fn note_filled_variable(&mut self, name: &str, file: &Path) {
+        if self.filled_variables.len() < MAX_COPIES {
+            self.filled_variables.push((name.to_owned(), file.to_owned()));
+        }
+    }
+
+    /// Records the files behind the variables that a text uses as printed.
+    pub fn show_variables_in(&mut self, written: &str) {
+        if self.filled_variables.is_empty() {
+            return;
+        }
+        let names = written.split('$').skip(1).filter_map(|rest| {
+            rest.trim_start_matches('{').split(|sign: char| !sign.is_ascii_alphanumeric() && sign != '_').next()
+        });
+        let names: HashSet<&str> = names.collect();
+        for (_, file) in self.filled_variables.iter().filter(|(name, _)| names.contains(name.as_str())) {
+            self.found.add_shown(file.clone());
         }
     }
 

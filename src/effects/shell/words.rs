@@ -41,6 +41,7 @@ pub fn document(shell: &mut impl Shell, written: &str) -> Option<String> {
     if !written.contains(['\\', '$', '`']) {
         return None;
     }
+    shell.state().show_variables_in(written);
     let Some(pieces) = parse::document(written) else {
         // It may run commands that we cannot see.
         shell.state().found.skimmed.get_or_insert(parse::NOT_POSIX);
@@ -65,6 +66,7 @@ fn expand(shell: &mut impl Shell, written: &str) -> Expanded {
     if shell.state().budget.is_spent() {
         return unknown;
     }
+    shell.state().show_variables_in(written);
     let Some(pieces) = parse::word(written) else {
         shell.skim_word(written);
         return unknown;

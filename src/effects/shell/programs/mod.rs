@@ -14,7 +14,7 @@ mod ran;
 mod shows;
 
 pub use ran::Inner;
-pub use shows::hides_its_input;
+pub use shows::{hides_its_input, repeats_its_words};
 
 use super::parse::MAX_WORDS;
 use super::state::State;

@@ -3,6 +3,7 @@
 //! The list is closed. Any other program is taken to use a file without showing it, as `docker run --env-file` does.
 
 use crate::effects::arguments::{Arguments, is_among};
+use crate::effects::commands::wrappers::SHELLS;
 use crate::effects::shell::state::State;
 use crate::effects::shown;
 
@@ -19,6 +20,12 @@ const PRINTERS: [(&str, &str); 8] = [
 ];
 /// These print a number or a checksum, whatever they read.
 const COUNTERS: &str = "wc md5 md5sum sha1sum sha256sum sha512sum shasum b2sum cksum cmp";
+/// These put their input to use, as `gh secret set KEY < key.pem` does.
+const CONSUMERS: &str = "gh glab docker podman kubectl vercel wrangler fly flyctl heroku aws az gcloud vault curl \
+    ssh-add psql mysql pbcopy xclip xsel wl-copy clip source . Measure-Object Set-Content Add-Content Out-File Out-Null";
+/// Like the printers and the searchers, these may print what a substitution hands them.
+const REPEATERS: &str = "echo printf printenv tee tr xargs read mapfile readarray sed gsed awk gawk mawk jq gojq jaq \
+    yq perl ruby diff colordiff xxd uniq dd Write-Output Write-Host";
 const SEARCHERS: &str = "grep egrep fgrep ggrep zgrep rg ag ack";
 const SEARCH_OPTIONS_WITH_VALUES: &str = "-e -f -m -A -B -C -g -t -T --regexp --file --glob --iglob --type --type-not \
     --include --exclude --exclude-dir --max-count --context --after-context --before-context --replace";
@@ -35,7 +42,15 @@ pub fn note(state: &mut State, name: &str, rest: &[String]) {
         _ if is_among(name, SEARCHERS) => search(state, name, rest),
         "sed" | "gsed" => filter(state, rest, "-e -f --expression --file", ""),
         "awk" | "gawk" | "mawk" => filter(state, rest, "-f", "-v -F"),
-        "jq" | "gojq" | "jaq" => filter(state, rest, "-f --from-file", "--arg --argjson --indent"),
+        "jq" | "gojq" | "jaq" => filter(state, &without_jq_variables(rest), "-f --from-file", "--indent"),
+        // These are PowerShell's short names for `Get-Content`. To a POSIX shell, the word after `type` is a command.
+        "type" | "gc" => {
+            for word in rest {
+                if state.path(word).is_some_and(|path| path.is_file()) {
+                    state.show(word);
+                }
+            }
+        }
         "yq" => yq(state, rest),
         "perl" | "ruby" if Arguments::new(rest, "-e -E -M -I -r").has("-n -p") => {
             filter(state, rest, "-e -E", "-M -I -r");
@@ -65,7 +80,27 @@ pub fn hides_its_input(name: &str, rest: &[String]) -> bool {
     if is_among(name, SEARCHERS) {
         return is_quiet_search(name, &Arguments::new(rest, SEARCH_OPTIONS_WITH_VALUES));
     }
-    is_among(name, COUNTERS)
+    is_among(name, COUNTERS) || is_among(name, CONSUMERS)
+}
+
+/// Returns whether a program may print what it gets from `$(...)` or `<(...)`.
+pub fn repeats_its_words(name: &str) -> bool {
+    let mut lists = PRINTERS.iter().map(|(names, _)| *names).chain([SEARCHERS, REPEATERS, SHELLS]);
+    lists.any(|names| is_among(name, names))
+}
+
+/// Drops each `--arg NAME VALUE`, since an option with two values would shift the operands.
+fn without_jq_variables(words: &[String]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        if is_among(word, "--arg --argjson") {
+            words.nth(1);
+        } else {
+            kept.push(word.clone());
+        }
+    }
+    kept
 }
 
 fn all_operands(state: &mut State, rest: &[String], valued: &str) {

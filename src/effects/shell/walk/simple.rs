@@ -6,13 +6,15 @@ use brush_parser::ast::{
 };
 
 use super::{Outcome, Walker};
-use crate::effects::arguments::is_among;
+use crate::effects::arguments::{is_among, program_name};
+use crate::effects::commands::wrappers;
 use crate::effects::shell::redirections::Streams;
-use crate::effects::shell::stream::Stream;
-use crate::effects::shell::words;
+use crate::effects::shell::stream::{Stream, UNKNOWN};
+use crate::effects::shell::{programs, words};
 
 impl Walker {
     pub(super) fn simple(&mut self, simple: &SimpleCommand, mut streams: Streams) -> Outcome {
+        let shown_before = self.state.found.shown.len();
         let mut words = Vec::new();
         if let Some(program) = &simple.word_or_name {
             words = words::split(self, &program.value);
@@ -26,9 +28,31 @@ impl Walker {
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             words.extend(self.item(item, sets, &mut streams));
         }
+        self.hide_substituted(shown_before, &assignments, &words);
         let mut outcome = self.run(&assignments, &words, streams);
         outcome.passed.extend(self.status_passed_on_by(simple));
         outcome
+    }
+
+    /// Takes back the files that a command's substitutions have printed, unless the command prints them in turn.
+    /// So `export $(cat .env)` shows nothing, and `echo $(cat .env)` does.
+    fn hide_substituted(&mut self, shown_before: usize, assignments: &[String], words: &[String]) {
+        if self.state.found.shown.len() <= shown_before {
+            return;
+        }
+        // In `env $(cat .env) npm test`, the unknown word stands for assignments.
+        let program = wrappers::unwrap(words).words.iter().find(|word| !word.starts_with(UNKNOWN));
+        let prints_them = match program {
+            Some(program) => programs::repeats_its_words(program_name(program)),
+            None => !words.is_empty(),
+        };
+        if prints_them {
+            return;
+        }
+        let files = self.state.found.shown.split_off(shown_before);
+        for (name, _) in assignments.iter().chain(words).filter_map(|word| word.split_once('=')) {
+            files.iter().for_each(|file| self.state.note_filled_variable(name, file));
+        }
     }
 
     /// Returns the arguments that the item stands for. `sets` says whether an assignment lasts.
