@@ -20,6 +20,8 @@ const NOT_IN_A_NAME: [char; 6] = [' ', '^', '~', ':', '\\', '|'];
 pub struct Branches {
     /// These are globs. One that starts with `!` is an exception.
     patterns: Vec<String>,
+    /// The rule has a command such as `git push --tags`, so it is also about pushes that change no branch.
+    covers_tags: bool,
 }
 
 impl Branches {
@@ -50,7 +52,7 @@ impl Branches {
         let mut patterns = Vec::new();
         for item in keys.list(KEY, faults) {
             let parts = if item.contains('{') { vec![item.as_str()] } else { item.split(',').collect() };
-            patterns.extend(parts.iter().map(|part| part.trim().replacen("refs/heads/", "", 1)));
+            patterns.extend(parts.iter().map(|part| as_meant(part.trim())));
         }
         patterns.retain(|pattern| !pattern.is_empty());
         let remedy = "list names and globs, as in `branches: [main, 'release/*']`";
@@ -60,7 +62,8 @@ impl Branches {
         } else if patterns.is_empty() && faults.len() == faults_before {
             faults.push(keys.broken(KEY, "`branches` names no branch".to_owned(), remedy));
         }
-        if faults.len() == faults_before { Some(Self { patterns }) } else { None }
+        let covers_tags = keys.commands.iter().any(|command| may_name_tags(command));
+        if faults.len() == faults_before { Some(Self { patterns, covers_tags }) } else { None }
     }
 
     pub fn are_all(&self) -> bool {
@@ -77,7 +80,7 @@ impl Branches {
         // What matters in a push is the branch that it changes.
         if let Some(("push", words)) = program.git() {
             let pushed = Push::branches(command, words);
-            if !pushed.is_empty() {
+            if !pushed.is_empty() || !self.covers_tags {
                 return pushed.iter().any(|name| name == ALL_BRANCHES || self.cover(name));
             }
         }
@@ -148,6 +151,19 @@ pub fn of_rule(rule: &Rule) -> Vec<Branches> {
         return vec![Branches::default()];
     }
     rule.check_keys.iter().map(|keys| Branches::of(keys).unwrap_or_default()).collect()
+}
+
+/// `refs/heads/main` and `origin/main` can only be meant as `main`.
+fn as_meant(pattern: &str) -> String {
+    let name = pattern.trim_start_matches('!');
+    let sign = &pattern[..pattern.len() - name.len()];
+    format!("{sign}{}", name.trim_start_matches("refs/heads/").trim_start_matches("origin/"))
+}
+
+/// Returns whether a command pattern asks more of a push than `git push` does.
+fn may_name_tags(pattern: &str) -> bool {
+    let words: Vec<&str> = pattern.split_whitespace().collect();
+    matches!(words[..], ["git", "push", _, ..]) && words[..] != ["git", "push", "*"]
 }
 
 fn can_match(pattern: &str) -> bool {

@@ -145,3 +145,23 @@ fn a_companion_is_due_only_on_the_rules_branches() {
     agent.may_not(&["git add -A && git commit"]);
     agent.may(&["git switch -c topic && git add -A && git commit"]);
 }
+
+#[test]
+fn a_push_that_changes_no_branch_passes_unless_the_rule_names_it() {
+    let scratch = on_main(&[NOT_ON_MAIN, ("tags", "commands: [git push --tags]\nrun: deny\nbranches: ['!main']")]);
+    let agent = Agent::new(&scratch);
+    agent.may(&["git push --tags", "git push origin v1", "git push origin HEAD:refs/for/main"]);
+    agent.may_not(&["git push origin main v1", "git push --follow-tags", "git switch old && git push --tags"]);
+    sh(&scratch, "git tag main");
+    agent.may_not(&["git push"]);
+}
+
+#[test]
+fn a_remotes_branch_stands_for_the_branch_itself() {
+    for branches in ["[origin/main]", "[refs/heads/main]", "['!origin/old']"] {
+        let scratch = on_main(&[("commits", &format!("commands: [git commit]\nrun: deny\nbranches: {branches}"))]);
+        let agent = Agent::new(&scratch);
+        agent.may_not(&["git commit"]);
+        agent.may(&["git switch old && git commit"]);
+    }
+}

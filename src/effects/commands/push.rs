@@ -89,8 +89,8 @@ impl Push {
     pub fn branches(command: &Command, words: &[String]) -> Vec<String> {
         let git = command.folder.as_deref().and_then(Project::containing).and_then(|project| project.git_folders());
         let refs = git.as_ref().map(Refs::open);
-        let is_tag =
-            |name: &str| refs.as_ref().is_some_and(|refs| refs.resolve(&format!("refs/tags/{name}")).is_some());
+        let exists = |name: String| refs.as_ref().is_some_and(|refs| refs.resolve(&name).is_some());
+        let is_tag = |name: &str| exists(format!("refs/tags/{name}")) && !exists(format!("refs/heads/{name}"));
         let mut branches = Vec::new();
         for (written, filled_in) in Self::parse(words).targets.into_iter().zip(Self::of(command, words).targets) {
             let unknown = written.destination.filter(|name| name.contains(UNKNOWN));
