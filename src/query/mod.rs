@@ -53,13 +53,8 @@ impl Site {
     pub fn stack_with_own_library(&self) -> Result<Stack> {
         let request = Request { everything: true, own_library: true, ..self.request()? };
         let mut stack = Stack::load(&self.project, &self.user, &request);
-        let name = self.project_name.as_deref().filter(|name| own_library::has_project(&stack.own_library, name));
-        // No library in use need have the project that `--project` names.
-        if name.is_some() && stack.failure.is_some() {
-            stack = Stack::load(&self.project, &self.user, &Request { project_name: None, ..request });
-        }
         let offered = std::mem::take(&mut stack.own_library);
-        own_library::append(&mut stack.rules, offered, name);
+        own_library::append(&mut stack.rules, offered, self.project_name.as_deref());
         stack.checked()
     }
 

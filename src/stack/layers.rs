@@ -45,15 +45,26 @@ pub fn read_projects<'n>(reader: &mut Reader<'_>, names: &'n [String], libraries
 /// Returns the faults in all of a library's rules, including those for every project. `of_checks` finds the faults in
 /// one rule's checks.
 pub fn faults_of_library(library: &Library, user: &User, of_checks: fn(&Rule) -> Vec<Fault>) -> Vec<Fault> {
-    let Some(folder) = &library.folder else { return Vec::new() };
+    let (rules, mut faults) = read_alone(library, user);
+    faults.extend(rules.iter().flat_map(of_checks));
+    faults
+}
+
+/// Returns the rules that a library gives to every project.
+pub fn shared_rules_of(library: &Library, user: &User) -> Vec<Rule> {
+    let (mut rules, _) = read_alone(library, user);
+    rules.retain(|rule| rule.origin.layer == Layer::Tenant);
+    rules
+}
+
+fn read_alone(library: &Library, user: &User) -> (Vec<Rule>, Vec<Fault>) {
+    let Some(folder) = &library.folder else { return Default::default() };
     let exclusions = Exclusions::of_folder(folder, user).of_export();
     let mut reader = Reader::new(&exclusions, user, Vec::new());
     for (part, layer) in library::parts(folder) {
         read_library(&mut reader, library, &part, layer);
     }
-    let (rules, mut faults) = reader.finish();
-    faults.extend(rules.iter().flat_map(of_checks));
-    faults
+    reader.finish()
 }
 
 pub fn read_users_rules(reader: &mut Reader<'_>) {

@@ -65,7 +65,7 @@ impl Stack {
         if !request.shared_only {
             layers::read_users_rules(&mut reader);
         }
-        let unknown_projects = layers::read_projects(&mut reader, &settings.projects, &libraries);
+        let mut unknown_projects = layers::read_projects(&mut reader, &settings.projects, &libraries);
         discover::read_project(&mut reader, &project.start, request);
         include::read_all(&mut reader, &settings.include, &allowed);
         if has_skipped_a_namesake(&reader) {
@@ -77,8 +77,7 @@ impl Stack {
         managed_layer::drop_second_copies(&mut rules, &libraries);
         super::included_imports::forgive(&mut faults, &rules, user);
         skills::settle(&mut rules, root);
-        let unknown_project = unknown_projects.into_iter().find(|(name, _)| !exceptions::mention(&rules, name));
-        failure = failure.or(unknown_project.map(|(_, error)| error));
+        unknown_projects.retain(|(name, _)| !exceptions::mention(&rules, name));
         faults.extend(exceptions::apply(&mut rules, &settings.projects, &libraries, project, user));
         precedence::settle(&mut rules, root, &settings, request, &mut faults);
 
@@ -92,6 +91,13 @@ impl Stack {
         if request.own_library {
             own_library = own_library::read(&exclusions, &project.start, user, &mut faults);
         }
+        let mut unknown_project = unknown_projects.into_iter().next().map(|(_, error)| error);
+        // In a library's own repository, `--project` may also name a project of that library.
+        if let Some(name) = &request.project_name {
+            unknown_project = unknown_project.and_then(|error| own_library::unless_known(&own_library, name, error));
+            faults.extend(exceptions::apply(&mut own_library, &settings.projects, &[], project, user));
+        }
+        failure = failure.or(unknown_project);
         Self { project: project.clone(), settings, libraries, rules, own_library, copies, faults, failure }
     }
 

@@ -38,7 +38,7 @@ mod unread;
 pub mod wildcard;
 mod words;
 
-pub use self::layers::faults_of_library;
+pub use self::layers::{faults_of_library, shared_rules_of};
 pub use self::load::Stack;
 pub use self::managed_layer::not_in_force;
 pub use self::request::Request;

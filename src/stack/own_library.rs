@@ -1,7 +1,7 @@
 //! Reads the rules of a project that is itself a library. They are meant for other projects, but their authors list,
 //! test and lint them here.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::exclude::Exclusions;
@@ -9,8 +9,8 @@ use super::reader::{Bounds, Reader};
 use super::request::Request;
 use super::settings::Settings;
 use super::tree::Tree;
-use super::{library, precedence, rule_file};
-use crate::base::{User, files, text};
+use super::{exceptions, library, precedence, rule_file};
+use crate::base::{Error, User, files, text};
 use crate::repo::RepoPath;
 use crate::rules::formats::own;
 use crate::rules::{Fault, Layer, Origin, Rule, Status, frontmatter};
@@ -97,8 +97,25 @@ pub fn are_together(one: &Rule, other: &Rule) -> bool {
     holds(one) == holds(other) && project_of(one) == project_of(other)
 }
 
-pub fn has_project(offered: &[Rule], name: &str) -> bool {
-    offered.iter().any(|rule| project_of(rule) == Some(name))
+/// Returns the error about an unknown project, unless the library has a folder or an exception for it.
+pub(super) fn unless_known(offered: &[Rule], name: &str, error: Error) -> Option<Error> {
+    let known: BTreeSet<&str> = offered.iter().filter_map(project_of).collect();
+    if known.contains(name) || exceptions::mention(offered, name) {
+        return None;
+    }
+    if known.is_empty() {
+        return Some(error);
+    }
+    Some(error.help(format!("this library's projects are {}", Vec::from_iter(known).join(", "))))
+}
+
+/// Keeps the rules that a project gets. If it has its own rule with this id, the shared rule of that id goes too.
+pub fn keep_for(offered: &mut Vec<Rule>, project: &str, id: &str) {
+    let has_its_own = offered.iter().any(|rule| rule.id == id && project_of(rule) == Some(project));
+    offered.retain(|rule| match project_of(rule) {
+        Some(name) => name == project,
+        None => rule.id != id || !has_its_own,
+    });
 }
 
 /// Adds the library's rules to those in force. With a `project`, it adds them as that project would get them.

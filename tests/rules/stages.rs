@@ -81,3 +81,36 @@ fn a_librarys_rule_is_promoted_only_in_the_library_and_by_its_file_if_the_id_is_
     assert_eq!(scratch.read("../team/rules/a.md"), staged);
     assert_eq!(scratch.read("../team/projects/pay/a.md"), rule("forbid: [x]\nfinal: false"));
 }
+
+#[test]
+fn in_a_library_the_project_option_picks_that_projects_rule() {
+    let proposed = rule("status: proposed\nforbid: [x]");
+    let files = ["rules/a.md", "projects/pay/a.md", "projects/web/a.md"];
+    let scratch = Scratch::with(&files.map(|file| (file, proposed.as_str())));
+    let accepted = scratch.run(&["rule", "accept", "a", "--warn", "--project", "pay"]).exits(0);
+    says(&accepted.out, &["`inforce rule promote a --project pay`"]);
+    scratch.run(&["rule", "promote", "a", "--project", "pay"]).exits(0);
+    assert_eq!(files.map(|file| scratch.read(file)), [proposed.clone(), rule("status: active\nforbid: [x]"), proposed]);
+    scratch.run(&["check", "--project", "pay"]).exits(0);
+    says(&scratch.run(&["rule", "accept", "a", "--project", "shop"]).exits(2).err, &["projects are pay, web"]);
+}
+
+#[test]
+fn a_project_that_only_an_exception_names_can_be_chosen() {
+    let lifted = rule("forbid: [x]\nexceptions: [{project: legacy, reason: Old}]");
+    let scratch = Scratch::with(&[("../team/rules/a.md", &lifted), ("../team/projects/pay/b.md", "Pay.")]);
+    says(&scratch.run(&["-C", "../team", "show", "a", "--project", "legacy"]).exits(0).out, &["applies here"]);
+    scratch.run(&["library", "add", "../team", "--project", "legacy"]).exits(0);
+    assert_eq!(scratch.rules(&["list"])[0]["status"], "excepted");
+}
+
+#[test]
+fn adding_a_library_keeps_the_list_of_projects() {
+    let scratch = Scratch::with(&[("../team/projects/php/a.md", "PHP."), ("../team/projects/pay/b.md", "Pay.")]);
+    scratch.write("../team/rules/c.md", "All.");
+    scratch.write(super::CONFIG, "project = [\n  'php', # ours\n]\n");
+    for name in ["pay", "php"] {
+        scratch.run(&["library", "add", "../team", "--project", name]).exits(0);
+        assert!(scratch.read(super::CONFIG).starts_with("project = [\n  'php', \"pay\", # ours\n]\n"));
+    }
+}

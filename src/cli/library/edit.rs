@@ -9,10 +9,11 @@ use crate::base::{Error, Result, user};
 use crate::cli::out::Out;
 use crate::hosts::edit::{Plan, Purpose, Toml};
 use crate::query::Site;
+use crate::rules::Layer;
 use crate::stack::library::{self, Library};
 use crate::stack::lock::Lock;
 use crate::stack::settings::{self, Listed};
-use crate::stack::{Request, Stack, source};
+use crate::stack::{self, Request, Stack, exceptions, source};
 
 /// Adds a library. The files are changed last, so a library that cannot be fetched leaves no trace.
 pub fn add(site: &Site, entry: &Listed, listed: &[Listed], outcome: &mut Outcome, out: &mut Out) -> Result<()> {
@@ -59,20 +60,38 @@ fn check_new(entry: &Listed, known: Option<&Listed>) -> Result<()> {
     Ok(())
 }
 
-/// Checks that some library has the named project. Saving a project that none has would break every later command.
+/// Checks that the named project has a folder in a library, or an exception. Saving any other name would break every
+/// later command.
 fn check_project(site: &Site, added: &Library) -> Result<()> {
     let Some(name) = &site.project_name else { return Ok(()) };
-    let mut libraries = Stack::load(&site.project, &site.user, &Request::default()).libraries;
+    let Stack { mut libraries, mut rules, .. } = Stack::load(&site.project, &site.user, &Request::default());
     libraries.retain(|library| library.folder.is_some() && !library.is_behind);
     // The user's own settings apply in every project, so they cannot depend on this project's libraries.
     if added.entry.is_users {
         libraries.retain(|library| library.entry.is_users);
+        rules.clear();
     }
     libraries.push(added.clone());
+    rules.retain(|rule| rule.origin.layer == Layer::Repository);
+    rules.extend(libraries.iter().flat_map(|library| stack::shared_rules_of(library, &site.user)));
+    if exceptions::mention(&rules, name) {
+        return Ok(());
+    }
     library::project_folder(Some(name), &libraries).map(drop)
 }
 
+/// Replaces a single name. A list keeps its names, and gains this one at its end.
 fn set_project(config: &mut Toml, name: &str) -> Result<()> {
+    if let Some(names) = config.get(&["project"]).and_then(|item| item.as_array())
+        && let Some(last) = names.iter().last().and_then(|last| last.span())
+    {
+        if !names.iter().any(|listed| listed.as_str() == Some(name)) {
+            let mut text = config.text.clone();
+            text.insert_str(last.end, &format!(", {}", toml_edit::Value::from(name)));
+            *config = Toml::parse(text)?;
+        }
+        return Ok(());
+    }
     if config.replace(&["project"], &json!(name))? {
         return Ok(());
     }
