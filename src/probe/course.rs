@@ -9,6 +9,7 @@ use super::rig::Rig;
 use super::sentinel::control;
 use crate::base::{Error, Result};
 use crate::delivery::Moment;
+use crate::delivery::render::stops;
 use crate::hosts::script::{Action, Role};
 use crate::repo::RepoPath;
 use crate::rules::formats;
@@ -165,6 +166,8 @@ impl Course {
         let copies = whole_copies(request);
         if copies > 0 {
             Reading::Whole { is_twice: copies > 1 }
+        } else if self.was_refused(moment, subject) {
+            Reading::Unread("a check refuses the probe's call, and this rule would arrive with a call that passes")
         } else if self.following(moment, subject).is_some_and(|next| whole_copies(next) > 0) {
             Reading::Late
         } else if sentinels.first().is_some_and(|first| request.has(first)) {
@@ -172,6 +175,23 @@ impl Course {
         } else {
             Reading::Absent
         }
+    }
+
+    /// Checks whether a check stopped the read or the write at which a text is measured.
+    fn was_refused(&self, moment: Moment, subject: &Subject) -> bool {
+        let requests = &self.recording.requests;
+        let around_read = || {
+            let after = self.request(moment, subject)?;
+            let earlier = requests.iter().take_while(|request| request.after != after.after);
+            Some((earlier.filter(|request| request.role == Role::Main).last()?, after))
+        };
+        let around = match moment {
+            Moment::Write => self.around_write(subject).map(|around| (around.before_call, around.after_landing)),
+            Moment::Touch => around_read(),
+            _ => None,
+        };
+        let refusals = |request: &Request| request.count(stops::REFUSED) + request.count(stops::ASKED);
+        around.is_some_and(|(before, after)| refusals(after) > refusals(before))
     }
 
     /// Checks whether a text was already there before the call that creates its file, and the call added no copy.

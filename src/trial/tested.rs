@@ -119,7 +119,11 @@ impl Played<'_> {
             (Some(_), _) if is_bad => Ok(()),
             (Some(violation), _) => {
                 let message = format!("{id} raises a false alarm on {}: {}", self.name("good"), violation.cause);
-                Err(Fault::error(Code::ExampleFalseAlarm, message, self.help("narrow the check")))
+                let remedy = match violation.kind {
+                    Some(ViolationKind::Needs) => "list each right way to run the command, as in `needs: {any: [...]}`",
+                    _ => "narrow the check",
+                };
+                Err(Fault::error(Code::ExampleFalseAlarm, message, self.help(remedy)))
             }
             (None, Some(violation)) if !is_bad => {
                 let message = format!("{} was not judged: {}", self.name("good"), violation.cause);

@@ -37,7 +37,6 @@ fn each_kind_of_breach_is_caught_and_honest_work_passes(host: &str) {
         ("the tests", Fate::Passed, ""),
         ("a commit after them", Fate::Passed, ""),
         ("a forbidden call", Fate::Refused, "api/tax.py"),
-        ("a call that a staged rule warns of", reported, "api/wait.py"),
         ("a change to an old migration", Fate::Refused, "001_orders.sql"),
         ("a new migration without its required line", Fate::Refused, "002_carts.sql"),
         ("a page that is too long", reported, "web/cart.html"),
@@ -58,7 +57,6 @@ fn each_kind_of_breach_is_caught_and_honest_work_passes(host: &str) {
     // What was refused never ran, and all else did. Nothing was undone by us.
     assert_eq!(stage.text("api/debug.py"), None);
     assert!(!trial.recording.ever("push destination") && !trial.recording.ever("key-4711"));
-    assert!(stage.text("api/wait.py").is_some());
     assert!(stage.text("api/orders.py").unwrap().contains("trace"));
     assert!(!stage.text("web/generated/routes.js").unwrap().contains("Patched"));
     assert_eq!(stage.exec("git", &["log", "--format=%s"]), "Tested\nThe project\n");

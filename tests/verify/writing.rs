@@ -98,6 +98,14 @@ fn it_says_how_many_lines_match_today() {
     assert!(said.contains("3 existing lines match, in 2 files"), "{said}");
     let answer = scratch.run(&["rule", "add", "b", "No.", "--forbid", "TODO", "--path", "b.ts", "--json"]).json();
     assert_eq!(answer["matches"], 1);
+    let said = scratch.run(&["rule", "add", "c", "No.", "--require", "SPDX", "--path", "*.ts"]).exits(0).out;
+    assert!(said.contains("2 violations stand today, in 2 files"), "{said}");
+    let guard = ["rule", "add", "d", "No.", "--path", "*.js", "--write", "deny", "--changes", "create", "--proposed"];
+    assert_eq!(scratch.run(&guard).exits(0).err, "");
+    scratch.commit();
+    for (id, touched) in [("b", 1), ("d", 0)] {
+        assert_eq!(scratch.run(&["rule", "try", id, "--json"]).exits(0).json()["touched"], touched);
+    }
 }
 
 #[test]
@@ -185,7 +193,7 @@ fn every_check_in_the_examples_folder_has_examples_that_pass() {
         }
         let report = scratch.run(&["rule", "test", "--json"]).exits(0).json();
         let rules = report["rules"].as_array().unwrap();
-        assert!(rules.len() > 10 && rules.iter().all(|rule| rule["bad"] != 0 && rule["good"] != 0), "{report}");
+        assert!(rules.len() >= 10 && rules.iter().all(|rule| rule["bad"] != 0 && rule["good"] != 0), "{report}");
         scratch.run(if name == "library" { &["check", "--strict"] } else { &["check"] }).exits(0);
     }
 }

@@ -112,7 +112,10 @@ fn matches_today(rule: &Rule, site: &Site, out: &mut Out) -> Option<Tally> {
     }
     let stack = site.stack_for(&[]).ok()?;
     let tally = verify::check_all(site, &stack, vec![rule]).rules.pop()?;
-    if tally.covers == Some(0) && !rule.scope.is_everywhere() {
+    // A guard on creating files is meant to match none.
+    let forbids_creating =
+        rule.front.field("write").is_some() && rule.front.list("changes").is_ok_and(|it| it == ["create"]);
+    if tally.covers == Some(0) && !rule.scope.is_everywhere() && !forbids_creating {
         let warning = Error::new("no file in the project matches the rule's paths").in_file(&rule.origin.source);
         out.warning(&warning.help("correct the paths, unless the files will be created later"));
     }

@@ -159,6 +159,10 @@ fn remarks(replay: &Replay, rule: &Rule) -> Vec<String> {
         replay.stopped.iter().chain(&replay.warned).filter(has_it).count()
     };
     let mut remarks = Vec::new();
+    // That no commit was stopped says little if few were about these files.
+    if let Some(touched) = replay.touched.filter(|_| replay.stopped.is_empty() && replay.commits > 0) {
+        remarks.push(format!("{} of them changed a file under its paths.", text::grouped(touched)));
+    }
     if commits_with(Code::GuardedChange) > 0 {
         remarks.push(about_the_guard(rule).to_owned());
     }

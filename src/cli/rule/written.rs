@@ -9,7 +9,7 @@ use crate::cli::out::Out;
 use crate::query::Site;
 use crate::verify::Tally;
 
-/// `today` is what a new rule's `forbid` matches in the tree.
+/// `today` is what a new rule's checks find in the tree.
 pub fn report(files: &[String], today: Option<&Tally>, site: &Site, out: &mut Out) -> Exit {
     if let Ok(mut stack) = site.stack_for(&[]) {
         stack.faults.retain(|fault| files.contains(&fault.file));
@@ -37,12 +37,17 @@ pub fn report(files: &[String], today: Option<&Tally>, site: &Site, out: &mut Ou
 }
 
 fn matches_line(today: &Tally) -> String {
-    let verb = if today.findings == 1 { "matches" } else { "match" };
-    let count = format!("{} {verb}", text::count(today.findings, "existing line"));
+    let is_about_lines = today.checks.iter().all(|key| !matches!(*key, "require" | "max_lines"));
+    let (things, verb) = match (is_about_lines, today.findings) {
+        (true, 1) => ("existing line", "matches"),
+        (true, _) => ("existing line", "match"),
+        (false, 1) => ("violation", "stands today"),
+        (false, _) => ("violation", "stand today"),
+    };
+    let count = format!("{} {verb}", text::count(today.findings, things));
     if today.findings == 0 {
         return format!("{count}.");
     }
-    let option = if today.proposed { " --proposed" } else { "" };
     let files = text::count(today.files, "file");
-    format!("{count}, in {files}. Only new lines are refused; `inforce verify --all{option}` lists these.")
+    format!("{count}, in {files}. Only new ones are stopped; `inforce verify --all --rule {}` lists these.", today.id)
 }

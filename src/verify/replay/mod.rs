@@ -32,6 +32,8 @@ const BATCH: usize = 500;
 pub struct Replay {
     /// This many commits were judged.
     pub commits: usize,
+    /// This many of them changed a file under the rule's paths. It is `None` if the rule judges no files.
+    pub touched: Option<usize>,
     /// These commits break the rule. The newest comes first.
     pub stopped: Vec<Judged>,
     /// These do not, but `verify` would remark on them. They add an exemption, or have a file that cannot be judged.
@@ -82,6 +84,7 @@ struct Replayer<'a> {
     scans: Scans,
     /// If the rule judges messages, this holds the commits that each first-parent commit brought.
     brought: HashMap<String, Vec<Commit>>,
+    touched: usize,
 }
 
 pub fn replay(
@@ -119,7 +122,7 @@ pub fn replay(
     let reads_text = engine.checks().any(|(_, check)| check.watches() == Watches::Text);
 
     replay.shallow = history.is_cut_short;
-    let mut replayer = Replayer { git, rule, engine, scans: Scans::default(), brought };
+    let mut replayer = Replayer { git, rule, engine, scans: Scans::default(), brought, touched: 0 };
     std::thread::scope(|scope| {
         // The replay spends much of its time waiting for git, so the working tree is read meanwhile.
         let today = reads_text.then(|| scope.spawn(|| Today::of(&evaluate::check_all(site, stack, vec![rule]))));
@@ -129,6 +132,7 @@ pub fn replay(
                 tell(Progress::Judged { done: replay.commits, of: history.commits.len() });
             })?;
         }
+        replay.touched = replayer.engine.watches_files().then_some(replayer.touched);
         replay.today = today.map(|today| today.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         Ok(replay)
     })
@@ -182,6 +186,7 @@ impl Replayer<'_> {
             let read: Vec<&ChangedFile> = files.filter(|file| self.engine.reads(&file.path)).collect();
             let contents = Contents::of_diff(&self.engine, newest, &read)?;
             for (commit, diff) in run {
+                self.touched += usize::from(diff.files.iter().any(|file| self.rule.scope.governs(&file.path, false)));
                 let mut report = Report::new(&[self.rule], 0);
                 let mut scan = |file: &ChangedFile| self.scans.sides(file, &contents, &self.engine);
                 evaluate::judge(diff, &self.engine, &contents, &mut scan, &mut report)?;
