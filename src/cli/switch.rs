@@ -43,11 +43,15 @@ pub struct Switch {
 
 impl Switch {
     pub fn run(self, site: &Site, out: &mut Out) -> Result<Exit> {
-        let mut switches = site.switches()?;
+        // A false alarm must be liftable in a project whose own settings are broken.
+        let everything = self.name.as_deref().is_some_and(|name| delivery::Switch::named(name).is_none());
+        let request =
+            Request { everything, skills: true, project_name: site.project_name.clone(), ..Request::default() };
+        let stack = Stack::load(&site.project, &site.user, &request);
         if let Some(name) = &self.name {
-            self.set(name, &switches, site, out)?;
-            switches = site.switches()?;
+            self.set(name, &stack, site, out)?;
         }
+        let switches = site.switches()?.in_effect(&stack);
 
         let parts_off = switches.parts();
         let parts = delivery::Switch::ALL.map(|part| (Target::Part(part), !parts_off.contains(&part), None));
@@ -61,14 +65,9 @@ impl Switch {
         Ok(Exit::Fine)
     }
 
-    fn set(&self, name: &str, switches: &Switches, site: &Site, out: &mut Out) -> Result<()> {
+    fn set(&self, name: &str, stack: &Stack, site: &Site, out: &mut Out) -> Result<()> {
         let is_on = self.state.as_deref() == Some("on");
-        // A false alarm must be liftable in a project whose own settings are broken.
-        let everything = delivery::Switch::named(name).is_none();
-        let request =
-            Request { everything, skills: true, project_name: site.project_name.clone(), ..Request::default() };
-        let stack = Stack::load(&site.project, &site.user, &request);
-        let (target, rule) = target_named(name, switches, &stack)?;
+        let (target, rule) = target_named(name, &site.switches()?, stack)?;
         let reason = self.reason.as_deref().map(tidy_reason).filter(|reason| !reason.is_empty());
         let forced = rule.filter(|rule| rule.is_forced() && !is_on);
         if let Some(rule) = forced {
@@ -77,7 +76,7 @@ impl Switch {
 
         let at = ledger::now();
         let remotes = site.project.git_folders().map(|git| repo::remotes(&git, &site.user)).unwrap_or_default();
-        let library = rule.and_then(|rule| relink::library_of(&rule.origin.source, &stack));
+        let library = rule.and_then(|rule| relink::library_of(&rule.origin.source, stack));
         let receipt = SwitchReceipt {
             v: switch_receipts::VERSION,
             at,
@@ -90,8 +89,8 @@ impl Switch {
             project: site.project.digest(),
             root: site.project.root.to_string_lossy().as_ref().into(),
             remote: remotes.into_iter().next(),
-            library_use: library_use::of(&stack, &site.user),
-            shared_rule: rule.and_then(|rule| library_use::as_shared(rule, &stack)),
+            library_use: library_use::of(stack, &site.user),
+            shared_rule: rule.and_then(|rule| library_use::as_shared(rule, stack)),
         };
         Switches::set(&site.project, &site.user, &target, &receipt)?;
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::gather::reach::Reach;
 use super::gather::switches;
 use super::identity::Identity;
 use super::record::SwitchUse;
@@ -25,6 +26,7 @@ const FILE_TIME_LAG: u64 = 60_000;
 /// Passes each `ExportLogsServiceRequest` for a period to `send`.
 pub fn requests(user: &User, period: &Range<u64>, mut send: impl FnMut(Value)) -> Result<()> {
     let identity = Identity::of(user)?;
+    let reach = Reach::of_this_machine();
     let mut reader = Reader::new();
     for past in history::all(user).iter().rev() {
         if past.updated_at + FILE_TIME_LAG < period.start {
@@ -33,21 +35,21 @@ pub fn requests(user: &User, period: &Range<u64>, mut send: impl FnMut(Value)) -
         let mut timeline = reader.timeline(past);
         remove_what_is_private(&mut timeline);
         for part in iter::once(&timeline).chain(&timeline.elsewhere) {
-            of_session(part, &identity, period).into_iter().for_each(&mut send);
+            of_session(part, &identity, &reach, period).into_iter().for_each(&mut send);
         }
     }
-    for receipt in switches::shared_receipts(user).iter().filter(|receipt| period.contains(&receipt.at)) {
+    for receipt in switches::shared_receipts(user, &reach).iter().filter(|receipt| period.contains(&receipt.at)) {
         otlp::requests(&resource(&identity, &receipt.library_use), &[of_switch(receipt, &identity)])
             .for_each(&mut send);
     }
     Ok(())
 }
 
-fn of_session(timeline: &Timeline, identity: &Identity, period: &Range<u64>) -> Vec<Value> {
+fn of_session(timeline: &Timeline, identity: &Identity, reach: &Reach, period: &Range<u64>) -> Vec<Value> {
     let mut requests = Vec::new();
     // A library can be updated, added or removed during a session.
     for (position, (start, library_use)) in timeline.library_uses.iter().enumerate() {
-        if library_use.is_empty() {
+        if !reach.covers(library_use) {
             continue;
         }
         let end = timeline.library_uses.get(position + 1).map_or(u64::MAX, |(next, _)| *next);

@@ -10,6 +10,7 @@ use crate::base::stored::{self, Slot};
 use crate::base::{Error, Result, User};
 use crate::delivery::Switch;
 use crate::repo::Project;
+use crate::stack::Stack;
 
 const FOLDER: &str = "switches";
 
@@ -102,6 +103,18 @@ impl Switches {
             }
         };
         slot.update(change).map(drop)
+    }
+
+    /// Leaves out the switches that a managed library has overruled since they were set. A rule may have become final,
+    /// or its library may have been locked.
+    pub fn in_effect(mut self, stack: &Stack) -> Self {
+        for rule in stack.rules.iter().filter(|rule| rule.is_forced()) {
+            self.off.remove(&Target::Rule(rule.id.clone()).stored());
+            if rule.is_locked {
+                self.lifted.remove(&rule.id);
+            }
+        }
+        self
     }
 
     fn drop_ended_lifts(&mut self) {

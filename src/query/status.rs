@@ -83,6 +83,7 @@ impl Status {
             ..Request::default()
         };
         let stack = Stack::load(&site.project, &site.user, &request);
+        let switches = switches.in_effect(&stack);
         errors.extend(stack.failure.clone());
         errors.extend(stack.faults.iter().filter(|fault| fault.is_error()).map(Fault::to_error));
         let lost = lost_checks(&stack, stack.rules.iter().filter(|rule| rule.is_enforced()));

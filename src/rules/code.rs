@@ -317,6 +317,12 @@ codes! {
             description: "An entry under `include` names no file.",
             fix: "Correct the entry or remove it.",
         }
+        ProjectUnused = "project-unused" {
+            severity: "Warning",
+            description: "The settings name a `project`, but the repository has no library here. That is expected if \
+                the library is managed on other machines, or is given to `verify --library`.",
+            fix: "Add the library, or remove the setting if no library needs it.",
+        }
         NotAllowed = "not-allowed" {
             severity: "Error",
             description: "A library or an `include` entry reaches outside the project, and you have not allowed it \

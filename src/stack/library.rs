@@ -8,7 +8,7 @@ use super::cache::{Cache, State};
 use super::exclude::Exclusions;
 use super::lock::Lock;
 use super::managed::ManagedLibrary;
-use super::settings::{Listed, Settings};
+use super::settings::{self, Listed, Settings};
 use super::source;
 use crate::base::{Error, Result, User, files, text};
 use crate::repo::remote_name;
@@ -54,6 +54,12 @@ impl Library {
     /// Checks whether a command named the library, so that no settings file lists it.
     pub(super) fn is_given(&self) -> bool {
         self.entry.file.is_empty()
+    }
+
+    /// Checks whether the `project` setting could be meant for this library. A user's own library without projects says
+    /// nothing about a repository's setting.
+    pub(super) fn could_have_the_project(&self) -> bool {
+        !self.entry.is_users || self.folder.as_deref().is_some_and(|folder| project_names(folder).next().is_some())
     }
 
     /// Checks whether this is the library at `source`, by ssh or by https.
@@ -256,4 +262,12 @@ pub fn project_folder(name: Option<&str>, libraries: &[Library]) -> Result<Optio
         format!("the known projects are {}", Vec::from_iter(known).join(", "))
     };
     Err(Error::new(format!("there is no project `{}`", text::one_line(name))).help(help))
+}
+
+/// Warns of a `project` in a repository without a library. It is no error, since a company's library may come from
+/// managed machines and from `verify --library` alone.
+pub(super) fn unused_project(name: &str) -> Fault {
+    let message = format!("the project `{}` adds no rules here, since there is no library", text::one_line(name));
+    let help = "add one with `inforce library add`, unless it is managed elsewhere or given to `verify --library`";
+    Fault::warning(Code::ProjectUnused, message, help).in_file(settings::PROJECT_FILE)
 }

@@ -73,11 +73,16 @@ impl Stack {
         }
         let copies = std::mem::take(&mut reader.copies.found);
         let (mut rules, mut faults) = reader.finish();
+        let may_be_for_another_machine =
+            request.project_name.is_none() && !libraries.iter().any(Library::could_have_the_project);
         libraries.retain(|library| library.managed.is_none() || !request.skips_managed);
         managed_layer::drop_second_copies(&mut rules, &libraries);
         super::included_imports::forgive(&mut faults, &rules, user);
         skills::settle(&mut rules, root);
         unknown_projects.retain(|(name, _)| !exceptions::mention(&rules, name));
+        if may_be_for_another_machine {
+            faults.extend(unknown_projects.drain(..).map(|(name, _)| library::unused_project(name)));
+        }
         faults.extend(exceptions::apply(&mut rules, &settings.projects, &libraries, project, user));
         precedence::settle(&mut rules, root, &settings, request, &mut faults);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::machine::{Machine, on_a_machine};
+use crate::machine::{Machine, URL, on_a_machine};
 use crate::support::column;
 
 fn record(machine: &Machine) -> Value {
@@ -53,5 +53,63 @@ fn the_fleet_sees_a_managed_library_a_lift_and_a_failed_update() {
         assert_eq!(fleet["switches"][0]["still_off"], false);
         assert_eq!(column(&fleet["problems"], "kind"), ["update-failed"]);
         assert!(!fleet.to_string().contains("broken.md"));
+    });
+}
+
+#[test]
+fn a_personal_project_leaves_the_record_once_the_library_is_limited() {
+    on_a_machine(|machine| {
+        machine.scratch.git(&["init", "-q", "../hobby"]);
+        machine.scratch.git(&["-C", "../hobby", "remote", "add", "origin", "git@example.com:me/hobby.git"]);
+        machine.sudo(&["library", "add", URL, "--managed"]).exits(0);
+        machine.start();
+        machine.start_in("../hobby");
+        machine.run(&["-C", "../hobby", "switch", "off", "hold"]).exits(0);
+        let outputs = || [record(machine).to_string(), machine.run(&["receipts", "--machine", "--otlp"]).exits(0).out];
+        assert!(outputs().iter().all(|output| output.contains("hobby")));
+
+        machine.add(&[]);
+        for output in outputs() {
+            assert!(output.contains("example.com/acme/shop") && !output.contains("hobby"), "{output}");
+        }
+    });
+}
+
+#[test]
+fn a_switch_that_the_library_has_overruled_is_not_shown_as_off() {
+    on_a_machine(|machine| {
+        machine.add(&[]);
+        machine.run(&["switch", "off", "style"]).exits(0);
+        machine.run(&["switch", "off", "no-keys", "--reason", "A test key"]).exits(0);
+        let shows = |off: &[&str]| {
+            assert_eq!(column(&record(machine)["switches"], "switch"), off);
+            let status = machine.run(&["status", "--json"]).json();
+            let listed = machine.run(&["switch"]).exits(0).out;
+            for id in ["no-keys", "style"] {
+                assert_eq!(status["switches_off"].to_string().contains(id), off.contains(&id), "{id}");
+                assert_eq!(listed.contains(id), off.contains(&id), "{id}");
+            }
+        };
+        shows(&["no-keys", "style"]);
+        machine.publish(&[("rules/style.md", "---\nfinal: true\n---\nSTYLEWORD\n")]);
+        machine.update().exits(0);
+        assert!(machine.start().has("STYLEWORD"));
+        shows(&["no-keys"]);
+        machine.add(&["--locked"]);
+        shows(&[]);
+    });
+}
+
+#[test]
+fn the_advice_for_a_host_without_managed_hooks_is_one_that_works() {
+    on_a_machine(|machine| {
+        machine.add(&[]);
+        machine.sudo(&["install", "--scope", "managed"]).exits(0);
+        machine.scratch.write("~/.kimi-code/config.toml", "");
+        let problems = merged(machine)["problems"].take();
+        assert_eq!(column(&problems, "message"), ["Kimi Code does not have the hooks"]);
+        assert!(problems[0]["help"].as_str().unwrap().starts_with("Run `inforce install` there, as that user."));
+        machine.run(&["install", "kimi"]).exits(0);
+        assert!(!column(&merged(machine)["problems"], "kind").iter().any(|kind| *kind == "hooks-missing"));
     });
 }

@@ -112,3 +112,51 @@ fn an_image_carries_the_rules() {
         machine.keeps_the_final_rules("from an image");
     });
 }
+
+#[test]
+fn an_image_for_another_system_has_the_library_beside_the_record_of_its_hooks() {
+    on_a_machine(|machine| {
+        for (os, program, folder) in [
+            ("macos", "/usr/local/bin/inforce", "Library/Application Support/inforce"),
+            ("windows", "C:/Program Files/inforce/inforce.exe", "Program Files/inforce"),
+        ] {
+            let image = ["--root", os, "--os", os];
+            machine.run(&[&["install", "--scope", "managed", "--program", program], &image[..]].concat()).exits(0);
+            machine.run(&[&["library", "add", URL, "--managed"], &image[..]].concat()).exits(0);
+            for name in ["installs.json", "config.toml", "data/libraries"] {
+                assert!(machine.scratch.path(&format!("{os}/{folder}/{name}")).exists(), "{os}: {name}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_mistake_in_remote_never_brings_a_library_to_personal_projects() {
+    on_a_machine(|machine| {
+        let stable = machine.scratch.git(&["-C", LIBRARY, "rev-parse", "HEAD"]);
+        assert!(!machine.add(&[]).err.contains("note"));
+        assert!(machine.add(&["--remote", "acme/*"]).err.contains("did you mean `HOST/acme/*`?"));
+        machine.scratch.git(&["init", "-q", "../hobby"]);
+        let entry = format!("[[library]]\nsource = '{URL}'\nref = 'stable'\n");
+        for settings in [
+            format!("{entry}remotes = ['example.com/acme/*']\n"),
+            format!("{entry}Remote = 'example.com/acme/*'\n"),
+            format!("remote = ['example.com/acme/*']\n{entry}"),
+            format!("{entry}remote = []\n"),
+        ] {
+            std::fs::write(SETTINGS, &settings).unwrap();
+            let start = machine.start_in("../hobby");
+            assert!(!start.has("CONDUCTWORD") && start.for_person.contains("`remote`"), "{settings}: {start:?}");
+            machine.update().exits(2);
+        }
+
+        // The repair follows the entry's ref, and not the library's default branch.
+        machine.scratch.git(&["-C", LIBRARY, "checkout", "-q", "-b", "main"]);
+        machine.publish(&[("rules/new.md", "NEWWORD\n")]);
+        machine.sudo(&["library", "add", URL, "--managed", "--remote", "example.com/acme/*"]).exits(0);
+        assert_eq!(machine.library()["commit"], stable);
+
+        std::fs::write(SETTINGS, format!("{entry}lock = true\n")).unwrap();
+        assert!(machine.start_in("../hobby").has("CONDUCTWORD"));
+    });
+}

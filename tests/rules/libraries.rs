@@ -419,3 +419,15 @@ fn a_librarys_own_repository_is_known_by_our_keys() {
     assert_eq!(read(&[("rules/a.md", "---\nwrite: deny\nText.")]), ["frontmatter-unclosed rules/a.md"]);
     assert_eq!(read(&[("rules/no-var.md", "---\ntitle: no-var\ndescription: A lint\n---\nText.")]), NONE);
 }
+
+#[test]
+fn a_project_whose_library_only_ci_has_is_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write(CONFIG, "project = \"pay\"\n");
+    scratch.write(".inforce/rules/own.md", "Own.");
+    says(&scratch.run(&["check"]).exits(0).out, &["warning[project-unused]", "`pay`", CONFIG]);
+    assert_eq!(scratch.ids(&["list"]), ["own"]);
+    scratch.run(&["export", "codex"]).exits(0);
+    scratch.run(&["export", "--check"]).exits(0);
+    says(&scratch.run(&["list", "--project", "pay"]).exits(2).err, &["no project `pay`"]);
+}

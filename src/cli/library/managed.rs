@@ -12,6 +12,7 @@ use crate::base::{Error, Result, User, credentials, files, paths, text};
 use crate::cli::Exit;
 use crate::cli::out::{self, DIM, GOOD, Out, Span, WARN, plain, span};
 use crate::hosts::edit::Toml;
+use crate::hosts::managed::System;
 use crate::query::Site;
 use crate::query::managed::ManagedStatus;
 use crate::repo::{Project, RepoPath};
@@ -31,6 +32,21 @@ pub struct Target {
     /// Use the machine's folders below DIR, for a package or an image
     #[arg(long, value_name = "DIR", requires = "managed")]
     root: Option<PathBuf>,
+    /// With `--root`: the system that the files are for [default: this one]
+    #[arg(long, value_enum, requires = "root")]
+    os: Option<System>,
+}
+
+impl Target {
+    fn machine(&self, site: &Site) -> Machine {
+        let Some(root) = &self.root else { return Machine::this() };
+        let folders = match self.os.unwrap_or(System::CURRENT) {
+            System::Linux => Machine::LINUX,
+            System::Macos => Machine::MACOS,
+            System::Windows => Machine::WINDOWS,
+        };
+        Machine::image(&files::tidy(&site.project.start_folder().join(root)), folders)
+    }
 }
 
 /// These options of `add` say where and how a managed library applies. One that is left out keeps its value.
@@ -66,10 +82,7 @@ struct Command<'a> {
 }
 
 pub fn run(action: Action, target: &Target, site: &Site, out: &mut Out) -> Result<Exit> {
-    let machine = &match &target.root {
-        Some(root) => Machine::image(&files::tidy(&site.project.start_folder().join(root))),
-        None => Machine::this(),
-    };
+    let machine = &target.machine(site);
     if site.project_name.is_some() {
         return Err(Error::new("`--project` does not go with `--managed`")
             .help(format!("give projects to repositories under `projects` in {}", machine.settings_file().display())));
@@ -137,12 +150,18 @@ impl Command<'_> {
         library.check()?;
 
         let settings = self.with_values(&library.entry.source, &values)?;
+        // If these options repair an entry that was left out, its other keys say what to fetch.
+        let mut written = managed::parse(&settings, self.machine, &mut Vec::new())?.into_iter();
+        let library = written.find(|written| written.entry.source == library.entry.source).unwrap_or(library);
         let brought = self.bring(&library, false, out);
         if brought.is_err() && position_of(&self.settings()?, &library.entry.source).is_none() {
             self.store.forget(&library.entry.source)?;
         }
         brought?;
         self.store.write_settings(&settings)?;
+        for typed in &terms.remotes {
+            note_if_hostless(&plain_pattern(typed), out);
+        }
         // The entry may have been written by hand, with a mistake that these options do not touch.
         self.has_failed |= self.listed()?.0.iter().all(|listed| listed.entry.source != library.entry.source);
         Ok(())
@@ -281,6 +300,15 @@ fn is_blank(text: &str) -> bool {
 /// A pattern may be typed as a URL. Only its host and path are stored, and never a password.
 fn plain_pattern(typed: &str) -> String {
     crate::repo::remote_name(typed).unwrap_or_else(|| typed.to_owned())
+}
+
+/// A pattern such as `acme/*` would match no repository. It is only noted, since a server's name may lack a dot too.
+fn note_if_hostless(pattern: &str, out: &mut Out) {
+    let host = pattern.split('/').next().unwrap_or(pattern);
+    if !host.contains(['.', '*']) {
+        let note = format!(": `{pattern}` covers only a server named `{host}`; did you mean `HOST/{pattern}`?");
+        out.aside(&[span(WARN, "note"), plain(note)]);
+    }
 }
 
 fn position_of(settings: &Toml, source: &str) -> Option<usize> {

@@ -7,10 +7,12 @@ mod checkouts;
 mod counts;
 mod hooks;
 mod libraries;
+pub(super) mod reach;
 pub(super) mod switches;
 
 use std::mem;
 
+use self::reach::Reach;
 use super::identity::Identity;
 use super::record::{Record, VERSION};
 use crate::base::{Result, User};
@@ -22,13 +24,14 @@ pub fn record(user: &User, since: u64) -> Result<Record> {
     let identity = Identity::of(user)?;
     let at = ledger::now();
     let sessions = history::all(user);
-    let receipts = switches::shared_receipts(user);
+    let reach = Reach::of_this_machine();
+    let receipts = switches::shared_receipts(user, &reach);
     let checkouts = checkouts::find(user, &sessions, &receipts, since);
     let recent_receipts: Vec<_> = receipts.iter().filter(|receipt| receipt.at >= since).collect();
     let mut tallies = tally::of_machine(user, &sessions, since);
     let elsewhere: Vec<_> = tallies.iter_mut().flat_map(|tally| mem::take(&mut tally.elsewhere)).collect();
     tallies.extend(elsewhere);
-    tallies.retain(|tally| !tally.library_use.is_empty());
+    tallies.retain(|tally| reach.covers(&tally.library_use));
     tallies.sort_by_key(|tally| tally.updated_at);
 
     Ok(Record {

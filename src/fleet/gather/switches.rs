@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::checkouts::Checkout;
+use super::reach::Reach;
 use crate::base::{User, credentials};
 use crate::fleet::record::{Label, SwitchOff, SwitchUse};
 use crate::hook::library_use;
@@ -10,9 +11,9 @@ use crate::ledger::switch_receipts::{self, SwitchReceipt};
 use crate::ledger::switches::{Switches, Target};
 
 /// Returns the receipts that may leave the machine, oldest first.
-pub fn shared_receipts(user: &User) -> Vec<SwitchReceipt> {
+pub fn shared_receipts(user: &User, reach: &Reach) -> Vec<SwitchReceipt> {
     let mut receipts = switch_receipts::all(user);
-    receipts.retain(|receipt| !receipt.library_use.is_empty());
+    receipts.retain(|receipt| reach.covers(&receipt.library_use));
     receipts
 }
 
@@ -34,7 +35,7 @@ pub fn off_now(user: &User, checkouts: &[Checkout], receipts: &[SwitchReceipt]) 
     for checkout in checkouts {
         let project = checkout.stack.project.digest();
         // A hook ignores a damaged file too, so nothing is off then.
-        let switches = Switches::load(&checkout.stack.project, user).unwrap_or_default();
+        let switches = Switches::load(&checkout.stack.project, user).unwrap_or_default().in_effect(&checkout.stack);
         for target in switches.targets().chain(switches.lifted_rules().into_iter().map(Target::Rule)) {
             let name = target.name();
             let last_use = receipts.iter().rfind(|receipt| receipt.project == project && receipt.switch == name);

@@ -10,6 +10,7 @@ use super::clock::{self, Clock, STALE_DAYS};
 use super::latest::Latest;
 use super::spread::{library_title, title_of};
 use crate::fleet::record::{Host, Label, Library, Record};
+use crate::hosts;
 use crate::stack::library::short;
 
 /// The worst state comes first.
@@ -101,6 +102,7 @@ impl Problems {
 }
 
 const INSTALL: &str = "Run `inforce install` there, with `--scope managed` for every user.";
+const INSTALL_AS_USER: &str = "Run `inforce install` there, as that user. This host has no managed hooks.";
 const UPDATE: &str = "Run `inforce library update --managed` there, and check its timer.";
 
 fn trouble(kind: Kind, message: impl Into<String>, help: &'static str) -> Trouble {
@@ -153,7 +155,9 @@ fn of_host(host: &Host) -> Option<Trouble> {
     }
     let title = title_of(&host.host);
     if !host.installed {
-        return Some(trouble(Kind::HooksMissing, format!("{title} does not have the hooks"), INSTALL));
+        let has_no_managed_file = hosts::named(&host.host).is_ok_and(|known| known.managed.is_none());
+        let help = if has_no_managed_file { INSTALL_AS_USER } else { INSTALL };
+        return Some(trouble(Kind::HooksMissing, format!("{title} does not have the hooks"), help));
     }
     let cause = match host.obstacle.as_deref().unwrap_or_default() {
         "setting" => "a setting stops the hooks",

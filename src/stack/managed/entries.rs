@@ -138,7 +138,8 @@ pub fn parse(text: &str, machine: &Machine, faults: &mut Vec<Fault>) -> Result<V
     let mut libraries = Vec::new();
     for table in tables {
         warn_of_unknown(table, &KEYS, &reading, faults);
-        match parse_entry(table, item, &libraries, &reading) {
+        let entry = parse_entry(table, item, &libraries, &reading);
+        match entry.and_then(|library| check_reach(table, document.as_table(), &reading).map(|()| library)) {
             Ok(library) => {
                 let record = Record::load(&machine.folder_of(&library.entry.source)).unwrap_or_default();
                 libraries.push(ManagedLibrary { record, ..library });
@@ -182,6 +183,29 @@ fn parse_entry(
         return Err(error.help("join the entries; `remote` takes a list"));
     }
     Ok(library)
+}
+
+/// Refuses an entry that would apply in every project only because its `remote` is empty, misspelt or misplaced. The
+/// fleet's record would name personal projects then. `top` holds the keys above the entries.
+fn check_reach(entry: &dyn TableLike, top: &dyn TableLike, reading: &Reading<'_>) -> Result<()> {
+    let help =
+        "name its repositories with `remote = [\"example.com/acme/*\"]`, or remove this key to cover every project";
+    if let Some(item) = entry.get("remote") {
+        if reading.strings(item, "remote")?.is_empty() {
+            return Err(reading.error(item, "`remote` is empty".to_owned()).help(help));
+        }
+        return Ok(());
+    }
+    let unknown = entry.iter().filter(|(key, _)| !KEYS.contains(key));
+    let misplaced = top.iter().filter(|(key, _)| *key != "library");
+    let holds_patterns = |item: &Item| item.is_array() || item.as_str().is_some_and(|text| text.contains(['/', '.']));
+    match unknown.chain(misplaced).find(|(_, item)| holds_patterns(item)) {
+        Some((key, item)) => {
+            let message = format!("its entry has no `remote`, and `{key}` may be meant as that");
+            Err(reading.error(item, message).help(help))
+        }
+        None => Ok(()),
+    }
 }
 
 fn warn_of_unknown(table: &dyn TableLike, known: &[&str], reading: &Reading<'_>, faults: &mut Vec<Fault>) {

@@ -1,20 +1,12 @@
 //! Says where a machine keeps its managed settings and copies.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::ownership;
 use crate::base::{Digest, Result, files};
 
-/// These are the folder of the settings and the folder of the copies.
-///
-/// On Windows any user may create a folder in `C:\ProgramData`, but only an administrator may in `C:\Program Files`.
-const FOLDERS: [&str; 2] = if cfg!(windows) {
-    [r"C:\Program Files\inforce", r"C:\Program Files\inforce\data"]
-} else if cfg!(target_os = "macos") {
-    ["/Library/Application Support/inforce", "/Library/Application Support/inforce/data"]
-} else {
-    ["/etc/inforce", "/var/lib/inforce"]
-};
+/// These are the folder of the settings and the folder of the copies, on one system.
+pub type Folders = [&'static str; 2];
 
 #[derive(Debug, Clone)]
 pub struct Machine {
@@ -25,18 +17,30 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub const LINUX: Folders = ["/etc/inforce", "/var/lib/inforce"];
+    pub const MACOS: Folders = ["/Library/Application Support/inforce", "/Library/Application Support/inforce/data"];
+    /// Any user may create a folder in `C:\ProgramData`, but only an administrator may in `C:\Program Files`.
+    pub const WINDOWS: Folders = [r"C:\Program Files\inforce", r"C:\Program Files\inforce\data"];
+
     pub fn this() -> Self {
-        let [settings_folder, data_folder] = FOLDERS.map(PathBuf::from);
+        let folders = if cfg!(windows) {
+            Self::WINDOWS
+        } else if cfg!(target_os = "macos") {
+            Self::MACOS
+        } else {
+            Self::LINUX
+        };
+        let [settings_folder, data_folder] = folders.map(PathBuf::from);
         Self { settings_folder, data_folder, is_image: false }
     }
 
-    /// Returns the same folders below `root`.
-    pub fn image(root: &Path) -> Self {
+    /// Returns a system's folders below `root`, which stands for `/` or `C:\`.
+    pub fn image(root: &Path, folders: Folders) -> Self {
         let below_root = |folder: &str| {
-            let names = Path::new(folder).components().filter(|part| matches!(part, Component::Normal(_)));
+            let names = folder.split(['/', '\\']).skip(1);
             root.join(names.collect::<PathBuf>())
         };
-        let [settings_folder, data_folder] = FOLDERS.map(below_root);
+        let [settings_folder, data_folder] = folders.map(below_root);
         Self { settings_folder, data_folder, is_image: true }
     }
 
