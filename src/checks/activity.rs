@@ -65,6 +65,8 @@ pub struct Change {
     pub text_after: Option<String>,
     /// After the change the file is binary or a link. Its content looks empty, though it is not.
     pub is_opaque: bool,
+    /// A diff lists the file, but only its permissions differ.
+    pub is_mode_only: bool,
     /// Someone else may have made the change.
     pub is_doubtful: bool,
     /// A guard's `via` command made the change, so the agent cannot fix what it wrote.
@@ -167,6 +169,7 @@ impl Change {
             is_opaque: false,
             is_doubtful: false,
             is_generated: false,
+            is_mode_only: false,
             tool_folder: None,
         }
     }

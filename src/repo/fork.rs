@@ -22,6 +22,8 @@ const MAX_COMMITS: usize = 50_000;
 const USUAL_REMOTES: [&str; 2] = ["origin", "upstream"];
 /// A remote's default branch is the first of these that the clone has.
 const DEFAULT_BRANCHES: [&str; 3] = ["HEAD", "main", "master"];
+/// Git keeps the state of a rebase in one of these folders.
+const REBASE_FOLDERS: [&str; 2] = ["rebase-merge", "rebase-apply"];
 
 /// A fork point is the merge base with the remote's default branch, or the checked-out commit if there is none.
 pub struct ForkPoint {
@@ -50,6 +52,18 @@ impl ForkPoint {
     /// Returns a fork point that was found earlier.
     pub fn at(root: &Path, commit: ObjectId) -> Option<Self> {
         Some(Self { objects: Objects::open(&GitFolders::of(root)?)?, commit, is_on_a_remote: false })
+    }
+
+    /// During a rebase, returns the selected files that the branch had added or changed before the rebase began.
+    pub fn files_being_rebased(root: &Path, selection: &dyn Selection) -> Option<Vec<RepoPath>> {
+        let git = GitFolders::of(root)?;
+        let read = |folder: &&str| files::read_text(&git.own.join(folder).join("orig-head")).ok()?;
+        let tip = ObjectId::parse(REBASE_FOLDERS.iter().find_map(read)?.trim())?;
+        let fork = Self::find(root, Some(tip))?;
+        let old = fork.files(selection)?;
+        let mut files = fork.objects.files_in(tip, selection)?;
+        files.retain(|path, id| old.get(path) != Some(id));
+        Some(files.into_keys().collect())
     }
 
     /// Returns the id of the file or folder that the commit holds at a path.

@@ -40,6 +40,11 @@ impl ChangedFile {
         let (old, new) = (Version::parse(old_mode, old_id), Version::parse(new_mode, new_id));
         Some(Self { path: RepoPath::new(path)?, old, merged: None, new })
     }
+
+    /// Checks whether git has the same content on both sides, so that only the permissions differ.
+    pub(super) fn is_mode_only(&self) -> bool {
+        matches!(self.old, Version::Blob(_)) && self.old == self.new
+    }
 }
 
 pub struct Diff {

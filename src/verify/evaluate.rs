@@ -50,7 +50,11 @@ pub(super) fn judge(
         if engine.reads(&file.path)
             && let Some(change) = scanned(file)?
         {
-            changes.push(Change { is_removal: file.new == Version::Absent, ..change });
+            changes.push(Change {
+                is_removal: file.new == Version::Absent,
+                is_mode_only: file.is_mode_only(),
+                ..change
+            });
             continue;
         }
         let (change, has_turned_binary) = change_of(file, engine, contents)?;
@@ -69,17 +73,25 @@ pub(super) fn judge(
 
 /// Reads one file of a diff, if a check needs its text. Also returns whether it has turned from text to binary.
 fn change_of(file: &ChangedFile, engine: &Engine<'_>, contents: &Contents<'_>) -> Result<(Change, bool)> {
-    let unread = Change { is_removal: file.new == Version::Absent, ..Change::unread(file.path.clone()) };
+    let unread = Change {
+        is_removal: file.new == Version::Absent,
+        is_mode_only: file.is_mode_only(),
+        ..Change::unread(file.path.clone())
+    };
     if !engine.reads(&file.path) {
         return Ok((unread, false));
     }
     let sides = contents.sides(file)?;
+    // Git gives no id for a file on the disk, so there we compare the texts.
+    let is_compared_with_the_disk = matches!((&file.old, &file.new), (Version::Blob(_), Version::OnDisk));
+    let is_mode_only =
+        unread.is_mode_only || is_compared_with_the_disk && !sides.is_opaque && sides.before == sides.after;
     let mut before = engine.scan(&file.path, sides.before);
     if let Some(other_parent) = &file.merged {
         before = before.with_lines_of(engine.scan(&file.path, contents.text(&file.path, other_parent)?));
     }
     let after = engine.scan(&file.path, sides.after);
-    Ok((Change { before, after, is_opaque: sides.is_opaque, ..unread }, sides.has_turned_binary))
+    Ok((Change { before, after, is_opaque: sides.is_opaque, is_mode_only, ..unread }, sides.has_turned_binary))
 }
 
 /// Finds out which files are old. For uncommitted changes, that takes a second diff from the fork point.

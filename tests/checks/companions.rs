@@ -120,7 +120,10 @@ fn the_companion_is_due_before_the_rules_commands_and_not_at_the_end() {
     let next = Agent::named(&scratch, "two");
     next.may_not(&["git push", "gh pr create"]);
     next.writes("db/migrations/2.sql", "two\n");
-    next.may(&["git push", "gh pr create"]);
+    next.may(&["git add . && git commit -m x && git push", "gh pr create"]);
+    assert!(next.tries("git push").has("the change must be committed"));
+    sh(&scratch, COMMIT);
+    next.may(&["git push"]);
 }
 
 #[test]
@@ -226,4 +229,45 @@ fn needs_and_with_are_due_together_and_a_generator_may_write_both_files() {
     agent.runs("pnpm test");
     agent.runs("pnpm migrate new");
     assert_eq!(agent.sent_back(), None);
+}
+
+#[test]
+fn taking_back_a_companion_makes_it_due_again() {
+    for (added, line) in [("2.sql", "git rm -q db/migrations/2.sql"), ("1.sql", "echo one > db/migrations/1.sql")] {
+        let scratch = on_a_branch(&[MIGRATE], DATABASE);
+        sh(&scratch, &format!("echo two | tee db/schema.sql > db/migrations/{added}; {COMMIT}"));
+        let agent = Agent::new(&scratch);
+        agent.runs(line);
+        assert!(agent.sent_back().is_some(), "{line}");
+        assert_eq!(found_everywhere(&scratch), [MISSING], "{line}");
+    }
+
+    let scratch = on_a_branch(&[TESTED], &[]);
+    scratch.write("src/a.ts", "a person's\n");
+    scratch.write("src/b.test.ts", "b\n");
+    let agent = Agent::new(&scratch);
+    agent.runs("rm src/b.test.ts");
+    assert_eq!(agent.sent_back(), None);
+}
+
+#[test]
+fn a_change_of_mode_needs_no_companion() {
+    let scratch = on_a_branch(&[MIGRATE], DATABASE);
+    let agent = Agent::new(&scratch);
+    agent.runs("chmod +x db/schema.sql");
+    assert_eq!(agent.sent_back(), None);
+    assert_eq!(found_everywhere(&scratch), NOTHING);
+}
+
+#[test]
+fn during_a_rebase_a_companion_in_a_commit_that_is_still_to_come_counts() {
+    for (later_file, is_due) in [("db/migrations/2.sql", false), ("README.md", true)] {
+        let scratch = on_a_branch(&[MIGRATE], DATABASE);
+        sh(&scratch, &format!("echo mine > db/schema.sql; {COMMIT}; echo two > {later_file}; {COMMIT}"));
+        sh(&scratch, "git switch -qd origin/main; echo theirs | tee db/schema.sql > db/migrations/3.sql");
+        sh(&scratch, &format!("{COMMIT}; {PUBLISH}; git switch -q topic; ! git rebase origin/main"));
+        let agent = Agent::new(&scratch);
+        agent.writes("db/schema.sql", "both\n");
+        assert_eq!(agent.sent_back().is_some(), is_due, "{later_file}");
+    }
 }

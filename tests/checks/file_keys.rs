@@ -32,6 +32,14 @@ fn a_broken_key_is_reported_and_fails_verify() {
 }
 
 #[test]
+fn a_line_cannot_be_both_required_and_forbidden() {
+    for (forbidden, is_reported) in [("SPDX", true), ("GPL", false)] {
+        let scratch = project(&[("rule", &format!("require: [SPDX]\nforbid: [{forbidden}]"))]);
+        assert_eq!(scratch.run(&["check"]).out.contains("both required and forbidden"), is_reported, "{forbidden}");
+    }
+}
+
+#[test]
 fn verify_notices_a_loosened_key_and_not_a_tightened_one() {
     for (strict, loose, clause) in [
         ("max_lines: 5", "max_lines: 6", "has `max_lines: 6` in place of 5"),

@@ -33,6 +33,8 @@ mod messages;
 #[cfg(unix)]
 mod needs;
 #[cfg(unix)]
+mod old_matches;
+#[cfg(unix)]
 mod shipped;
 #[cfg(unix)]
 mod staged;

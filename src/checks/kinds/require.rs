@@ -72,9 +72,11 @@ impl Check for Require {
     }
 
     fn instruction(&self, _rule: &Rule) -> String {
-        let each = if self.expressions.len() == 1 { "" } else { "each of " };
         let listed = words::codes(&self.expressions, "and");
-        format!("A new file needs a line that matches {each}{listed}, and a file that has one must keep it.")
+        if self.expressions.len() == 1 {
+            return format!("A new file needs a line that matches {listed}, and a file that has one must keep it.");
+        }
+        format!("For each of {listed}, a new file needs a matching line, and a file that has one must keep it.")
     }
 
     fn weakenings(&self, _rule: &Rule, new: &[Box<dyn Check>]) -> Vec<String> {
@@ -97,7 +99,15 @@ impl Check for Require {
     }
 
     fn slow_faults(&self, rule: &Rule) -> Vec<Fault> {
+        let forbidden = rule.check_keys.iter().flat_map(|keys| keys.list("forbid", &mut Vec::new()));
+        let forbidden: Vec<String> = forbidden.map(forbid::as_meant).collect();
         let fault_of = |expression: &String| {
+            if forbidden.contains(expression) {
+                let shown = text::shorten(expression, 80);
+                let message = format!("`{shown}` is both required and forbidden, so no new file can keep this rule");
+                let fault = Fault::error(Code::CheckBroken, message, "remove it from `require` or from `forbid`");
+                return Some(fault.at_line(rule.front.line(KEY)));
+            }
             let (cause, remedy) = compile(expression).err()?;
             let message = format!("the expression `{}` {cause}", text::shorten(expression, 80));
             let help = Help::new(remedy).until_then("it requires nothing");

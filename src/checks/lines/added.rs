@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::repairs;
 use super::unfinished::Unfinished;
+use super::{renames, repairs};
 use crate::checks::activity::Change;
 use crate::checks::content::Content;
-use crate::checks::marks::growth::{self, Placed};
+use crate::checks::marks::growth::{self, Growth, Placed, Renames};
 use crate::checks::marks::trace::{Counts, Trace};
 use crate::checks::marks::{Mark, notes};
 use crate::checks::tree::Obstacle;
@@ -18,6 +18,8 @@ pub struct Added<'a> {
     pub new: Vec<(&'a Change, Trace)>,
     /// These are new too, but may be an effect of a syntax error.
     pub unconfirmed: Vec<(&'a Change, Trace)>,
+    /// These were there before, but have lost their exemption. Only the whole work can show whether they are new.
+    pub exposed: Vec<(&'a Change, Trace)>,
     pub moved: Vec<Move<'a>>,
     /// In each of these changes, the old or the new version could not be checked. Without an obstacle, it is too large
     /// to read or cannot be read.
@@ -28,6 +30,8 @@ pub struct Added<'a> {
 pub struct Move<'a> {
     pub from: &'a Change,
     pub to: &'a Change,
+    /// This is the match as it was. In a renamed file, it may have been reworded since.
+    pub was: Mark,
     pub trace: Trace,
 }
 
@@ -61,7 +65,7 @@ pub fn find<'a>(changes: &[&'a Change], subjects: &[u64], unfinished: Option<&Un
         }
     }
     let mut counts = Counts::of(&new);
-    let mut growth = growth::find(old, new);
+    let mut growth = growth_with_renames(changes, old, new);
     if unfinished.is_some() {
         drop_revealed(&mut growth.grown, changes, &befores);
     }
@@ -71,11 +75,24 @@ pub fn find<'a>(changes: &[&'a Change], subjects: &[u64], unfinished: Option<&Un
         grown.partition(|(placed, _)| !placed.mark.is_allowed && in_doubt.contains(&place(placed)));
     added.new = one_for_each_line(new, changes);
     added.unconfirmed = one_for_each_line(unconfirmed, changes);
+    growth.exposed.retain(|placed| !in_doubt.contains(&place(placed)));
+    let exposed = growth.exposed.iter().zip(counts.traces_of(growth.exposed.iter()));
+    added.exposed = one_for_each_line(exposed.collect(), changes);
     let traces = counts.traces_of(growth.moved.iter().map(|(_, placed)| placed));
     for ((from, to), trace) in growth.moved.iter().zip(traces) {
-        added.moved.push(Move { from: changes[*from], to: changes[to.file], trace });
+        added.moved.push(Move { from: changes[from.file], to: changes[to.file], was: from.mark, trace });
     }
     added
+}
+
+/// Looks for renamed files only if a match would otherwise be new, and a removed file had one.
+fn growth_with_renames(changes: &[&Change], old: Vec<Placed>, new: Vec<Placed>) -> Growth {
+    if !old.iter().any(|placed| changes[placed.file].is_removal) {
+        return growth::find(old, new, &Renames::new());
+    }
+    let growth = growth::find(old.clone(), new.clone(), &Renames::new());
+    let renames = renames::find(changes, &old, &growth.grown);
+    if renames.is_empty() { growth } else { growth::find(old, new, &renames) }
 }
 
 fn placed(file: usize, marks: &[Mark], subjects: &[u64]) -> impl Iterator<Item = Placed> {

@@ -3,8 +3,10 @@
 //! Any kind of check that matches text can use this.
 
 mod added;
+mod renames;
 mod repairs;
 mod report;
+mod surplus;
 mod unfinished;
 mod unjudged;
 

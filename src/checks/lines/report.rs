@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::added::{self, Move};
+use super::added::{self, Added, Move};
+use super::surplus::Surplus;
 use super::unfinished::Unfinished;
 use super::unjudged::{line_in_doubt, unreadable, unsearched};
 use crate::base::{Digest, text};
@@ -64,6 +65,7 @@ impl Matcher<'_> {
         }
         let mut added = added::find(&changes, self.subjects, unfinished.as_ref());
         if moment != Moment::Diff {
+            self.compare_with_old_files(&mut added, &changes, subject, state);
             added.new.truncate(MAX_LINES);
             added.unjudged.truncate(MAX_UNREADABLE_FILES);
         }
@@ -100,6 +102,22 @@ impl Matcher<'_> {
         violations
     }
 
+    /// Drops the added matches that the old files had too, and takes in the new ones that have lost their exemption.
+    fn compare_with_old_files(
+        &self,
+        added: &mut Added<'_>,
+        changes: &[&Change],
+        subject: &Subject<'_>,
+        state: &State<'_>,
+    ) {
+        if added.new.is_empty() && added.exposed.is_empty() {
+            return;
+        }
+        let Some(surplus) = Surplus::of(changes, self.subjects, subject, state) else { return };
+        added.new.append(&mut added.exposed);
+        added.new.retain(|(_, trace)| surplus.has(&trace.mark));
+    }
+
     /// Remembers a line. Returns false if it is known already, as it is when two calls ran side by side.
     fn open(&self, line: Open, change: &Change, subject: &Subject<'_>, state: &mut State<'_>) -> bool {
         let known = state.recall::<Open>(subject.rule, self.key);
@@ -118,7 +136,7 @@ impl Matcher<'_> {
     fn follow_moves(&self, moves: &[Move<'_>], subject: &Subject<'_>, state: &mut State<'_>) {
         for open in state.recall::<Open>(subject.rule, self.key) {
             // If several equal lines moved together, the last counts as the new one.
-            let took_it = |moved: &&Move<'_>| moved.from.path == open.path && moved.trace.is_like(&open.details.trace);
+            let took_it = |moved: &&Move<'_>| moved.from.path == open.path && open.details.trace.is_of(&moved.was);
             if let Some(moved) = moves.iter().rfind(took_it) {
                 state.move_memo(&open, &moved.to.path, &Open { trace: moved.trace, hash: open.details.hash });
             }

@@ -90,7 +90,7 @@ impl<'a> Unfinished<'a> {
                 continue;
             }
             let placed = |marks: &[Mark]| self.matches(marks).map(|mark| Placed { file: 0, mark }).collect();
-            let grown = growth::find(placed(&memo.details.matches), placed(now)).grown;
+            let grown = growth::find(placed(&memo.details.matches), placed(now), &growth::Renames::new()).grown;
             let mut doubted = notes::doubted(now, self.subjects);
             if doubted.any(|mark| !mark.is_allowed && grown.iter().any(|new| new.mark == mark)) {
                 violations.push(left_in_doubt(&change.path, subject, state));

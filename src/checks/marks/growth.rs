@@ -11,6 +11,9 @@ pub struct Placed {
     pub mark: Mark,
 }
 
+/// This gives the new index of each renamed file, by its old index.
+pub type Renames = HashMap<usize, usize>;
+
 /// A likeness says what two marks of one subject must share to count as the same.
 #[derive(Clone, Copy)]
 enum Likeness {
@@ -39,9 +42,9 @@ const ORDER: [Likeness; 8] = [
 ];
 
 impl Likeness {
-    fn key(self, placed: &Placed) -> (u64, [u64; 4]) {
+    fn key(self, placed: &Placed, renames: &Renames) -> (u64, [u64; 4]) {
         let Mark { subject, fingerprint, above, below, is_allowed, .. } = placed.mark;
-        let file = placed.file as u64;
+        let file = *renames.get(&placed.file).unwrap_or(&placed.file) as u64;
         // Removing an exempt line must not cancel out a new line that is not exempt.
         let is_allowed = u64::from(is_allowed);
         let shared = match self {
@@ -61,11 +64,13 @@ impl Likeness {
 #[derive(Default)]
 pub struct Growth {
     pub grown: Vec<Placed>,
-    /// These marks came from another file. Each is paired with the index of that file.
-    pub moved: Vec<(usize, Placed)>,
+    /// These marks came from another file. Each is the second of a pair, whose first is the old mark.
+    pub moved: Vec<(Placed, Placed)>,
+    /// These marks are not new, but have lost their exemption.
+    pub exposed: Vec<Placed>,
 }
 
-pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
+pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>, renames: &Renames) -> Growth {
     // A secret key that replaces another is not a rewording, however alike the two lines are.
     let old_texts: HashSet<(u64, u64)> = old.iter().map(|placed| (placed.mark.subject, placed.mark.matched)).collect();
     let is_new_token = |placed: &mut Placed| {
@@ -74,20 +79,24 @@ pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
     };
     let new_tokens: Vec<Placed> = new.extract_if(.., is_new_token).collect();
     let mut moved = Vec::new();
+    let mut exposed = Vec::new();
     for likeness in ORDER {
         if old.is_empty() || new.is_empty() {
             break;
         }
         let mut unpaired: HashMap<_, VecDeque<Placed>> = HashMap::new();
         for placed in old {
-            unpaired.entry(likeness.key(&placed)).or_default().push_back(placed);
+            unpaired.entry(likeness.key(&placed, renames)).or_default().push_back(placed);
         }
         new.retain(|placed| {
-            let Some(partner) = unpaired.get_mut(&likeness.key(placed)).and_then(VecDeque::pop_front) else {
+            let Some(partner) = unpaired.get_mut(&likeness.key(placed, renames)).and_then(VecDeque::pop_front) else {
                 return true;
             };
             if partner.file != placed.file {
-                moved.push((partner.file, *placed));
+                moved.push((partner, *placed));
+            }
+            if partner.mark.is_allowed && !placed.mark.is_allowed {
+                exposed.push(*placed);
             }
             false
         });
@@ -96,7 +105,8 @@ pub fn find(mut old: Vec<Placed>, mut new: Vec<Placed>) -> Growth {
     }
     new.extend(new_tokens);
     new.sort_by_key(|placed| (placed.file, placed.mark.line, placed.mark.start));
-    Growth { grown: new, moved }
+    exposed.sort_by_key(|placed| (placed.file, placed.mark.line, placed.mark.start));
+    Growth { grown: new, moved, exposed }
 }
 
 /// Merges the marks of two old versions of a file. A mark that both hold counts once.

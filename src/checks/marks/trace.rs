@@ -18,8 +18,8 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.mark.subject == other.mark.subject && self.mark.fingerprint == other.mark.fingerprint
+    pub fn is_of(&self, mark: &Mark) -> bool {
+        self.mark.subject == mark.subject && self.mark.fingerprint == mark.fingerprint
     }
 
     /// Returns the mark that this one has become: the same statement anywhere in the file, or else

@@ -12,7 +12,7 @@ use crate::checks::state::State;
 use crate::checks::violation::Violation;
 use crate::effects::commands::{Patterns, Program, Wrappers};
 use crate::effects::{Command, Reach};
-use crate::repo::{ForkPoint, GitFolders, Refs, RepoPath, Selection};
+use crate::repo::{ForkPoint, GitFolders, ObjectId, Refs, RepoPath, Selection};
 
 /// We check at most this many gates in one line, since each check reads git's trees.
 const MAX_GATES: usize = 20;
@@ -85,7 +85,29 @@ fn before_one(with: &With, gate: usize, program: &Program, subject: &Subject<'_>
         changed.extend(fork.as_ref().and_then(|fork| committed(&work, fork, subject)).unwrap_or_default());
         changed.into_iter().collect()
     };
-    with.in_hook(&changed, (&work, fork.as_deref()), subject, state)
+    let may_commit = |command: &&Command| command.git().is_some() && command.reach != Reach::Reads;
+    let pushes_as_it_is = matches!(program.git(), Some(("push", _))) && !earlier.iter().any(may_commit);
+    if pushes_as_it_is && let Some(fork) = &fork {
+        drop_uncommitted(&mut work, fork, subject);
+    }
+    let mut violations = with.in_hook(&changed, (&work, fork.as_deref()), subject, state);
+    if pushes_as_it_is {
+        violations.iter_mut().for_each(|violation| violation.advice += " For a push, the change must be committed.");
+    }
+    violations
+}
+
+/// Takes out of the work what no commit of the branch holds. A push leaves that behind, so CI would miss it.
+fn drop_uncommitted(work: &mut Work, fork: &ForkPoint, subject: &Subject<'_>) {
+    if fork.is_on_a_remote
+        && let Some(head) = head_of(subject)
+    {
+        work.retain(|path, _| fork.id_in(head, path) != fork.id_of(path));
+    }
+}
+
+fn head_of(subject: &Subject<'_>) -> Option<ObjectId> {
+    Refs::open(&GitFolders::of(subject.engine.root)?).resolve("HEAD")
 }
 
 /// Adds to the work what the answer's other calls and the line's earlier commands write. Returns those paths.
@@ -116,7 +138,7 @@ fn add_what_comes_first(work: &mut Work, activity: &Activity, gate: usize, fork:
 
 /// Returns the rule's files that the branch's commits have changed.
 fn committed(work: &Work, fork: &ForkPoint, subject: &Subject<'_>) -> Option<Vec<RepoPath>> {
-    let head = Refs::open(&GitFolders::of(subject.engine.root)?).resolve("HEAD").filter(|head| *head != fork.commit)?;
+    let head = head_of(subject).filter(|head| *head != fork.commit)?;
     let is_committed = |path: &&RepoPath| subject.rule.scope.wants(path) && fork.id_in(head, path) != fork.id_of(path);
     Some(work.keys().filter(is_committed).cloned().collect())
 }

@@ -8,7 +8,7 @@ mod patterns;
 mod renames;
 mod turn;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ use super::changes::{self, ChangeKind, Changes};
 use super::exemptions::Exemptions;
 use super::{Check, Subject, Watches};
 use crate::checks::activity::Moment;
+use crate::checks::baseline::Baseline;
 use crate::checks::branches::Branches;
 use crate::checks::content::{Content, Text};
 use crate::checks::marks::{Lines, Mark};
@@ -195,11 +196,19 @@ impl With {
         let mut work = Work::new();
         let mut contents: BTreeMap<&RepoPath, &Content> = BTreeMap::new();
         for change in state.baseline.whole_work(activity).unwrap_or(&activity.changes) {
+            if change.is_mode_only {
+                continue;
+            }
             let kind = ChangeKind::of(state.baseline.has(&change.path, activity), change.is_removal);
             work.extend(kind.map(|kind| (change.path.clone(), kind)));
             contents.insert(&change.path, if change.is_removal { &change.before } else { &change.after });
         }
-        let mut alone = self.without_companion(activity.changes.iter().map(|change| &change.path), &work, rule);
+        let changed = || activity.changes.iter().map(|change| &change.path);
+        let mut due: BTreeSet<&RepoPath> = changed().collect();
+        if matches!(state.baseline, Baseline::Work { .. }) {
+            due.extend(self.left_behind(changed(), &work, rule));
+        }
+        let mut alone = self.without_companion(due.into_iter(), &work, rule);
         let versions = Versions {
             content: &|path| contents[path].clone(),
             old_companions: &|| state.baseline.listed_files().cloned().collect(),
@@ -208,6 +217,24 @@ impl With {
         let exemptions = Exemptions::of(rule, KEY);
         alone.retain(|path| !exemptions.cover(contents[path]));
         alone.into_iter().map(|path| self.violation(path, work[path], subject, state)).collect()
+    }
+
+    /// Returns the files of the work whose companion is among the changed files, and has been taken back or deleted.
+    fn left_behind<'c, 'w>(
+        &self,
+        changed: impl Iterator<Item = &'c RepoPath>,
+        work: &'w Work,
+        rule: &Rule,
+    ) -> Vec<&'w RepoPath> {
+        let patterns = self.patterns.rooted_for(&rule.scope.folder);
+        let companions = patterns.for_any_file();
+        let is_written = |path: &RepoPath| work.get(path).is_some_and(|kind| *kind != ChangeKind::Delete);
+        let mut lost: Vec<&RepoPath> = changed.filter(|path| !is_written(path) && companions.matches(path)).collect();
+        if lost.is_empty() {
+            return Vec::new();
+        }
+        lost.sort();
+        work.keys().filter(|path| rule.scope.wants(path) && patterns.for_file(path).match_any(&lost)).collect()
     }
 
     /// Returns those of the changed files that need a companion, and have none in the work.
@@ -256,6 +283,14 @@ impl With {
             files.unwrap_or_default().into_keys().collect()
         };
         let mut alone = self.without_companion(changed.iter(), work, rule);
+        // A rebase that has stopped has yet to bring the branch's later commits.
+        if !alone.is_empty()
+            && let Some(to_come) = ForkPoint::files_being_rebased(engine.root, &self.reach(rule))
+        {
+            let to_come: Vec<&RepoPath> = to_come.iter().collect();
+            let patterns = self.patterns.rooted_for(&rule.scope.folder);
+            alone.retain(|path| !patterns.for_file(path).match_any(&to_come));
+        }
         renames::drop_old_debt(
             self,
             &mut alone,

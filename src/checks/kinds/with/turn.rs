@@ -1,6 +1,6 @@
 //! This module remembers what a session has changed. A turn may end only once its own changes have their companions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -71,14 +71,27 @@ pub fn evaluate(with: &With, subject: &Subject<'_>, state: &mut State<'_>) -> Ve
 
 /// Returns the violations for the agent's own changes.
 pub fn of_edits(with: &With, edited: &[Recalled<Edited>], subject: &Subject<'_>, state: &State<'_>) -> Vec<Violation> {
-    if !edited.iter().any(|edited| subject.rule.scope.wants(&edited.path)) {
+    // A companion that the agent has created cannot be one that it took back.
+    let may_matter =
+        |edited: &Recalled<Edited>| edited.details.before.is_some() || subject.rule.scope.wants(&edited.path);
+    if !edited.iter().any(may_matter) {
         return Vec::new();
     }
     let fork = fork_point_for(edited, subject, state);
-    match differences(fork.as_deref(), edited, subject, state) {
-        Ok(files) => with.in_hook(&still_changed(edited, &files), (&kinds_of(&files), fork.as_deref()), subject, state),
-        Err(unchecked) => vec![*unchecked],
+    let files = match differences(fork.as_deref(), edited, subject, state) {
+        Ok(files) => files,
+        Err(unchecked) => return vec![*unchecked],
+    };
+    let work = kinds_of(&files);
+    let mut due: BTreeSet<RepoPath> = still_changed(edited, &files).into_iter().collect();
+    if let Some(fork) = &fork {
+        let was_in_the_work = |edited: &&Recalled<Edited>| {
+            edited.details.before.is_some() && edited.details.before != fork.id_of(&edited.path)
+        };
+        let changed = edited.iter().filter(was_in_the_work).map(|edited| &edited.path);
+        due.extend(with.left_behind(changed, &work, subject.rule).into_iter().cloned());
     }
+    with.in_hook(&Vec::from_iter(due), (&work, fork.as_deref()), subject, state)
 }
 
 /// Returns the fork point as it is, unless the agent's own changes have become part of it.
