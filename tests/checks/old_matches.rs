@@ -3,7 +3,7 @@
 use super::agent::Agent;
 use super::support::Scratch;
 use super::topic::{COMMIT, found, found_everywhere, lines, on_a_branch};
-use super::{NOTHING, sh};
+use super::{NOTHING, project, sh};
 
 const CHECKS: [&str; 2] = [r"forbid: ['console\.log\(']", "syntax: ['console.log($$$)']"];
 const LOG: &str = "console.log(1);\n";
@@ -28,6 +28,27 @@ fn an_old_match_may_be_taken_out_and_put_back_once() {
         assert_eq!(agent.sent_back(), None);
         assert_eq!(found_everywhere(&scratch), NOTHING);
     }
+}
+
+#[test]
+fn an_old_file_may_be_put_back_as_it_was() {
+    for check in CHECKS {
+        let scratch = with_old_text(check, LOG);
+        let agent = Agent::new(&scratch);
+        agent.runs("mv src/a.ts aside");
+        assert!(!agent.runs("mv aside src/a.ts").has("forbids"), "{check}");
+        assert_eq!(agent.sent_back(), None);
+    }
+}
+
+#[test]
+fn a_first_commit_does_not_make_a_match_old() {
+    let scratch = project(&[("no-log", CHECKS[0])]);
+    let response = Agent::new(&scratch).script(|| {
+        scratch.write("a.ts", LOG);
+        sh(&scratch, COMMIT);
+    });
+    assert!(response.has("forbids"));
 }
 
 #[test]

@@ -29,6 +29,10 @@ impl Surplus {
         if activity.call.commands.iter().any(|command| command.reach == Reach::GitBrings) {
             return None;
         }
+        // So has a call that made the repository's first commit.
+        if activity.ended.as_ref().is_some_and(|ended| ended.git.head(engine.root).is_none()) {
+            return None;
+        }
         let fork = state.baseline.fork_point(activity)?;
         let mut work = work::since(Some(&fork), &rule.scope, state);
         work.files.retain(|path, _| engine.reads(path));
@@ -51,12 +55,17 @@ impl Surplus {
                 surplus.add(&change.after, subjects, 1)?;
             }
         }
+        // A file that is back at its old version is no part of the work, and adds nothing.
+        let is_restored = |change: &&&Change| change.id_after.is_some() && change.id_after == fork.id_of(&change.path);
+        for change in changes.iter().filter(is_restored) {
+            surplus.add(&change.after, subjects, 0)?;
+        }
         Some(surplus)
     }
 
     /// Checks whether a mark's statement occurs more often than it did in the old files.
     pub fn has(&self, mark: &Mark) -> bool {
-        // A file that git ignores is not counted, so its marks may be unknown here.
+        // A statement that we have not counted is taken to be new.
         self.0.get(&statement_of(mark)).is_none_or(|count| *count > 0)
     }
 
