@@ -27,7 +27,7 @@ const MAX_REASON: usize = 300;
 #[command(after_help = "\
 Examples:
   inforce switch                             List the switches
-  inforce switch off checks                  Stop applying `forbid`, `run` and `needs`
+  inforce switch off checks                  Stop applying every check but the guards
   inforce switch off .cursor/rules/api.mdc   Stop sending one rule
   inforce switch off no-keys --reason 'A test key, not a real one'")]
 pub struct Switch {

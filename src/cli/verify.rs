@@ -173,7 +173,7 @@ impl Verify {
         }
         let base = if let Compared::Commits { base, .. } = compared { base } else { "HEAD" };
         format!(
-            "No findings: no rule in {base} has `forbid` or a guard for this change. \
+            "No findings: no rule in {base} has a check for this change. \
              `--all` uses the working tree's rules."
         )
     }

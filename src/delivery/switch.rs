@@ -44,8 +44,8 @@ impl Switch {
             Self::Touch => "path rules when a file is read",
             Self::Hold => "holding a call until its rules are seen",
             Self::Edit => "telling of rules that change mid-session",
-            Self::Guards => "refusing, or asking about, guarded writes",
-            Self::Checks => "`forbid`, `run` and `needs`, and checking what a call changed",
+            Self::Guards => "refusing, or asking about, guarded writes and reads",
+            Self::Checks => "all other checks, and checking what a call changed",
         }
     }
 }

@@ -123,7 +123,7 @@ codes! {
             fix: "Move it to line 1.",
         }
         UnknownKey = "unknown-key" {
-            severity: "Error for a misspelling of `forbid`, `write` or `needs`, otherwise a warning",
+            severity: "Error for a misspelling of a check's key other than `run`, otherwise a warning",
             description: "A key in frontmatter or settings is not known, such as `forbids`.",
             fix: "Correct the key or remove it.",
         }

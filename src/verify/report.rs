@@ -53,7 +53,7 @@ pub struct Tally {
     pub source: String,
     pub proposed: bool,
     pub staged: bool,
-    /// This lists which of `forbid`, `write`, `needs` and `run` the rule has.
+    /// These are the keys of the rule's checks, such as `forbid`.
     pub checks: Vec<&'static str>,
     pub findings: usize,
     /// The findings are in this many files.
