@@ -22,7 +22,7 @@ use crate::stack::record;
     after_help = "Example:\n  inforce rule add migrations --path 'db/migrations/**' 'Never edit a migration that has shipped.'"
 )]
 pub enum Rule {
-    Add(add::Add),
+    Add(Box<add::Add>),
     Draft(draft::Draft),
     Test(test::Test),
     Try(try_out::Try),
