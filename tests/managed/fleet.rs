@@ -110,6 +110,6 @@ fn the_advice_for_a_host_without_managed_hooks_is_one_that_works() {
         assert_eq!(column(&problems, "message"), ["Kimi Code does not have the hooks"]);
         assert!(problems[0]["help"].as_str().unwrap().starts_with("Run `inforce install` there, as that user."));
         machine.run(&["install", "kimi"]).exits(0);
-        assert!(!column(&merged(machine)["problems"], "kind").iter().any(|kind| *kind == "hooks-missing"));
+        assert!(!column(&merged(machine)["problems"], "kind").contains(&"hooks-missing"));
     });
 }

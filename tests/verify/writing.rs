@@ -189,7 +189,7 @@ fn every_check_in_the_examples_folder_has_examples_that_pass() {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name);
         for path in tree(&folder).keys().filter(|path| path.is_file()) {
             scratch
-                .write(path.strip_prefix(&folder).unwrap().to_str().unwrap(), &std::fs::read_to_string(path).unwrap());
+                .write(path.strip_prefix(&folder).unwrap().to_str().unwrap(), std::fs::read_to_string(path).unwrap());
         }
         let report = scratch.run(&["rule", "test", "--json"]).exits(0).json();
         let rules = report["rules"].as_array().unwrap();
