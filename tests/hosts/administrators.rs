@@ -47,7 +47,11 @@ fn blamed_files(stage: &Stage) -> Vec<String> {
     let status: Value = serde_json::from_str(&inforce(stage, &["status", "--json"]).unwrap()).unwrap();
     let problems = status["problems"].as_array().unwrap().iter();
     let of_host = problems.filter(|problem| problem["host"] == stage.rig.host.name());
-    of_host.map(|problem| problem["file"].as_str().unwrap_or_default().to_owned()).collect()
+    let mut files: Vec<String> =
+        of_host.map(|problem| problem["file"].as_str().unwrap_or_default().to_owned()).collect();
+    // One of Claude Code's policies stops Grok too, which is a problem of its own.
+    files.dedup();
+    files
 }
 
 fn rule_arrives(stage: &Stage) -> bool {
