@@ -49,7 +49,6 @@ function findProgram() {
 }
 
 const program = findProgram()
-const child = spawn(program, process.argv.slice(2), { stdio: "inherit" })
 
 // A terminal sends Ctrl-C to the program too, and a second one would end the host under `inforce run`.
 const isInTerminal = [0, 1, 2].some(isatty)
@@ -60,6 +59,8 @@ for (const signal of /** @type {const} */ (["SIGINT", "SIGQUIT", "SIGTERM", "SIG
   })
 }
 
+// The handlers come first. Otherwise an early signal would end us and leave the program running.
+const child = spawn(program, process.argv.slice(2), { stdio: "inherit" })
 child.on("error", (cause) => fail(`cannot start ${program}: ${cause.message}`, "install inforce again"))
 child.on("exit", (code, signal) => {
   if (signal === null) process.exit(code)
