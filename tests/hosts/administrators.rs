@@ -47,11 +47,9 @@ fn blamed_files(stage: &Stage) -> Vec<String> {
     let status: Value = serde_json::from_str(&inforce(stage, &["status", "--json"]).unwrap()).unwrap();
     let problems = status["problems"].as_array().unwrap().iter();
     let of_host = problems.filter(|problem| problem["host"] == stage.rig.host.name());
-    let mut files: Vec<String> =
-        of_host.map(|problem| problem["file"].as_str().unwrap_or_default().to_owned()).collect();
-    // One of Claude Code's policies stops Grok too, which is a problem of its own.
-    files.dedup();
-    files
+    // One of Claude Code's policies also stops Grok, which has its own file for managed hooks.
+    let own = of_host.filter(|problem| !problem["message"].as_str().unwrap().contains("Grok"));
+    own.map(|problem| problem["file"].as_str().unwrap_or_default().to_owned()).collect()
 }
 
 fn rule_arrives(stage: &Stage) -> bool {
