@@ -3,7 +3,7 @@
 use super::kinds::{self, Watches};
 use super::words::missing;
 use crate::repo::RepoPath;
-use crate::rules::glob::Glob;
+use crate::rules::glob::{ANY_NAME, Glob};
 use crate::rules::{Agents, Rule, Scope, Severity};
 
 /// Returns each way in which `new` checks less than `old`, as a clause whose subject is the rule.
@@ -69,7 +69,6 @@ fn of_paths(old: &Rule, new: &Rule) -> Vec<String> {
 /// Checks whether the new scope still covers an old pattern. It tries a shallow and a deep example path, which only a
 /// wildcard as wide as the old one can match.
 fn still_covers(old: &Scope, new: &Scope, pattern: &str) -> bool {
-    const ANY_NAME: &str = "§any§";
     let mut new_patterns = new.globs.iter().flatten().filter(|glob| !glob.negated).flat_map(Glob::patterns);
     if old.folder == new.folder && new_patterns.any(|kept| kept == pattern) {
         return true;

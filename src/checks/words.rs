@@ -6,6 +6,9 @@ use crate::base::text::series;
 pub const ASK_FOR_THE_CHANGE: &str = "Nothing was changed, because a person must decide. Ask the user to make the change, \
     and do not make it with another tool or a script.";
 
+/// This is the remedy for a regular expression that does not compile.
+pub const FIX_THE_EXPRESSION: &str = "a plain `(`, `[` or `{` needs a backslash, and there is no look-around";
+
 /// Returns a span of Markdown code on one line, whatever the text holds.
 pub fn code(text: &str) -> String {
     let text = text.replace(char::is_control, " ");

@@ -8,11 +8,10 @@ use crate::checks::state::State;
 use crate::checks::violation::{Violation, ViolationKind};
 use crate::effects::{ShownPath, shown_paths};
 use crate::repo::{Project, RepoPath};
+use crate::rules::glob::ANY_NAME;
 use crate::rules::{CheckKeys, Fault, Rule};
 
 const KEY: &str = "read";
-/// Only a glob that takes every file of a folder matches this name.
-const ANY_NAME: &str = "§any§";
 
 struct ReadGuard {
     guard: Guard,

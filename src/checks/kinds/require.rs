@@ -38,8 +38,8 @@ pub fn read(keys: &CheckKeys, faults: &mut Vec<Fault>) -> Option<Box<dyn Check>>
 
 /// Compiles an expression that some lines match and others do not. Otherwise it returns the cause and the remedy.
 fn compile(expression: &str) -> Result<Regex, (String, &'static str)> {
-    let remedy = "a plain `(`, `[` or `{` needs a backslash, and there is no look-around";
-    let regex = forbid::compile(expression).map_err(|cause| (format!("is broken: {cause}"), remedy))?;
+    let regex =
+        forbid::compile(expression).map_err(|cause| (format!("is broken: {cause}"), words::FIX_THE_EXPRESSION))?;
     if let Some(fix) = regex_syntax::parse(expression).ok().and_then(|tree| forbid::fix_if_impossible(&tree)) {
         return Err(("can never match a line".to_owned(), fix));
     }

@@ -15,6 +15,9 @@ use self::matcher::{example, has_open_class, segments};
 pub use self::matcher::{matches, matches_name};
 use crate::base::files::folds_case;
 
+/// Only a wildcard matches this name, so a made-up path can use it to stand for any file.
+pub const ANY_NAME: &str = "§any§";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Glob {
     pub written: String,

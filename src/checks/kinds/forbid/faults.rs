@@ -9,6 +9,7 @@ use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::expression::{Literal, has_unescaped};
 use crate::base::text;
+use crate::checks::words::FIX_THE_EXPRESSION;
 use crate::rules::{Code, Fault, Help, Rule};
 
 /// Between slashes, each of these words is taken for a folder and not for a regex literal.
@@ -53,8 +54,7 @@ fn fault_of(expression: &str, is_unquoted: bool) -> Option<Fault> {
     let regex = match super::compile(expression) {
         Ok(regex) => regex,
         Err(cause) => {
-            let help = Help::new("a plain `(`, `[` or `{` needs a backslash, and there is no look-around")
-                .until_then("it matches nothing");
+            let help = Help::new(FIX_THE_EXPRESSION).until_then("it matches nothing");
             return Some(Fault::error(
                 Code::ForbidBroken,
                 format!("the expression `{shown}` is broken: {cause}"),

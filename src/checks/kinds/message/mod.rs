@@ -114,8 +114,7 @@ impl Check for MessageCheck {
         let fault_of = |expression: &Expression| {
             let cause = expression.regex().err()?;
             let message = format!("the expression `{}` is broken: {cause}", text::shorten(&expression.written, 80));
-            let help = Help::new("a plain `(`, `[` or `{` needs a backslash, and there is no look-around")
-                .until_then("every message passes");
+            let help = Help::new(words::FIX_THE_EXPRESSION).until_then("every message passes");
             Some(Fault::error(Code::CheckBroken, message, help).at_line(rule.front.line(KEY)))
         };
         self.expressions.iter().filter_map(fault_of).collect()

@@ -187,7 +187,8 @@ impl With {
         let named = scope.globs.iter().flatten().filter(|glob| !glob.negated).flat_map(|glob| glob.patterns());
         let patterns: Vec<&str> = if scope.globs.is_some() { named.map(String::as_str).collect() } else { vec!["**"] };
         let examples = |pattern: &&str| [pattern.replace("**/", "").replace("**", "*"), pattern.replace("**", "*/*/*")];
-        let is_companion = |example: String| companions.matches(&scope.folder.join(&example.replace('*', "§any§")));
+        let is_companion =
+            |example: String| companions.matches(&scope.folder.join(&example.replace('*', glob::ANY_NAME)));
         !patterns.is_empty() && patterns.iter().flat_map(examples).all(is_companion)
     }
 
